@@ -1,0 +1,51 @@
+/** A position in logical units. */
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** A grid cell: whole numbers, each step being `GRID_SIZE` units. */
+export interface Cell {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** Units along one side of a cell. */
+export const GRID_SIZE = 8;
+
+export function cellOf(point: Point): Cell {
+  // Adding 0 turns -0 into 0, so that equal cells compare and print alike.
+  return { x: Math.floor(point.x / GRID_SIZE) + 0, y: Math.floor(point.y / GRID_SIZE) + 0 };
+}
+
+export function cellCenter(cellX: number, cellY: number): Point {
+  return { x: (cellX + 0.5) * GRID_SIZE, y: (cellY + 0.5) * GRID_SIZE };
+}
+
+/** Not `Math.hypot`: that is slower, and engines may round it differently, which would break replay. */
+export function length(x: number, y: number): number {
+  return Math.sqrt(x * x + y * y);
+}
+
+export function distance(a: Point, b: Point): number {
+  return length(b.x - a.x, b.y - a.y);
+}
+
+/** The zero vector stays zero. */
+export function normalize(vector: Point): Point {
+  const size = length(vector.x, vector.y);
+  return size > 0 ? { x: vector.x / size, y: vector.y / size } : { x: 0, y: 0 };
+}
+
+export function lerp(from: Point, to: Point, fraction: number): Point {
+  if (fraction >= 1) return { x: to.x, y: to.y };
+  return { x: from.x + (to.x - from.x) * fraction, y: from.y + (to.y - from.y) * fraction };
+}
+
+export function isFinitePoint(point: Point): boolean {
+  return Number.isFinite(point.x) && Number.isFinite(point.y);
+}
+
+export function samePlace(a: Point | Cell, b: Point | Cell): boolean {
+  return a.x === b.x && a.y === b.y;
+}
