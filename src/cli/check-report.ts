@@ -1,0 +1,45 @@
+import type { Portal } from "../../shared/game-map.js";
+import { walkableAreas } from "../maps/areas.js";
+import type { LoadedMap } from "../maps/load.js";
+import { cellText, counted, printable, quote } from "../maps/wording.js";
+
+const LISTED_AREAS = 5;
+const LISTED_MARKERS = 20;
+
+/** The facts that `check` prints about a map, a line each. */
+export function describeMap(map: LoadedMap): string[] {
+  const { grid, tiles } = map;
+  let blocked = 0;
+  for (let index = 0; index < grid.cells.length; index++) blocked += grid.cells[index];
+  const areas = walkableAreas(grid, LISTED_AREAS);
+  return [
+    `${printable(map.name)}: ${map.format} map, ${grid.width}x${grid.height} cells from ${cellText(grid.origin)}, ` +
+      `${tiles.orientation} tiles of ${tiles.tileWidthPx}x${tiles.tileHeightPx} px`,
+    `Blocked: ${counted(blocked, "cell")} (${Math.round((100 * blocked) / grid.cells.length)}%)`,
+    ...map.blockedBy.map(({ rule, cells }) => `  ${counted(cells, "cell")}: ${rule}`),
+    ...section(
+      "Walkable areas",
+      areas.count,
+      areas.largest.map((area) => `${counted(area.cells, "cell")}, starting at ${cellText(area.first)}`),
+    ),
+    ...section(
+      "Spawns",
+      map.spawns.length,
+      map.spawns
+        .slice(0, LISTED_MARKERS)
+        .map((spawn) => cellText(spawn) + (spawn.name && ` ${quote(spawn.name)}`)),
+    ),
+    ...section("Portals", map.portals.length, map.portals.slice(0, LISTED_MARKERS).map(describePortal)),
+  ];
+}
+
+function section(title: string, total: number, listed: readonly string[]): string[] {
+  const rest = total > listed.length ? [`and ${total - listed.length} more`] : [];
+  return [`${title}: ${total}`, ...[...listed, ...rest].map((line) => `  ${line}`)];
+}
+
+function describePortal(portal: Portal): string {
+  const spawn = portal.spawn === undefined ? "any spawn" : `spawn ${quote(portal.spawn)}`;
+  const arrival = portal.cell ? cellText(portal.cell) : spawn;
+  return `${cellText(portal)} ${portal.width}x${portal.height} to ${quote(portal.map)} at ${arrival}`;
+}

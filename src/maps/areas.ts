@@ -1,0 +1,80 @@
+import type { Cell } from "../../shared/geometry.js";
+import type { Grid } from "../../shared/grid.js";
+
+/** Free cells that can all be walked between. Corners cannot be cut, so only sides connect. */
+export interface Area {
+  readonly cells: number;
+  /** Its first cell in reading order. */
+  readonly first: Cell;
+  /** The mean of its cells, which need not be one of them. */
+  readonly middle: Cell;
+}
+
+type RunVisitor = (row: number, firstColumn: number, lastColumn: number) => void;
+
+/** How many areas there are, and the largest `keep` of them, largest first. */
+export function walkableAreas(grid: Grid, keep: number): { count: number; largest: Area[] } {
+  const { width, origin } = grid;
+  const closed = grid.cells.slice();
+  const largest: Area[] = [];
+  let count = 0;
+  for (let start = closed.indexOf(0); start >= 0; start = closed.indexOf(0, start)) {
+    let cells = 0;
+    let columnSum = 0;
+    let rowSum = 0;
+    flood(closed, width, start, (row, firstColumn, lastColumn) => {
+      const run = lastColumn - firstColumn + 1;
+      cells += run;
+      columnSum += (run * (firstColumn + lastColumn)) / 2;
+      rowSum += run * row;
+    });
+    count++;
+    if (largest.length === keep && cells <= largest[keep - 1].cells) continue;
+    largest.push({
+      cells,
+      first: { x: origin.x + (start % width), y: origin.y + Math.floor(start / width) },
+      middle: { x: origin.x + Math.round(columnSum / cells), y: origin.y + Math.round(rowSum / cells) },
+    });
+    largest.sort((a, b) => b.cells - a.cells).splice(keep);
+  }
+  return { count, largest };
+}
+
+export function cellNearMiddle(grid: Grid, area: Area): Cell {
+  const { width, origin } = grid;
+  const middleColumn = area.middle.x - origin.x;
+  const middleRow = area.middle.y - origin.y;
+  const start = (area.first.y - origin.y) * width + area.first.x - origin.x;
+  let nearest = area.first;
+  let nearestSquared = Number.POSITIVE_INFINITY;
+  flood(grid.cells.slice(), width, start, (row, firstColumn, lastColumn) => {
+    const column = Math.min(Math.max(middleColumn, firstColumn), lastColumn);
+    const squared = (column - middleColumn) ** 2 + (row - middleRow) ** 2;
+    if (squared >= nearestSquared) return;
+    nearestSquared = squared;
+    nearest = { x: origin.x + column, y: origin.y + row };
+  });
+  return nearest;
+}
+
+/** Closes every cell connected to `start`, a run of a row at a time, which keeps the stack small. */
+function flood(closed: Uint8Array, width: number, start: number, visit: RunVisitor): void {
+  const pending = [start];
+  const queueRuns = (from: number, to: number): void => {
+    for (let index = from; index <= to; index++) {
+      if (!closed[index] && (index === from || closed[index - 1])) pending.push(index);
+    }
+  };
+  for (let seed = pending.pop(); seed !== undefined; seed = pending.pop()) {
+    if (closed[seed]) continue;
+    const rowStart = seed - (seed % width);
+    let left = seed;
+    let right = seed;
+    closed[seed] = 1;
+    while (left > rowStart && !closed[left - 1]) closed[--left] = 1;
+    while (right < rowStart + width - 1 && !closed[right + 1]) closed[++right] = 1;
+    visit(rowStart / width, left - rowStart, right - rowStart);
+    if (rowStart > 0) queueRuns(left - width, right - width);
+    if (rowStart + width < closed.length) queueRuns(left + width, right + width);
+  }
+}

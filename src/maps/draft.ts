@@ -1,0 +1,21 @@
+import type { Portal, Spawn, TileGeometry } from "../../shared/game-map.js";
+import type { Grid } from "../../shared/grid.js";
+
+/** How many cells one rule blocks. A cell can count under several rules. */
+export interface RuleCount {
+  readonly rule: string;
+  readonly cells: number;
+}
+
+/** What a format's reader gives: the map as drawn, before its spawns are checked. */
+export interface MapDraft {
+  readonly format: "text" | "MovingAI" | "Tiled";
+  readonly grid: Grid;
+  readonly tiles: TileGeometry;
+  readonly spawns: readonly Spawn[];
+  readonly portals: readonly Portal[];
+  readonly blockedBy: readonly RuleCount[];
+  /** The names of its layers and groups, in a format that has them. */
+  readonly layers: readonly string[];
+  readonly warnings: readonly string[];
+}

@@ -1,0 +1,104 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { GameMap } from "../../shared/game-map.js";
+import type { MapDraft } from "./draft.js";
+import { linkPortals } from "./links.js";
+import { MapError } from "./map-error.js";
+import { candidatesIn, extensionOf, looksLikeMap, MAP_EXTENSIONS, mapNameOf } from "./map-files.js";
+import { readMovingAiMap } from "./movingai.js";
+import { onDisk, readText } from "./read-text.js";
+import { settleSpawns } from "./spawns.js";
+import { readTextMap } from "./text.js";
+import { cellText, counted, foldName, quote, quoteAll } from "./wording.js";
+
+export interface LoadMapOptions {
+  /** Layers or groups of a Tiled map to treat as collision layers, besides those that the rules find. */
+  readonly collisionLayers?: readonly string[];
+}
+
+export interface LoadedMap extends GameMap, Pick<MapDraft, "format" | "blockedBy" | "layers"> {
+  readonly file: string;
+  /** One line each, without the file's name. */
+  readonly warnings: readonly string[];
+}
+
+const MAX_WARNINGS = 50;
+
+/** Reads one map file. Throws `MapError`. */
+export function loadMap(path: string, options: LoadMapOptions = {}): LoadedMap {
+  return loadFiles([path], options)[0];
+}
+
+/** Reads map files, and the maps directly inside folders. Throws `MapError`. */
+export function loadMaps(paths: readonly string[], options: LoadMapOptions = {}): LoadedMap[] {
+  const filesByName = new Map<string, string>();
+  for (const file of paths.flatMap(mapFilesAt)) {
+    const name = mapNameOf(file);
+    const earlier = filesByName.get(foldName(name));
+    if (earlier === undefined) filesByName.set(foldName(name), file);
+    else if (resolve(earlier) !== resolve(file)) {
+      throw new MapError({ file }, `two maps are named ${quote(name)}; the other is ${earlier}`);
+    }
+  }
+  return loadFiles([...filesByName.values()], options);
+}
+
+function mapFilesAt(path: string): string[] {
+  if (!onDisk(path, () => statSync(path)).isDirectory()) return [path];
+  const files = candidatesIn(path).filter(looksLikeMap);
+  if (files.length > 0) return files;
+  throw new MapError({ file: path }, `no map (${MAP_EXTENSIONS.join(", ")}) is directly in this folder`);
+}
+
+function loadFiles(files: readonly string[], { collisionLayers = [] }: LoadMapOptions): LoadedMap[] {
+  const maps = files.map((file) => readMap(file, collisionLayers));
+  const layers = [...new Set(maps.flatMap((map) => map.layers))];
+  const missing = collisionLayers.find((name) => !layers.some((layer) => foldName(layer) === foldName(name)));
+  if (missing !== undefined && files.length > 0) {
+    const file = files.length > 1 ? `${files[0]} and ${counted(files.length - 1, "other map")}` : files[0];
+    throw new MapError({ file }, `no layer is named ${quote(missing)}; layers: ${quoteAll(layers)}`);
+  }
+  return linkPortals(maps);
+}
+
+/** One map by itself: its portals are not linked, and it need not have the layers named. */
+export function readMap(file: string, collisionLayers: readonly string[]): LoadedMap {
+  const draft = readDraft(file, collisionLayers);
+  const settled = settleSpawns(draft.grid, draft.spawns);
+  if (settled.spawns.length === 0) {
+    const rules = draft.blockedBy.map(({ rule }) => rule).join(", ");
+    throw new MapError(
+      { file },
+      `every cell is blocked, so players have nowhere to stand; blocked by ${rules}`,
+    );
+  }
+  const warnings = [...wallWarnings(draft), ...draft.warnings, ...settled.warnings];
+  const unlisted = warnings.splice(MAX_WARNINGS).length;
+  if (unlisted > 0) warnings.push(`and ${counted(unlisted, "more warning")}`);
+  return { ...draft, name: mapNameOf(file), file, spawns: settled.spawns, warnings };
+}
+
+function readDraft(file: string, collisionLayers: readonly string[]): MapDraft {
+  const text = readText(file);
+  const extension = extensionOf(file);
+  if (!MAP_EXTENSIONS.includes(extension)) {
+    throw new MapError({ file }, `not a map: the extension must be one of ${MAP_EXTENSIONS.join(", ")}`);
+  }
+  if (!/\S/.test(text)) throw new MapError({ file }, "the file is empty");
+  if (extension === ".txt") return readTextMap(file, text);
+  if (extension === ".map") return readMovingAiMap(file, text);
+  throw new MapError({ file }, `Tiled is not read yet ${collisionLayers}`);
+}
+
+function wallWarnings({ format, grid, layers, portals }: MapDraft): string[] {
+  if (!grid.cells.includes(1)) {
+    const advice = `; name one of its layers with --collision-layer: ${quoteAll(layers)}`;
+    return [`the map has no walls${format === "Tiled" ? advice : ""}`];
+  }
+  return portals.flatMap((portal) => {
+    for (let y = portal.y; y < portal.y + portal.height; y++) {
+      for (let x = portal.x; x < portal.x + portal.width; x++) if (!grid.blocked(x, y)) return [];
+    }
+    return [`the portal at ${cellText(portal)} is in a wall, so nobody can step on it`];
+  });
+}
