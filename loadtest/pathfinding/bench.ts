@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { cpus } from "node:os";
+import { Worker } from "node:worker_threads";
+import type { BenchJob, MapTiming } from "./bench-worker.js";
+import { runScenarioCommand, type ScenarioArguments } from "./command.js";
+import { OUR_FINDER, PACKAGE_FINDER_NAMES } from "./finders.js";
+
+const DEFAULT_SAMPLE_SIZE = 40;
+
+/** A thread of its own, so that no finder runs on code that was compiled for another. */
+async function measureAlone(job: BenchJob): Promise<MapTiming[]> {
+  const worker = new Worker(new URL("./bench-worker.js", import.meta.url), { workerData: job });
+  const [timings] = await once(worker, "message");
+  await worker.terminate();
+  return timings;
+}
+
+async function benchmark(args: ScenarioArguments): Promise<boolean> {
+  console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
+  const timings: Record<string, MapTiming[]> = {};
+  const optimal: string[] = [];
+  for (const finder of [OUR_FINDER, ...PACKAGE_FINDER_NAMES]) {
+    timings[finder] = await measureAlone({ ...args, finder });
+    const total = timings[finder].reduce((sum, timing) => sum + timing.scenarioCount, 0);
+    const missed = timings[finder].reduce((sum, timing) => sum + timing.notShortestCount, 0);
+    console.log(`${finder}: ${total - missed} of ${total} paths have the published length`);
+    if (missed === 0) optimal.push(finder);
+  }
+  const rivals = optimal.filter((finder: string): boolean => finder !== OUR_FINDER);
+  if (!optimal.includes(OUR_FINDER) || rivals.length === 0) {
+    console.error("Nothing to compare: both sides must find the published lengths.");
+    return false;
+  }
+
+  const table: Record<string, Record<string, number | string>> = {};
+  timings[OUR_FINDER].forEach((ours: MapTiming, index: number): void => {
+    const meanMs = (finder: string): number => timings[finder][index].meanMs;
+    const [fastest] = rivals.toSorted((a: string, b: string): number => meanMs(a) - meanMs(b));
+    table[ours.map] = {
+      ...Object.fromEntries(Object.keys(timings).map((name) => [name, Number(meanMs(name).toPrecision(3))])),
+      "fastest optimal": fastest,
+      "times faster": Number((meanMs(fastest) / ours.meanMs).toFixed(1)),
+    };
+  });
+  console.log("Mean milliseconds a search:");
+  console.table(table);
+  return true;
+}
+
+await runScenarioCommand(
+  "Times findPath beside the npm package pathfinding.",
+  DEFAULT_SAMPLE_SIZE,
+  benchmark,
+);

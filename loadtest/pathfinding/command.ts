@@ -1,0 +1,38 @@
+import { Command, InvalidArgumentError } from "commander";
+
+export interface ScenarioArguments {
+  readonly folder: string;
+  readonly sampleSize: number;
+}
+
+/** Runs a script that takes `FOLDER [--sample N]`. It fails when `run` throws or gives false. */
+export async function runScenarioCommand(
+  description: string,
+  defaultSampleSize: number,
+  run: (args: ScenarioArguments) => boolean | Promise<boolean>,
+): Promise<void> {
+  const command = new Command()
+    .description(description)
+    .argument("<folder>", "MovingAI maps, each NAME.map with its NAME.map.scen")
+    .option(
+      "--sample <count>",
+      "scenarios for each map, spread over all lengths",
+      parseCount,
+      defaultSampleSize,
+    )
+    .parse();
+  try {
+    const passed = await run({
+      folder: command.args[0],
+      sampleSize: command.opts<{ sample: number }>().sample,
+    });
+    if (!passed) process.exitCode = 1;
+  } catch (error) {
+    command.error(`error: ${error instanceof Error ? error.message : error}`);
+  }
+}
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");
+  return Number(text);
+}
