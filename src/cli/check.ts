@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { deadPortals, linkPortals } from "../maps/links.js";
-import { type LoadedMap, loadMap, readMap } from "../maps/load.js";
+import { inspectMap, type LoadedMap, readMap } from "../maps/load.js";
 import { MapError } from "../maps/map-error.js";
 import { candidatesIn, looksLikeMap, mapNameOf } from "../maps/map-files.js";
 import { foldName, printable } from "../maps/wording.js";
@@ -38,7 +38,7 @@ function pngPath(path: string): string {
 
 function check(file: string, options: CheckOptions): void {
   const collisionLayers = options.collisionLayer ?? [];
-  const alone = loadMap(file, { collisionLayers });
+  const alone = inspectMap(file, { collisionLayers });
   const neighbours = loadNeighbours(alone, collisionLayers);
   const linked = linkPortals([alone, ...neighbours.maps]);
   const [map] = linked;

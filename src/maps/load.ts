@@ -9,6 +9,7 @@ import { readMovingAiMap } from "./movingai.js";
 import { onDisk, readText } from "./read-text.js";
 import { settleSpawns } from "./spawns.js";
 import { readTextMap } from "./text.js";
+import { readTiledMap } from "./tiled/read.js";
 import { cellText, counted, foldName, quote, quoteAll } from "./wording.js";
 
 export interface LoadMapOptions {
@@ -23,9 +24,15 @@ export interface LoadedMap extends GameMap, Pick<MapDraft, "format" | "blockedBy
 }
 
 const MAX_WARNINGS = 50;
+const NO_FREE_CELL = "every cell is blocked, so players have nowhere to stand";
 
 /** Reads one map file. Throws `MapError`. */
 export function loadMap(path: string, options: LoadMapOptions = {}): LoadedMap {
+  return playable(inspectMap(path, options));
+}
+
+/** As `loadMap`, but a map with no free cell is returned, with no spawn, so that it can be looked at. */
+export function inspectMap(path: string, options: LoadMapOptions): LoadedMap {
   return loadFiles([path], options)[0];
 }
 
@@ -40,7 +47,13 @@ export function loadMaps(paths: readonly string[], options: LoadMapOptions = {})
       throw new MapError({ file }, `two maps are named ${quote(name)}; the other is ${earlier}`);
     }
   }
-  return loadFiles([...filesByName.values()], options);
+  return loadFiles([...filesByName.values()], options).map(playable);
+}
+
+function playable(map: LoadedMap): LoadedMap {
+  if (map.spawns.length > 0) return map;
+  const rules = map.blockedBy.map(({ rule }) => rule).join(", ");
+  throw new MapError({ file: map.file }, `${NO_FREE_CELL}; blocked by ${rules}`);
 }
 
 function mapFilesAt(path: string): string[] {
@@ -61,17 +74,10 @@ function loadFiles(files: readonly string[], { collisionLayers = [] }: LoadMapOp
   return linkPortals(maps);
 }
 
-/** One map by itself: its portals are not linked, and it need not have the layers named. */
+/** One map by itself: its portals are not linked, and it need not have the layers named or a spawn. */
 export function readMap(file: string, collisionLayers: readonly string[]): LoadedMap {
   const draft = readDraft(file, collisionLayers);
   const settled = settleSpawns(draft.grid, draft.spawns);
-  if (settled.spawns.length === 0) {
-    const rules = draft.blockedBy.map(({ rule }) => rule).join(", ");
-    throw new MapError(
-      { file },
-      `every cell is blocked, so players have nowhere to stand; blocked by ${rules}`,
-    );
-  }
   const warnings = [...wallWarnings(draft), ...draft.warnings, ...settled.warnings];
   const unlisted = warnings.splice(MAX_WARNINGS).length;
   if (unlisted > 0) warnings.push(`and ${counted(unlisted, "more warning")}`);
@@ -87,10 +93,11 @@ function readDraft(file: string, collisionLayers: readonly string[]): MapDraft {
   if (!/\S/.test(text)) throw new MapError({ file }, "the file is empty");
   if (extension === ".txt") return readTextMap(file, text);
   if (extension === ".map") return readMovingAiMap(file, text);
-  throw new MapError({ file }, `Tiled is not read yet ${collisionLayers}`);
+  return readTiledMap(file, text, collisionLayers);
 }
 
 function wallWarnings({ format, grid, layers, portals }: MapDraft): string[] {
+  if (!grid.cells.includes(0)) return [NO_FREE_CELL];
   if (!grid.cells.includes(1)) {
     const advice = `; name one of its layers with --collision-layer: ${quoteAll(layers)}`;
     return [`the map has no walls${format === "Tiled" ? advice : ""}`];

@@ -1,0 +1,88 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, isAbsolute, join, parse } from "node:path";
+import type { z } from "zod";
+import { MapError, type Place } from "../map-error.js";
+import { onDisk, readText } from "../read-text.js";
+import { foldName, quote } from "../wording.js";
+import { parseJson } from "./parse-json.js";
+import { parseXml } from "./parse-xml.js";
+import { SCHEMAS } from "./schema.js";
+import { xmlToJson } from "./xml-to-json.js";
+
+type Kind = keyof typeof SCHEMAS;
+type Document<K extends Kind> = z.output<(typeof SCHEMAS)[K]>;
+
+/** For files too old to state their type: a field that only this kind has. */
+const TELLING_FIELDS: Record<Kind, string> = { map: "layers", tileset: "tilewidth", template: "object" };
+
+/** Parses and checks a Tiled file. Its content, not its extension, says whether it is XML or JSON. */
+export function parseDocument<K extends Kind>(kind: K, file: string, text: string): Document<K> {
+  const start = /\S/.exec(text)?.[0];
+  if (start !== "<" && start !== "{") {
+    const found =
+      start === undefined ? "the file is empty" : `it starts with ${quote(start)}, not "<" or "{"`;
+    throw new MapError({ file }, `not a Tiled ${kind}: ${found}`);
+  }
+  const raw =
+    start === "<" ? xmlToJson(parseXml(file, text)) : (parseJson(file, text) as Record<string, unknown>);
+  if (typeof raw.type === "string" ? foldName(raw.type) !== kind : !(TELLING_FIELDS[kind] in raw)) {
+    const found =
+      typeof raw.type === "string" ? `it is a ${quote(raw.type)}` : `it has no "${TELLING_FIELDS[kind]}"`;
+    throw new MapError({ file }, `not a Tiled ${kind}: ${found}`);
+  }
+  const result = SCHEMAS[kind].safeParse(raw);
+  if (result.success) return result.data as Document<K>;
+  const [{ path, message }] = result.error.issues;
+  throw new MapError({ file, at: describePath(raw, path) }, message);
+}
+
+/** Reads a tileset or template that another file names. A fault names both files. */
+export function readLinked<K extends Kind>(
+  kind: K,
+  from: Place,
+  source: string,
+): { file: string; document: Document<K> } {
+  try {
+    const file = locate(dirname(from.file), source);
+    return { file, document: parseDocument(kind, file, readText(file)) };
+  } catch (error) {
+    if (!(error instanceof MapError)) throw error;
+    throw new MapError(from, `cannot read the ${kind} ${error.message}`);
+  }
+}
+
+/** Finds a path as Windows or macOS would, where the map was probably drawn: any slash, any letter case. */
+function locate(folder: string, source: string): string {
+  const slashed = source.trim().replaceAll("\\", "/");
+  const written = isAbsolute(slashed) ? slashed : join(folder, slashed);
+  if (existsSync(written)) return written;
+  const { root } = parse(written);
+  let found = root || ".";
+  for (const part of written.slice(root.length).split(/[\\/]/)) {
+    const names = existsSync(join(found, part))
+      ? [part]
+      : onDisk(written, () => readdirSync(found)).filter((name) => foldName(name) === foldName(part));
+    if (names.length === 0) return written;
+    if (names.length > 1)
+      throw new MapError({ file: written }, `could be any of ${names.map(quote).join(", ")}`);
+    found = join(found, names[0]);
+  }
+  return found;
+}
+
+/** Turns `layers, 2, objects, 0, x` into `layer "Walls", object 7, x`. */
+function describePath(root: unknown, path: readonly PropertyKey[]): string {
+  const parts: string[] = [];
+  let node = root as Record<PropertyKey, unknown> | undefined;
+  for (const key of path) {
+    node = node?.[key] as typeof node;
+    if (typeof key !== "number") {
+      parts.push(String(key));
+      continue;
+    }
+    const name = typeof node?.name === "string" && node.name ? quote(node.name) : undefined;
+    const id = /^\d+$/.test(`${typeof node?.id === "object" ? "" : node?.id}`) ? node?.id : `#${key + 1}`;
+    parts.push(`${parts.pop()?.replace(/s$/, "")} ${name ?? id}`);
+  }
+  return parts.join(", ");
+}

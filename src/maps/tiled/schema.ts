@@ -1,0 +1,158 @@
+import { z } from "zod";
+import { foldName, quote } from "../wording.js";
+
+// The parts of Tiled's JSON format that bear on movement. XML gives every value as a string, and so
+// do some exporters, so numbers and booleans are accepted as strings too.
+
+/** Far beyond any map, and small enough that geometry on it stays finite and exact to a pixel. */
+const MAX_MAGNITUDE = 2 ** 32;
+
+function numberThat(expected: string, accepts: (value: number) => boolean): z.ZodType<number> {
+  return z.unknown().transform((raw, context) => {
+    const value = typeof raw === "string" && raw.trim() !== "" ? Number(raw) : raw;
+    if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE && accepts(value)) return value;
+    const found = raw === undefined ? "nothing" : quote(typeof raw === "string" ? raw : JSON.stringify(raw));
+    context.addIssue({ code: "custom", message: `expected ${expected}, found ${found}` });
+    return z.NEVER;
+  });
+}
+
+const real = numberThat("a number", () => true);
+const whole = numberThat("a whole number", Number.isInteger);
+const count = numberThat("a whole number, 0 or more", (value) => Number.isInteger(value) && value >= 0);
+const sizePx = numberThat("a number, 1 or more", (value) => value >= 1);
+const flag = z.union([
+  z.boolean(),
+  z.literal([0, 1]).transform(Boolean),
+  z.string().trim().pipe(z.stringbool()),
+]);
+const point = z.object({ x: real, y: real });
+
+/** Values by folded name. */
+export type Properties = ReadonlyMap<string, unknown>;
+
+/** Before Tiled 1.2, properties were an object. */
+const properties = z
+  .union([
+    z.array(z.object({ name: z.string(), value: z.unknown().optional() })),
+    z.record(z.string(), z.unknown()),
+  ])
+  .nullish()
+  .transform((given): Properties => {
+    const entries = Array.isArray(given)
+      ? given.map(({ name, value }): [string, unknown] => [name, value])
+      : Object.entries(given ?? {});
+    return new Map(entries.map(([name, value]) => [foldName(name), value]));
+  });
+
+/** Fields stay absent when the file leaves them out, since a template may supply them. */
+const object = z.object({
+  id: whole.optional(),
+  name: z.string().optional(),
+  type: z.string().optional(),
+  class: z.string().optional(),
+  template: z.string().optional(),
+  gid: count.optional(),
+  x: real.optional(),
+  y: real.optional(),
+  width: real.optional(),
+  height: real.optional(),
+  rotation: real.optional(),
+  ellipse: flag.optional(),
+  capsule: flag.optional(),
+  point: flag.optional(),
+  text: z.unknown().optional(),
+  polygon: z.array(point).optional(),
+  polyline: z.array(point).optional(),
+  properties,
+});
+
+/** Checked tile by tile when it is decoded; a schema would copy it. */
+const tileData = z.custom<string | readonly unknown[]>(
+  (value) => typeof value === "string" || Array.isArray(value),
+  "expected tile data",
+);
+
+const chunk = z.object({ x: whole, y: whole, width: count, height: count, data: tileData });
+
+const layer = z.object({
+  type: z.enum(["tilelayer", "objectgroup", "imagelayer", "group"]),
+  name: z.string().default(""),
+  properties,
+  x: whole.default(0),
+  y: whole.default(0),
+  width: count.optional(),
+  height: count.optional(),
+  offsetx: real.default(0),
+  offsety: real.default(0),
+  encoding: z.string().optional(),
+  compression: z.string().optional(),
+  data: tileData.optional(),
+  chunks: z.array(chunk).optional(),
+  objects: z.array(object).default([]),
+  get layers() {
+    return z.array(layer).optional();
+  },
+});
+
+const tile = z.object({
+  id: count,
+  type: z.string().optional(),
+  class: z.string().optional(),
+  imagewidth: real.optional(),
+  imageheight: real.optional(),
+  properties,
+  objectgroup: z.object({ objects: z.array(object).default([]) }).optional(),
+});
+
+/** Before Tiled 1.2, tiles were an object by id, with their properties in a second such object. */
+function withTileList(given: unknown): unknown {
+  if (typeof given !== "object" || given === null) return given;
+  const { tiles, tileproperties } = given as Record<string, Record<string, object> | undefined>;
+  if (Array.isArray(tiles) && !tileproperties) return given;
+  const byId = Array.isArray(tiles) ? Object.fromEntries(tiles.map((entry) => [entry?.id, entry])) : tiles;
+  const list = Object.keys({ ...byId, ...tileproperties }).map((id) => ({
+    properties: tileproperties?.[id],
+    ...byId?.[id],
+    id,
+  }));
+  return { ...given, tiles: list };
+}
+
+const tilesetFields = z.object({
+  name: z.string().default(""),
+  tilewidth: real.default(0),
+  tileheight: real.default(0),
+  objectalignment: z.string().default("unspecified"),
+  tileoffset: z.object({ x: real.default(0), y: real.default(0) }).default({ x: 0, y: 0 }),
+  tiles: z.array(tile),
+});
+
+const tileset = z.preprocess(withTileList, tilesetFields);
+const tilesetUse = z.preprocess(
+  withTileList,
+  tilesetFields.extend({ firstgid: count, source: z.string().optional() }),
+);
+
+const map = z.object({
+  orientation: z.string().default("orthogonal"),
+  width: count,
+  height: count,
+  tilewidth: sizePx,
+  tileheight: sizePx,
+  infinite: flag.default(false),
+  tilesets: z.array(tilesetUse).default([]),
+  layers: z.array(layer),
+});
+
+const template = z.object({ object, tileset: tilesetUse.optional() });
+
+export const SCHEMAS = { map, tileset, template };
+
+export type TiledMap = z.output<typeof map>;
+export type TiledLayer = z.output<typeof layer>;
+export type TiledChunk = z.output<typeof chunk>;
+export type TiledObject = z.output<typeof object>;
+export type TiledTile = z.output<typeof tile>;
+export type TiledTileset = z.output<typeof tileset>;
+export type TilesetUse = z.output<typeof tilesetUse>;

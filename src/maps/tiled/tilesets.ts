@@ -1,0 +1,81 @@
+import { quote } from "../wording.js";
+import { readLinked } from "./document.js";
+import { trueFlag, type Warn } from "./flags.js";
+import type { TiledObject, TiledTile, TiledTileset, TilesetUse } from "./schema.js";
+
+export interface Tile {
+  readonly tileset: TiledTileset;
+  /** Absent for a tile about which its tileset says nothing. */
+  readonly details?: TiledTile;
+}
+
+interface Entry {
+  readonly firstGid: number;
+  readonly tileset: TiledTileset;
+  readonly tilesById: ReadonlyMap<number, TiledTile>;
+}
+
+/** Why a tile blocks wherever it is drawn, as bits. */
+export const BY_FLAG = 1;
+export const BY_SHAPE = 2;
+
+/** Garbage data can hold millions of distinct ids. */
+const MAX_REMEMBERED_TILES = 2 ** 20;
+
+/** The tilesets of a map or a template, by global tile id. */
+export class Tilesets {
+  /** Highest first id first. */
+  readonly #entries: Entry[];
+  readonly #blockingByGid = new Map<number, number>();
+  readonly #warn: Warn;
+
+  constructor(file: string, uses: readonly TilesetUse[], warn: Warn) {
+    const bySource = new Map<string, Omit<Entry, "firstGid">>();
+    this.#entries = uses
+      .map((use) => {
+        if (!use.source) return { firstGid: use.firstgid, ...indexed(use) };
+        const read =
+          bySource.get(use.source) ?? indexed(readLinked("tileset", { file }, use.source).document);
+        bySource.set(use.source, read);
+        return { firstGid: use.firstgid, ...read };
+      })
+      .sort((a, b) => b.firstGid - a.firstGid);
+    this.#warn = warn;
+  }
+
+  tile(gid: number): Tile | undefined {
+    const entry = this.#entries.find(({ firstGid }) => firstGid <= gid);
+    return entry && { tileset: entry.tileset, details: entry.tilesById.get(gid - entry.firstGid) };
+  }
+
+  /** `BY_FLAG`, `BY_SHAPE`, both or 0. */
+  blocking(gid: number): number {
+    let bits = this.#blockingByGid.get(gid);
+    if (bits === undefined) {
+      const tile = this.tile(gid);
+      if (!tile)
+        this.#warn(undefined, "some tiles belong to no tileset, so they may be walls that were missed");
+      bits = tile ? blockingOf(tile, this.#warn) : 0;
+      if (this.#blockingByGid.size < MAX_REMEMBERED_TILES) this.#blockingByGid.set(gid, bits);
+    }
+    return bits;
+  }
+}
+
+function indexed(tileset: TiledTileset): Omit<Entry, "firstGid"> {
+  return { tileset, tilesById: new Map(tileset.tiles.map((tile) => [tile.id, tile])) };
+}
+
+export function blockingOf({ tileset, details }: Tile, warn: Warn): number {
+  if (!details) return 0;
+  const flagged = trueFlag(details.properties, `tileset ${quote(tileset.name)}, tile ${details.id}`, warn);
+  return (flagged ? BY_FLAG : 0) | (details.objectgroup?.objects.some(isShape) ? BY_SHAPE : 0);
+}
+
+/** Points in a tile's collision editor mark anchors, and have nothing to collide with. */
+function isShape(object: TiledObject): boolean {
+  return (
+    !object.point &&
+    Boolean(object.width || object.height || object.polygon || object.polyline || object.template)
+  );
+}

@@ -1,0 +1,58 @@
+import { Grid } from "../../../shared/grid.js";
+import type { RuleCount } from "../draft.js";
+import type { Extent } from "./layers.js";
+
+const BLOCKED = 1;
+
+/** Counts the cells of one rule. Each rule in use at one time has its own bit in the cells. */
+export interface WallRule {
+  readonly rule: string;
+  readonly bit: number;
+  cells: number;
+}
+
+/** Collects blocked cells, and counts each once for every rule that blocks it. */
+export class Walls {
+  readonly byTileFlag: WallRule = { rule: "tiles with a true flag property", bit: 2, cells: 0 };
+  readonly byTileShape: WallRule = { rule: "tiles with a collision shape", bit: 4, cells: 0 };
+  readonly #layerRules: WallRule[] = [];
+  readonly #grid: Grid;
+  /** The stretch of cells that may carry the current layer's bit. */
+  #touchedFrom = Number.POSITIVE_INFINITY;
+  #touchedTo = -1;
+
+  constructor({ width, height, origin }: Extent) {
+    this.#grid = new Grid(width, height, undefined, origin);
+  }
+
+  /** Starts the count for a collision layer, which ends the previous layer's. */
+  startLayer(rule: string): WallRule {
+    const layerRule = { rule, bit: 8, cells: 0 };
+    const { cells } = this.#grid;
+    for (let index = this.#touchedFrom; index <= this.#touchedTo; index++) cells[index] &= ~layerRule.bit;
+    this.#touchedFrom = Number.POSITIVE_INFINITY;
+    this.#touchedTo = -1;
+    this.#layerRules.push(layerRule);
+    return layerRule;
+  }
+
+  block(x: number, y: number, rule: WallRule): void {
+    const { cells, origin, width } = this.#grid;
+    const index = (y - origin.y) * width + x - origin.x;
+    if (cells[index] & rule.bit) return;
+    cells[index] |= rule.bit | BLOCKED;
+    rule.cells++;
+    if (index < this.#touchedFrom) this.#touchedFrom = index;
+    if (index > this.#touchedTo) this.#touchedTo = index;
+  }
+
+  finish(): { grid: Grid; blockedBy: RuleCount[] } {
+    const { cells } = this.#grid;
+    for (let index = 0; index < cells.length; index++) cells[index] &= BLOCKED;
+    const rules = [
+      ...this.#layerRules,
+      ...[this.byTileFlag, this.byTileShape].filter((rule) => rule.cells > 0),
+    ];
+    return { grid: this.#grid, blockedBy: rules.map(({ rule, cells }) => ({ rule, cells })) };
+  }
+}
