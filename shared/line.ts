@@ -47,3 +47,20 @@ function lineMeetsSquare(ax: number, ay: number, bx: number, by: number, left: n
   const other = orient2d(ax, ay, bx, by, left + 1, descends ? top : top + 1);
   return !((one > 0 && other > 0) || (one < 0 && other < 0));
 }
+
+const NUDGE_UNITS = 1e-9;
+
+/**
+ * Rounding can put a point of a clear line on a wall that the line only just misses, and no line
+ * from there would be clear. This moves such a point off the wall, so that no position is a trap.
+ */
+export function nudgeOffWall(blocker: Blocker, point: Point): Point {
+  if (!pointBlocked(blocker, point)) return point;
+  for (const dy of [0, -NUDGE_UNITS, NUDGE_UNITS]) {
+    for (const dx of [0, -NUDGE_UNITS, NUDGE_UNITS]) {
+      const nudged = { x: point.x + dx, y: point.y + dy };
+      if (!pointBlocked(blocker, nudged)) return nudged;
+    }
+  }
+  return point;
+}

@@ -1,0 +1,72 @@
+import { type Motion, standpoint } from "../admission.js";
+import { distance, type Point, samePlace } from "../geometry.js";
+import type { Grid } from "../grid.js";
+import type { Leg } from "../leg.js";
+import { Mover } from "../mover.js";
+import { TICK_SECONDS } from "../time.js";
+import { indexAfter, type Waypoint, waypointAt } from "../track.js";
+
+export interface BodyIdentity {
+  readonly id: number;
+  readonly key: string;
+  readonly name: string;
+  readonly playerId?: string;
+}
+
+/** An entity in a simulation: its track, and the mover that walks the track's current leg. */
+export class Body implements BodyIdentity {
+  readonly id: number;
+  readonly key: string;
+  readonly name: string;
+  readonly playerId: string | undefined;
+  readonly mover: Mover;
+  motion: Motion;
+  leg: Leg;
+  readonly #grid: Grid;
+
+  constructor({ id, key, name, playerId }: BodyIdentity, grid: Grid, motion: Motion) {
+    const [start] = motion.track;
+    this.id = id;
+    this.key = key;
+    this.name = name;
+    this.playerId = playerId;
+    this.mover = new Mover(start, motion.speed, grid);
+    this.motion = motion;
+    this.leg = legBetween(start, start);
+    this.#grid = grid;
+  }
+
+  /** The authoritative position at the latest finished tick, which `tick` must be. */
+  now(tick: number): Waypoint {
+    const { x, y } = this.mover.pos;
+    return { x, y, tick, allowance: waypointAt(this.motion.track, tick, this.motion.speed).allowance };
+  }
+
+  /** The waypoints that it has yet to reach. */
+  ahead(tick: number): Waypoint[] {
+    return this.motion.track.slice(indexAfter(this.motion.track, tick));
+  }
+
+  /** Sets the mover on the leg that the track has at `tick`. Returns whether observers need to hear of it. */
+  beginLeg(tick: number): boolean {
+    const here = standpoint(this.#grid, this.motion, tick);
+    const next: Waypoint | undefined = this.motion.track[indexAfter(this.motion.track, tick)];
+    if (next && !samePlace(here, next)) {
+      this.mover.glide(here, next, distance(here, next) / ((next.tick - tick) * TICK_SECONDS));
+      this.leg = legBetween(here, next);
+      return true;
+    }
+    this.mover.glide(here, here, 0);
+    if (this.#legEndedAt(here, tick)) return false;
+    this.leg = legBetween(here, here);
+    return true;
+  }
+
+  #legEndedAt(point: Point, tick: number): boolean {
+    return this.leg.endTick <= tick && this.leg.toX === point.x && this.leg.toY === point.y;
+  }
+}
+
+function legBetween(from: Waypoint, to: Waypoint): Leg {
+  return { fromX: from.x, fromY: from.y, toX: to.x, toY: to.y, startTick: from.tick, endTick: to.tick };
+}

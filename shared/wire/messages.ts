@@ -1,0 +1,39 @@
+/** The numeric types of Truestep's byte messages. 0x0200 to 0x02ff are reserved for it. */
+export const MessageType = {
+  MoveReq: 0x0201,
+  MoveResp: 0x0202,
+  PathClaim: 0x0203,
+  PathResp: 0x0204,
+  Ping: 0x0205,
+  Pong: 0x0206,
+  Hello: 0x0207,
+  MapInfo: 0x0208,
+  CellChanges: 0x0209,
+  OwnMotion: 0x020a,
+  MotionAck: 0x020b,
+  Transfer: 0x020c,
+} as const;
+
+export type RequestType = typeof MessageType.MoveReq | typeof MessageType.PathClaim;
+
+/** WebSocket close codes with which a room says why it let a client go. */
+export const LeaveCode = {
+  Replaced: 4101,
+  Transferred: 4102,
+  Flooding: 4103,
+  NotReading: 4104,
+} as const;
+
+/** Codes of refused joins. They are HTTP statuses, since matchmaking answers with them. */
+export const JoinErrorCode = {
+  BadOptions: 400,
+  Unauthorized: 401,
+  Forbidden: 403,
+  Replaced: 409,
+  TooManyJoins: 429,
+  TryAgain: 503,
+} as const;
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}

@@ -1,0 +1,26 @@
+import type { Point } from "../geometry.js";
+import { failure, type Result } from "../reasons.js";
+import { viewOf } from "./messages.js";
+
+export const MOVE_REQ_BYTES = 20;
+
+export function encodeMoveReq(goal: Point, clientTimeMs: number): Uint8Array {
+  const bytes = new Uint8Array(MOVE_REQ_BYTES);
+  const view = viewOf(bytes);
+  view.setFloat64(0, goal.x);
+  view.setFloat64(8, goal.y);
+  view.setUint32(16, clientTimeMs);
+  return bytes;
+}
+
+export function decodeMoveReq(
+  bytes: Uint8Array,
+): Result<{ readonly goal: Point; readonly clientTimeMs: number }> {
+  if (bytes.length < MOVE_REQ_BYTES) return failure("ShortPayload");
+  const view = viewOf(bytes);
+  return {
+    ok: true,
+    goal: { x: view.getFloat64(0), y: view.getFloat64(8) },
+    clientTimeMs: view.getUint32(16),
+  };
+}
