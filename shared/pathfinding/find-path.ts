@@ -1,13 +1,13 @@
 import type { Cell } from "../geometry.js";
 import type { Grid } from "../grid.js";
-import { type Frontier, NO_NODE } from "./frontier.js";
 import { JumpSearch, LIMIT_REACHED, NO_PATH } from "./jump-search.js";
 import { packedGridOf } from "./packed-grid.js";
+import { tracePath } from "./trace-path.js";
 
 export const DEFAULT_MAX_EXPANSIONS = 500_000;
 
 export interface PathOptions {
-  /** Bounds the work. An expansion is one cell from which the search scans along its row or column. */
+  /** Bounds the work. An expansion is one cell from which the search scans, or eight cells of a corridor. */
   readonly maxExpansions?: number;
 }
 
@@ -36,9 +36,10 @@ const search = new JumpSearch();
 export function findPath(grid: Grid, from: Cell, to: Cell, options?: PathOptions): PathResult {
   if (!isFreeCell(grid, from) || !isFreeCell(grid, to)) return { ok: false, reason: "NoPath" };
   const { origin } = grid;
+  const packed = packedGridOf(grid);
   try {
     const goalNode = search.run(
-      packedGridOf(grid),
+      packed,
       (from.x - origin.x) | 0,
       (from.y - origin.y) | 0,
       (to.x - origin.x) | 0,
@@ -47,7 +48,8 @@ export function findPath(grid: Grid, from: Cell, to: Cell, options?: PathOptions
     );
     if (goalNode === NO_PATH) return { ok: false, reason: "NoPath" };
     if (goalNode === LIMIT_REACHED) return { ok: false, reason: "SearchLimit" };
-    return tracePath(search.frontier, goalNode, origin);
+    const { cells, length } = tracePath(search.frontier, goalNode, packed, origin);
+    return { ok: true, cells, length };
   } finally {
     search.clear();
   }
@@ -59,34 +61,4 @@ export function isWholeCell(cell: Cell): boolean {
 
 export function isFreeCell(grid: Grid, cell: Cell): boolean {
   return isWholeCell(cell) && !grid.blocked(cell.x, cell.y);
-}
-
-/** From a node's parent, the path runs diagonally and then straight. This walks it backwards. */
-function tracePath(frontier: Frontier, goalNode: number, origin: Cell): FoundPath {
-  const { x: nodeX, y: nodeY, parent } = frontier;
-  let steps = 0;
-  let diagonalSteps = 0;
-  for (let node = goalNode; parent[node] !== NO_NODE; node = parent[node]) {
-    const across = Math.abs(nodeX[node] - nodeX[parent[node]]);
-    const down = Math.abs(nodeY[node] - nodeY[parent[node]]);
-    steps += Math.max(across, down);
-    diagonalSteps += Math.min(across, down);
-  }
-
-  const cells = new Array<Cell>(steps + 1);
-  const { x: originX, y: originY } = origin;
-  let index = steps;
-  let x = nodeX[goalNode];
-  let y = nodeY[goalNode];
-  for (let node = parent[goalNode]; node !== NO_NODE; node = parent[node]) {
-    const stepX = nodeX[node] < x ? -1 : 1;
-    const stepY = nodeY[node] < y ? -1 : 1;
-    let across = Math.abs(nodeX[node] - x);
-    let down = Math.abs(nodeY[node] - y);
-    for (; across > down; across--, x += stepX) cells[index--] = { x: originX + x, y: originY + y };
-    for (; down > across; down--, y += stepY) cells[index--] = { x: originX + x, y: originY + y };
-    for (; down > 0; down--, x += stepX, y += stepY) cells[index--] = { x: originX + x, y: originY + y };
-  }
-  cells[0] = { x: originX + x, y: originY + y };
-  return { ok: true, cells, length: steps - diagonalSteps + diagonalSteps * Math.SQRT2 };
 }

@@ -1,8 +1,10 @@
 const INITIAL_NODES = 1 << 10;
 /** Arrays that grew beyond this are dropped after the search, so one huge search pins no memory. */
 const RETAINED_NODES = 1 << 16;
+const SLOTS_PER_NODE = 2;
 
 export const NO_NODE = -1;
+export const NO_CORRIDOR = 0;
 const NO_SLOT = -1;
 
 /**
@@ -10,47 +12,54 @@ const NO_SLOT = -1;
  * heap of those still to expand. Its size follows the search, not the map, so all grids can share one.
  */
 export class Frontier {
-  nodeCount = 0;
+  private nodeCount = 0;
   x = new Int32Array(INITIAL_NODES);
   y = new Int32Array(INITIAL_NODES);
   parent = new Int32Array(INITIAL_NODES);
   cost = new Float64Array(INITIAL_NODES);
-  /** A bit for each direction in which the search goes on from the node. */
+  /** The ways in which the search goes on from the node, a bit for each. */
   exits = new Int32Array(INITIAL_NODES);
-  /** A table entry counts only while its node points back at it, so the table never needs clearing. */
+  /** If a corridor led here from the parent: its steps times 4, plus the direction of the last one. */
+  corridor = new Int32Array(INITIAL_NODES);
+  /** `NO_SLOT` once a cheaper node has taken the cell. */
   private slotOfNode = new Int32Array(INITIAL_NODES);
-  private nodeInSlot = new Int32Array(INITIAL_NODES * 2);
+  private nodeInSlot = new Int32Array(INITIAL_NODES * SLOTS_PER_NODE).fill(NO_NODE);
   private heapNodes = new Int32Array(INITIAL_NODES);
   private heapKeys = new Float64Array(INITIAL_NODES);
   private heapSize = 0;
 
   clear(): void {
+    const { nodeCount, nodeInSlot, slotOfNode } = this;
+    for (let node = 0; node < nodeCount; node++) {
+      if (slotOfNode[node] !== NO_SLOT) nodeInSlot[slotOfNode[node]] = NO_NODE;
+    }
     this.nodeCount = 0;
     this.heapSize = 0;
     if (this.x.length > RETAINED_NODES) this.resize(RETAINED_NODES);
   }
 
-  /** Records a turning point that is never expanded. */
-  addBend(x: number, y: number, parent: number): number {
+  /** Queues a node by `key`, unless its cell has been reached as cheaply. */
+  offer(
+    x: number,
+    y: number,
+    parent: number,
+    cost: number,
+    exits: number,
+    corridor: number,
+    key: number,
+  ): void {
     if (this.nodeCount === this.x.length) this.resize(this.nodeCount * 2);
+    const slot = this.slotFor(x, y);
+    const rival = this.nodeInSlot[slot];
+    if (rival !== NO_NODE) {
+      if (this.cost[rival] <= cost) return;
+      this.slotOfNode[rival] = NO_SLOT;
+    }
     const node = this.nodeCount++;
     this.x[node] = x;
     this.y[node] = y;
     this.parent[node] = parent;
-    this.slotOfNode[node] = NO_SLOT;
-    return node;
-  }
-
-  /** Queues a node by `key`, unless its cell has been reached as cheaply. */
-  offer(x: number, y: number, parent: number, cost: number, exits: number, key: number): void {
-    if (this.nodeCount === this.x.length) this.resize(this.nodeCount * 2);
-    const slot = this.slotFor(x, y);
-    const rival = this.nodeInSlot[slot];
-    if (rival < this.nodeCount && this.slotOfNode[rival] === slot) {
-      if (this.cost[rival] <= cost) return;
-      this.slotOfNode[rival] = NO_SLOT;
-    }
-    const node = this.addBend(x, y, parent);
+    this.corridor[node] = corridor;
     this.cost[node] = cost;
     this.exits[node] = exits;
     this.slotOfNode[node] = slot;
@@ -94,12 +103,12 @@ export class Frontier {
 
   /** The slot that holds the cell's node, or else the empty one where it belongs. */
   private slotFor(x: number, y: number): number {
-    const { nodeInSlot, slotOfNode } = this;
+    const { nodeInSlot } = this;
     const mask = nodeInSlot.length - 1;
     let slot = Math.imul((y << 16) ^ x, 0x9e3779b1) >>> Math.clz32(mask);
     for (; ; slot = (slot + 1) & mask) {
       const node = nodeInSlot[slot];
-      if (node >= this.nodeCount || slotOfNode[node] !== slot) return slot;
+      if (node === NO_NODE) return slot;
       if (this.x[node] === x && this.y[node] === y) return slot;
     }
   }
@@ -115,10 +124,11 @@ export class Frontier {
     this.parent = moved(this.parent, new Int32Array(capacity));
     this.cost = moved(this.cost, new Float64Array(capacity));
     this.exits = moved(this.exits, new Int32Array(capacity));
+    this.corridor = moved(this.corridor, new Int32Array(capacity));
     this.heapNodes = moved(this.heapNodes, new Int32Array(capacity));
     this.heapKeys = moved(this.heapKeys, new Float64Array(capacity));
     this.slotOfNode = new Int32Array(capacity).fill(NO_SLOT);
-    this.nodeInSlot = new Int32Array(capacity * 2);
+    this.nodeInSlot = new Int32Array(capacity * SLOTS_PER_NODE).fill(NO_NODE);
     for (let node = 0; node < nodeCount; node++) {
       if (oldSlots[node] === NO_SLOT) continue;
       const slot = this.slotFor(this.x[node], this.y[node]);

@@ -1,5 +1,16 @@
-import { Frontier, NO_NODE } from "./frontier.js";
-import { bitAt, highestBit, lowestBit, PackedGrid } from "./packed-grid.js";
+import { Frontier, NO_CORRIDOR, NO_NODE } from "./frontier.js";
+import {
+  FIRST_CORRIDOR_EXIT,
+  FIRST_DIAGONAL,
+  jumpPointExits,
+  junctionExits,
+  STEP_X,
+  STEP_Y,
+  scanDown,
+  scanUp,
+  waysOn,
+} from "./moves.js";
+import { bitAt, PackedGrid } from "./packed-grid.js";
 
 /**
  * Whole-number step costs, so that sums and ties are exact. Their ratio is a convergent of √2, which ranks
@@ -11,33 +22,12 @@ const DIAGONAL_COST = 665_857;
 const TIE_BREAK_WEIGHT = 2 ** -40;
 /** A diagonal that has strayed this far waits in the queue, instead of sweeping on across the map. */
 const DIAGONAL_DETOUR_COST = 8 * STRAIGHT_COST;
-/** A winding corridor gets a queued node this often, which ends the walk round a closed loop. */
-const MAX_BENDS_IN_A_ROW = 32;
+/** A corridor gets a node this often, which ends the walk round a closed loop. */
+const MAX_CORRIDOR_STEPS = 256;
 
-/** Directions 0 to 3 are east, south, west and north; 4 + d lies between d and the next one clockwise. */
-const STEP_X = Int32Array.of(1, 0, -1, 0, 1, -1, -1, 1);
-const STEP_Y = Int32Array.of(0, 1, 0, -1, 1, 1, -1, -1);
+/** Bit n is set when n, a set of four directions, holds exactly one. */
+const SINGLE_WAYS = 0b1_0001_0110;
 const ALL_EXITS = 0xff;
-
-const AHEAD_FREE = 1;
-const LOWER_SIDE_OPENS = 2;
-const HIGHER_SIDE_OPENS = 4;
-
-/** The exits of a jump point, indexed by `direction * 8` plus the three flags above. */
-const EXITS = Int32Array.from({ length: 32 }, (_, index: number): number => {
-  const direction = index >> 3;
-  const lowerSide = direction & 1 ? 2 : 3;
-  const ahead = index & AHEAD_FREE;
-  const turn = (side: number): number => {
-    const diagonal = 4 + (side === ((direction + 1) & 3) ? direction : side);
-    return (1 << side) | (ahead << diagonal);
-  };
-  return (
-    (ahead << direction) |
-    (index & LOWER_SIDE_OPENS ? turn(lowerSide) : 0) |
-    (index & HIGHER_SIDE_OPENS ? turn(lowerSide ^ 2) : 0)
-  );
-});
 
 export const NO_PATH = -1;
 export const LIMIT_REACHED = -2;
@@ -56,6 +46,8 @@ export class JumpSearch {
   private goalRowBit = 0;
   private goalColumnBit = 0;
   private expansions = 0;
+  /** What a step in each straight direction adds to a cell's row bit. */
+  private readonly rowBitSteps = Int32Array.of(1, 0, -1, 0);
 
   /** Gives the goal's node in `frontier`, `NO_PATH` or `LIMIT_REACHED`. Both ends must be free cells. */
   run(grid: PackedGrid, x: number, y: number, goalX: number, goalY: number, maxExpansions: number): number {
@@ -66,7 +58,9 @@ export class JumpSearch {
     this.goalRowBit = grid.rowBit(goalX, goalY);
     this.goalColumnBit = grid.columnBit(goalX, goalY);
     this.expansions = 0;
-    frontier.offer(x, y, NO_NODE, 0, ALL_EXITS, 0);
+    this.rowBitSteps[1] = grid.wordsPerRow << 5;
+    this.rowBitSteps[3] = -grid.wordsPerRow << 5;
+    frontier.offer(x, y, NO_NODE, 0, ALL_EXITS, NO_CORRIDOR, 0);
 
     for (let node = frontier.takeBest(); node !== NO_NODE; node = frontier.takeBest()) {
       const nodeX = frontier.x[node];
@@ -74,10 +68,13 @@ export class JumpSearch {
       if (nodeX === goalX && nodeY === goalY) return node;
       // Negated so that a bound of NaN stops the search too.
       if (!(this.expansions++ < maxExpansions)) return LIMIT_REACHED;
+      const bit = grid.rowBit(nodeX, nodeY);
       for (let exits = frontier.exits[node]; exits !== 0; exits &= exits - 1) {
-        const direction = lowestBit(exits);
-        if (direction < 4) this.jumpStraight(node, nodeX, nodeY, 0, direction);
-        else this.jumpDiagonally(node, nodeX, nodeY, direction);
+        const exit = 31 - Math.clz32(exits & -exits);
+        if (exit >= FIRST_CORRIDOR_EXIT) this.walkCorridor(node, bit, exit - FIRST_CORRIDOR_EXIT);
+        else if (exit >= FIRST_DIAGONAL) this.jumpDiagonally(node, nodeX, nodeY, exit);
+        else if (this.entersCorridor(bit, exit)) this.walkCorridor(node, bit, exit);
+        else this.jumpStraight(node, nodeX, nodeY, exit);
       }
     }
     return NO_PATH;
@@ -89,16 +86,15 @@ export class JumpSearch {
     this.grid = NO_GRID;
   }
 
-  /** The cost to the goal if there were no walls. */
-  private estimate(x: number, y: number): number {
-    const across = Math.abs(x - this.goalX);
-    const down = Math.abs(y - this.goalY);
-    return (across + down) * STRAIGHT_COST + Math.min(across, down) * (DIAGONAL_COST - 2 * STRAIGHT_COST);
-  }
-
-  private queue(x: number, y: number, parent: number, cost: number, exits: number): void {
-    const remaining = this.estimate(x, y);
-    this.frontier.offer(x, y, parent, cost, exits, cost + remaining + remaining * TIE_BREAK_WEIGHT);
+  private queue(x: number, y: number, parent: number, exits: number, corridor: number): void {
+    const { frontier } = this;
+    const legCost =
+      corridor === NO_CORRIDOR
+        ? openCost(x - frontier.x[parent], y - frontier.y[parent])
+        : (corridor >> 2) * STRAIGHT_COST;
+    const cost = frontier.cost[parent] + legCost;
+    const remaining = openCost(x - this.goalX, y - this.goalY);
+    frontier.offer(x, y, parent, cost, exits, corridor, cost + remaining + remaining * TIE_BREAK_WEIGHT);
   }
 
   private jumpDiagonally(node: number, startX: number, startY: number, direction: number): void {
@@ -109,7 +105,7 @@ export class JumpSearch {
     const rowStep = Math.imul(stepY, grid.wordsPerRow << 5);
     const horizontal = 1 - stepX;
     const vertical = 2 - stepY;
-    const detourLimit = this.estimate(startX, startY) + DIAGONAL_DETOUR_COST;
+    const detourLimit = openCost(startX - this.goalX, startY - this.goalY) + DIAGONAL_DETOUR_COST;
     let bit = grid.rowBit(startX, startY);
     let x = startX;
     let y = startY;
@@ -120,103 +116,79 @@ export class JumpSearch {
       bit += stepX + rowStep;
       x += stepX;
       y += stepY;
-      if (bit === this.goalRowBit || steps * DIAGONAL_COST + this.estimate(x, y) > detourLimit) {
+      if (
+        bit === this.goalRowBit ||
+        steps * DIAGONAL_COST + openCost(x - this.goalX, y - this.goalY) > detourLimit
+      ) {
         const exits = (1 << direction) | (1 << horizontal) | (1 << vertical);
-        this.queue(x, y, node, this.frontier.cost[node] + steps * DIAGONAL_COST, exits);
+        this.queue(x, y, node, exits, NO_CORRIDOR);
         return;
       }
       this.expansions++;
-      this.jumpStraight(node, x, y, steps, horizontal);
-      this.jumpStraight(node, x, y, steps, vertical);
+      this.jumpStraight(node, x, y, horizontal);
+      this.jumpStraight(node, x, y, vertical);
     }
   }
 
-  /** Runs to the next jump point and queues it. A bend that offers no choice is taken on the spot. */
-  private jumpStraight(
-    node: number,
-    startX: number,
-    startY: number,
-    diagonalSteps: number,
-    startDirection: number,
-  ): void {
-    const { grid, frontier } = this;
+  /** Runs to the next jump point, if there is one, and queues it. */
+  private jumpStraight(node: number, x: number, y: number, direction: number): void {
+    const { grid } = this;
     const { words } = grid;
-    let parent = node;
-    let x = startX;
-    let y = startY;
-    let direction = startDirection;
-    let straightSteps = 0;
-    for (let bends = 0; ; bends++) {
-      const vertical = direction & 1;
-      const start = vertical ? grid.columnBit(x, y) : grid.rowBit(x, y);
-      const goal = vertical ? this.goalColumnBit : this.goalRowBit;
-      const lineWords = vertical ? grid.wordsPerColumn : grid.wordsPerRow;
-      const sign = 1 - (direction & 2);
-      const stop = sign > 0 ? scanUp(words, start, lineWords) : scanDown(words, start, lineWords);
-      let steps = Math.imul(stop - start, sign);
-      let exits = 0;
-      const stepsToGoal = Math.imul(goal - start, sign);
-      if (stepsToGoal >>> 0 <= steps >>> 0) steps = stepsToGoal;
-      else if (bitAt(words, stop)) exits = EXITS[(direction << 3) | openings(words, stop, sign, lineWords)];
-      else {
-        frontier.nodeCount -= bends;
-        return;
-      }
-      x += Math.imul(steps, STEP_X[direction]);
-      y += Math.imul(steps, STEP_Y[direction]);
-      straightSteps += steps;
-      if (exits === 0 || (exits & (exits - 1)) !== 0 || bends === MAX_BENDS_IN_A_ROW) {
-        const cost = frontier.cost[node] + diagonalSteps * DIAGONAL_COST + straightSteps * STRAIGHT_COST;
-        this.queue(x, y, parent, cost, exits);
-        return;
-      }
-      this.expansions++;
-      parent = frontier.addBend(x, y, parent);
-      direction = highestBit(exits);
+    const vertical = direction & 1;
+    const start = vertical ? grid.columnBit(x, y) : grid.rowBit(x, y);
+    const goal = vertical ? this.goalColumnBit : this.goalRowBit;
+    const lineWords = vertical ? grid.wordsPerColumn : grid.wordsPerRow;
+    const sign = 1 - (direction & 2);
+    const stop = sign > 0 ? scanUp(words, start, lineWords) : scanDown(words, start, lineWords);
+    const steps = Math.imul(stop - start, sign);
+    // Unsigned, so that a goal behind counts as far away.
+    if (Math.imul(goal - start, sign) >>> 0 <= steps >>> 0) {
+      this.queue(this.goalX, this.goalY, node, 0, NO_CORRIDOR);
+    } else if (bitAt(words, stop)) {
+      const exits = jumpPointExits(words, stop, lineWords, direction);
+      this.queue(
+        x + Math.imul(steps, STEP_X[direction]),
+        y + Math.imul(steps, STEP_Y[direction]),
+        node,
+        exits,
+        NO_CORRIDOR,
+      );
     }
   }
-}
 
-/** The first bit above `start` that is blocked, or where a wall in a neighbouring line has just ended. */
-function scanUp(words: Int32Array, start: number, lineWords: number): number {
-  let wanted = -2 << start;
-  let lowerCarry = 0;
-  let higherCarry = 0;
-  for (let index = start >> 5; ; index++) {
-    const lower = words[index - lineWords];
-    const higher = words[index + lineWords];
-    const opens = (lower & ~((lower << 1) | lowerCarry)) | (higher & ~((higher << 1) | higherCarry));
-    const stops = (~words[index] | opens) & wanted;
-    if (stops !== 0) return (index << 5) + lowestBit(stops);
-    wanted = -1;
-    lowerCarry = lower >>> 31;
-    higherCarry = higher >>> 31;
+  private entersCorridor(bit: number, direction: number): boolean {
+    const { words } = this.grid;
+    const next = bit + this.rowBitSteps[direction];
+    const side = this.rowBitSteps[direction ^ 1];
+    return (bitAt(words, next) & ~bitAt(words, next + side) & ~bitAt(words, next - side)) !== 0;
+  }
+
+  /** Follows a passage one cell wide, round its bends, and queues only the junction at its end. */
+  private walkCorridor(node: number, startBit: number, firstDirection: number): void {
+    const { grid, goalRowBit, rowBitSteps } = this;
+    const { words, wordsPerRow, firstRowWord } = grid;
+    let bit = startBit;
+    let ways = 1 << firstDirection;
+    let direction = 0;
+    let steps = 0;
+    do {
+      direction = 31 - Math.clz32(ways);
+      bit = (bit + rowBitSteps[direction]) | 0;
+      ways = waysOn(words, bit, wordsPerRow, direction);
+      steps++;
+    } while ((SINGLE_WAYS >> ways) & 1 && bit !== goalRowBit && steps < MAX_CORRIDOR_STEPS);
+    this.expansions += steps >> 3;
+    if (ways === 0 && bit !== goalRowBit) return;
+    const y = (((bit >> 5) - firstRowWord) / wordsPerRow) | 0;
+    const x = bit - ((firstRowWord + Math.imul(y, wordsPerRow)) << 5);
+    this.queue(x, y, node, junctionExits(words, bit, wordsPerRow, ways), (steps << 2) | direction);
   }
 }
 
-/** The mirror image of `scanUp`. */
-function scanDown(words: Int32Array, start: number, lineWords: number): number {
-  let wanted = ~(-1 << start);
-  let lowerCarry = 0;
-  let higherCarry = 0;
-  for (let index = start >> 5; ; index--) {
-    const lower = words[index - lineWords];
-    const higher = words[index + lineWords];
-    const opens = (lower & ~((lower >>> 1) | lowerCarry)) | (higher & ~((higher >>> 1) | higherCarry));
-    const stops = (~words[index] | opens) & wanted;
-    if (stops !== 0) return (index << 5) + highestBit(stops);
-    wanted = -1;
-    lowerCarry = lower << 31;
-    higherCarry = higher << 31;
-  }
-}
-
-function openings(words: Int32Array, bit: number, sign: number, lineWords: number): number {
-  const lower = bit - (lineWords << 5);
-  const higher = bit + (lineWords << 5);
-  return (
-    (bitAt(words, bit + sign) * AHEAD_FREE) |
-    ((bitAt(words, lower) & ~bitAt(words, lower - sign)) * LOWER_SIDE_OPENS) |
-    ((bitAt(words, higher) & ~bitAt(words, higher - sign)) * HIGHER_SIDE_OPENS)
-  );
+/** The cost of a move where no wall is in the way. Masks, since branches here cannot be predicted. */
+function openCost(offsetX: number, offsetY: number): number {
+  const across = (offsetX ^ (offsetX >> 31)) - (offsetX >> 31);
+  const down = (offsetY ^ (offsetY >> 31)) - (offsetY >> 31);
+  const lesser = down + ((across - down) & ((across - down) >> 31));
+  return (across + down) * STRAIGHT_COST + lesser * (DIAGONAL_COST - 2 * STRAIGHT_COST);
 }

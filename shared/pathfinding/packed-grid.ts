@@ -6,12 +6,12 @@ import type { Grid } from "../grid.js";
  * blocked bit and blocked lines surround the map, so no scan needs a bounds check.
  */
 export class PackedGrid {
-  readonly width: number;
-  readonly height: number;
-  readonly wordsPerRow: number;
-  readonly wordsPerColumn: number;
-  readonly firstRowWord: number;
-  readonly firstColumnWord: number;
+  readonly width: number = 0;
+  readonly height: number = 0;
+  readonly wordsPerRow: number = 0;
+  readonly wordsPerColumn: number = 0;
+  readonly firstRowWord: number = 0;
+  readonly firstColumnWord: number = 0;
   readonly words: Int32Array;
   /** The grid revision that the bits show. */
   revision = -1;
