@@ -48,7 +48,7 @@ function readScenarios(file: string): Scenario[] {
     const [fromX, fromY, toX, toY, lengthCells] = numbers;
     // Space-separated files have two decimals; tab-separated ones have at least six significant digits.
     const lastDigit = text.includes("\t") ? 10 ** (Math.floor(lengthCells).toString().length - 6) : 0.01;
-    // The published sums are themselves a little off, as if made in single precision.
+    // A few published lengths are off by a hair more than their rounding.
     const toleranceCells = lastDigit / 2 + lengthCells * 1e-7;
     return [
       { line: index + 1, from: { x: fromX, y: fromY }, to: { x: toX, y: toY }, lengthCells, toleranceCells },
