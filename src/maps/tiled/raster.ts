@@ -9,7 +9,8 @@ export type RunPainter = (y: number, firstX: number, lastX: number) => void;
 
 /** Rows looked at beyond the map, to tell a thin shape from a thick one that barely reaches in. */
 const MARGIN_ROWS = 2;
-/** What one crossing of an edge and a row costs, against painting one cell. */
+/** What a corner, and a crossing of an edge and a row, cost against painting one cell. */
+const CORNER_COST = 4;
 const CROSSING_COST = 16;
 
 /** Lays shapes on a map's cells, and bounds the work that they take together. */
@@ -27,6 +28,7 @@ export class Rasterizer {
    */
   paint(place: Place, { kind, points }: Shape, painter: RunPainter): number {
     if (kind === "point") return 0;
+    this.#spend(place, CORNER_COST * points.length);
     const { origin, width, height } = this.#extent;
     const clipped: RunPainter = (y, firstX, lastX) => {
       const first = Math.max(firstX, origin.x);

@@ -26,6 +26,10 @@ const flag = z.union([
   z.literal([0, 1]).transform(Boolean),
   z.string().trim().pipe(z.stringbool()),
 ]);
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? undefined);
 const point = z.object({ x: real, y: real });
 
 /** Values by folded name. */
@@ -48,10 +52,10 @@ const properties = z
 /** Fields stay absent when the file leaves them out, since a template may supply them. */
 const object = z.object({
   id: whole.optional(),
-  name: z.string().optional(),
-  type: z.string().optional(),
-  class: z.string().optional(),
-  template: z.string().optional(),
+  name: text.optional(),
+  type: text.optional(),
+  class: text.optional(),
+  template: text.optional(),
   gid: count.optional(),
   x: real.optional(),
   y: real.optional(),
@@ -76,8 +80,11 @@ const tileData = z.custom<string | readonly unknown[]>(
 const chunk = z.object({ x: whole, y: whole, width: count, height: count, data: tileData });
 
 const layer = z.object({
-  type: z.enum(["tilelayer", "objectgroup", "imagelayer", "group"]),
-  name: z.string().default(""),
+  type: z
+    .string()
+    .transform(foldName)
+    .pipe(z.enum(["tilelayer", "objectgroup", "imagelayer", "group"])),
+  name: text.transform((name) => name ?? ""),
   properties,
   x: whole.default(0),
   y: whole.default(0),
@@ -85,8 +92,8 @@ const layer = z.object({
   height: count.optional(),
   offsetx: real.default(0),
   offsety: real.default(0),
-  encoding: z.string().optional(),
-  compression: z.string().optional(),
+  encoding: text.optional(),
+  compression: text.optional(),
   data: tileData.optional(),
   chunks: z.array(chunk).optional(),
   objects: z.array(object).default([]),
@@ -97,8 +104,8 @@ const layer = z.object({
 
 const tile = z.object({
   id: count,
-  type: z.string().optional(),
-  class: z.string().optional(),
+  type: text.optional(),
+  class: text.optional(),
   imagewidth: real.optional(),
   imageheight: real.optional(),
   properties,
@@ -120,7 +127,7 @@ function withTileList(given: unknown): unknown {
 }
 
 const tilesetFields = z.object({
-  name: z.string().default(""),
+  name: text.transform((name) => name ?? ""),
   tilewidth: real.default(0),
   tileheight: real.default(0),
   objectalignment: z.string().default("unspecified"),
@@ -131,7 +138,7 @@ const tilesetFields = z.object({
 const tileset = z.preprocess(withTileList, tilesetFields);
 const tilesetUse = z.preprocess(
   withTileList,
-  tilesetFields.extend({ firstgid: count, source: z.string().optional() }),
+  tilesetFields.extend({ firstgid: count, source: text.optional() }),
 );
 
 const map = z.object({
