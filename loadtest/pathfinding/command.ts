@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 
 export interface ScenarioArguments {
   readonly folder: string;
@@ -14,11 +14,10 @@ export async function runScenarioCommand(
   const command = new Command()
     .description(description)
     .argument("<folder>", "MovingAI maps, each NAME.map with its NAME.map.scen")
-    .option(
-      "--sample <count>",
-      "scenarios for each map, spread over all lengths",
-      parseCount,
-      defaultSampleSize,
+    .addOption(
+      new Option("--sample <count>", "scenarios for each map, spread over all lengths")
+        .argParser(parseCount)
+        .default(defaultSampleSize, Number.isFinite(defaultSampleSize) ? undefined : "all"),
     )
     .parse();
   try {
