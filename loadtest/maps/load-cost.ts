@@ -10,6 +10,7 @@ import { seededRandom } from "../../shared/random.js";
 import { loadMap } from "../../src/maps/load.js";
 
 const SIDES_CELLS = [1024, 4096];
+const CHUNK_SIDE_CELLS = 16;
 const RUNS = 3;
 const WALL_SHARE = 0.2;
 const MIB = 2 ** 20;
@@ -43,6 +44,7 @@ const FORMATS: Format[] = [
   base64Tmx("zlib", deflateSync),
   base64Tmx("gzip", gzipSync),
   base64Tmx("zstd", (input) => execFileSync("zstd", ["-c"], { input, maxBuffer: input.length })),
+  { label: "TMX, infinite, CSV", extension: "tmx", write: chunkedTmx },
   {
     label: "JSON, array",
     extension: "tmj",
@@ -61,6 +63,18 @@ function rows(cells: Uint8Array, side: number, symbols: readonly [string, string
 function tmx(side: number, attributes: string, data: string): string {
   return `<map width="${side}" height="${side}" tilewidth="16" tileheight="16"><tileset firstgid="1"/>
 <layer name="Collision"><data ${attributes}>${data}</data></layer></map>`;
+}
+
+/** The cells are random, so each run of them can stand for a chunk. */
+function chunkedTmx(cells: Uint8Array, side: number): string {
+  const chunkCells = CHUNK_SIDE_CELLS ** 2;
+  const chunks = Array.from({ length: cells.length / chunkCells }, (_, index) => {
+    const x = (index * CHUNK_SIDE_CELLS) % side;
+    const y = Math.floor((index * CHUNK_SIDE_CELLS) / side) * CHUNK_SIDE_CELLS;
+    const data = cells.subarray(index * chunkCells, (index + 1) * chunkCells).join(",");
+    return `<chunk x="${x}" y="${y}" width="${CHUNK_SIDE_CELLS}" height="${CHUNK_SIDE_CELLS}">${data}</chunk>`;
+  });
+  return tmx(side, 'encoding="csv"', chunks.join("\n")).replace("<map", '<map infinite="1"');
 }
 
 function base64Tmx(compression: string, pack: (bytes: Buffer) => Buffer): Format {

@@ -28,7 +28,7 @@ const SPAWN = 3;
 
 /** The lines that are not blank, lazily, so that a reader can stop at a limit. */
 export function* filledLines(text: string): Generator<Line, void> {
-  const lineEnd = /\r*\n|\r/g;
+  const lineEnd = /\r{0,2}\n|\r/g;
   for (let start = 0, number = 1; start < text.length; number++) {
     const end = lineEnd.exec(text);
     const line = text.slice(start, end?.index).trimEnd();

@@ -115,6 +115,11 @@ describe("broken files", () => {
     expect(refusal(files)).toContain(message);
   });
 
+  test("half a million faults are reported as the first", () => {
+    const layers = [{ type: "objectgroup", name: "a", objects: Array(500_000).fill(0) }];
+    expect(refusal(tmj({ layers }))).toContain('layer "a", object #1: Invalid input: expected object');
+  });
+
   test("a missing file is named", () => {
     expect(() => loadMap("no/such.tmx")).toThrow("no/such.tmx: no such file or folder");
   });

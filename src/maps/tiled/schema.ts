@@ -17,6 +17,23 @@ function numberThat(expected: string, accepts: (value: number) => boolean): z.Zo
   });
 }
 
+/** As `z.array`, but stops at the first fault: collecting millions of them exhausts the memory. */
+function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.custom<unknown[]>(Array.isArray, "expected a list").transform((list, context) => {
+    const items: T[] = [];
+    for (const raw of list) {
+      const result = item.safeParse(raw);
+      if (!result.success) {
+        const [{ path, message }] = result.error.issues;
+        context.addIssue({ code: "custom", path: [items.length, ...path], message });
+        return z.NEVER;
+      }
+      items.push(result.data);
+    }
+    return items;
+  });
+}
+
 const real = numberThat("a number", () => true);
 const whole = numberThat("a whole number", Number.isInteger);
 const count = numberThat("a whole number, 0 or more", (value) => Number.isInteger(value) && value >= 0);
@@ -38,7 +55,7 @@ export type Properties = ReadonlyMap<string, unknown>;
 /** Before Tiled 1.2, properties were an object. */
 const properties = z
   .union([
-    z.array(z.object({ name: z.string(), value: z.unknown().optional() })),
+    listOf(z.object({ name: z.string(), value: z.unknown().optional() })),
     z.record(z.string(), z.unknown()),
   ])
   .nullish()
@@ -66,8 +83,8 @@ const object = z.object({
   capsule: flag.optional(),
   point: flag.optional(),
   text: z.unknown().optional(),
-  polygon: z.array(point).optional(),
-  polyline: z.array(point).optional(),
+  polygon: listOf(point).optional(),
+  polyline: listOf(point).optional(),
   properties,
 });
 
@@ -79,7 +96,7 @@ const tileData = z.custom<string | readonly unknown[]>(
 
 const chunk = z.object({ x: whole, y: whole, width: count, height: count, data: tileData });
 
-const layer = z.object({
+const layerFields = z.object({
   type: z
     .string()
     .transform(foldName)
@@ -95,12 +112,15 @@ const layer = z.object({
   encoding: text.optional(),
   compression: text.optional(),
   data: tileData.optional(),
-  chunks: z.array(chunk).optional(),
-  objects: z.array(object).default([]),
-  get layers() {
-    return z.array(layer).optional();
-  },
+  chunks: listOf(chunk).optional(),
+  objects: listOf(object).default([]),
 });
+
+export interface TiledLayer extends z.output<typeof layerFields> {
+  readonly layers?: TiledLayer[];
+}
+
+const layer: z.ZodType<TiledLayer> = layerFields.extend({ layers: listOf(z.lazy(() => layer)).optional() });
 
 const tile = z.object({
   id: count,
@@ -109,7 +129,7 @@ const tile = z.object({
   imagewidth: real.optional(),
   imageheight: real.optional(),
   properties,
-  objectgroup: z.object({ objects: z.array(object).default([]) }).optional(),
+  objectgroup: z.object({ objects: listOf(object).default([]) }).optional(),
 });
 
 /** Before Tiled 1.2, tiles were an object by id, with their properties in a second such object. */
@@ -117,6 +137,9 @@ function withTileList(given: unknown): unknown {
   if (typeof given !== "object" || given === null) return given;
   const { tiles, tileproperties } = given as Record<string, Record<string, object> | undefined>;
   if (Array.isArray(tiles) && !tileproperties) return given;
+  // Left for the schema to refuse, since it can say where.
+  if ([tiles, tileproperties].some((part) => part && typeof part !== "object"))
+    return { ...given, tiles: null };
   const byId = Array.isArray(tiles) ? Object.fromEntries(tiles.map((entry) => [entry?.id, entry])) : tiles;
   const list = Object.keys({ ...byId, ...tileproperties }).map((id) => ({
     properties: tileproperties?.[id],
@@ -132,7 +155,7 @@ const tilesetFields = z.object({
   tileheight: real.default(0),
   objectalignment: z.string().default("unspecified"),
   tileoffset: z.object({ x: real.default(0), y: real.default(0) }).default({ x: 0, y: 0 }),
-  tiles: z.array(tile),
+  tiles: listOf(tile),
 });
 
 const tileset = z.preprocess(withTileList, tilesetFields);
@@ -148,8 +171,8 @@ const map = z.object({
   tilewidth: sizePx,
   tileheight: sizePx,
   infinite: flag.default(false),
-  tilesets: z.array(tilesetUse).default([]),
-  layers: z.array(layer),
+  tilesets: listOf(tilesetUse).default([]),
+  layers: listOf(layer),
 });
 
 const template = z.object({ object, tileset: tilesetUse.optional() });
@@ -157,7 +180,6 @@ const template = z.object({ object, tileset: tilesetUse.optional() });
 export const SCHEMAS = { map, tileset, template };
 
 export type TiledMap = z.output<typeof map>;
-export type TiledLayer = z.output<typeof layer>;
 export type TiledChunk = z.output<typeof chunk>;
 export type TiledObject = z.output<typeof object>;
 export type TiledTile = z.output<typeof tile>;
