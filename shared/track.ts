@@ -1,4 +1,6 @@
 import { distance, GRID_SIZE, lerp, type Point } from "./geometry.js";
+import type { Blocker } from "./grid.js";
+import { lineBlocked } from "./line.js";
 import { TICK_SECONDS } from "./time.js";
 import { DEFAULT_LIMITS } from "./validator.js";
 
@@ -56,6 +58,10 @@ export function waypointAt(track: Track, tick: number, speed: number): Waypoint 
 
 export function lastWaypoint(track: Track): Waypoint {
   return track[track.length - 1];
+}
+
+export function crossesWall(blocker: Blocker, track: Track): boolean {
+  return track.some((waypoint, index) => index > 0 && lineBlocked(blocker, track[index - 1], waypoint));
 }
 
 /** The track from `start` through `corners` at full speed, each corner on the first whole tick possible. */

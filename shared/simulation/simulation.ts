@@ -3,10 +3,10 @@ import { cornerPoints } from "../claims.js";
 import { nearestFreeCell } from "../free-cell.js";
 import { type Cell, cellCenter, type Point, samePlace } from "../geometry.js";
 import type { Grid } from "../grid.js";
-import { lineBlocked, pointBlocked } from "../line.js";
+import { pointBlocked } from "../line.js";
 import { failure } from "../reasons.js";
 import { TICK_SECONDS } from "../time.js";
-import { allowanceCap, indexAfter, type Track, timeCorners, type Waypoint } from "../track.js";
+import { allowanceCap, crossesWall, indexAfter, type Track, timeCorners, type Waypoint } from "../track.js";
 import { World } from "../world.js";
 import { Body } from "./body.js";
 import type { AddCommand, BodyCommand, CellsCommand, Command, RequestCommand } from "./commands.js";
@@ -204,8 +204,4 @@ function retime(now: Waypoint, ahead: Track, speed: number): Track {
   if (speed === 0) return [start];
   const corners = ahead.filter((waypoint, index) => !samePlace(waypoint, ahead[index - 1] ?? now));
   return timeCorners(start, corners, speed);
-}
-
-function crossesWall(grid: Grid, track: Track): boolean {
-  return track.some((waypoint, index) => index > 0 && lineBlocked(grid, track[index - 1], waypoint));
 }

@@ -1,0 +1,3 @@
+/** Units a second: four cells. */
+export const DEFAULT_SPEED = 32;
+export const DEFAULT_AOI_BLOCK_CELLS = 16;

@@ -1,0 +1,41 @@
+import { z } from "zod";
+
+const count = z.number().int().positive();
+
+const limitsSchema = z.strictObject({
+  /** Messages a client may send each second. Requests past it are answered `RateLimited`. */
+  messagesPerSecond: z.number().positive().default(60),
+  /** Messages that may arrive at once, as they do after a stall. */
+  messageBurst: count.default(300),
+  /** A client that stays over its rate for this long is disconnected. */
+  floodSeconds: z.number().positive().default(5),
+  /** So is one that sends this many messages over its rate without a second's pause. */
+  floodMessages: count.default(2000),
+  /** The largest message or join request. A claim of 128 points needs 788 bytes. */
+  maxPayloadBytes: count.min(1024).default(4096),
+  /** In characters. */
+  maxNameLength: count.default(48),
+  /** Unsent bytes past which a client counts as no longer reading, and is dropped. */
+  maxBacklogBytes: count.default(1024 * 1024),
+  /** For each address. Loopback is exempt. */
+  joinsPerMinute: count.default(120),
+  /** For each address. Loopback is exempt. */
+  connectionsPerAddress: count.default(64),
+  /** Players in one room of a map. A full map opens another channel. */
+  roomSize: count.default(4000),
+  /** Rooms that one map may have. */
+  maxChannels: count.default(8),
+  /** How long a dropped connection keeps its entity. */
+  reconnectSeconds: z.number().nonnegative().max(86_400).default(20),
+  /** How long a client has to follow a transfer before it is called off. */
+  transferSeconds: z.number().positive().max(15).default(6),
+});
+
+export type Limits = Readonly<z.output<typeof limitsSchema>>;
+
+export function resolveLimits(given: Partial<Limits> = {}): Limits {
+  const parsed = limitsSchema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new RangeError(`bad limit${issue.path.map((name) => ` ${String(name)}`).join("")}: ${issue.message}`);
+}

@@ -1,0 +1,220 @@
+import { type Client, Room, type Serializer, ServerError } from "@colyseus/core";
+import type { GameMap, Portal } from "../shared/game-map.js";
+import { type Cell, isFinitePoint, type Point } from "../shared/geometry.js";
+import type { Blocker } from "../shared/grid.js";
+import { allowanceCap } from "../shared/track.js";
+import { JoinErrorCode } from "../shared/wire/messages.js";
+import { RoomEngine } from "./room-engine.js";
+import { type MapState, PlainMapState } from "./state.js";
+import type { WorldHost } from "./world/host.js";
+import type { Destination, Ticket } from "./world/ticket.js";
+import type { Actor, Refusal } from "./zone/actor.js";
+import type { Occupant } from "./zone/occupant.js";
+import type { ZoneEvents } from "./zone/zone.js";
+
+/** An actor of a room with the given state, so that `entity` has the game's own fields. */
+export type ActorOf<State extends MapState> = Actor<State extends MapState<infer E> ? E : never>;
+
+export interface NpcOptions {
+  readonly name: string;
+  /** In units. A spawn of the map by default. */
+  readonly at?: Point;
+  /** Units a second. The world's speed by default. */
+  readonly speed?: number;
+}
+
+/**
+ * One channel of one map. A game subclasses it, sets `state` to add fields, and writes the hooks
+ * that it needs. A hook that throws is logged, and the tick goes on.
+ */
+export class MapRoom<State extends MapState = MapState> extends Room<{ state: State }> {
+  override state: State = new PlainMapState() as unknown as State;
+  #engine: RoomEngine | undefined;
+  #npcCount = 0;
+
+  /** The room is ready: spawn NPCs, close doors and register messages here. */
+  onReady?(): void | Promise<void>;
+  /** A player is on the map. `options` are the client's join options, and not to be trusted. */
+  onEnter?(player: ActorOf<State>, options: Readonly<Record<string, unknown>>): void;
+  /** A player is about to be off the map, for whatever reason. A dropped connection alone is none. */
+  onExit?(player: ActorOf<State>): void;
+  /** Everyone has moved. What this changes goes out with the same tick's patch. */
+  onTick?(tick: number): void;
+  /** A player or NPC is in another cell, by walking or by teleport. */
+  onCellChange?(actor: ActorOf<State>): void;
+  /** A player or NPC has reached the end of its route. */
+  onArrive?(actor: ActorOf<State>): void;
+  /** A player has stepped on a portal. Return false to keep them here. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches need not return anything
+  onPortal?(player: ActorOf<State>, portal: Portal): boolean | void;
+  /** A request was refused. Truestep punishes nobody for that; whether to is the game's choice. */
+  onRefusal?(player: ActorOf<State>, refusal: Refusal): void;
+
+  /** The map as it was loaded. `walls` has the cells as they are now. */
+  get map(): GameMap {
+    return this.engine.map;
+  }
+
+  /** 1 for a map's first room, and higher for those opened when it was full. */
+  get channel(): number {
+    return this.engine.channel;
+  }
+
+  /** The latest finished tick. */
+  get tick(): number {
+    return this.engine.zone.simulation.tick;
+  }
+
+  get walls(): Blocker {
+    return this.engine.zone.simulation.grid;
+  }
+
+  /** Players and NPCs by id. A player's id is its `sessionId`. */
+  get actors(): ReadonlyMap<string, ActorOf<State>> {
+    return this.engine.zone.occupants as ReadonlyMap<string, unknown> as ReadonlyMap<string, ActorOf<State>>;
+  }
+
+  /** Everyone within `radius` units of a position, nearest first. */
+  near(point: Point, radius: number): ActorOf<State>[] {
+    if (!isFinitePoint(point) || !(radius >= 0)) {
+      throw new RangeError(
+        `near() needs a finite point and a radius of 0 or more; got (${point.x}, ${point.y}) and ${radius}`,
+      );
+    }
+    return this.engine.zone.near(point, radius).map(actorOf<State>);
+  }
+
+  spawnNpc({ name, at, speed = this.engine.host.speed }: NpcOptions): ActorOf<State> {
+    const { zone } = this.engine;
+    const { x, y } = at ?? zone.placeFor({});
+    // The colon keeps it apart from every sessionId.
+    const key = `npc:${++this.#npcCount}`;
+    return actorOf(
+      zone.add({ key, name, isPlayer: false, at: { x, y }, speed, allowance: allowanceCap(speed) }),
+    );
+  }
+
+  removeNpc(npc: Actor): void {
+    if (npc.isPlayer) throw new TypeError("a player is not an NPC: use kickClient to remove one");
+    const occupant = this.#occupantOf(npc);
+    if (occupant) this.engine.zone.remove(occupant);
+  }
+
+  /** Routes through the cells stop, and whoever stands in one is moved to the nearest free cell. */
+  closeCells(cells: readonly Cell[]): void {
+    this.engine.zone.setCells(cells, true);
+  }
+
+  openCells(cells: readonly Cell[]): void {
+    this.engine.zone.setCells(cells, false);
+  }
+
+  /** Moves a player to a map. Resolves to false if that failed, and then they are where they were. */
+  travel(player: Actor, to: Destination): Promise<boolean> {
+    const { host, map, zone, players } = this.engine;
+    if (!host.maps.has(to.map)) throw new RangeError(`there is no map named "${to.map}"`);
+    if (!player.isPlayer)
+      throw new TypeError("only players travel: remove the NPC, and spawn one on the other map");
+    const occupant = this.#occupantOf(player);
+    if (!occupant) return Promise.resolve(false);
+    if (to.map !== map.name) return players.transfer(occupant, to);
+    occupant.teleport(zone.placeFor(to));
+    return Promise.resolve(true);
+  }
+
+  // Colyseus's own lifecycle. A subclass that overrides one of these must call it too.
+
+  override async onCreate(options: object): Promise<void> {
+    const { host, channel = 1 } = options as { host?: WorldHost; channel?: number };
+    if (!(host?.maps instanceof Map)) throw new Error("define a MapRoom with mountWorld() or startServer()");
+    const onExit = (player: Occupant): void => void this.#call(this.onExit, actorOf(player));
+    const engine = new RoomEngine({ room: this, host, channel, events: this.#zoneEvents(), onExit });
+    this.#engine = engine;
+    super.setSerializer(engine.serializer());
+    this.maxClients = host.limits.roomSize;
+    this.autoDispose = channel > 1;
+    engine.start();
+    await this.onReady?.();
+  }
+
+  override async onJoin(client: Client, options: object): Promise<void> {
+    const { ticket } = options as { ticket?: Ticket };
+    if (!ticket) throw new ServerError(JoinErrorCode.Forbidden, "join a map through matchmaking");
+    const player = await this.engine.players.join(client, ticket, () => this.engine.open);
+    this.#call(this.onEnter, actorOf(player), ticket.options);
+  }
+
+  override onDrop(client: Client, code?: number): void {
+    this.engine.players.drop(client, code);
+  }
+
+  override onReconnect(client: Client): void {
+    this.engine.players.reconnect(client);
+  }
+
+  override onLeave(client: Client, _code?: number): void {
+    this.engine.players.leave(client);
+  }
+
+  override onDispose(): void {
+    this.#engine?.stop();
+  }
+
+  override disconnect(closeCode?: number): Promise<unknown> {
+    if (this.#engine) this.#engine.open = false;
+    return super.disconnect(closeCode);
+  }
+
+  /** Without this method, Colyseus lets an error in any handler end the process. */
+  override onUncaughtException(error: Error, methodName: string): void {
+    const err = error.cause ?? error;
+    if (err instanceof ServerError) return;
+    this.#engine?.host.log.error({ err, map: this.roomName, in: methodName }, "the game's code threw");
+  }
+
+  /** Colyseus calls this with its own serializer whenever `state` is assigned. */
+  override setSerializer(_serializer: Serializer<State>): void {
+    if (this.#engine) throw new Error("set a MapRoom's state as a class field: it cannot be replaced later");
+  }
+
+  /** @internal */
+  get engine(): RoomEngine {
+    if (!this.#engine)
+      throw new Error("the room is not ready yet: use onReady, or call super.onCreate first");
+    return this.#engine;
+  }
+
+  #occupantOf(actor: Actor): Occupant | undefined {
+    const occupant = this.engine.zone.occupants.get(actor.id);
+    return occupant === actor ? occupant : undefined;
+  }
+
+  #zoneEvents(): ZoneEvents {
+    return {
+      refused: (player, refusal) => this.#call(this.onRefusal, actorOf(player), refusal),
+      changedCell: (actor) => this.onCellChange && this.#call(this.onCellChange, actorOf(actor)),
+      arrived: (actor) => this.onArrive && this.#call(this.onArrive, actorOf(actor)),
+      ticked: (tick) => this.#call(this.onTick, tick),
+      enteredPortal: (player, portal) => {
+        if (!this.engine.host.maps.has(portal.map)) return;
+        // A hook that throws may have been about to refuse, so only its return lets the player through.
+        this.#call(() => this.onPortal?.(actorOf(player), portal) !== false && this.travel(player, portal));
+      },
+    };
+  }
+
+  #call<Args extends unknown[]>(hook: ((...args: Args) => unknown) | undefined, ...args: Args): void {
+    const report = (error: unknown): void =>
+      this.onUncaughtException(new Error("hook", { cause: error }), hook?.name ?? "");
+    try {
+      const result = hook?.apply(this, args);
+      if (result instanceof Promise) result.catch(report);
+    } catch (error) {
+      report(error);
+    }
+  }
+}
+
+function actorOf<State extends MapState>(occupant: Occupant): ActorOf<State> {
+  return occupant as unknown as ActorOf<State>;
+}

@@ -1,0 +1,129 @@
+import { type Client, CloseCode, Protocol } from "@colyseus/core";
+import type { WebSocket } from "ws";
+import { LeaveCode } from "../../shared/wire/messages.js";
+import { hasUnreadableType } from "../colyseus-workarounds.js";
+import type { Limits } from "../limits.js";
+import type { Log } from "../log.js";
+import type { Counters } from "../zone/counters.js";
+import type { Inbox } from "../zone/inbox.js";
+import type { Occupant } from "../zone/occupant.js";
+import { MESSAGE_HEADER_BYTES, U16_MARKER } from "./frames.js";
+import { Link } from "./link.js";
+import { MessageMeter } from "./message-meter.js";
+import { wireOf } from "./wire.js";
+
+/** The high byte of Truestep's message types. */
+const TRUESTEP_TYPES = 0x02;
+/** A client that has not confirmed its join by then never will, and what is queued for it only grows. */
+const JOIN_TIMEOUT_MS = 10_000;
+/** Time for the close frame to leave before the socket is destroyed. */
+const FAREWELL_MS = 500;
+
+export interface DoormanOptions {
+  readonly inbox: Inbox;
+  readonly limits: Limits;
+  readonly counters: Counters;
+  readonly log: Log;
+  readonly nowMs: () => number;
+  /** Removes the client's entity at once and closes its connection. */
+  readonly expel: (occupant: Occupant, code: number, reason: string) => void;
+}
+
+interface Visitor {
+  readonly occupant: Occupant;
+  readonly link: Link;
+  readonly meter: MessageMeter;
+  readonly sinceMs: number;
+}
+
+/** Stands between a room and its connections: sorts their frames, and shows out those that do harm. */
+export class Doorman {
+  readonly #options: DoormanOptions;
+  readonly #visitors = new Map<Client, Visitor>();
+  /** Kept across reconnections, which would otherwise each bring a fresh burst. */
+  readonly #meters = new WeakMap<Occupant, MessageMeter>();
+
+  constructor(options: DoormanOptions) {
+    this.#options = options;
+  }
+
+  connect(occupant: Occupant, client: Client): void {
+    const { limits, nowMs, inbox } = this.#options;
+    const link = new Link(wireOf(client), occupant.epoch);
+    const meter = this.#meters.get(occupant) ?? new MessageMeter(limits, nowMs());
+    const visitor: Visitor = { occupant, link, meter, sinceMs: nowMs() };
+    this.#meters.set(occupant, meter);
+    this.#visitors.set(client, visitor);
+    occupant.client = client;
+    occupant.replica.link = link;
+    // Control frames cost the room time too, so they count against the rate.
+    client.ref.on("ping", () => this.#count(client, visitor));
+    client.ref.on("pong", (payload: Buffer) => {
+      this.#count(client, visitor);
+      if (!link.predicts) inbox.acknowledge(link, payload);
+    });
+  }
+
+  disconnect(occupant: Occupant): void {
+    this.#visitors.delete(occupant.client as Client);
+    occupant.replica.link = undefined;
+  }
+
+  receive(client: Client, frame: Buffer, passOn: () => void): void {
+    const visitor = this.#visitors.get(client);
+    if (!visitor) return;
+    const { counters, inbox, log, expel } = this.#options;
+    counters.bytesReceived += frame.length;
+    const withinRate = this.#count(client, visitor);
+    try {
+      if (frame[0] === Protocol.ROOM_DATA_BYTES && frame[1] === U16_MARKER && frame[3] === TRUESTEP_TYPES) {
+        inbox.receive(
+          visitor.occupant,
+          frame.readUInt16LE(2),
+          frame.subarray(MESSAGE_HEADER_BYTES),
+          !withinRate,
+        );
+      } else if (hasUnreadableType(frame)) {
+        log.warn({ sessionId: client.sessionId }, "a message with an unreadable type was ignored");
+      } else if (withinRate || frame[0] === Protocol.LEAVE_ROOM || frame[0] === Protocol.JOIN_ROOM) {
+        passOn();
+      }
+    } catch (err) {
+      log.warn({ err, sessionId: client.sessionId }, "a client sent a frame that could not be read");
+      expel(visitor.occupant, CloseCode.WITH_ERROR, "a frame could not be read");
+    }
+  }
+
+  /** Drops the clients that have stopped reading. */
+  patrol(): void {
+    const { limits, nowMs } = this.#options;
+    const joinedBeforeMs = nowMs() - JOIN_TIMEOUT_MS;
+    for (const [client, visitor] of this.#visitors) {
+      const { link, sinceMs } = visitor;
+      const backlog = link.wire.backlogBytes;
+      const stuck = link.ready
+        ? backlog > limits.maxBacklogBytes + link.extraBacklogBytes
+        : sinceMs < joinedBeforeMs;
+      if (stuck) this.#showOut(client, visitor, "NotReading", "the client stopped reading");
+    }
+  }
+
+  /** Returns whether the message is within the client's rate. */
+  #count(client: Client, visitor: Visitor): boolean {
+    const rate = visitor.meter.count(this.#options.nowMs());
+    if (rate === "flood" && this.#visitors.has(client))
+      this.#showOut(client, visitor, "Flooding", "too many messages");
+    return rate === "within";
+  }
+
+  #showOut(client: Client, { occupant }: Visitor, why: "Flooding" | "NotReading", reason: string): void {
+    const { counters, log, expel } = this.#options;
+    counters.disconnections[why]++;
+    log.warn({ sessionId: client.sessionId, why }, "a client was disconnected");
+    expel(occupant, LeaveCode[why], reason);
+    // A polite close would go on reading the flood, or holding the backlog, for half a minute.
+    const socket = client.ref as Partial<WebSocket>;
+    socket.pause?.();
+    setTimeout(() => socket.terminate?.(), FAREWELL_MS).unref();
+  }
+}

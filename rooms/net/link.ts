@@ -1,0 +1,55 @@
+import { joinFrames } from "./frames.js";
+import type { Wire } from "./wire.js";
+
+/** One connection of a player: what waits to be sent on it, and what its client is known to know. */
+export class Link {
+  readonly wire: Wire;
+  /** Whether the client has its first state. Nothing is written before. */
+  ready = false;
+  /** Whether it has been sent the map, and so hears of changed cells. */
+  hasMap = false;
+  /** Whether it times its MoveReqs and acknowledges OwnMotion. */
+  predicts = false;
+  /** Requests judged so far. */
+  requestCount = 0;
+  /** The latest of the entity's epochs that the client is known to have heard of. */
+  heardEpoch: number;
+  /** The latest that it has been told of. */
+  toldEpoch: number;
+  /** Whether the entity has been teleported since the client was last told of its motion. */
+  teleported = false;
+  /** Backlog that is no sign of a client not reading: the map's download. */
+  extraBacklogBytes = 0;
+  /** Whether what waits must leave this tick, even when patches are being held back. */
+  urgent = false;
+  #first: Uint8Array | undefined;
+  readonly #rest: Uint8Array[] = [];
+
+  constructor(wire: Wire, epoch: number) {
+    this.wire = wire;
+    this.heardEpoch = epoch;
+    this.toldEpoch = epoch;
+  }
+
+  queue(frame: Uint8Array): void {
+    // Most ticks have one frame for a client, and then the array is never touched.
+    if (this.#first) this.#rest.push(frame);
+    else this.#first = frame;
+  }
+
+  queueUrgent(frame: Uint8Array): void {
+    this.queue(frame);
+    this.urgent = true;
+  }
+
+  /** Sends everything that waits in one write, and returns how many bytes that was. */
+  flush(): number {
+    let frames = this.#first;
+    if (!frames || !this.ready) return 0;
+    if (this.#rest.length > 0) frames = joinFrames([frames, ...this.#rest.splice(0)]);
+    this.#first = undefined;
+    this.urgent = false;
+    this.wire.write(frames);
+    return frames.length;
+  }
+}

@@ -1,0 +1,76 @@
+import { TICK_HZ, TICK_MS } from "../shared/time.js";
+import type { RoomTime } from "./zone/inbox.js";
+
+/** After a longer hitch the rest is dropped: the world pauses rather than spirals. */
+export const MAX_CATCH_UP_TICKS = 5;
+const MAX_PATCH_INTERVAL_TICKS = 3;
+/** Overruns in a second that mean overload and not a stray pause. */
+const OVERRUNS_TO_BACK_OFF = 4;
+/** Seconds of room to spare before patches are sent more often again. */
+const CALM_SECONDS_TO_RECOVER = 3;
+/** The share of a tick that the work may be expected to fill after recovering. */
+const RECOVERED_LOAD = 0.75;
+
+/** Counts due ticks on a monotonic clock, and thins out patches while ticks overrun. */
+export class Pacer implements RoomTime {
+  patchIntervalTicks = 1;
+  readonly #nowMs: () => number;
+  readonly #adapts: boolean;
+  /** When tick 0 was due. */
+  #originMs: number;
+  #tick = 0;
+  #window = { beats: 0, overruns: 0, busyMs: 0 };
+  #calmSeconds = 0;
+
+  constructor(nowMs: () => number, adapts: boolean) {
+    this.#nowMs = nowMs;
+    this.#adapts = adapts;
+    this.#originMs = nowMs();
+  }
+
+  exactTick(): number {
+    return Math.min((this.#nowMs() - this.#originMs) / TICK_MS, this.#tick + MAX_CATCH_UP_TICKS + 1);
+  }
+
+  /** How many ticks to run now. They count as run. */
+  takeDueTicks(): number {
+    const due = Math.floor((this.#nowMs() - this.#originMs) / TICK_MS) - this.#tick;
+    const taken = Math.min(due, MAX_CATCH_UP_TICKS);
+    this.#originMs += (due - taken) * TICK_MS;
+    this.#tick += taken;
+    return taken;
+  }
+
+  msUntilNextTick(): number {
+    return this.#originMs + (this.#tick + 1) * TICK_MS - this.#nowMs();
+  }
+
+  /** Call when the work for `ticks` due ticks is done. Returns whether it overran. */
+  finishBeat(ticks: number): boolean {
+    // Counted from when the first of them was due, so time taken by sockets and other rooms counts too.
+    const busyMs = ticks * TICK_MS - this.msUntilNextTick();
+    const overran = busyMs > TICK_MS;
+    const window = this.#window;
+    window.beats += ticks;
+    window.busyMs += busyMs;
+    if (overran) window.overruns += ticks;
+    if (window.beats >= TICK_HZ) {
+      if (this.#adapts) this.#adapt(window.overruns, window.busyMs / (window.beats * TICK_MS));
+      this.#window = { beats: 0, overruns: 0, busyMs: 0 };
+    }
+    return overran;
+  }
+
+  #adapt(overruns: number, load: number): void {
+    const interval = this.patchIntervalTicks;
+    // Assumes the worst, that all the work grows with the rate of patches, so that it does not flap.
+    const calm = interval > 1 && overruns === 0 && (load * interval) / (interval - 1) < RECOVERED_LOAD;
+    this.#calmSeconds = calm ? this.#calmSeconds + 1 : 0;
+    if (overruns > OVERRUNS_TO_BACK_OFF) {
+      this.patchIntervalTicks = Math.min(interval + 1, MAX_PATCH_INTERVAL_TICKS);
+    } else if (this.#calmSeconds >= CALM_SECONDS_TO_RECOVER) {
+      this.patchIntervalTicks--;
+      this.#calmSeconds = 0;
+    }
+  }
+}

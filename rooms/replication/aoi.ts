@@ -1,0 +1,215 @@
+import { GRID_SIZE } from "../../shared/geometry.js";
+
+/** A block's two 16-bit coordinates in one small integer. */
+export type BlockKey = number;
+
+/** How far past its block's edge an entity goes before it counts as in the next. This stops flicker. */
+const MARGIN_UNITS = 12;
+
+/** An entity's place in the area-of-interest grid. */
+export class AoiMember {
+  /** Its block as of the latest patch; null before the first and after it has gone. */
+  block: BlockKey | null = null;
+  /** Its block for the next patch. */
+  nextBlock: BlockKey | null = null;
+  /** While a patch is built: the block that it had before, if `crossed`. */
+  previousBlock: BlockKey | null = null;
+  crossed = false;
+  /** While a patch is built: whether any of its fields changed. */
+  changed = false;
+  queued = false;
+  slot = 0;
+}
+
+/** What one viewer has to be told. */
+export interface AoiDiff<M> {
+  readonly left: M[];
+  readonly entered: M[];
+  readonly updated: M[];
+}
+
+class Block<M> {
+  readonly members: M[] = [];
+  readonly arrived: M[] = [];
+  readonly departed: M[] = [];
+  readonly changed: M[] = [];
+  hasNews = false;
+}
+
+function keyOf(blockX: number, blockY: number): BlockKey {
+  return (blockY << 16) | (blockX & 0xffff);
+}
+
+function xOf(key: BlockKey): number {
+  return (key << 16) >> 16;
+}
+
+function yOf(key: BlockKey): number {
+  return key >> 16;
+}
+
+function adjacent(a: BlockKey | null, b: BlockKey | null): boolean {
+  return a !== null && b !== null && Math.abs(xOf(a) - xOf(b)) <= 1 && Math.abs(yOf(a) - yOf(b)) <= 1;
+}
+
+/** The `index`th of the nine blocks around `center`. */
+function around(center: BlockKey, index: number): BlockKey {
+  return keyOf(xOf(center) + (index % 3) - 1, yOf(center) + ((index / 3) | 0) - 1);
+}
+
+/**
+ * Nine-grid area of interest. Everyone in a block sees the same, so what a viewer knows follows
+ * from its block alone, and no set of visible entities is kept for anyone.
+ * A patch is `commit`, `markChanged` for each changed member, `diff` for each viewer, then `settle`.
+ */
+export class Aoi<M extends AoiMember> {
+  readonly #blockUnits: number;
+  readonly #marginUnits: number;
+  readonly #blocks = new Map<BlockKey, Block<M>>();
+  readonly #queued: M[] = [];
+  readonly #keysWithNews: BlockKey[] = [];
+  readonly #diff: AoiDiff<M> = { left: [], entered: [], updated: [] };
+
+  constructor(blockCells: number) {
+    this.#blockUnits = blockCells * GRID_SIZE;
+    this.#marginUnits = Math.min(MARGIN_UNITS, this.#blockUnits / 4);
+  }
+
+  /** Adds a member, or notes where it now is. */
+  place(member: M, x: number, y: number): void {
+    const key = member.nextBlock;
+    const blockX = key !== null && this.#holds(xOf(key), x) ? xOf(key) : Math.floor(x / this.#blockUnits);
+    const blockY = key !== null && this.#holds(yOf(key), y) ? yOf(key) : Math.floor(y / this.#blockUnits);
+    if (keyOf(blockX, blockY) !== key) this.#queue(member, keyOf(blockX, blockY));
+  }
+
+  remove(member: M): void {
+    this.#queue(member, null);
+  }
+
+  commit(): void {
+    for (const member of this.#queued) {
+      const { block, nextBlock } = member;
+      if (block === nextBlock) continue;
+      if (block !== null) {
+        const { members, departed } = this.#newsOf(block);
+        const last = members.pop() as M;
+        if (last !== member) members[member.slot] = last;
+        last.slot = member.slot;
+        departed.push(member);
+      }
+      if (nextBlock !== null) {
+        const { members, arrived } = this.#newsOf(nextBlock);
+        member.slot = members.push(member) - 1;
+        arrived.push(member);
+      }
+      member.previousBlock = block;
+      member.block = nextBlock;
+      member.crossed = true;
+    }
+  }
+
+  markChanged(member: M): void {
+    if (member.block === null) return;
+    member.changed = true;
+    if (!member.crossed) this.#newsOf(member.block).changed.push(member);
+  }
+
+  /** The news for a viewer that was in block `was` and is in `now`. The next call overwrites the result. */
+  diff(was: BlockKey | null, now: BlockKey): AoiDiff<M> {
+    const { left, entered, updated } = this.#diff;
+    empty(left);
+    empty(entered);
+    empty(updated);
+    for (let index = 0; was !== null && index < 9; index++) {
+      const key = around(was, index);
+      const block = this.#blocks.get(key);
+      if (!block) continue;
+      for (const member of block.departed) if (!adjacent(member.block, now)) left.push(member);
+      if (!adjacent(key, now)) for (const member of block.members) if (!member.crossed) left.push(member);
+    }
+    for (let index = 0; index < 9; index++) {
+      const key = around(now, index);
+      const block = this.#blocks.get(key);
+      if (!block) continue;
+      for (const member of block.arrived) {
+        if (!adjacent(member.previousBlock, was)) entered.push(member);
+        else if (member.changed) updated.push(member);
+      }
+      if (adjacent(key, was)) for (const member of block.changed) updated.push(member);
+      else for (const member of block.members) if (!member.crossed) entered.push(member);
+    }
+    return this.#diff;
+  }
+
+  settle(): void {
+    for (const member of this.#queued) member.queued = member.crossed = member.changed = false;
+    empty(this.#queued);
+    for (const key of this.#keysWithNews) {
+      const block = this.#blocks.get(key) as Block<M>;
+      for (const member of block.changed) member.changed = false;
+      empty(block.arrived);
+      empty(block.departed);
+      empty(block.changed);
+      block.hasNews = false;
+      if (block.members.length === 0) this.#blocks.delete(key);
+    }
+    empty(this.#keysWithNews);
+  }
+
+  /** Everyone whom a viewer in this block saw at the latest patch. */
+  visibleFrom(center: BlockKey): M[] {
+    return Array.from(
+      { length: 9 },
+      (_, index) => this.#blocks.get(around(center, index))?.members ?? [],
+    ).flat();
+  }
+
+  /** Everyone who may now be within `radius` units of a position, and some who are not. */
+  candidatesNear(x: number, y: number, radius: number): M[] {
+    const reach = radius + this.#marginUnits;
+    const [left, right, top, bottom] = [x - reach, x + reach, y - reach, y + reach].map((units) =>
+      Math.floor(units / this.#blockUnits),
+    );
+    const found = this.#queued.filter((member) => member.nextBlock !== null);
+    const take = (block: Block<M> | undefined): void => {
+      for (const member of block?.members ?? []) if (!member.queued) found.push(member);
+    };
+    if ((right - left + 1) * (bottom - top + 1) <= this.#blocks.size) {
+      for (let row = 0; row <= bottom - top; row++) {
+        for (let column = 0; column <= right - left; column++)
+          take(this.#blocks.get(keyOf(left + column, top + row)));
+      }
+    } else {
+      this.#blocks.forEach(take);
+    }
+    return found;
+  }
+
+  #holds(block: number, units: number): boolean {
+    const offset = units - block * this.#blockUnits;
+    return offset >= -this.#marginUnits && offset < this.#blockUnits + this.#marginUnits;
+  }
+
+  #queue(member: M, key: BlockKey | null): void {
+    member.nextBlock = key;
+    if (!member.queued) this.#queued.push(member);
+    member.queued = true;
+  }
+
+  #newsOf(key: BlockKey): Block<M> {
+    let block = this.#blocks.get(key);
+    if (!block) {
+      block = new Block<M>();
+      this.#blocks.set(key, block);
+    }
+    if (!block.hasNews) this.#keysWithNews.push(key);
+    block.hasNews = true;
+    return block;
+  }
+}
+
+/** Popping is several times cheaper than setting the length to 0, and keeps the array's storage. */
+export function empty(items: unknown[]): void {
+  while (items.length > 0) items.pop();
+}

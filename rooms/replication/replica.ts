@@ -1,0 +1,54 @@
+import type { StateView } from "@colyseus/schema";
+import { length } from "../../shared/geometry.js";
+import type { Leg } from "../../shared/leg.js";
+import type { Link } from "../net/link.js";
+import type { Entity } from "../state.js";
+import { AoiMember, type BlockKey } from "./aoi.js";
+
+/** How far a rounded `endTick` may put an entity from where it is, in units. */
+const END_TICK_ERROR_UNITS = 1 / 64;
+
+/** An entity as replication sees it. A player's is a viewer as well. */
+export class Replica extends AoiMember {
+  readonly id: number;
+  readonly key: string;
+  readonly entity: Entity;
+  /** A player's connection, unless it has dropped. */
+  link: Link | undefined = undefined;
+  /** The block from which its client last saw the map. */
+  viewBlock: BlockKey | null = null;
+  /** Only with the stock encoding. */
+  view: StateView | undefined = undefined;
+  // Only with the tuned encoding: where this patch's bytes for the entity lie.
+  refId = 0;
+  changeStart = 0;
+  changeEnd = 0;
+  wholeStart = 0;
+  wholeEnd = 0;
+  wholeStamp = -1;
+
+  constructor(id: number, key: string, entity: Entity) {
+    super();
+    this.id = id;
+    this.key = key;
+    this.entity = entity;
+  }
+
+  showLeg(leg: Leg): void {
+    const { entity } = this;
+    entity.fromX = leg.fromX;
+    entity.fromY = leg.fromY;
+    entity.toX = leg.toX;
+    entity.toY = leg.toY;
+    entity.startTick = leg.startTick;
+    entity.endTick = compactEndTick(leg);
+  }
+}
+
+/** A tick that fits a float32 takes four bytes less. */
+function compactEndTick({ fromX, fromY, toX, toY, startTick, endTick }: Leg): number {
+  if (Number.isInteger(endTick)) return endTick;
+  const rounded = Math.fround(endTick);
+  const unitsPerTick = length(toX - fromX, toY - fromY) / (endTick - startTick);
+  return Math.abs(rounded - endTick) * unitsPerTick <= END_TICK_ERROR_UNITS ? rounded : endTick;
+}

@@ -1,0 +1,57 @@
+import { SchemaSerializer } from "@colyseus/core";
+import { $changes, $refId, type ChangeTree, type Iterator } from "@colyseus/schema";
+import type { MapState } from "../state.js";
+import type { Aoi } from "./aoi.js";
+import type { Replica } from "./replica.js";
+
+/** Turns changes of the state into a patch for each viewer. Both encodings give a client the same state. */
+export abstract class Replicator extends SchemaSerializer<MapState> {
+  protected readonly state: MapState;
+  protected readonly aoi: Aoi<Replica>;
+
+  constructor(state: MapState, aoi: Aoi<Replica>) {
+    super();
+    this.state = state;
+    this.aoi = aoi;
+    this.reset(state);
+  }
+
+  /** Whether holding patches back saves encoding as well as writes. */
+  abstract readonly skipsPatchesUnderLoad: boolean;
+
+  /** The first message for a client that has joined or reconnected. */
+  abstract firstState(viewer: Replica): Uint8Array;
+
+  /** Queues a patch on the link of every ready viewer for whom there is news. */
+  abstract queuePatches(viewers: readonly Replica[]): void;
+
+  add(replica: Replica, _isViewer: boolean): void {
+    this.state.entities.set(replica.key, replica.entity);
+  }
+
+  remove(replica: Replica): void {
+    this.aoi.remove(replica);
+    const refIds = refIdsUnder(replica.entity[$changes] as ChangeTree);
+    this.state.entities.delete(replica.key);
+    // The encoder keeps a count for every instance that it ever had, which would grow without end.
+    const { refCount } = this.encoder.root;
+    for (const refId of refIds) if (refCount[refId] === 0) delete refCount[refId];
+  }
+
+  /**
+   * The fields that everyone sees. The stock serializer cuts them short when they outgrow its
+   * buffer, because it goes on with the old buffer; this adopts the grown one.
+   */
+  sharedState(): Uint8Array {
+    const cursor: Iterator = { offset: 1 };
+    const bytes = this.encoder.encodeAll(cursor, this.fullEncodeBuffer);
+    if (bytes.buffer !== this.fullEncodeBuffer.buffer) this.fullEncodeBuffer = new Uint8Array(bytes.buffer);
+    return bytes;
+  }
+}
+
+function refIdsUnder(tree: ChangeTree): number[] {
+  const refIds: number[] = [tree.ref[$refId]];
+  tree.forEachChild((child) => refIds.push(...refIdsUnder(child)));
+  return refIds;
+}

@@ -1,0 +1,66 @@
+import { type Client, ClientState } from "@colyseus/core";
+import { Encoder, StateView } from "@colyseus/schema";
+import { frameOf } from "../net/frames.js";
+import type { Link } from "../net/link.js";
+import type { MapState } from "../state.js";
+import type { Aoi, BlockKey } from "./aoi.js";
+import type { Replica } from "./replica.js";
+import { Replicator } from "./replicator.js";
+
+/** Holds the first state of a full room, so that the encoder need not warn and encode twice. */
+const BUFFER_BYTES = 512 * 1024;
+
+/** Colyseus's own encoding, with a StateView for each player. It handles every schema shape. */
+export class StockReplicator extends Replicator {
+  readonly skipsPatchesUnderLoad = true;
+
+  constructor(state: MapState, aoi: Aoi<Replica>) {
+    Encoder.BUFFER_SIZE = Math.max(Encoder.BUFFER_SIZE, BUFFER_BYTES);
+    super(state, aoi);
+  }
+
+  override add(replica: Replica, isViewer: boolean): void {
+    super.add(replica, isViewer);
+    if (!isViewer) return;
+    replica.view = new StateView();
+    replica.view.add(replica.entity);
+  }
+
+  override remove(replica: Replica): void {
+    super.remove(replica);
+    // Left to the garbage collector, a view keeps its id and its bits on every entity for a long time.
+    replica.view?.dispose();
+  }
+
+  firstState(viewer: Replica): Uint8Array {
+    const view = viewer.view as StateView;
+    // What piled up while the client was away is all part of the whole state.
+    view.changes.clear();
+    const { length } = this.sharedState();
+    return this.encoder.encodeAllView(view, length, { offset: length }, this.fullEncodeBuffer);
+  }
+
+  queuePatches(viewers: readonly Replica[]): void {
+    this.aoi.commit();
+    const clients: Client[] = [];
+    for (const viewer of viewers) {
+      const view = viewer.view as StateView;
+      const { left, entered } = this.aoi.diff(viewer.viewBlock, viewer.block as BlockKey);
+      // An entity that left the map has to stay in the view, or its deletion would be filtered out.
+      for (const other of left) if (other.block !== null) view.remove(other.entity);
+      for (const other of entered) if (other !== viewer) view.add(other.entity);
+      viewer.viewBlock = viewer.block;
+      if (viewer.link?.ready) clients.push(clientOn(viewer.link, view));
+    }
+    this.aoi.settle();
+    this.applyPatches(clients);
+  }
+}
+
+/** As much of a client as the serializer uses. */
+function clientOn(link: Link, view: StateView): Client {
+  const raw = (patch: Uint8Array): void => {
+    if (patch.length > 1) link.queue(frameOf(patch));
+  };
+  return { state: ClientState.JOINED, view, raw } as Partial<Client> as Client;
+}

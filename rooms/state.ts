@@ -1,0 +1,41 @@
+import { $childType, type MapSchema, type Schema, type SchemaType, schema, t } from "@colyseus/schema";
+
+/**
+ * What clients see of a player or NPC: its name and its current leg. A game adds fields with
+ * `Entity.extend`. float32 is within 1/64 unit on every map; "number" keeps large ticks exact.
+ */
+export const Entity = schema(
+  {
+    name: t.string(),
+    fromX: t.float32(),
+    fromY: t.float32(),
+    toX: t.float32(),
+    toY: t.float32(),
+    startTick: t.number(),
+    endTick: t.number(),
+  },
+  "Entity",
+);
+export type Entity = SchemaType<typeof Entity>;
+
+export interface MapState<E extends Entity = Entity> extends Schema {
+  mapVersion: number;
+  entities: MapSchema<E>;
+}
+
+/** The state class of a map whose entities are of the given class. Add room-wide fields with `.extend`. */
+export function defineMapState<E extends Entity>(entityClass: new () => E) {
+  return schema({ mapVersion: t.uint16(), entities: t.map(entityClass).view() }, "MapState");
+}
+
+export const PlainMapState = defineMapState(Entity);
+
+export function entityClassOf<E extends Entity>(state: MapState<E>): new () => E {
+  const entityClass = (state.entities as unknown as Record<typeof $childType, unknown> | undefined)?.[
+    $childType
+  ];
+  if (typeof entityClass !== "function") {
+    throw new TypeError("a MapRoom's state must be an instance of a class from defineMapState()");
+  }
+  return entityClass as new () => E;
+}

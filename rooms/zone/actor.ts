@@ -1,0 +1,46 @@
+import type { Client } from "@colyseus/core";
+import type { Cell, Point } from "../../shared/geometry.js";
+import type { RefusalReason } from "../../shared/reasons.js";
+import type { Entity } from "../state.js";
+
+/** A player or an NPC, as a game sees it. Once it has left the map, its methods do nothing. */
+export interface Actor<E extends Entity = Entity> {
+  /** Its key in `state.entities`. A player's is its `sessionId`. */
+  readonly id: string;
+  /** Its replicated fields. The leg's are Truestep's to write; the others are the game's. */
+  readonly entity: E;
+  readonly isPlayer: boolean;
+  /** `account:…` or `guest:…`: the same on every map and visit. NPCs and nameless guests have none. */
+  readonly playerId: string | undefined;
+  /** A player's latest connection. */
+  readonly client: Client | undefined;
+  /** Whether it is still on this map. */
+  readonly present: boolean;
+  /** In units, at the latest finished tick. */
+  readonly position: Point;
+  readonly cell: Cell;
+  /** Whether it has somewhere left to go. */
+  readonly moving: boolean;
+  /** Units a second. */
+  readonly speed: number;
+  readonly rooted: boolean;
+  /** The rest of its route is walked at the new speed. */
+  setSpeed(unitsPerSecond: number): void;
+  stop(): void;
+  /** Stops it, and refuses its player's requests until `unroot`. The game can still move it. */
+  root(): void;
+  unroot(): void;
+  /** Throws if the position is in or on a wall. */
+  teleport(to: Point): void;
+  /** Walks to the cell of `to`, or the nearest reachable one. Returns false if no route was found. */
+  walkTo(to: Point): boolean;
+}
+
+export interface Refusal {
+  readonly request: "MoveReq" | "PathClaim";
+  readonly reason: RefusalReason;
+  /** The game had just moved, stopped or slowed the player, or changed cells. It is not the client's fault. */
+  readonly excused: boolean;
+  /** The request arrived after the tick at which it was to start, as honest ones do after a stall. */
+  readonly late: boolean;
+}
