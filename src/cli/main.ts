@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { packagePath } from "../package-root.js";
+import { checkCommand } from "./check.js";
+import { runProgram } from "./run.js";
+import { serveCommand } from "./serve.js";
+
+const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+
+await runProgram(
+  new Command("truestep")
+    .description(description)
+    .version(version)
+    .addCommand(serveCommand())
+    .addCommand(checkCommand()),
+);

@@ -1,0 +1,126 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { LevelWithSilent } from "pino";
+import { resolveLimits } from "../../rooms/limits.js";
+import { createLog } from "../../rooms/log.js";
+import {
+  DEFAULT_AOI_BLOCK_CELLS,
+  DEFAULT_DATA_FOLDER,
+  DEFAULT_HOST,
+  DEFAULT_PORT,
+  DEFAULT_SPEED,
+} from "../defaults.js";
+import { portalWarnings } from "../maps/links.js";
+import { type LoadedMap, loadMaps } from "../maps/load.js";
+import { packagePath } from "../package-root.js";
+import { collect, positiveNumber, wholeNumber } from "./arguments.js";
+
+const BUNDLED_ENTRY = "town";
+const BUNDLED_WANDERERS = 8;
+
+interface ServeFlags {
+  readonly port: number;
+  readonly host: string;
+  readonly speed: number;
+  readonly data: string;
+  readonly redis?: string;
+  readonly publicAddress?: string;
+  readonly entry?: string[];
+  readonly collisionLayer?: string[];
+  readonly wanderers?: number;
+  readonly aoiBlock: number;
+  readonly limit?: Record<string, number>;
+  readonly trustProxy?: string[];
+  readonly allowHost?: string[];
+  readonly logLevel: LevelWithSilent;
+}
+
+export function serveCommand(): Command {
+  const limits = Object.entries(resolveLimits()).map(([name, value]) => `  ${name}=${value}`);
+  return new Command("serve")
+    .description("serve maps, or the bundled world")
+    .argument("[maps...]", "map files, or folders of them")
+    .option("--port <number>", "0 takes any free port", wholeNumber(0, 65535), DEFAULT_PORT)
+    .option("--host <address>", "the address to listen on", DEFAULT_HOST)
+    .option("--speed <units>", "units a second; a cell is 8 units", positiveNumber, DEFAULT_SPEED)
+    .option("--data <dir>", "the folder of the player store", DEFAULT_DATA_FOLDER)
+    .option("--redis <url>", "join the cluster on this Redis, and keep players there")
+    .option("--public-address <host:port>", "where clients reach this process of a cluster")
+    .option("--entry <map>", "a map on which new players may begin (repeatable; default: all)", collect)
+    .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
+    .option(
+      "--wanderers <count>",
+      `strolling NPCs on each map (default: 0; ${BUNDLED_WANDERERS} in the bundled world)`,
+      wholeNumber(0, 10_000),
+    )
+    .option(
+      "--aoi-block <cells>",
+      "a client sees 3 by 3 blocks of this side",
+      wholeNumber(1, 4096),
+      DEFAULT_AOI_BLOCK_CELLS,
+    )
+    .option("--limit <name=value>", "set one of the limits below (repeatable)", collectLimit)
+    .option(
+      "--trust-proxy <address>",
+      "believe X-Forwarded-For from this address or range (repeatable)",
+      collect,
+    )
+    .option("--allow-host <name>", "a host name under which the monitor may be opened (repeatable)", collect)
+    .addOption(
+      new Option("--log-level <level>", "for the JSON log on stderr")
+        .choices(["info", "warn", "error", "silent"])
+        .default("info"),
+    )
+    .addHelpText(
+      "after",
+      [
+        "\nLimits, with their defaults:",
+        ...limits,
+        "\nEnvironment:",
+        "  TRUESTEP_MONITOR_PASSWORD  turns /monitor and /metrics on for public addresses",
+        "  JWT_SECRET                 requires accounts, and turns guests off",
+      ].join("\n"),
+    )
+    .action(serve);
+}
+
+function collectLimit(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const [, name, value] = /^(\w+)=(\d+\.?\d*)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("It must look like roomSize=500.");
+  return { ...earlier, [name]: Number(value) };
+}
+
+async function serve(paths: string[], flags: ServeFlags): Promise<void> {
+  const bundled = paths.length === 0;
+  const maps = loadMaps(bundled ? [packagePath("maps")] : paths, { collisionLayers: flags.collisionLayer });
+  if (bundled) maps.sort((a, b) => Number(b.name === BUNDLED_ENTRY) - Number(a.name === BUNDLED_ENTRY));
+  const wanderers = flags.wanderers ?? (bundled ? BUNDLED_WANDERERS : 0);
+
+  // Loaded only now, so that the other commands and --help start quickly.
+  const { startServer } = await import("../server/start-server.js");
+  const { roomWithWanderers } = await import("../server/wanderers.js");
+  const server = await startServer({
+    maps,
+    room: wanderers > 0 ? roomWithWanderers(wanderers, flags.speed) : undefined,
+    port: flags.port,
+    host: flags.host,
+    speed: flags.speed,
+    data: flags.data,
+    redis: flags.redis,
+    publicAddress: flags.publicAddress,
+    entries: flags.entry,
+    aoiBlockCells: flags.aoiBlock,
+    limits: flags.limit,
+    trustProxy: flags.trustProxy,
+    allowHosts: flags.allowHost,
+    log: createLog(flags.logLevel),
+  });
+  for (const warning of warningsOf(maps)) console.error(`warning: ${warning}`);
+  console.log(`listening on ${server.url}`);
+}
+
+function warningsOf(maps: readonly LoadedMap[]): string[] {
+  return [
+    ...maps.flatMap(({ file, warnings }) => warnings.map((warning) => `${file}: ${warning}`)),
+    ...portalWarnings(maps),
+  ];
+}

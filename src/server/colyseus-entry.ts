@@ -1,0 +1,25 @@
+import { clip, type Log } from "../../rooms/log.js";
+
+/** Importing `colyseus` loads `.env` files, which is wanted, and prints about it, which would spoil our output. */
+export async function importColyseus(): Promise<typeof import("colyseus")> {
+  const { log, info, error } = console;
+  console.log = console.info = console.error = (): void => {};
+  try {
+    return await import("colyseus");
+  } finally {
+    Object.assign(console, { log, info, error });
+  }
+}
+
+/** Colyseus logs on every bad frame or stale token, so its lines go through the throttled log too. */
+export function colyseusLogger(log: Log): object {
+  const detailOf = (parts: unknown[]): object => ({ detail: clip(parts.map(String).join(" ")) });
+  const ignore = (): void => {};
+  return {
+    trace: ignore,
+    debug: ignore,
+    info: ignore,
+    warn: (...parts: unknown[]): void => log.warn(detailOf(parts), "Colyseus warned"),
+    error: (...parts: unknown[]): void => log.error(detailOf(parts), "Colyseus reported an error"),
+  };
+}

@@ -1,0 +1,67 @@
+import { matchMaker } from "@colyseus/core";
+import { monitor } from "@colyseus/monitor";
+import express, { type ErrorRequestHandler, type Express, type RequestHandler } from "express";
+import type { WorldHost } from "../../rooms/world/host.js";
+import { packagePath } from "../package-root.js";
+import type { AddressLimits } from "./addresses.js";
+import { matchmakingRoute } from "./matchmaking-route.js";
+import { createMetrics } from "./metrics.js";
+import { type GuardRules, operatorGuard } from "./operator-guard.js";
+
+/** A room that has not finished a tick for this long has stalled. */
+const STALL_MS = 2000;
+
+export interface HttpOptions {
+  readonly host: WorldHost;
+  readonly addresses: AddressLimits;
+  readonly guard: GuardRules;
+  readonly addRoutes?: (app: Express) => void | Promise<void>;
+}
+
+export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpOptions): Promise<Express> {
+  const app = express().disable("x-powered-by");
+  const operatorsOnly = operatorGuard(guard);
+  const metrics = createMetrics(host);
+
+  app.use("/matchmake", openToAllOrigins, matchmakingRoute(addresses, host.limits.maxPayloadBytes));
+  app.get("/world", openToAllOrigins, (_request, response) => {
+    response.json({ entry: host.entries[0] });
+  });
+  app.get("/healthz", (_request, response) => {
+    const stalled = [...host.rooms].some(({ lastTickAtMs }) => host.nowMs() - lastTickAtMs > STALL_MS);
+    const stopping = matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN;
+    const status = stopping ? "stopping" : stalled ? "stalled" : "ok";
+    response
+      .status(status === "ok" ? 200 : 503)
+      .json({ status, store: host.roster.saver.failing ? "failing" : "ok" });
+  });
+  app.use("/metrics", operatorsOnly);
+  app.get("/metrics", async (_request, response) => {
+    response.type(metrics.contentType).send(await metrics.metrics());
+  });
+  const figures = ["channel", "players", "npcs", "tickMs"].map((metadata) => ({ metadata }));
+  app.use(
+    "/monitor",
+    operatorsOnly,
+    monitor({ columns: ["name", ...figures, "roomId", "clients", "maxClients", "processId", "elapsedTime"] }),
+  );
+
+  await addRoutes?.(app);
+  app.use(express.static(packagePath("dist/page")));
+  const answerError: ErrorRequestHandler = (err, _request, response, _next) => {
+    const status = err.status >= 400 && err.status < 500 ? err.status : 500;
+    if (status === 500) host.log.error({ err }, "an HTTP request failed");
+    if (response.headersSent) response.end();
+    else response.sendStatus(status);
+  };
+  return app.use(answerError);
+}
+
+/** A game's page is usually served from elsewhere. The SDK sends credentials, so `*` would not do. */
+const openToAllOrigins: RequestHandler = (request, response, next) => {
+  const { controller } = matchMaker;
+  const headers = new Headers(request.headers.origin ? { origin: request.headers.origin } : {});
+  response.set({ ...controller.DEFAULT_CORS_HEADERS, ...controller.getCorsHeaders(headers), Vary: "Origin" });
+  if (request.method === "OPTIONS") response.sendStatus(204);
+  else next();
+};

@@ -1,0 +1,30 @@
+import { createServer, type Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+
+/** Joins come in bursts after a restart. */
+const ACCEPT_BACKLOG = 4096;
+
+export interface Listening {
+  readonly http: Server;
+  readonly port: number;
+  /** `HOST:PORT`. */
+  readonly authority: string;
+}
+
+/** Takes the port before anything else is opened, and answers 503 until the real routes are set. */
+export function listen(host: string, port: number): Promise<Listening> {
+  const http = createServer({ requestTimeout: 15_000, headersTimeout: 10_000 }, (_request, response) => {
+    response.writeHead(503).end("starting\n");
+  });
+  const shownHost = isIPv6(host) ? `[${host}]` : host;
+  return new Promise((resolve, reject) => {
+    http.once("error", (error: NodeJS.ErrnoException) => {
+      const cause = error.code === "EADDRINUSE" ? "the port is already in use" : error.message;
+      reject(new Error(`cannot listen on ${shownHost}:${port}: ${cause}`));
+    });
+    http.listen({ host, port, backlog: ACCEPT_BACKLOG }, () => {
+      const bound = (http.address() as AddressInfo).port;
+      resolve({ http, port: bound, authority: `${shownHost}:${bound}` });
+    });
+  });
+}

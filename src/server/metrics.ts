@@ -1,0 +1,81 @@
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { RunningRoom, WorldHost } from "../../rooms/world/host.js";
+import type { Counters } from "../../rooms/zone/counters.js";
+
+const TICK_BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.25];
+
+/** Prometheus metrics for this process. Labels are only map names and fixed words, never a user's text. */
+export function createMetrics(host: WorldHost): Registry {
+  const registry = new Registry();
+  const registers = [registry];
+
+  const tickSeconds = new Histogram({
+    name: "truestep_tick_seconds",
+    help: "Time that a tick takes, sending included",
+    labelNames: ["map"],
+    buckets: TICK_BUCKETS_SECONDS,
+    registers,
+  });
+  host.observers.push({
+    ticked: (room, durationMs) => tickSeconds.observe({ map: room.map.name }, durationMs / 1000),
+  });
+
+  const total = (
+    name: string,
+    help: string,
+    read: (counters: Counters) => number | Record<string, number>,
+  ): Counter =>
+    new Counter({
+      name: `truestep_${name}_total`,
+      help,
+      labelNames: ["map", "reason"],
+      registers,
+      collect(): void {
+        this.reset();
+        for (const [map, counters] of host.counters) {
+          const value = read(counters);
+          if (typeof value === "number") this.inc({ map }, value);
+          else for (const [reason, count] of Object.entries(value)) this.inc({ map, reason }, count);
+        }
+      },
+    });
+  total("ticks", "Ticks run", ({ ticks }) => ticks);
+  total("tick_overruns", "Ticks that ended after the next was due", ({ overruns }) => overruns);
+  total("sent_bytes", "Bytes of state, replies and control messages sent", ({ bytesSent }) => bytesSent);
+  total("received_bytes", "Bytes of messages received", ({ bytesReceived }) => bytesReceived);
+  total("replies", "Replies to MoveReq and PathClaim", ({ replies }) => replies);
+  total("disconnections", "Clients dropped for breaking a limit", ({ disconnections }) => disconnections);
+
+  const perRoom = (name: string, help: string, read: (room: RunningRoom) => number): Gauge =>
+    new Gauge({
+      name: `truestep_${name}`,
+      help,
+      labelNames: ["map", "channel"],
+      registers,
+      collect(): void {
+        this.reset();
+        for (const room of host.rooms) this.set({ map: room.map.name, channel: room.channel }, read(room));
+      },
+    });
+  perRoom("players", "Players on the map", ({ zone }) => zone.viewers.length);
+  perRoom("npcs", "NPCs on the map", ({ zone }) => zone.occupants.size - zone.viewers.length);
+  perRoom(
+    "patch_interval_ticks",
+    "Ticks between patches; above 1 when overloaded",
+    (room) => room.patchIntervalTicks,
+  );
+
+  const gauge = (name: string, help: string, read: () => number): Gauge =>
+    new Gauge({
+      name,
+      help,
+      registers,
+      collect(): void {
+        this.set(read());
+      },
+    });
+  gauge("truestep_store_failing", "1 while players cannot be saved", () => Number(host.roster.saver.failing));
+  gauge("process_resident_memory_bytes", "Resident memory", () => process.memoryUsage.rss());
+  gauge("nodejs_heap_size_used_bytes", "JavaScript heap in use", () => process.memoryUsage().heapUsed);
+  return registry;
+}

@@ -1,0 +1,66 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { isIP } from "node:net";
+import type { Request, RequestHandler } from "express";
+import { isLoopback } from "./addresses.js";
+
+export const PASSWORD_VARIABLE = "TRUESTEP_MONITOR_PASSWORD";
+const FORWARDING_HEADERS = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"];
+
+export interface GuardRules {
+  /** Whether anyone but this machine can reach the server. */
+  readonly exposed: boolean;
+  readonly password: string | undefined;
+  /** The names that the server goes by, besides IP addresses and localhost. */
+  readonly hostNames: readonly string[];
+}
+
+/**
+ * Guards the monitor and the metrics. The monitor has no authentication of its own, and calls room
+ * methods on a GET, so any page open in the operator's browser could otherwise use it.
+ */
+export function operatorGuard({ exposed, password, hostNames }: GuardRules): RequestHandler {
+  return (request, response, next) => {
+    const refuse = (status: number, why: string): void =>
+      void response.status(status).type("text/plain").send(`${why}\n`);
+    const proxied = FORWARDING_HEADERS.some((name) => name in request.headers);
+    if (!password && (exposed || proxied)) {
+      return refuse(404, `This is off on public addresses until ${PASSWORD_VARIABLE} is set.`);
+    }
+    const hostName = hostOf(`http://${request.headers.host}`, "hostname") ?? "";
+    // An attacker can point a name of theirs at this server, but cannot serve a page from its IP address.
+    const ours =
+      isLoopback(hostName) ||
+      (password && (isIP(hostName.replace(/^\[|\]$/g, "")) || hostNames.includes(hostName)));
+    if (!ours) return refuse(403, "This server does not go by that host name. See --allow-host.");
+    if (isCrossSite(request))
+      return refuse(403, "Requests from other sites are refused. Type the address in yourself.");
+    if (password && !hasPassword(request, password)) {
+      response.set("WWW-Authenticate", 'Basic realm="Truestep", charset="UTF-8"');
+      return refuse(401, "A password is needed, with any user name.");
+    }
+    response.set({ "Content-Security-Policy": "frame-ancestors 'none'", "Cache-Control": "no-store" });
+    next();
+  };
+}
+
+function hostOf(url: string, part: "host" | "hostname"): string | undefined {
+  return URL.canParse(url) ? new URL(url)[part] : undefined;
+}
+
+function isCrossSite(request: Request): boolean {
+  const { origin, referer, host, "sec-fetch-site": site, "user-agent": agent } = request.headers;
+  if (site !== undefined && site !== "same-origin" && site !== "none") return true;
+  if ([origin, referer].some((url) => url !== undefined && hostOf(url, "host") !== host?.toLowerCase()))
+    return true;
+  // Over plain HTTP a browser sends no Sec-Fetch-Site, and a page can have it send no Referer either.
+  const unproven = site === undefined && referer === undefined && agent?.startsWith("Mozilla/") === true;
+  return unproven && request.path !== "/";
+}
+
+function hasPassword(request: Request, password: string): boolean {
+  const [scheme, credentials = ""] = (request.headers.authorization ?? "").split(" ");
+  const pair = Buffer.from(credentials, "base64").toString();
+  const given = /^bearer$/i.test(scheme) ? credentials : pair.slice(pair.indexOf(":") + 1);
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(given), digest(password));
+}

@@ -1,0 +1,155 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Server } from "@colyseus/core";
+import type { Express } from "express";
+import { resolveLimits } from "../../rooms/limits.js";
+import { createLog, throttled } from "../../rooms/log.js";
+import type { WorldHost } from "../../rooms/world/host.js";
+import { hasOwnOnAuth } from "../../rooms/world/identity.js";
+import { type MountedWorld, mountWorld, type WorldOptions } from "../../rooms/world/mount.js";
+import type { PlayerStore } from "../../rooms/world/player-store.js";
+import { DEFAULT_DATA_FOLDER, DEFAULT_HOST, DEFAULT_PORT } from "../defaults.js";
+import { openRedisStore } from "../store/redis-store.js";
+import { openSqliteStore } from "../store/sqlite-store.js";
+import { AddressLimits, isLoopback } from "./addresses.js";
+import { clusterOptions } from "./cluster.js";
+import { colyseusLogger, importColyseus } from "./colyseus-entry.js";
+import { createHttpApp } from "./http-app.js";
+import { listen } from "./listen.js";
+import { PASSWORD_VARIABLE } from "./operator-guard.js";
+import { stopOnSignals } from "./signals.js";
+import { PacedTransport } from "./transport.js";
+
+/** How long a stop waits for Colyseus, which waits for ever on a Redis that is away. */
+const ROOMS_CLOSE_MS = 3000;
+
+export interface ServerOptions extends Omit<WorldOptions, "store" | "openOnDemand"> {
+  /** 0 takes any free port. */
+  readonly port?: number;
+  readonly host?: string;
+  /** The folder of the SQLite player store. */
+  readonly data?: string;
+  /** A Redis URL. Processes on one Redis form a cluster, and keep their players there. */
+  readonly redis?: string;
+  /** A store of the game's own, in place of both. The server closes it. */
+  readonly store?: PlayerStore;
+  /** `HOST:PORT` or `HOST/PATH` at which clients reach this very process of a cluster. */
+  readonly publicAddress?: string;
+  /** Addresses or CIDR ranges of the proxies whose `X-Forwarded-For` is to be believed. */
+  readonly trustProxy?: readonly string[];
+  /** Host names under which the monitor may be opened. */
+  readonly allowHosts?: readonly string[];
+  /** For the monitor and the metrics. `TRUESTEP_MONITOR_PASSWORD` by default. */
+  readonly monitorPassword?: string;
+  /** Adds the game's own routes. They come before the bundled page, and so can replace it. */
+  readonly express?: (app: Express) => void | Promise<void>;
+  /** Whether to save and exit on SIGINT and SIGTERM. On by default. */
+  readonly handleSignals?: boolean;
+}
+
+export interface RunningServer {
+  /** `http://HOST:PORT`. */
+  readonly url: string;
+  readonly port: number;
+  /** For defining the game's other rooms. */
+  readonly colyseus: Server;
+  /** Disconnects everyone, saves them and frees the port. Rejects if they could not be saved. */
+  close(): Promise<void>;
+  /** @internal */
+  readonly host: WorldHost;
+}
+
+/** Builds and starts the whole server. Colyseus keeps global state, so a process runs one at a time. */
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { Server, JWT } = await importColyseus();
+  const { host: bindHost = DEFAULT_HOST, redis, trustProxy = [], publicAddress } = options;
+  const log = throttled(options.log ?? createLog(), () => performance.now());
+  const limits = resolveLimits(options.limits);
+  const addresses = new AddressLimits(limits, trustProxy, options.nowMs ?? (() => performance.now()));
+  if (redis && !publicAddress && ["0.0.0.0", "::"].includes(bindHost)) {
+    throw new Error(
+      `a cluster's process that listens on ${bindHost} needs a public address at which clients reach it`,
+    );
+  }
+
+  // Undone last to first, on a failed start as on a stop.
+  const undo: (() => unknown)[] = [];
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    closing ??= runAll(undo.reverse());
+    return closing;
+  };
+  try {
+    const { http, port, authority } = await listen(bindHost, options.port ?? DEFAULT_PORT);
+    const transport = new PacedTransport({
+      maxPayloadBytes: limits.maxPayloadBytes,
+      allowWebSocket: (request) => addresses.allowWebSocket(request),
+    });
+    undo.push(() => {
+      transport.terminateAll();
+      http.closeAllConnections();
+      return new Promise((resolve) => http.close(resolve));
+    });
+    http.on("connection", (socket) => addresses.allowSocket(socket) || socket.destroy());
+    http.on("error", (err) => log.error({ err }, "a connection could not be accepted"));
+
+    const store =
+      options.store ??
+      (await (redis ? openRedisStore(redis) : openSqliteStore(options.data ?? DEFAULT_DATA_FOLDER)));
+    undo.push(() => store.close());
+
+    let world: MountedWorld | undefined;
+    const colyseus = new Server({
+      ...(redis ? await clusterOptions(redis, publicAddress ?? authority) : { publicAddress }),
+      transport: transport.attachToServer(http),
+      logger: colyseusLogger(log),
+      greet: false,
+      gracefullyShutdown: false,
+    });
+    undo.push(async () => {
+      await Promise.race([
+        colyseus.gracefullyShutdown(false),
+        sleep(ROOMS_CLOSE_MS, undefined, { ref: false }),
+      ]);
+      await world?.close();
+    });
+    const jwtAccounts =
+      Boolean(JWT.settings.secret || process.env.JWT_SECRET) && !(options.room && hasOwnOnAuth(options.room));
+    world = await mountWorld({
+      ...options,
+      store,
+      accounts: options.accounts ?? jwtAccounts,
+      openOnDemand: Boolean(redis),
+    });
+    const { host } = world;
+
+    const guard = {
+      exposed: !isLoopback(bindHost) || trustProxy.length > 0,
+      password: options.monitorPassword ?? process.env[PASSWORD_VARIABLE],
+      hostNames: [bindHost, publicAddress?.split(/[:/]/)[0] ?? [], options.allowHosts ?? []]
+        .flat()
+        .map((name) => name.toLowerCase()),
+    };
+    const app = await createHttpApp({ host, addresses, guard, addRoutes: options.express });
+    // This is Colyseus's way to start on a server that already listens. Our routes then replace its own.
+    await colyseus.serverless();
+    http.removeAllListeners("request").on("request", app);
+    if (options.handleSignals ?? true) undo.unshift(stopOnSignals(close, log));
+    return { url: `http://${authority}`, port, colyseus, close, host };
+  } catch (error) {
+    await close().catch(() => {});
+    throw error;
+  }
+}
+
+/** Runs every step even when one fails, and then throws the first failure. */
+async function runAll(steps: readonly (() => unknown)[]): Promise<void> {
+  const failures: unknown[] = [];
+  for (const step of steps) {
+    try {
+      await step();
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  if (failures.length > 0) throw failures[0];
+}
