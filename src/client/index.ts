@@ -1,0 +1,11 @@
+export type { Cell, Point } from "../../shared/geometry.js";
+export { cellCenter, cellOf, GRID_SIZE } from "../../shared/geometry.js";
+export { pixelsToUnits, unitsToPixels } from "../../shared/tiles.js";
+export type { CellChange, MapInfo } from "../../shared/wire/map-info.js";
+export type { NetworkConditions } from "./bad-network.js";
+export type { Debug } from "./debug.js";
+export { createGuestKey } from "./dialer.js";
+export type { Closure, Correction, PlayerEvents, RefusedRequest, Status } from "./events.js";
+export type { ConnectOptions } from "./journey.js";
+export type { EntityState, Other } from "./others.js";
+export { connect, type Player } from "./player.js";

@@ -1,0 +1,178 @@
+import type { Room, SeatReservation } from "@colyseus/sdk";
+import type { MapInfo } from "../../shared/wire/map-info.js";
+import { JoinErrorCode, LeaveCode } from "../../shared/wire/messages.js";
+import type { Avatar } from "./avatar.js";
+import { Dialer, type DialOptions, isAnswer } from "./dialer.js";
+import { type Closure, Emitter, type Status } from "./events.js";
+import type { Traffic } from "./socket-tap.js";
+import { type Ending, Visit } from "./visit.js";
+
+export interface ConnectOptions extends DialOptions {
+  /** How long to keep trying after the connection is lost. 60 s by default. */
+  readonly reconnectMs?: number;
+  /** A monotonic clock. */
+  readonly nowMs?: () => number;
+}
+
+const DEFAULT_RECONNECT_MS = 60_000;
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 2000;
+const SERVER_SHUTDOWN = 4001;
+const MAY_TRY_RECONNECT = 4010;
+/** Codes from here up are the server's or the game's own decision. */
+const FIRST_DELIBERATE_CODE = 4000;
+const RECOVERABLE_CODES: readonly number[] = [
+  SERVER_SHUTDOWN,
+  MAY_TRY_RECONNECT,
+  LeaveCode.Transferred,
+  LeaveCode.NotReading,
+];
+
+/** A player's visits one after another: it follows transfers, and comes back when a connection is lost. */
+export class Journey {
+  readonly events = new Emitter();
+  readonly traffic: Traffic = { conditions: undefined, bytesReceived: 0, bytesSent: 0 };
+  status: Status = "reconnecting";
+  #visit: Visit | undefined;
+  /** Whether a transfer or a reconnection is under way. */
+  #busy = false;
+  readonly #dialer: Dialer;
+  readonly #nowMs: () => number;
+  readonly #reconnectMs: number;
+
+  private constructor(options: ConnectOptions) {
+    this.#dialer = new Dialer(options);
+    this.#nowMs = options.nowMs ?? (() => performance.now());
+    this.#reconnectMs = options.reconnectMs ?? DEFAULT_RECONNECT_MS;
+  }
+
+  static async begin(options: ConnectOptions): Promise<Journey> {
+    const journey = new Journey(options);
+    const visit = await journey.#open(await journey.#dialer.join());
+    if (!visit.session.ready)
+      throw new Error(`the connection closed while joining: ${visit.ending?.reason || visit.ending?.code}`);
+    journey.#adopt(visit);
+    void journey.#attend();
+    setTimeout(() => journey.events.release(), 0);
+    return journey;
+  }
+
+  /** The latest visit that became ready. While its connection is away, it still says where to draw things. */
+  get visit(): Visit {
+    return this.#visit as Visit;
+  }
+
+  async leave(): Promise<void> {
+    this.#close({ cause: "left", message: "the player left" });
+    await this.visit.leave();
+  }
+
+  get #closed(): boolean {
+    return this.status === "closed";
+  }
+
+  async #open(room: Room): Promise<Visit> {
+    const visit = new Visit(room, {
+      traffic: this.traffic,
+      nowMs: this.#nowMs,
+      emit: (name, event) => this.events.emit(name, event),
+      gameMessage: (type, message) => this.events.emit(`message:${type}`, message),
+    });
+    await visit.ready;
+    return visit;
+  }
+
+  #adopt(visit: Visit): void {
+    const previous = this.#visit;
+    const map = visit.session.map as MapInfo;
+    this.#visit = visit;
+    if (previous) {
+      previous.retire();
+      previous.abandon();
+      const [before, after] = [previous, visit].map(({ session }) => session.avatar as Avatar);
+      const sameMap = previous.session.map?.name === map.name;
+      if (sameMap) after.startFrom(before.position);
+      if (sameMap || before.pilot.intent?.kind === "steer") after.pilot.intent = before.pilot.intent;
+      for (const other of previous.session.others.values()) this.events.emit("leave", other);
+    }
+    visit.onChange = () => void this.#attend();
+    this.#setStatus("connected");
+    this.events.emit("map", map);
+    visit.goLive();
+  }
+
+  /** Deals with whatever has befallen the current visit, one thing at a time. */
+  async #attend(): Promise<void> {
+    if (this.#busy) return;
+    this.#busy = true;
+    while (!this.#closed && (this.visit.ending || this.visit.offer)) {
+      const { ending, offer } = this.visit;
+      this.visit.offer = undefined;
+      const next = await (ending ? this.#recover(ending) : this.#travel(offer as SeatReservation));
+      if (next && this.#closed) await next.leave();
+      else if (next) this.#adopt(next);
+    }
+    this.#busy = false;
+  }
+
+  /** If it fails, the old room either still has the player or has closed, and then `#recover` finds them. */
+  async #travel(seat: SeatReservation): Promise<Visit | undefined> {
+    this.#setStatus("travelling");
+    const visit = await this.#dialer.takeSeat(seat).then(
+      (room) => this.#open(room),
+      () => undefined,
+    );
+    if (visit?.session.ready) return visit;
+    if (!this.visit.ending) this.#setStatus("connected");
+    return undefined;
+  }
+
+  async #recover(first: Ending): Promise<Visit | undefined> {
+    const deadlineMs = this.#nowMs() + this.#reconnectMs;
+    let ending = first;
+    let room = this.visit.room;
+    for (let waitMs = FIRST_RETRY_MS; !this.#closed; waitMs = Math.min(2 * waitMs, LONGEST_RETRY_MS)) {
+      const { code, reason } = ending;
+      if (code >= FIRST_DELIBERATE_CODE && !RECOVERABLE_CODES.includes(code)) {
+        return this.#close({
+          cause: code === LeaveCode.Replaced ? "replaced" : "kicked",
+          message: reason,
+          code,
+        });
+      }
+      if (this.#nowMs() >= deadlineMs)
+        return this.#close({ cause: "lost", message: "the connection was lost", code });
+      this.#setStatus("reconnecting");
+      try {
+        const resumable = code < FIRST_DELIBERATE_CODE || code === MAY_TRY_RECONNECT;
+        const resumed = resumable ? await this.#dialer.resume(room).catch(() => undefined) : undefined;
+        room = resumed ?? (await this.#dialer.join(this.visit.session.map?.name));
+        const visit = await this.#open(room);
+        if (visit.session.ready) return visit;
+        ending = visit.ending as Ending;
+      } catch (error) {
+        const refusal = error as { code: number; message: string };
+        if (isAnswer(error) && refusal.code < 500) {
+          const cause = refusal.code === JoinErrorCode.Replaced ? "replaced" : "kicked";
+          return this.#close({ cause, message: refusal.message, code: refusal.code });
+        }
+      }
+      // The jitter keeps the players of a restarted server from all knocking at once.
+      await new Promise((resolve) => setTimeout(resolve, waitMs * (0.5 + Math.random())));
+    }
+    return undefined;
+  }
+
+  #close(closure: Closure): undefined {
+    if (this.#closed) return;
+    this.#setStatus("closed");
+    this.visit.retire();
+    this.events.emit("close", closure);
+  }
+
+  #setStatus(status: Status): void {
+    if (status === this.status || this.#closed) return;
+    this.status = status;
+    this.events.emit("status", status);
+  }
+}
