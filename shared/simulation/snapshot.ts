@@ -1,0 +1,42 @@
+import type { Motion } from "../admission.js";
+import type { Point } from "../geometry.js";
+import type { Grid } from "../grid.js";
+import type { Leg } from "../leg.js";
+import { Body, type BodyIdentity } from "./body.js";
+import { Simulation } from "./simulation.js";
+
+// Recordings store these. Changing a field or its meaning needs a new recording format version.
+
+export interface BodySnapshot extends BodyIdentity {
+  readonly motion: Motion;
+  readonly leg: Leg;
+  /** The mover's own numbers. Working them out again from the track would round differently. */
+  readonly glide: { readonly at: Point; readonly goal: Point; readonly unitsPerSecond: number };
+}
+
+/** With the grid, everything that decides a simulation's future. */
+export interface Snapshot {
+  readonly tick: number;
+  readonly bodies: readonly BodySnapshot[];
+}
+
+export function takeSnapshot({ tick, bodies }: Simulation): Snapshot {
+  return { tick, bodies: bodies.flatMap((body) => (body ? [snapshotOf(body)] : [])) };
+}
+
+function snapshotOf({ id, key, name, playerId, motion, leg, mover }: Body): BodySnapshot {
+  const [x, y, goalX, goalY, unitsPerSecond] = mover.copyNumbers();
+  const glide = { at: { x, y }, goal: { x: goalX, y: goalY }, unitsPerSecond };
+  return { id, key, name, playerId, motion, leg, glide };
+}
+
+export function restoreSnapshot(grid: Grid, { tick, bodies }: Snapshot): Simulation {
+  const simulation = new Simulation(grid, tick);
+  for (const saved of bodies) {
+    const body = new Body(saved, grid, saved.motion);
+    body.leg = saved.leg;
+    body.mover.glide(saved.glide.at, saved.glide.goal, saved.glide.unitsPerSecond);
+    simulation.insert(body);
+  }
+  return simulation;
+}

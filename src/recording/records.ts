@@ -1,0 +1,111 @@
+import type { Motion } from "../../shared/admission.js";
+import type { Cell, Point } from "../../shared/geometry.js";
+import type { Leg } from "../../shared/leg.js";
+import type { Command } from "../../shared/simulation/commands.js";
+import type { BodySnapshot, Snapshot } from "../../shared/simulation/snapshot.js";
+import type { Waypoint } from "../../shared/track.js";
+import { MessageType } from "../../shared/wire/messages.js";
+import * as field from "./codec.js";
+
+// The order of variants, fields and choices in this file is the format. See docs/recording.md.
+
+export interface StartRecord {
+  readonly op: "start";
+  readonly map: string;
+  readonly channel: number;
+  readonly roomId: string;
+  /** The wall-clock time of the snapshot's tick. */
+  readonly unixMs: number;
+  readonly width: number;
+  readonly height: number;
+  readonly origin: Cell;
+  /** Cells that are by now the opposite of what the map's block says. */
+  readonly flipped: readonly Cell[];
+  readonly snapshot: Snapshot;
+  readonly checksum: number;
+}
+
+/** The room closed, or goes on in another file, or went unrecorded for a while because the disk was slow. */
+export type EndReason = "closed" | "continued" | "overloaded";
+
+export type RecordingRecord =
+  | StartRecord
+  /** `count` ticks, after each of which the positions had this checksum. */
+  | { readonly op: "ticks"; readonly count: number; readonly checksum: number }
+  /** The wall-clock time of the next tick. */
+  | { readonly op: "clock"; readonly unixMs: number }
+  | { readonly op: "end"; readonly reason: EndReason; readonly checksum: number }
+  | Command;
+
+// Bounds far beyond any room's. They keep a forged file from exhausting memory or looping for ever.
+const MAX_ID = 2 ** 20;
+const MAX_COORDINATE = 2 ** 20;
+const MAX_UNIX_MS = 2 ** 48;
+
+const id = field.checked(field.u32, (value) => value < MAX_ID, "an entity's id");
+const coordinate = field.checked(field.f64, (value) => Math.abs(value) <= MAX_COORDINATE, "a position");
+const cellCoordinate = field.checked(field.i32, (value) => Math.abs(value) <= MAX_COORDINATE, "a cell");
+const speed = field.checked(field.f64, (value) => value >= 0, "a speed");
+const unixMs = field.checked(field.f64, (value) => Math.abs(value) <= MAX_UNIX_MS, "a time");
+const point = field.struct<Point>({ x: coordinate, y: coordinate });
+const cell = field.struct<Cell>({ x: cellCoordinate, y: cellCoordinate });
+const identity = { id, key: field.text, name: field.text, playerId: field.optional(field.text, undefined) };
+
+const waypoint = field.struct<Waypoint>({
+  x: coordinate,
+  y: coordinate,
+  tick: field.f64,
+  allowance: field.f64,
+});
+
+const body = field.struct<BodySnapshot>({
+  ...identity,
+  motion: field.struct<Motion>({
+    track: field.checked(field.list(waypoint), (track) => track.length > 0, "a track's length"),
+    speed,
+    rooted: field.flag,
+    lastPathId: field.optional(field.u32, null),
+  }),
+  leg: field.struct<Leg>({
+    fromX: coordinate,
+    fromY: coordinate,
+    toX: coordinate,
+    toY: coordinate,
+    startTick: field.f64,
+    endTick: field.f64,
+  }),
+  glide: field.struct({ at: point, goal: point, unitsPerSecond: speed }),
+});
+
+export const recordCodec = field.union<RecordingRecord>({
+  start: {
+    map: field.text,
+    channel: field.u32,
+    roomId: field.text,
+    unixMs,
+    width: field.u32,
+    height: field.u32,
+    origin: cell,
+    flipped: field.list(cell),
+    snapshot: field.struct<Snapshot>({ tick: field.u32, bodies: field.list(body) }),
+    checksum: field.u32,
+  },
+  ticks: { count: field.u16, checksum: field.u32 },
+  clock: { unixMs },
+  end: { reason: field.oneOf(["closed", "continued", "overloaded"]), checksum: field.u32 },
+  add: { ...identity, at: point, speed, allowance: field.f64 },
+  request: {
+    id,
+    type: field.oneOf([MessageType.MoveReq, MessageType.PathClaim]),
+    payload: field.bytes,
+    timed: field.flag,
+    overtaken: field.flag,
+  },
+  cells: { cells: field.list(cell), blocked: field.flag, refuge: point },
+  remove: { id },
+  speed: { id, speed },
+  root: { id, rooted: field.flag },
+  stop: { id },
+  teleport: { id, to: point },
+  walk: { id, corners: field.list(cell) },
+});

@@ -1,0 +1,90 @@
+import type { Point } from "../../shared/geometry.js";
+import type { Body } from "../../shared/simulation/body.js";
+import type { Command, RequestCommand } from "../../shared/simulation/commands.js";
+import type { Judgement } from "../../shared/simulation/requests.js";
+import { MessageType } from "../../shared/wire/messages.js";
+import { decodeMoveReq } from "../../shared/wire/move-req.js";
+import { cellText, foldName, printable, quote } from "../maps/wording.js";
+import type { Moment, ReplayEvent, ReplayListener } from "./replay.js";
+
+export function timeText({ unixMs }: Moment): string {
+  return new Date(unixMs).toISOString();
+}
+
+/** Prints a line for all that happens to the entities with this session id, name or player id. */
+export function trailOf(who: string, print: (line: string) => void): ReplayListener {
+  const wanted = new WeakMap<Body, boolean>();
+  return (moment, body, event) => {
+    if (!wanted.has(body))
+      wanted.set(body, body.key === who || body.playerId === who || foldName(body.name) === foldName(who));
+    const what = wanted.get(body) && describe(body, event);
+    if (!what) return;
+    print(
+      `${timeText(moment)}  tick ${moment.tick}  ${printable(body.key)}  ${place(body.mover.pos)}  ${what}`,
+    );
+  };
+}
+
+function describe(body: Body, event: ReplayEvent): string | undefined {
+  switch (event.kind) {
+    case "present":
+      return `is here ${introduction(body)}${body.mover.moving ? `, and ${legText(body)}` : ""}`;
+    case "leg":
+      return legText(body);
+    case "arrived":
+      return "arrives";
+    case "blocked":
+      return "is stopped by closing cells";
+    case "pushed":
+      return "is pushed here by closing cells";
+    case "last":
+      return "is here when the recording ends";
+    case "command":
+      return commandText(body, event.command, event.judgement);
+  }
+}
+
+function commandText(body: Body, command: Command, judgement: Judgement | undefined): string | undefined {
+  switch (command.op) {
+    case "add":
+      return `joins ${introduction(body)}`;
+    case "remove":
+      return "leaves";
+    case "speed":
+      return `is given speed ${command.speed}`;
+    case "root":
+      return command.rooted ? "is held still" : "is released";
+    case "stop":
+      return "is stopped by the game";
+    case "teleport":
+      return "is teleported here by the game";
+    case "walk":
+      return `is sent along cells ${command.corners.map(cellText).join(" ")} by the game`;
+    case "request":
+      return judgement && refusalText(command, judgement);
+    case "cells":
+      return undefined;
+  }
+}
+
+function refusalText(request: RequestCommand, { admission, echo }: Judgement): string | undefined {
+  if (admission.ok) return undefined;
+  const excuse = request.overtaken ? " (sent before it knew that the game had moved or stopped it)" : "";
+  if (request.type === MessageType.PathClaim)
+    return `refused PathClaim ${echo}: ${admission.reason}${excuse}`;
+  const move = decodeMoveReq(request.payload);
+  return `refused MoveReq${move.ok ? ` to ${place(move.goal)}` : ""}: ${admission.reason}${excuse}`;
+}
+
+function introduction({ name, playerId, motion }: Body): string {
+  return `as ${quote(name)}${playerId ? ` (${printable(playerId)})` : ""} with speed ${motion.speed}`;
+}
+
+function legText({ leg }: Body): string {
+  if (leg.endTick === leg.startTick) return "stands";
+  return `walks to ${place({ x: leg.toX, y: leg.toY })}, due at tick ${Number(leg.endTick.toFixed(2))}`;
+}
+
+function place({ x, y }: Point): string {
+  return `(${x.toFixed(2)}, ${y.toFixed(2)})`;
+}
