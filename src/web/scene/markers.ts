@@ -1,0 +1,124 @@
+import type { Portal } from "../../../shared/game-map.js";
+import { cellCenter, type Point } from "../../client/index.js";
+import type { Attempt } from "../cheats.js";
+import type { Camera } from "./camera.js";
+import { drawLabel, fillOval, type Pen, strokeLine, strokeOval } from "./canvas.js";
+import { hashAt } from "./noise.js";
+import { GOLD, INK, RED, VIOLET } from "./theme.js";
+
+const PORTAL_PULSE_MS = 2200;
+const PORTAL_RINGS = 3;
+const PORTAL_SPARKS = 10;
+const ATTEMPT_DASH_MS = 220;
+const ATTEMPT_SHOWN_MS = 2600;
+
+export function drawPortal(pen: Pen, camera: Camera, portal: Portal, nowMs: number): void {
+  const { x, y } = camera.cornerOf(portal.x, portal.y);
+  const { cellPx } = camera;
+  const [width, height] = [portal.width * cellPx, portal.height * cellPx];
+  const center = { x: x + width / 2, y: y + height / 2 };
+  if (!camera.shows(center, Math.max(width, height) + 100)) return;
+  const outline = (grownPx: number): void => {
+    pen.beginPath();
+    pen.roundRect(
+      x - grownPx,
+      y - grownPx,
+      width + 2 * grownPx,
+      height + 2 * grownPx,
+      cellPx * 0.35 + grownPx,
+    );
+  };
+
+  const glow = pen.createRadialGradient(
+    center.x,
+    center.y,
+    0,
+    center.x,
+    center.y,
+    Math.max(width, height) * 0.6,
+  );
+  glow.addColorStop(0, "#f1e4ff");
+  glow.addColorStop(0.45, "#a877f7");
+  glow.addColorStop(1, "#5531b8");
+  pen.fillStyle = glow;
+  pen.strokeStyle = "#eadbff";
+  pen.lineWidth = 2;
+  outline(0);
+  pen.fill();
+  pen.stroke();
+  const phase = nowMs / PORTAL_PULSE_MS;
+  pen.globalAlpha = 0.55;
+  for (let ring = 1; ring <= PORTAL_RINGS; ring++) {
+    const share = (0.44 * ring) / PORTAL_RINGS;
+    for (const side of [0, Math.PI]) {
+      const angle = (phase * 7) / ring + 2 * ring + side;
+      pen.beginPath();
+      pen.ellipse(center.x, center.y, width * share, height * share, 0, angle, angle + 2);
+      pen.stroke();
+    }
+  }
+  pen.globalAlpha = 1 - (phase % 1);
+  outline((phase % 1) * cellPx * 0.5);
+  pen.stroke();
+  for (let spark = 0; spark < PORTAL_SPARKS; spark++) {
+    const age = (phase + spark / PORTAL_SPARKS) % 1;
+    pen.globalAlpha = Math.sin(age * Math.PI);
+    fillOval(
+      pen,
+      "#fff",
+      x + width * hashAt(spark, 1),
+      y + height * hashAt(spark, 2) - age * cellPx,
+      cellPx * 0.06,
+    );
+  }
+  pen.globalAlpha = 1;
+  drawLabel(pen, `To ${portal.map}`, { x: center.x, y: y - 15 }, VIOLET, "#221447e6");
+}
+
+/** The way ahead as dots; with `corners`, as the line that was claimed. */
+export function drawRoute(pen: Pen, camera: Camera, route: readonly Point[], corners: boolean): void {
+  if (route.length < 2) return;
+  // Drawn from the goal, so that the dots stay where they are on the ground.
+  const points = route.map((point) => camera.toScreen(point)).reverse();
+  const scale = Math.max(camera.cellPx, 16);
+  pen.lineWidth = corners ? 2.5 : scale * 0.14;
+  pen.setLineDash(corners ? [] : [0, scale * 0.45]);
+  strokeLine(pen, corners ? GOLD : "#ffffffcc", points);
+  pen.setLineDash([]);
+  if (corners) for (const { x, y } of points.slice(1, -1)) fillOval(pen, GOLD, x, y, 4.5);
+  const [goal] = points;
+  pen.lineWidth = 2.5;
+  fillOval(pen, `${INK}40`, goal.x, goal.y, scale * 0.4, scale * 0.26);
+  strokeOval(pen, "#fff", goal, scale * 0.4, scale * 0.26);
+  fillOval(pen, GOLD, goal.x, goal.y, scale * 0.15, scale * 0.1);
+}
+
+/** The move that a cheat asked for, crossed out once the server has refused it. */
+export function drawAttempt(pen: Pen, camera: Camera, attempt: Attempt, nowMs: number): void {
+  const { refusal } = attempt;
+  const leftMs = refusal ? refusal.atMs + ATTEMPT_SHOWN_MS - nowMs : ATTEMPT_SHOWN_MS;
+  if (leftMs <= 0) return;
+  const from = camera.toScreen(attempt.from);
+  const goal = camera.toScreen(cellCenter(attempt.goal.x, attempt.goal.y));
+  const share = Math.min(1, (nowMs - attempt.sentAtMs) / ATTEMPT_DASH_MS);
+  const tip = { x: from.x + (goal.x - from.x) * share, y: from.y + (goal.y - from.y) * share };
+  const color = refusal ? RED : "#fff";
+  pen.globalAlpha = Math.min(1, leftMs / 400);
+  pen.lineWidth = 3.5;
+  pen.setLineDash([7, 9]);
+  strokeLine(pen, color, [from, tip]);
+  pen.setLineDash([]);
+  fillOval(pen, color, tip.x, tip.y, 12);
+  if (refusal) {
+    pen.lineWidth = 2.5;
+    for (const slope of [-1, 1]) {
+      strokeLine(
+        pen,
+        "#fff",
+        [-4, 4].map((px) => ({ x: tip.x + px, y: tip.y + px * slope })),
+      );
+    }
+    drawLabel(pen, refusal.reason, { x: tip.x, y: tip.y + 26 }, "#fff", "#a82424");
+  }
+  pen.globalAlpha = 1;
+}

@@ -1,0 +1,76 @@
+import type { Player } from "../../client/index.js";
+import type { Attempt } from "../cheats.js";
+import { Camera } from "./camera.js";
+import { fitToScreen, type Pen, penOf } from "./canvas.js";
+import { Crowd } from "./crowd.js";
+import { drawInterestBlocks, drawServerPosition } from "./debug-layer.js";
+import { drawAttempt, drawPortal, drawRoute } from "./markers.js";
+import { Minimap } from "./minimap.js";
+import { Terrain } from "./terrain.js";
+import { INK } from "./theme.js";
+
+const ARRIVAL_FADE_MS = 400;
+
+export interface Overlays {
+  readonly debug: boolean;
+  /** A held key has a route too, but only a click's is worth showing to a player. */
+  readonly steering: boolean;
+  readonly attempt: Attempt | undefined;
+}
+
+/** Draws the world around a player, layer by layer. */
+export class Scene {
+  readonly camera = new Camera();
+  readonly minimap: Minimap;
+  readonly #pen: Pen;
+  readonly #stillness = matchMedia("(prefers-reduced-motion: reduce)");
+  #shown: { readonly player: Player; readonly terrain: Terrain; readonly crowd: Crowd } | undefined;
+  #arrivedAtMs = 0;
+  #drawnAtMs = 0;
+
+  constructor(canvas: HTMLCanvasElement, minimapCanvas: HTMLCanvasElement) {
+    this.#pen = penOf(canvas, { alpha: false });
+    this.minimap = new Minimap(minimapCanvas);
+  }
+
+  watch(player: Player): void {
+    player.on("map", (map) => {
+      this.#shown = { player, terrain: new Terrain(map), crowd: new Crowd() };
+      this.#arrivedAtMs = performance.now();
+    });
+    player.on("cells", (cells) => this.#shown?.terrain.cellsChanged(cells));
+  }
+
+  draw({ debug, steering, attempt }: Overlays): void {
+    if (!this.#shown) return;
+    const { player, terrain, crowd } = this.#shown;
+    const { camera } = this;
+    const pen = this.#pen;
+    const nowMs = performance.now();
+    const elapsedMs = nowMs - this.#drawnAtMs;
+    this.#drawnAtMs = nowMs;
+    // Read once: it is computed for the moment of reading, and the figure would shake against the camera.
+    const { id, position, moving } = player;
+    camera.follow(position, fitToScreen(pen), elapsedMs);
+    pen.lineCap = "round";
+    pen.lineJoin = "round";
+
+    terrain.draw(pen, camera);
+    if (debug) drawInterestBlocks(pen, camera, player);
+    for (const portal of player.map.portals)
+      drawPortal(pen, camera, portal, this.#stillness.matches ? 0 : nowMs);
+    if (debug || !steering) drawRoute(pen, camera, [position, ...player.route], debug);
+    if (debug) drawServerPosition(pen, camera, player);
+    if (attempt) drawAttempt(pen, camera, attempt, nowMs);
+    crowd.draw(pen, camera, player, { id, name: player.entity?.name ?? "", position, moving }, elapsedMs);
+
+    const veil = 1 - (nowMs - this.#arrivedAtMs) / ARRIVAL_FADE_MS;
+    if (veil > 0) {
+      pen.globalAlpha = veil;
+      pen.fillStyle = INK;
+      pen.fillRect(0, 0, camera.widthPx, camera.heightPx);
+      pen.globalAlpha = 1;
+    }
+    this.minimap.draw(terrain.overview, camera, player);
+  }
+}
