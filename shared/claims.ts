@@ -9,8 +9,10 @@ import type { PathPacket, PathPoint } from "./wire/path-packet.js";
 
 /** Short of the horizon by the lead that a client's clock may have over the room's. */
 const MAX_PIECE_TICKS = CLAIM_HORIZON_MS / TICK_MS - 2 * MAX_LEAD_TICKS;
-/** How much of the horizon a leg that has to be cut may fill, leaving room for refill and rounding. */
-const CUT_LEG_SHARE = 0.85;
+/** How much of the horizon a piece may fill, leaving time to refill the allowance. */
+const PIECE_SHARE = 0.9;
+/** A piece is longer than planned when it starts off its cell's centre, and when it is cut at one. */
+const PIECE_SLACK_CELLS = Math.SQRT2;
 
 export interface ClaimRequest {
   /** Where the entity will be when the claim starts, in the first of `corners`. */
@@ -66,7 +68,7 @@ function fewestTicks(from: Cell, to: Cell, speed: number): number {
 
 function cutToHorizon(grid: Grid, corners: readonly Cell[], speed: number): Cell[] {
   const cells = [corners[0]];
-  let cellsLeft = (MAX_PIECE_TICKS * CUT_LEG_SHARE * speed * TICK_SECONDS) / GRID_SIZE;
+  let cellsLeft = (MAX_PIECE_TICKS * PIECE_SHARE * speed * TICK_SECONDS) / GRID_SIZE - PIECE_SLACK_CELLS;
   for (const corner of corners.slice(1, MAX_CLAIM_POINTS)) {
     const from = cells[cells.length - 1];
     if (distance(from, corner) > cellsLeft)
@@ -85,5 +87,11 @@ function lastVisibleOnLine(grid: Grid, from: Cell, to: Cell, maxCells: number): 
     );
     if (!cellLineBlocked(grid, from, cell)) return [cell];
   }
-  return [];
+  // The line leaves its first cell through this neighbour, which is therefore free.
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  const step =
+    Math.abs(dx) >= Math.abs(dy)
+      ? { x: from.x + Math.sign(dx), y: from.y }
+      : { x: from.x, y: from.y + Math.sign(dy) };
+  return maxCells >= 1 ? [step] : [];
 }
