@@ -12,6 +12,8 @@ export class Link {
   predicts = false;
   /** Requests judged so far. */
   requestCount = 0;
+  /** When a request last arrived after the tick at which it was to start. */
+  lateAtTick = Number.NEGATIVE_INFINITY;
   /** The latest of the entity's epochs that the client is known to have heard of. */
   heardEpoch: number;
   /** The latest that it has been told of. */

@@ -41,6 +41,6 @@ export interface Refusal {
   readonly reason: RefusalReason;
   /** The game had just moved, stopped or slowed the player, or changed cells. It is not the client's fault. */
   readonly excused: boolean;
-  /** The request arrived after the tick at which it was to start, as honest ones do after a stall. */
+  /** This request, or one just before it, came after its start tick, as honest ones do after a stall. */
   readonly late: boolean;
 }

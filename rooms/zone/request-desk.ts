@@ -12,8 +12,8 @@ import type { Refusal } from "./actor.js";
 import type { Counters } from "./counters.js";
 import type { Interference, Occupant } from "./occupant.js";
 
-/** For how long after the game interfered a refusal is excused: a 2 s stall and a round trip. */
-const EXCUSE_TICKS = 3 * TICK_HZ;
+/** How long a client may go on not knowing what happened: a 2 s stall each way, and a round trip. */
+const EXCUSE_TICKS = 5 * TICK_HZ;
 /** How long requests stay void after a takeover when there is no way to learn that the client has heard. */
 const BLIND_WAIT_TICKS = TICK_HZ / 2;
 
@@ -111,6 +111,7 @@ export class RequestDesk {
       : simulation.request(command);
     link.requestCount++;
     request.echo = echo;
+    if (wantedTick < startTick) link.lateAtTick = simulation.tick;
     if (link.predicts && (!admission.ok || wantedTick !== startTick)) this.tellMotion(occupant);
     if (admission.ok) return;
 
@@ -125,7 +126,7 @@ export class RequestDesk {
       request: type === MessageType.MoveReq ? "MoveReq" : "PathClaim",
       reason,
       excused: excused && !overRate,
-      late: wantedTick < startTick,
+      late: this.#ticksSince(link.lateAtTick) <= EXCUSE_TICKS,
     });
   }
 

@@ -87,6 +87,7 @@ export class Avatar {
   onReply(type: number, { reason, x, y }: Reply): void {
     if (!this.#predictor.settle(reason)) this.#channel.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
     if (reason === "Ok") return;
+    if (reason === "MapVersion") this.pilot.avoidClaims(this.tick);
     const request = type === MessageType.MoveResp ? "MoveReq" : "PathClaim";
     this.#channel.emit("refusal", { request, reason, position: { x, y } });
   }

@@ -10,8 +10,9 @@ const JITTER_CAP_TICKS = 3;
 const LEAD_MARGIN_TICKS = 0.5;
 /** A request's leg is sent a tick after it starts, and the tick itself takes some time. */
 const VIEW_MARGIN_TICKS = 1.5;
-/** Clocks run this much faster or slower to catch up, which the eye does not notice. */
-const SLEW_RATE = 0.1;
+/** Clocks run this much faster or slower to catch up: unnoticeably, unless they are over a tick off. */
+const SLEW_RATE = 0.03;
+const HURRIED_SLEW_RATE = 0.1;
 const JUMP_TICKS = 8;
 
 /** A tick offset from the local clock that moves to a new value gradually. */
@@ -32,8 +33,9 @@ class SlewedOffset {
   }
 
   #offsetAt(nowMs: number): number {
-    const most = ((nowMs - this.#sinceMs) / TICK_MS) * SLEW_RATE;
-    return this.#from + Math.max(-most, Math.min(most, this.#target - this.#from));
+    const gap = this.#target - this.#from;
+    const most = ((nowMs - this.#sinceMs) / TICK_MS) * (Math.abs(gap) > 1 ? HURRIED_SLEW_RATE : SLEW_RATE);
+    return this.#from + Math.max(-most, Math.min(most, gap));
   }
 }
 

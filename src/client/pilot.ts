@@ -29,6 +29,8 @@ export type Intent =
 const REQUESTS_PER_TICK = 2;
 /** How long before a piece of a long route ends the next is sent: enough to ride out a stall. */
 const RENEW_TICKS = 5 * TICK_HZ;
+/** How long to walk by MoveReq after a claim lost a race with a door. */
+const CLAIMLESS_TICKS = 2 * TICK_HZ;
 const SAME_HEADING_COSINE = 0.9999;
 
 interface Piece {
@@ -49,6 +51,7 @@ export class Pilot {
   #steeredAtTick = -1;
   #budget = { tick: -1, left: 0 };
   #pathId = 0;
+  #claimlessUntilTick = 0;
   readonly #grid: Grid;
   readonly #predictor: Predictor;
   readonly #output: PilotOutput;
@@ -71,6 +74,11 @@ export class Pilot {
   planAgain(): void {
     this.#piece = undefined;
     this.#steeredAtTick = -1;
+  }
+
+  /** Where cells change more often than once a round trip, no claim would ever have the right version. */
+  avoidClaims(ownTick: number): void {
+    this.#claimlessUntilTick = ownTick + CLAIMLESS_TICKS;
   }
 
   /** Above every id sent or accepted so far. */
@@ -113,15 +121,15 @@ export class Pilot {
     }
     const { corners } = route;
     const { speed } = this.#predictor.motion;
-    const packet = timeClaim(this.#grid, { start, corners, speed, pathId: this.nextPathId() });
+    const mayClaim = start.tick >= this.#claimlessUntilTick;
+    const packet = mayClaim && timeClaim(this.#grid, { start, corners, speed, pathId: this.nextPathId() });
     if (packet) {
       this.#send(MessageType.PathClaim, encodePathPacket(packet), start.tick);
     } else {
       const [corner] = cornerPoints(this.#grid, start, corners);
-      this.#move(
-        start,
-        distance(start, corner) > REACH_UNITS ? along(start, headingOf(start, corner), REACH_UNITS) : corner,
-      );
+      const hop =
+        distance(start, corner) > REACH_UNITS ? along(start, headingOf(start, corner), REACH_UNITS) : corner;
+      if (!samePlace(hop, lastWaypoint(this.#predictor.motion.track))) this.#move(start, hop);
     }
     const { x, y, tick } = lastWaypoint(this.#predictor.motion.track);
     const goal = corners[corners.length - 1];

@@ -1,0 +1,68 @@
+import { describe, expect, test } from "vitest";
+import { NETWORKS, runTrial, STYLES } from "../../loadtest/lag/trial.js";
+import { seededRandom } from "../../shared/random.js";
+import { DelayLine } from "../../src/client/bad-network.js";
+import { loadMap } from "../../src/index.js";
+import { packagePath } from "../../src/package-root.js";
+
+describe.each([
+  ["town", 32],
+  ["caves", 32],
+])("ten minutes in the %s at %d units/s", (name, speed) => {
+  const map = loadMap(packagePath(`maps/${name}.tmx`));
+
+  test.each(STYLES)("%s at 150 ms with jitter: no refusal, and no correction over half a cell", (style) => {
+    const result = runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 10, seed: 3 });
+    expect(result).toMatchObject({
+      refusals: 0,
+      framesInWall: 0,
+      disconnected: false,
+      arrivals: result.destinations,
+    });
+    expect(result.largestCorrectionUnits).toBeLessThanOrEqual(4);
+    expect(result.inputs).toBeGreaterThan(100);
+    expect(result.lowestAllowanceUnits).toBeGreaterThan(11);
+  });
+
+  test.each(STYLES)(
+    "%s at 400 ms with stalls: every destination is reached, and nothing looks like a cheat",
+    (style) => {
+      const result = runTrial({ map, style, speed, network: NETWORKS.bad, minutes: 10, seed: 3 });
+      expect(result).toMatchObject({
+        suspectRefusals: 0,
+        framesInWall: 0,
+        disconnected: false,
+        arrivals: result.destinations,
+      });
+      expect(result.refusals).toBeGreaterThan(0);
+    },
+  );
+});
+
+test.each([9, 50, 200].flatMap((speed) => STYLES.map((style) => [style, speed])))(
+  "%s at %d units/s is never refused",
+  (style, speed) => {
+    const map = loadMap(packagePath("maps/town.tmx"));
+    const result = runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 2, seed: 4 });
+    expect(result).toMatchObject({ refusals: 0, framesInWall: 0, arrivals: result.destinations });
+  },
+);
+
+test("the bad network delays, jitters and stalls, in order and alike for one seed", () => {
+  const delaysFor = (seed) => {
+    const line = new DelayLine(NETWORKS.bad, seededRandom(seed));
+    const arrivals = [];
+    for (let nowMs = 0; nowMs < 100_000; nowMs++) {
+      if (nowMs % 50 === 0) line.push(nowMs, nowMs);
+      for (const sentMs of line.takeDue(nowMs)) arrivals.push({ sentMs, delayMs: nowMs - sentMs });
+    }
+    expect(arrivals.map(({ sentMs }) => sentMs)).toEqual(arrivals.map((_, index) => index * 50));
+    return arrivals.map(({ delayMs }) => delayMs);
+  };
+  const delays = delaysFor(1);
+  expect(Math.min(...delays)).toBeGreaterThanOrEqual(100);
+  expect(Math.min(...delays)).toBeLessThan(120);
+  expect(Math.max(...delays)).toBeGreaterThan(2000);
+  expect(Math.max(...delays)).toBeLessThanOrEqual(2301);
+  expect(delaysFor(1)).toEqual(delays);
+});
