@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from "vitest";
+
+const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+const MISSING = "Chromium was not found: put it on PATH, or set CHROMIUM to its path";
+const PATIENCE_MS = 30_000;
+/** The page's zoom when it opens. */
+export const CELL_PX = 32;
+export const DESKTOP = { viewport: { width: 900, height: 560 } };
+export const PHONE = { viewport: { width: 360, height: 680 }, isMobile: true, hasTouch: true };
+
+let browser;
+
+function findChromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = PROGRAMS.flatMap((program) => folders.map((folder) => join(folder, program)));
+  return process.env.CHROMIUM || candidates.find((path) => existsSync(path));
+}
+
+/** A suite that needs Chromium. Without it the suite is skipped aloud, or fails when CI is set. */
+export function describeInChromium(name, tests) {
+  const executablePath = findChromium();
+  const skip = !executablePath && !process.env.CI;
+  // Past the test runner's console, which some reporters silence.
+  if (skip) process.stderr.write(`\nSKIPPED the browser tests of ${name}. ${MISSING}.\n`);
+  describe.skipIf(skip)(name, { timeout: 4 * PATIENCE_MS }, () => {
+    beforeAll(async () => {
+      if (!executablePath) throw new Error(MISSING);
+      browser = await chromium.launch({ executablePath, args: FLAGS });
+    });
+    afterAll(() => browser?.close());
+    tests();
+  });
+}
+
+export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS, interval: 50 });
+
+/** A browser window. The test fails on a request to another origin, or a console error that is not `expected`. */
+export async function openWindow(url, { device = DESKTOP, expected = undefined } = {}) {
+  const context = await browser.newContext({ ...device, baseURL: url });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const faults = [];
+  context.on("weberror", (error) => faults.push(String(error.error())));
+  context.on("console", (message) => {
+    if (message.type() === "error" && !expected?.test(message.text())) faults.push(message.text());
+  });
+  context.on("request", (request) => {
+    if (!request.url().startsWith(url)) faults.push(`requested ${request.url()}`);
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  return context;
+}
+
+/** A tab, read as a player reads it. */
+export async function openTab(window, query = {}) {
+  const page = await window.newPage();
+  await page.goto(`/?${new URLSearchParams(query)}`);
+  /** The screen position of the ground this many cells from the player. */
+  const offset = (right, down) => {
+    const { width, height } = page.viewportSize();
+    return [width / 2 + right * CELL_PX, height / 2 + down * CELL_PX];
+  };
+  return {
+    page,
+    offset,
+    click: (right, down) => page.mouse.click(...offset(right, down)),
+    press: (name) => page.getByRole("button", { name, exact: true }).click(),
+    status: () => page.locator("#status").innerText(),
+    map: () => page.locator("#map-name").innerText(),
+    cell: () => page.getByTitle("Your cell").innerText(),
+    nearby: () => page.getByRole("list", { name: "Nearby" }).getByRole("listitem").allTextContents(),
+    verdict: () => page.locator("#verdict").innerText(),
+    dialog: () => page.getByRole("dialog").innerText(),
+    /** A figure of the debug overlay. */
+    figure: (label) => page.locator(`dt:text-is("${label}") + dd`).innerText(),
+  };
+}
+
+export async function play(window, query = {}) {
+  const tab = await openTab(window, query);
+  await eventually(tab.cell).not.toBe("");
+  return tab;
+}
+
+/** The colour on screen of the ground this many cells from the player. */
+export function colorAt(tab, right, down) {
+  return tab.page
+    .locator("#world")
+    .evaluate(
+      (canvas, [x, y]) => [...canvas.getContext("2d").getImageData(x, y, 1, 1).data.slice(0, 3)],
+      tab.offset(right, down),
+    );
+}
+
+/** Waits for a zoom to end, which the camera's frame on the minimap shows. */
+export function stillPicture(tab) {
+  const picture = () =>
+    tab.page.locator("#minimap").evaluate(async (canvas) => {
+      for (let frame = 0; frame < 6; frame++) await new Promise(requestAnimationFrame);
+      return canvas.toDataURL();
+    });
+  const unchanged = async () => {
+    const before = await picture();
+    return before === (await picture());
+  };
+  return vi.waitUntil(unchanged, { timeout: PATIENCE_MS });
+}
