@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { type Client, Protocol, type Room } from "@colyseus/core";
 import { decode } from "@colyseus/schema";
 import { WebSocket } from "ws";
+import { msgpackWeight } from "./net/msgpack-weight.js";
 
 // Each function here makes up for something in Colyseus 0.18, and has a test that shows what.
 
@@ -28,22 +29,31 @@ export function interceptFrames(
 }
 
 const PROTOCOL_CODE_MASK = 0x1f;
-const STRING_HEADER_BYTES: Readonly<Record<number, number>> = { 217: 2, 218: 3, 219: 5 };
+const STRING_LENGTH_BYTES: Readonly<Record<number, number>> = { 217: 1, 218: 2, 219: 4 };
 
-/** Whether a frame's message type is broken text. Colyseus prints a line for each, past any logger. */
-export function hasUnreadableType(frame: Buffer): boolean {
+/**
+ * How many messages a frame counts as, by what Colyseus would spend on decoding it. Nothing for a frame
+ * that it must not see: for a type that is broken text it prints a line past any logger, and some
+ * MessagePack would stall it.
+ */
+export function decodingWeight(frame: Buffer): number | undefined {
   const code = frame[0] & PROTOCOL_CODE_MASK;
   if (code !== Protocol.ROOM_DATA && code !== Protocol.ROOM_DATA_BYTES && code !== Protocol.ROOM_REQUEST)
-    return false;
+    return 1;
   const cursor = { offset: 1 };
   if (code === Protocol.ROOM_REQUEST) decode.number(frame, cursor);
-  if (!decode.stringCheck(frame, cursor)) return false;
-  const start = cursor.offset + (STRING_HEADER_BYTES[frame[cursor.offset]] ?? 1);
-  if (start > frame.length) return true;
-  const lengthBytes = start - cursor.offset - 1;
-  const length =
-    lengthBytes > 0 ? frame.readUIntLE(cursor.offset + 1, lengthBytes) : frame[cursor.offset] & 0x1f;
-  return !isUtf8(frame.subarray(start, start + length));
+  if (decode.stringCheck(frame, cursor)) {
+    const lengthBytes = STRING_LENGTH_BYTES[frame[cursor.offset]] ?? 0;
+    const start = cursor.offset + 1 + lengthBytes;
+    if (start > frame.length) return undefined;
+    const length =
+      lengthBytes > 0 ? frame.readUIntLE(cursor.offset + 1, lengthBytes) : frame[cursor.offset] & 0x1f;
+    cursor.offset = start + length;
+    if (!isUtf8(frame.subarray(start, cursor.offset))) return undefined;
+  } else {
+    decode.number(frame, cursor);
+  }
+  return code === Protocol.ROOM_DATA_BYTES ? 1 : msgpackWeight(frame, cursor.offset);
 }
 
 /** Without a catch-all, an unknown type goes into the close reason, and a long one ends the process. */

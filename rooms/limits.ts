@@ -9,14 +9,19 @@ const limitsSchema = z.strictObject({
   messageBurst: count.default(300),
   /** A client that stays over its rate for this long is disconnected. */
   floodSeconds: z.number().positive().default(5),
-  /** So is one that sends this many messages over its rate without a second's pause. */
+  /** So is one that is this many messages over. The excess is forgiven at `messagesPerSecond`. */
   floodMessages: count.default(2000),
   /** The largest message or join request. A claim of 128 points needs 788 bytes. */
-  maxPayloadBytes: count.min(1024).default(4096),
+  maxPayloadBytes: count
+    .min(1024)
+    .max(2 ** 26)
+    .default(4096),
   /** In characters. */
   maxNameLength: count.default(48),
   /** Unsent bytes past which a client counts as no longer reading, and is dropped. */
   maxBacklogBytes: count.default(1024 * 1024),
+  /** HTTP requests, for each address. Loopback is exempt. */
+  requestsPerSecond: count.default(50),
   /** For each address. Loopback is exempt. */
   joinsPerMinute: count.default(120),
   /** For each address. Loopback is exempt. */

@@ -8,26 +8,30 @@ export interface Log {
   error(fields: object, message: string): void;
 }
 
-const LINES_PER_SECOND = 0.2;
+const LINES_PER_SECOND = 1 / 60;
 const LINE_BURST = 20;
 const MAX_TEXT_LENGTH = 2000;
 
+const URL_CREDENTIALS = /:\/\/[^\s/]*@/g;
+const ignore = (): void => {};
+
 /** JSON lines on stderr. */
-export function createLog(
-  level: LevelWithSilent = "info",
-  destination: DestinationStream = process.stderr,
-): Log {
-  return pino({ level, base: undefined, serializers: { err: describeError } }, destination);
+export function createLog(level: LevelWithSilent = "info", destination?: DestinationStream): Log {
+  // Otherwise, once whatever read the log has gone, any client that caused a line would stop the server.
+  if (!destination) process.stderr.off("error", ignore).on("error", ignore);
+  return pino({ level, base: undefined, serializers: { err: describeError } }, destination ?? process.stderr);
 }
 
 /** Only these three: an error's other properties may hold a message's payload or a command's arguments. */
 function describeError(error: unknown): object {
-  if (!(error instanceof Error)) return { message: clip(String(error)) };
-  return { type: error.name, message: clip(error.message), stack: clip(error.stack ?? "") };
+  if (!(error instanceof Error)) return { message: loggable(error) };
+  return { type: error.name, message: loggable(error.message), stack: loggable(error.stack ?? "") };
 }
 
-export function clip(text: string): string {
-  return text.slice(0, MAX_TEXT_LENGTH);
+/** A value as text of bounded length, without the passwords in its URLs. An object's content is left out. */
+export function loggable(value: unknown): string {
+  const opaque = typeof value === "object" && value !== null && !(value instanceof Error);
+  return opaque ? "[object]" : String(value).replace(URL_CREDENTIALS, "://").slice(0, MAX_TEXT_LENGTH);
 }
 
 /** Limits how often each message is logged, so that no flood fills a disk or hides another message. */

@@ -4,10 +4,12 @@ import type { RoomTime } from "./zone/inbox.js";
 /** After a longer hitch the rest is dropped: the world pauses rather than spirals. */
 export const MAX_CATCH_UP_TICKS = 5;
 const MAX_PATCH_INTERVAL_TICKS = 3;
-/** Overruns in a second that mean overload and not a stray pause. */
+/** Late beats in a second that mean overload and not a stray pause. */
 const OVERRUNS_TO_BACK_OFF = 4;
 /** Seconds of room to spare before patches are sent more often again. */
 const CALM_SECONDS_TO_RECOVER = 3;
+/** A room that may or may not bear more patches tries after this many seconds without an overrun. */
+const STEADY_SECONDS_TO_TRY = 30;
 /** The share of a tick that the work may be expected to fill after recovering. */
 const RECOVERED_LOAD = 0.75;
 
@@ -19,8 +21,9 @@ export class Pacer implements RoomTime {
   /** When tick 0 was due. */
   #originMs: number;
   #tick = 0;
-  #window = { beats: 0, overruns: 0, busyMs: 0 };
+  #window = { ticks: 0, overruns: 0, busyMs: 0 };
   #calmSeconds = 0;
+  #steadySeconds = 0;
 
   constructor(nowMs: () => number, adapts: boolean) {
     this.#nowMs = nowMs;
@@ -35,6 +38,8 @@ export class Pacer implements RoomTime {
   /** How many ticks to run now. They count as run. */
   takeDueTicks(): number {
     const due = Math.floor((this.#nowMs() - this.#originMs) / TICK_MS) - this.#tick;
+    // Rounding can make it negative just after the origin has moved.
+    if (due <= 0) return 0;
     const taken = Math.min(due, MAX_CATCH_UP_TICKS);
     this.#originMs += (due - taken) * TICK_MS;
     this.#tick += taken;
@@ -51,26 +56,29 @@ export class Pacer implements RoomTime {
     const busyMs = ticks * TICK_MS - this.msUntilNextTick();
     const overran = busyMs > TICK_MS;
     const window = this.#window;
-    window.beats += ticks;
+    window.ticks += ticks;
     window.busyMs += busyMs;
-    if (overran) window.overruns += ticks;
-    if (window.beats >= TICK_HZ) {
-      if (this.#adapts) this.#adapt(window.overruns, window.busyMs / (window.beats * TICK_MS));
-      this.#window = { beats: 0, overruns: 0, busyMs: 0 };
+    if (overran) window.overruns++;
+    if (window.ticks >= TICK_HZ) {
+      if (this.#adapts) this.#adapt(window.overruns, window.busyMs / (window.ticks * TICK_MS));
+      this.#window = { ticks: 0, overruns: 0, busyMs: 0 };
     }
     return overran;
   }
 
   #adapt(overruns: number, load: number): void {
     const interval = this.patchIntervalTicks;
+    const steady = interval > 1 && overruns === 0 && load < RECOVERED_LOAD;
     // Assumes the worst, that all the work grows with the rate of patches, so that it does not flap.
-    const calm = interval > 1 && overruns === 0 && (load * interval) / (interval - 1) < RECOVERED_LOAD;
+    const calm = steady && (load * interval) / (interval - 1) < RECOVERED_LOAD;
+    this.#steadySeconds = steady ? this.#steadySeconds + 1 : 0;
     this.#calmSeconds = calm ? this.#calmSeconds + 1 : 0;
-    if (overruns > OVERRUNS_TO_BACK_OFF) {
+    if (overruns >= OVERRUNS_TO_BACK_OFF) {
       this.patchIntervalTicks = Math.min(interval + 1, MAX_PATCH_INTERVAL_TICKS);
-    } else if (this.#calmSeconds >= CALM_SECONDS_TO_RECOVER) {
+    } else if (this.#calmSeconds >= CALM_SECONDS_TO_RECOVER || this.#steadySeconds >= STEADY_SECONDS_TO_TRY) {
       this.patchIntervalTicks--;
       this.#calmSeconds = 0;
+      this.#steadySeconds = 0;
     }
   }
 }

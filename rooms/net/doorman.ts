@@ -1,13 +1,14 @@
 import { type Client, CloseCode, Protocol } from "@colyseus/core";
-import type { WebSocket } from "ws";
+import { WebSocket } from "ws";
 import { LeaveCode } from "../../shared/wire/messages.js";
-import { hasUnreadableType } from "../colyseus-workarounds.js";
+import { decodingWeight } from "../colyseus-workarounds.js";
 import type { Limits } from "../limits.js";
 import type { Log } from "../log.js";
 import type { Counters } from "../zone/counters.js";
 import type { Inbox } from "../zone/inbox.js";
 import type { Occupant } from "../zone/occupant.js";
 import { MESSAGE_HEADER_BYTES, U16_MARKER } from "./frames.js";
+import { hangUp } from "./hang-up.js";
 import { Link } from "./link.js";
 import { MessageMeter } from "./message-meter.js";
 import { wireOf } from "./wire.js";
@@ -16,8 +17,6 @@ import { wireOf } from "./wire.js";
 const TRUESTEP_TYPES = 0x02;
 /** A client that has not confirmed its join by then never will, and what is queued for it only grows. */
 const JOIN_TIMEOUT_MS = 10_000;
-/** Time for the close frame to leave before the socket is destroyed. */
-const FAREWELL_MS = 500;
 
 export interface DoormanOptions {
   readonly inbox: Inbox;
@@ -29,10 +28,16 @@ export interface DoormanOptions {
   readonly expel: (occupant: Occupant, code: number, reason: string) => void;
 }
 
+/** Pings and pongs cost the room time too. They count apart, since most pongs are asked for. */
+interface Meters {
+  readonly messages: MessageMeter;
+  readonly controlFrames: MessageMeter;
+}
+
 interface Visitor {
   readonly occupant: Occupant;
   readonly link: Link;
-  readonly meter: MessageMeter;
+  readonly meters: Meters;
   readonly sinceMs: number;
 }
 
@@ -41,7 +46,7 @@ export class Doorman {
   readonly #options: DoormanOptions;
   readonly #visitors = new Map<Client, Visitor>();
   /** Kept across reconnections, which would otherwise each bring a fresh burst. */
-  readonly #meters = new WeakMap<Occupant, MessageMeter>();
+  readonly #meters = new WeakMap<Occupant, Meters>();
 
   constructor(options: DoormanOptions) {
     this.#options = options;
@@ -50,16 +55,18 @@ export class Doorman {
   connect(occupant: Occupant, client: Client): void {
     const { limits, nowMs, inbox } = this.#options;
     const link = new Link(wireOf(client), occupant.epoch);
-    const meter = this.#meters.get(occupant) ?? new MessageMeter(limits, nowMs());
-    const visitor: Visitor = { occupant, link, meter, sinceMs: nowMs() };
-    this.#meters.set(occupant, meter);
+    const meters = this.#meters.get(occupant) ?? {
+      messages: new MessageMeter(limits, nowMs()),
+      controlFrames: new MessageMeter(limits, nowMs()),
+    };
+    const visitor: Visitor = { occupant, link, meters, sinceMs: nowMs() };
+    this.#meters.set(occupant, meters);
     this.#visitors.set(client, visitor);
     occupant.client = client;
     occupant.replica.link = link;
-    // Control frames cost the room time too, so they count against the rate.
-    client.ref.on("ping", () => this.#count(client, visitor));
+    client.ref.on("ping", () => this.#count(client, meters.controlFrames));
     client.ref.on("pong", (payload: Buffer) => {
-      this.#count(client, visitor);
+      this.#count(client, meters.controlFrames);
       if (!link.predicts) inbox.acknowledge(link, payload);
     });
   }
@@ -74,20 +81,25 @@ export class Doorman {
     if (!visitor) return;
     const { counters, inbox, log, expel } = this.#options;
     counters.bytesReceived += frame.length;
-    const withinRate = this.#count(client, visitor);
+    const { messages } = visitor.meters;
     try {
       if (frame[0] === Protocol.ROOM_DATA_BYTES && frame[1] === U16_MARKER && frame[3] === TRUESTEP_TYPES) {
+        const overRate = !this.#count(client, messages);
         inbox.receive(
           visitor.occupant,
           frame.readUInt16LE(2),
           frame.subarray(MESSAGE_HEADER_BYTES),
-          !withinRate,
+          overRate,
         );
-      } else if (hasUnreadableType(frame)) {
-        log.warn({ sessionId: client.sessionId }, "a message with an unreadable type was ignored");
-      } else if (withinRate || frame[0] === Protocol.LEAVE_ROOM || frame[0] === Protocol.JOIN_ROOM) {
-        passOn();
+        return;
       }
+      const weight = decodingWeight(frame);
+      const withinRate = this.#count(client, messages, weight);
+      const essential = frame[0] === Protocol.LEAVE_ROOM || frame[0] === Protocol.JOIN_ROOM;
+      if (weight === undefined)
+        log.warn({ sessionId: client.sessionId }, "an unreadable message was ignored");
+      // Colyseus would go on decoding for a client that it has closed for sending nonsense.
+      else if (essential || (withinRate && (client.ref as WebSocket).readyState === WebSocket.OPEN)) passOn();
     } catch (err) {
       log.warn({ err, sessionId: client.sessionId }, "a client sent a frame that could not be read");
       expel(visitor.occupant, CloseCode.WITH_ERROR, "a frame could not be read");
@@ -109,10 +121,10 @@ export class Doorman {
   }
 
   /** Returns whether the message is within the client's rate. */
-  #count(client: Client, visitor: Visitor): boolean {
-    const rate = visitor.meter.count(this.#options.nowMs());
-    if (rate === "flood" && this.#visitors.has(client))
-      this.#showOut(client, visitor, "Flooding", "too many messages");
+  #count(client: Client, meter: MessageMeter, weight?: number): boolean {
+    const rate = meter.count(this.#options.nowMs(), weight);
+    const flooder = rate === "flood" && this.#visitors.get(client);
+    if (flooder) this.#showOut(client, flooder, "Flooding", "too many messages");
     return rate === "within";
   }
 
@@ -121,9 +133,6 @@ export class Doorman {
     counters.disconnections[why]++;
     log.warn({ sessionId: client.sessionId, why }, "a client was disconnected");
     expel(occupant, LeaveCode[why], reason);
-    // A polite close would go on reading the flood, or holding the backlog, for half a minute.
-    const socket = client.ref as Partial<WebSocket>;
-    socket.pause?.();
-    setTimeout(() => socket.terminate?.(), FAREWELL_MS).unref();
+    hangUp(client.ref as Partial<WebSocket>);
   }
 }

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { packagePath } from "../package-root.js";
 import { checkCommand } from "./check.js";
+import { replayCommand } from "./replay.js";
 import { runProgram } from "./run.js";
 import { serveCommand } from "./serve.js";
 
@@ -13,5 +14,6 @@ await runProgram(
     .description(description)
     .version(version)
     .addCommand(serveCommand())
-    .addCommand(checkCommand()),
+    .addCommand(checkCommand())
+    .addCommand(replayCommand()),
 );

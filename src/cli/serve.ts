@@ -11,11 +11,14 @@ import {
 } from "../defaults.js";
 import { portalWarnings } from "../maps/links.js";
 import { type LoadedMap, loadMaps } from "../maps/load.js";
+import { printable } from "../maps/wording.js";
 import { packagePath } from "../package-root.js";
+import { DEFAULT_RECORD_BYTES } from "../recording/recorder.js";
 import { collect, positiveNumber, wholeNumber } from "./arguments.js";
 
 const BUNDLED_ENTRY = "town";
 const BUNDLED_WANDERERS = 8;
+const BYTES_PER_MB = 2 ** 20;
 
 interface ServeFlags {
   readonly port: number;
@@ -24,6 +27,8 @@ interface ServeFlags {
   readonly data: string;
   readonly redis?: string;
   readonly publicAddress?: string;
+  readonly record?: string;
+  readonly recordMaxMb: number;
   readonly entry?: string[];
   readonly collisionLayer?: string[];
   readonly wanderers?: number;
@@ -45,6 +50,13 @@ export function serveCommand(): Command {
     .option("--data <dir>", "the folder of the player store", DEFAULT_DATA_FOLDER)
     .option("--redis <url>", "join the cluster on this Redis, and keep players there")
     .option("--public-address <host:port>", "where clients reach this process of a cluster")
+    .option("--record <dir>", "record every room in this folder, for truestep replay")
+    .option(
+      "--record-max-mb <size>",
+      "the oldest recordings are deleted to stay within this",
+      positiveNumber,
+      DEFAULT_RECORD_BYTES / BYTES_PER_MB,
+    )
     .option("--entry <map>", "a map on which new players may begin (repeatable; default: all)", collect)
     .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
     .option(
@@ -107,6 +119,8 @@ async function serve(paths: string[], flags: ServeFlags): Promise<void> {
     data: flags.data,
     redis: flags.redis,
     publicAddress: flags.publicAddress,
+    record: flags.record,
+    recordMaxBytes: flags.recordMaxMb * BYTES_PER_MB,
     entries: flags.entry,
     aoiBlockCells: flags.aoiBlock,
     limits: flags.limit,
@@ -114,7 +128,7 @@ async function serve(paths: string[], flags: ServeFlags): Promise<void> {
     allowHosts: flags.allowHost,
     log: createLog(flags.logLevel),
   });
-  for (const warning of warningsOf(maps)) console.error(`warning: ${warning}`);
+  for (const warning of warningsOf(maps)) console.error(`warning: ${printable(warning)}`);
   console.log(`listening on ${server.url}`);
 }
 

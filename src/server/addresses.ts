@@ -7,7 +7,10 @@ import { TokenBucket } from "../../rooms/net/token-bucket.js";
 
 /** A browser keeps some HTTP connections open beside its WebSocket. */
 const SOCKETS_PER_CONNECTION = 4;
-const SWEEP_INTERVAL_MS = 60_000;
+/** Transfers and reconnections open a WebSocket with no join before it. */
+const UPGRADES_PER_JOIN = 2;
+const REQUEST_BURST_SECONDS = 10;
+const SWEEP_INTERVAL_MS = 10_000;
 
 export function isLoopback(host: string): boolean {
   const bare = host.replace(/^\[|\]$/g, "");
@@ -16,27 +19,34 @@ export function isLoopback(host: string): boolean {
 
 /** What limits count an address as; nothing for loopback. One IPv6 customer has a whole /64. */
 function limitKey(address: string | undefined): string | undefined {
-  if (!address || !ipaddr.isValid(address)) return "unknown";
-  const parsed = ipaddr.process(address);
+  // Some proxies forward the client's port too.
+  const bare = address?.replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2");
+  if (!bare || !ipaddr.isValid(bare)) return "unknown";
+  const parsed = ipaddr.process(bare);
   if (parsed.range() === "loopback") return undefined;
   return parsed instanceof ipaddr.IPv6 ? parsed.parts.slice(0, 4).join(":") : parsed.toString();
 }
 
-/** Limits joins and connections for each address. */
+/** Limits requests, joins and connections for each address. */
 export class AddressLimits {
-  readonly #limits: Limits;
-  readonly #nowMs: () => number;
+  /** How often each limit has turned someone away. */
+  readonly refusals = { requestsPerSecond: 0, joinsPerMinute: 0, connectionsPerAddress: 0 };
   readonly #trusts: (address: string, hop: number) => boolean;
-  readonly #joins = new Map<string, TokenBucket>();
-  readonly #webSockets = new Map<string, number>();
-  readonly #sockets = new Map<string, number>();
-  #sweptAtMs: number;
+  readonly #requests: Rates;
+  readonly #joins: Rates;
+  readonly #upgrades: Rates;
+  readonly #webSockets: OpenSockets;
+  readonly #sockets: OpenSockets;
 
   /** `X-Forwarded-For` is believed only as far as it was written by `trustedProxies`. */
   constructor(limits: Limits, trustedProxies: readonly string[], nowMs: () => number) {
-    this.#limits = limits;
-    this.#nowMs = nowMs;
-    this.#sweptAtMs = nowMs();
+    const { requestsPerSecond, joinsPerMinute, connectionsPerAddress } = limits;
+    const upgradesPerMinute = joinsPerMinute * UPGRADES_PER_JOIN;
+    this.#requests = new Rates(requestsPerSecond, requestsPerSecond * REQUEST_BURST_SECONDS, nowMs);
+    this.#joins = new Rates(joinsPerMinute / 60, joinsPerMinute, nowMs);
+    this.#upgrades = new Rates(upgradesPerMinute / 60, upgradesPerMinute, nowMs);
+    this.#webSockets = new OpenSockets(connectionsPerAddress);
+    this.#sockets = new OpenSockets(connectionsPerAddress * SOCKETS_PER_CONNECTION);
     try {
       this.#trusts = proxyaddr.compile([...trustedProxies]);
     } catch (error) {
@@ -48,24 +58,20 @@ export class AddressLimits {
     return proxyaddr(request, this.#trusts);
   }
 
-  allowJoin(request: IncomingMessage): boolean {
-    const key = limitKey(this.addressOf(request));
-    if (key === undefined) return true;
-    const nowMs = this.#nowMs();
-    this.#sweep(nowMs);
-    const { joinsPerMinute } = this.#limits;
-    const bucket = this.#joins.get(key) ?? new TokenBucket(joinsPerMinute / 60, joinsPerMinute, nowMs);
-    this.#joins.set(key, bucket);
-    return bucket.take(nowMs);
+  allowRequest(request: IncomingMessage): boolean {
+    return this.#allow("requestsPerSecond", this.addressOf(request), (key) => this.#requests.take(key));
   }
 
-  /** Counts the WebSocket until its socket closes. */
+  allowJoin(request: IncomingMessage): boolean {
+    return this.#allow("joinsPerMinute", this.addressOf(request), (key) => this.#joins.take(key));
+  }
+
+  /** Counts the WebSocket until its socket closes. Each costs a first state, so they have a rate too. */
   allowWebSocket(request: IncomingMessage): boolean {
-    return occupy(
-      this.#webSockets,
-      limitKey(this.addressOf(request)),
-      this.#limits.connectionsPerAddress,
-      request.socket,
+    const address = this.addressOf(request);
+    return (
+      this.#allow("connectionsPerAddress", address, (key) => this.#webSockets.add(key, request.socket)) &&
+      this.#allow("joinsPerMinute", address, (key) => this.#upgrades.take(key))
     );
   }
 
@@ -73,35 +79,63 @@ export class AddressLimits {
   allowSocket(socket: Socket): boolean {
     const { remoteAddress } = socket;
     if (remoteAddress && this.#trusts(remoteAddress, 0)) return true;
-    return occupy(
-      this.#sockets,
-      limitKey(remoteAddress),
-      this.#limits.connectionsPerAddress * SOCKETS_PER_CONNECTION,
-      socket,
-    );
+    return this.#allow("connectionsPerAddress", remoteAddress, (key) => this.#sockets.add(key, socket));
   }
 
-  #sweep(nowMs: number): void {
-    if (nowMs - this.#sweptAtMs < SWEEP_INTERVAL_MS) return;
-    this.#sweptAtMs = nowMs;
-    for (const [key, bucket] of this.#joins) if (bucket.isFull(nowMs)) this.#joins.delete(key);
+  #allow(
+    limit: keyof AddressLimits["refusals"],
+    address: string | undefined,
+    fits: (key: string) => boolean,
+  ): boolean {
+    const key = limitKey(address);
+    if (key === undefined || fits(key)) return true;
+    this.refusals[limit]++;
+    return false;
   }
 }
 
-function occupy(
-  counts: Map<string, number>,
-  key: string | undefined,
-  limit: number,
-  socket: Socket,
-): boolean {
-  if (key === undefined) return true;
-  const count = counts.get(key) ?? 0;
-  if (count >= limit || socket.destroyed) return false;
-  counts.set(key, count + 1);
-  socket.once("close", () => {
-    const left = (counts.get(key) as number) - 1;
-    if (left > 0) counts.set(key, left);
-    else counts.delete(key);
-  });
-  return true;
+/** A token bucket for each address that has used one lately. */
+class Rates {
+  readonly #buckets = new Map<string, TokenBucket>();
+  readonly #newBucket: (nowMs: number) => TokenBucket;
+  readonly #nowMs: () => number;
+  #sweptAtMs: number;
+
+  constructor(perSecond: number, burst: number, nowMs: () => number) {
+    this.#newBucket = (atMs) => new TokenBucket(perSecond, burst, atMs);
+    this.#nowMs = nowMs;
+    this.#sweptAtMs = nowMs();
+  }
+
+  take(key: string): boolean {
+    const nowMs = this.#nowMs();
+    if (nowMs - this.#sweptAtMs >= SWEEP_INTERVAL_MS) {
+      this.#sweptAtMs = nowMs;
+      for (const [idle, bucket] of this.#buckets) if (bucket.isFull(nowMs)) this.#buckets.delete(idle);
+    }
+    const bucket = this.#buckets.get(key) ?? this.#newBucket(nowMs);
+    this.#buckets.set(key, bucket);
+    return bucket.take(nowMs);
+  }
+}
+
+class OpenSockets {
+  readonly #counts = new Map<string, number>();
+  readonly #limit: number;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  add(key: string, socket: Socket): boolean {
+    const count = this.#counts.get(key) ?? 0;
+    if (count >= this.#limit || socket.destroyed) return false;
+    this.#counts.set(key, count + 1);
+    socket.once("close", () => {
+      const left = (this.#counts.get(key) as number) - 1;
+      if (left > 0) this.#counts.set(key, left);
+      else this.#counts.delete(key);
+    });
+    return true;
+  }
 }

@@ -1,4 +1,4 @@
-import { clip, type Log } from "../../rooms/log.js";
+import { type Log, loggable } from "../../rooms/log.js";
 
 /** Importing `colyseus` loads `.env` files, which is wanted, and prints about it, which would spoil our output. */
 export async function importColyseus(): Promise<typeof import("colyseus")> {
@@ -13,7 +13,7 @@ export async function importColyseus(): Promise<typeof import("colyseus")> {
 
 /** Colyseus logs on every bad frame or stale token, so its lines go through the throttled log too. */
 export function colyseusLogger(log: Log): object {
-  const detailOf = (parts: unknown[]): object => ({ detail: clip(parts.map(String).join(" ")) });
+  const detailOf = (parts: unknown[]): object => ({ detail: loggable(parts.map(loggable).join(" ")) });
   const ignore = (): void => {};
   return {
     trace: ignore,

@@ -21,9 +21,9 @@ export interface HttpOptions {
 export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpOptions): Promise<Express> {
   const app = express().disable("x-powered-by");
   const operatorsOnly = operatorGuard(guard);
-  const metrics = createMetrics(host);
+  const metrics = createMetrics(host, addresses);
 
-  app.use("/matchmake", openToAllOrigins, matchmakingRoute(addresses, host.limits.maxPayloadBytes));
+  app.use("/matchmake", openToAllOrigins, matchmakingRoute(addresses, host));
   app.get("/world", openToAllOrigins, (_request, response) => {
     response.json({ entry: host.entries[0] });
   });
@@ -43,6 +43,7 @@ export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpO
   app.use(
     "/monitor",
     operatorsOnly,
+    ignoreBackPressure,
     monitor({ columns: ["name", ...figures, "roomId", "clients", "maxClients", "processId", "elapsedTime"] }),
   );
 
@@ -56,6 +57,16 @@ export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpO
   };
   return app.use(answerError);
 }
+
+/** The monitor writes each answer in one piece, and never ends one for which `write` returned false. */
+const ignoreBackPressure: RequestHandler = (_request, response, next) => {
+  const { write } = response;
+  response.write = (...args: unknown[]): boolean => {
+    Reflect.apply(write, response, args);
+    return true;
+  };
+  next();
+};
 
 /** A game's page is usually served from elsewhere. The SDK sends credentials, so `*` would not do. */
 const openToAllOrigins: RequestHandler = (request, response, next) => {

@@ -3,6 +3,8 @@ import { type AddressInfo, isIPv6 } from "node:net";
 
 /** Joins come in bursts after a restart. */
 const ACCEPT_BACKLOG = 4096;
+/** A request that trickles in holds a socket. Node's defaults allow it five minutes. */
+const TIMEOUTS_MS = { requestTimeout: 15_000, headersTimeout: 10_000, connectionsCheckingInterval: 2000 };
 
 export interface Listening {
   readonly http: Server;
@@ -13,7 +15,7 @@ export interface Listening {
 
 /** Takes the port before anything else is opened, and answers 503 until the real routes are set. */
 export function listen(host: string, port: number): Promise<Listening> {
-  const http = createServer({ requestTimeout: 15_000, headersTimeout: 10_000 }, (_request, response) => {
+  const http = createServer(TIMEOUTS_MS, (_request, response) => {
     response.writeHead(503).end("starting\n");
   });
   const shownHost = isIPv6(host) ? `[${host}]` : host;

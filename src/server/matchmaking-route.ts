@@ -1,5 +1,6 @@
 import { type AuthContext, createAuthContext, matchMaker } from "@colyseus/core";
 import express, { type ErrorRequestHandler, type Request, Router } from "express";
+import type { WorldHost } from "../../rooms/world/host.js";
 import { JoinErrorCode } from "../../shared/wire/messages.js";
 import type { AddressLimits } from "./addresses.js";
 
@@ -7,7 +8,7 @@ import type { AddressLimits } from "./addresses.js";
  * Colyseus's matchmaking route, in the same words. Its own reads bodies of any size, believes any
  * X-Forwarded-For, and opens every other route of the server to all origins.
  */
-export function matchmakingRoute(addresses: AddressLimits, maxPayloadBytes: number): Router {
+export function matchmakingRoute(addresses: AddressLimits, { limits, log }: WorldHost): Router {
   const router = Router();
   router.post(
     "/:method/:roomName",
@@ -18,7 +19,7 @@ export function matchmakingRoute(addresses: AddressLimits, maxPayloadBytes: numb
           .status(JoinErrorCode.TooManyJoins)
           .json(refusal(JoinErrorCode.TooManyJoins, "too many joins from this address"));
     },
-    express.json({ limit: maxPayloadBytes }),
+    express.json({ limit: limits.maxPayloadBytes }),
     async (request, response) => {
       if (matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN) {
         throw Object.assign(new Error("the server is stopping"), { code: JoinErrorCode.TryAgain });
@@ -36,7 +37,13 @@ export function matchmakingRoute(addresses: AddressLimits, maxPayloadBytes: numb
   );
   const answerError: ErrorRequestHandler = (error, _request, response, _next) => {
     const code = [error.code, error.status].find((value) => Number.isInteger(value));
-    response.status(code >= 400 && code < 600 ? code : 500).json(refusal(code ?? 500, String(error.message)));
+    if (code === undefined) {
+      // What went wrong inside is for the operator, not for a stranger.
+      log.error({ err: error }, "matchmaking failed");
+      response.status(500).json(refusal(500, "matchmaking failed on the server"));
+    } else {
+      response.status(code >= 400 && code < 600 ? code : 500).json(refusal(code, String(error.message)));
+    }
   };
   return router.use(answerError);
 }

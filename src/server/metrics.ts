@@ -1,11 +1,12 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { RunningRoom, WorldHost } from "../../rooms/world/host.js";
 import type { Counters } from "../../rooms/zone/counters.js";
+import type { AddressLimits } from "./addresses.js";
 
 const TICK_BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.25];
 
 /** Prometheus metrics for this process. Labels are only map names and fixed words, never a user's text. */
-export function createMetrics(host: WorldHost): Registry {
+export function createMetrics(host: WorldHost, addresses: AddressLimits): Registry {
   const registry = new Registry();
   const registers = [registry];
 
@@ -45,6 +46,17 @@ export function createMetrics(host: WorldHost): Registry {
   total("received_bytes", "Bytes of messages received", ({ bytesReceived }) => bytesReceived);
   total("replies", "Replies to MoveReq and PathClaim", ({ replies }) => replies);
   total("disconnections", "Clients dropped for breaking a limit", ({ disconnections }) => disconnections);
+
+  new Counter({
+    name: "truestep_address_refusals_total",
+    help: "Requests, joins and connections turned away by a limit on their address",
+    labelNames: ["limit"],
+    registers,
+    collect(): void {
+      this.reset();
+      for (const [limit, count] of Object.entries(addresses.refusals)) this.inc({ limit }, count);
+    },
+  });
 
   const perRoom = (name: string, help: string, read: (room: RunningRoom) => number): Gauge =>
     new Gauge({

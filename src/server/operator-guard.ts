@@ -4,7 +4,14 @@ import type { Request, RequestHandler } from "express";
 import { isLoopback } from "./addresses.js";
 
 export const PASSWORD_VARIABLE = "TRUESTEP_MONITOR_PASSWORD";
-const FORWARDING_HEADERS = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"];
+const FORWARDING_HEADERS = [
+  "forwarded",
+  "via",
+  "x-forwarded-for",
+  "x-forwarded-host",
+  "x-forwarded-proto",
+  "x-real-ip",
+];
 
 export interface GuardRules {
   /** Whether anyone but this machine can reach the server. */
@@ -26,12 +33,12 @@ export function operatorGuard({ exposed, password, hostNames }: GuardRules): Req
     if (!password && (exposed || proxied)) {
       return refuse(404, `This is off on public addresses until ${PASSWORD_VARIABLE} is set.`);
     }
-    const hostName = hostOf(`http://${request.headers.host}`, "hostname") ?? "";
+    const hostName = hostNameOf(request.headers.host ?? "");
     // An attacker can point a name of theirs at this server, but cannot serve a page from its IP address.
     const ours =
       isLoopback(hostName) ||
       (password && (isIP(hostName.replace(/^\[|\]$/g, "")) || hostNames.includes(hostName)));
-    if (!ours) return refuse(403, "This server does not go by that host name. See --allow-host.");
+    if (!ours) return refuse(403, `Other host names need --allow-host and ${PASSWORD_VARIABLE}.`);
     if (isCrossSite(request))
       return refuse(403, "Requests from other sites are refused. Type the address in yourself.");
     if (password && !hasPassword(request, password)) {
@@ -43,14 +50,19 @@ export function operatorGuard({ exposed, password, hostNames }: GuardRules): Req
   };
 }
 
-function hostOf(url: string, part: "host" | "hostname"): string | undefined {
-  return URL.canParse(url) ? new URL(url)[part] : undefined;
+/** The name in `HOST`, `HOST:PORT` or `HOST/PATH`, in lower case; empty if there is none. */
+export function hostNameOf(address: string): string {
+  return parsedUrl(`http://${address}`)?.hostname ?? "";
+}
+
+function parsedUrl(text: string): URL | undefined {
+  return URL.canParse(text) ? new URL(text) : undefined;
 }
 
 function isCrossSite(request: Request): boolean {
   const { origin, referer, host, "sec-fetch-site": site, "user-agent": agent } = request.headers;
   if (site !== undefined && site !== "same-origin" && site !== "none") return true;
-  if ([origin, referer].some((url) => url !== undefined && hostOf(url, "host") !== host?.toLowerCase()))
+  if ([origin, referer].some((url) => url !== undefined && parsedUrl(url)?.host !== host?.toLowerCase()))
     return true;
   // Over plain HTTP a browser sends no Sec-Fetch-Site, and a page can have it send no Referer either.
   const unproven = site === undefined && referer === undefined && agent?.startsWith("Mozilla/") === true;
@@ -58,7 +70,7 @@ function isCrossSite(request: Request): boolean {
 }
 
 function hasPassword(request: Request, password: string): boolean {
-  const [scheme, credentials = ""] = (request.headers.authorization ?? "").split(" ");
+  const [, scheme = "", credentials = ""] = /^(\S+) (.*)$/.exec(request.headers.authorization ?? "") ?? [];
   const pair = Buffer.from(credentials, "base64").toString();
   const given = /^bearer$/i.test(scheme) ? credentials : pair.slice(pair.indexOf(":") + 1);
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();

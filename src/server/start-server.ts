@@ -8,6 +8,7 @@ import { hasOwnOnAuth } from "../../rooms/world/identity.js";
 import { type MountedWorld, mountWorld, type WorldOptions } from "../../rooms/world/mount.js";
 import type { PlayerStore } from "../../rooms/world/player-store.js";
 import { DEFAULT_DATA_FOLDER, DEFAULT_HOST, DEFAULT_PORT } from "../defaults.js";
+import { openRecorder } from "../recording/recorder.js";
 import { openRedisStore } from "../store/redis-store.js";
 import { openSqliteStore } from "../store/sqlite-store.js";
 import { AddressLimits, isLoopback } from "./addresses.js";
@@ -15,7 +16,8 @@ import { clusterOptions } from "./cluster.js";
 import { colyseusLogger, importColyseus } from "./colyseus-entry.js";
 import { createHttpApp } from "./http-app.js";
 import { listen } from "./listen.js";
-import { PASSWORD_VARIABLE } from "./operator-guard.js";
+import { hostNameOf, PASSWORD_VARIABLE } from "./operator-guard.js";
+import { limitRequests } from "./request-limits.js";
 import { stopOnSignals } from "./signals.js";
 import { PacedTransport } from "./transport.js";
 
@@ -34,6 +36,10 @@ export interface ServerOptions extends Omit<WorldOptions, "store" | "openOnDeman
   readonly store?: PlayerStore;
   /** `HOST:PORT` or `HOST/PATH` at which clients reach this very process of a cluster. */
   readonly publicAddress?: string;
+  /** A folder in which every room is recorded, for `truestep replay`. */
+  readonly record?: string;
+  /** The oldest recordings there are deleted to stay within this. 1 GiB by default. */
+  readonly recordMaxBytes?: number;
   /** Addresses or CIDR ranges of the proxies whose `X-Forwarded-For` is to be believed. */
   readonly trustProxy?: readonly string[];
   /** Host names under which the monitor may be opened. */
@@ -64,7 +70,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const { host: bindHost = DEFAULT_HOST, redis, trustProxy = [], publicAddress } = options;
   const log = throttled(options.log ?? createLog(), () => performance.now());
   const limits = resolveLimits(options.limits);
-  const addresses = new AddressLimits(limits, trustProxy, options.nowMs ?? (() => performance.now()));
+  const nowMs = options.nowMs ?? ((): number => performance.now());
+  const addresses = new AddressLimits(limits, trustProxy, nowMs);
+  // Node would take it for every address, which an unset variable in a script must not bring about.
+  if (bindHost === "") throw new RangeError("the host to listen on is empty");
   if (redis && !publicAddress && ["0.0.0.0", "::"].includes(bindHost)) {
     throw new Error(
       `a cluster's process that listens on ${bindHost} needs a public address at which clients reach it`,
@@ -81,7 +90,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     const { http, port, authority } = await listen(bindHost, options.port ?? DEFAULT_PORT);
     const transport = new PacedTransport({
-      maxPayloadBytes: limits.maxPayloadBytes,
+      limits,
+      nowMs,
+      onFlood: () => log.warn({}, "a flooding connection was closed"),
       allowWebSocket: (request) => addresses.allowWebSocket(request),
     });
     undo.push(() => {
@@ -96,6 +107,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       options.store ??
       (await (redis ? openRedisStore(redis) : openSqliteStore(options.data ?? DEFAULT_DATA_FOLDER)));
     undo.push(() => store.close());
+
+    const observers = [...(options.observers ?? [])];
+    if (options.record !== undefined) {
+      const recorder = await openRecorder({ folder: options.record, maxBytes: options.recordMaxBytes, log });
+      undo.push(() => recorder.close());
+      observers.push(recorder);
+    }
 
     let world: MountedWorld | undefined;
     const colyseus = new Server({
@@ -117,22 +135,22 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     world = await mountWorld({
       ...options,
       store,
+      observers,
       accounts: options.accounts ?? jwtAccounts,
       openOnDemand: Boolean(redis),
     });
     const { host } = world;
 
+    const ownNames = [bindHost, ...(publicAddress ? [hostNameOf(publicAddress)] : [])];
     const guard = {
-      exposed: !isLoopback(bindHost) || trustProxy.length > 0,
+      exposed: !ownNames.every(isLoopback) || trustProxy.length > 0,
       password: options.monitorPassword ?? process.env[PASSWORD_VARIABLE],
-      hostNames: [bindHost, publicAddress?.split(/[:/]/)[0] ?? [], options.allowHosts ?? []]
-        .flat()
-        .map((name) => name.toLowerCase()),
+      hostNames: [...ownNames, ...(options.allowHosts ?? []).map(hostNameOf)],
     };
     const app = await createHttpApp({ host, addresses, guard, addRoutes: options.express });
     // This is Colyseus's way to start on a server that already listens. Our routes then replace its own.
     await colyseus.serverless();
-    http.removeAllListeners("request").on("request", app);
+    http.removeAllListeners("request").on("request", limitRequests(app, addresses));
     if (options.handleSignals ?? true) undo.unshift(stopOnSignals(close, log));
     return { url: `http://${authority}`, port, colyseus, close, host };
   } catch (error) {

@@ -1,30 +1,53 @@
 import type { IncomingMessage } from "node:http";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import type { WebSocket } from "ws";
+import { WebSocket } from "ws";
+import type { Limits } from "../../rooms/limits.js";
+import { hangUp } from "../../rooms/net/hang-up.js";
+import { MessageMeter } from "../../rooms/net/message-meter.js";
+import { LeaveCode } from "../../shared/wire/messages.js";
 
 const PING_SLICES = 60;
 /** With a ping every 3 s, a silent client is dropped after 9 to 12 s: well past an honest stall. */
 const UNANSWERED_PINGS = 3;
+/** How long a closed socket may take to say goodbye. `ws` would wait, and read, for 30 s. */
+const CLOSE_TIMEOUT_MS = 2000;
+/** Fragments are not messages and so have no rate. Honest ones are far larger than this. */
+const BYTES_PER_FRAGMENT = 256;
+/** A map's room applies the limits itself, and more precisely. This leaves it room to be first. */
+const LENIENCE = 3;
+/** More than the largest map's download, which a room does not count as backlog. */
+const SPARE_BACKLOG_BYTES = 8 * 1024 * 1024;
 
 export interface TransportRules {
-  readonly maxPayloadBytes: number;
+  readonly limits: Limits;
+  readonly nowMs: () => number;
   readonly allowWebSocket: (request: IncomingMessage) => boolean;
+  /** A socket flooded while no map's room was listening to it. */
+  readonly onFlood: () => void;
 }
 
-/** Colyseus's WebSocket transport, with checks before the upgrade and with its pings spread over time. */
+/** Colyseus's WebSocket transport, with limits on every socket and with its pings spread over time. */
 export class PacedTransport extends WebSocketTransport {
-  constructor({ maxPayloadBytes, allowWebSocket }: TransportRules) {
+  readonly #maxBacklogBytes: number;
+
+  constructor(rules: TransportRules) {
+    const { maxPayloadBytes, maxBacklogBytes } = rules.limits;
     super({
       noServer: true,
+      WebSocket: meteredSocketClass(rules),
       maxPayload: maxPayloadBytes,
+      maxFragments: Math.ceil(maxPayloadBytes / BYTES_PER_FRAGMENT),
+      // Spread, since the types of `ws` lack this option.
+      ...{ closeTimeout: CLOSE_TIMEOUT_MS },
       pingMaxRetries: UNANSWERED_PINGS,
       verifyClient: ({ req }, done) => {
         // Colyseus parses the URL where nothing catches a failure.
         if (!req.url?.startsWith("/")) done(false, 400);
-        else if (allowWebSocket(req)) done(true);
+        else if (rules.allowWebSocket(req)) done(true);
         else done(false, 429, "Too many connections from this address");
       },
     });
+    this.#maxBacklogBytes = maxBacklogBytes + SPARE_BACKLOG_BYTES;
   }
 
   /** The stock transport pings everyone at once, which at thousands of clients takes a whole tick. */
@@ -35,7 +58,8 @@ export class PacedTransport extends WebSocketTransport {
       if (slice === 0) round = [...this.wss.clients] as typeof round;
       for (let index = slice; index < round.length; index += PING_SLICES) {
         const client = round[index];
-        if (client.pingCount++ >= maxUnanswered) client.terminate();
+        if (client.pingCount++ >= maxUnanswered || client.bufferedAmount > this.#maxBacklogBytes)
+          client.terminate();
         else if (client.readyState === client.OPEN) client.ping();
       }
       slice = (slice + 1) % PING_SLICES;
@@ -46,4 +70,30 @@ export class PacedTransport extends WebSocketTransport {
   terminateAll(): void {
     for (const client of this.wss.clients) client.terminate();
   }
+}
+
+/**
+ * A socket can also send before it has joined, after it has left, and without naming a room at all.
+ * The count is kept in `emit`, since Colyseus removes every message listener from a client that leaves.
+ */
+function meteredSocketClass({ limits, nowMs, onFlood }: TransportRules): typeof WebSocket {
+  const lenient = {
+    messagesPerSecond: limits.messagesPerSecond * LENIENCE,
+    messageBurst: limits.messageBurst * LENIENCE,
+    floodSeconds: limits.floodSeconds * LENIENCE,
+    floodMessages: limits.floodMessages,
+  };
+  return class MeteredSocket extends WebSocket {
+    readonly #meter = new MessageMeter(lenient, nowMs());
+
+    override emit(event: string | symbol, ...args: unknown[]): boolean {
+      if (event !== "message" && event !== "ping" && event !== "pong") return super.emit(event, ...args);
+      if (this.isPaused) return false;
+      if (this.#meter.count(nowMs()) !== "flood") return super.emit(event, ...args);
+      onFlood();
+      this.close(LeaveCode.Flooding, "too many messages");
+      hangUp(this);
+      return false;
+    }
+  } as typeof WebSocket;
 }
