@@ -1,0 +1,45 @@
+import { TICK_MS } from "../../shared/time.js";
+import type { Pong } from "../../shared/wire/control.js";
+import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../shared/wire/map-info.js";
+
+const PING_INTERVAL_MS = 250;
+const CLOCK_SAMPLES = 8;
+
+/** What the bots in one room know of it together, so that each need not keep a map and a clock. */
+export class KnownRoom {
+  map: MapInfo | undefined;
+  /** The latest tick that a reply has named. */
+  latestTick = -1;
+  #nextPingMs = 0;
+  readonly #offsetsTicks: number[] = [];
+  #offsetTicks = Number.NaN;
+
+  /** The room's time when a message sent at `nowMs` arrives. NaN before the first Pong. */
+  tickAt(nowMs: number): number {
+    return nowMs / TICK_MS + this.#offsetTicks;
+  }
+
+  /** Whether the caller should send the room's next Ping. */
+  takePingTurn(nowMs: number): boolean {
+    if (nowMs < this.#nextPingMs) return false;
+    this.#nextPingMs = nowMs + PING_INTERVAL_MS;
+    return true;
+  }
+
+  /** Pings carry the millisecond at which they were sent. The one that was delayed least sets the clock. */
+  hearPong({ echo, tick }: Pong): void {
+    if (this.#offsetsTicks.push(tick - echo / TICK_MS) > CLOCK_SAMPLES) this.#offsetsTicks.shift();
+    this.#offsetTicks = Math.min(...this.#offsetsTicks);
+  }
+
+  hearMap(payload: Uint8Array): void {
+    if (this.map) return;
+    const decoded = decodeMapInfo(payload);
+    if (decoded.ok) this.map = decoded.map;
+  }
+
+  hearCellChanges(payload: Uint8Array): void {
+    const decoded = decodeCellChanges(payload);
+    if (decoded.ok) for (const { x, y, blocked } of decoded.changes) this.map?.grid.setBlocked(x, y, blocked);
+  }
+}
