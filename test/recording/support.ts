@@ -1,0 +1,130 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { timeClaim } from "../../shared/claims.js";
+import { cellCenter, cellOf } from "../../shared/geometry.js";
+import { planRoute } from "../../shared/pathfinding/plan-route.js";
+import { pick } from "../../shared/random.js";
+import { Simulation } from "../../shared/simulation/simulation.js";
+import { TICK_MS } from "../../shared/time.js";
+import { MessageType } from "../../shared/wire/messages.js";
+import { encodeMoveReq } from "../../shared/wire/move-req.js";
+import { encodePathPacket } from "../../shared/wire/path-packet.js";
+import { openRecorder } from "../../src/recording/recorder.js";
+import { mapOf } from "../support/maps.js";
+import { tempFolder } from "../support/temp.js";
+
+export const EPOCH_MS = Date.UTC(2030, 0, 2, 3, 4, 5);
+
+const ROWS = [
+  "S...........",
+  "..##....#...",
+  "..#.....#...",
+  "......###...",
+  "............",
+  ".#..#.......",
+  "..#.....##..",
+  "............",
+];
+const DOOR = [3, 4, 5].map((x) => ({ x, y: 4 }));
+
+/** A recorder on a real folder, with a wall clock that follows the ticks. */
+export async function recording({ folder = tempFolder(), ...options } = {}) {
+  const logs = [];
+  const keep = (fields, message) => logs.push({ message, ...fields });
+  const clock = { unixMs: EPOCH_MS };
+  const log = { info: keep, warn: keep, error: keep };
+  const recorder = await openRecorder({ folder, log, unixMs: () => clock.unixMs, ...options });
+  onTestFinished(() => recorder.close());
+  return {
+    recorder,
+    folder,
+    logs,
+    clock,
+    files: () =>
+      readdirSync(folder)
+        .sort()
+        .map((name) => join(folder, name)),
+    /** A simulation that the recorder has been told of. */
+    room(name = "yard") {
+      const map = mapOf(name, ROWS);
+      const simulation = new Simulation(map.grid.clone());
+      recorder.opened({ roomId: "room", map, channel: 1, zone: { simulation } });
+      return {
+        simulation,
+        add: (name, at = cellCenter(0, 0), playerId = undefined) => {
+          const id = simulation.freeId();
+          return simulation.add({
+            op: "add",
+            id,
+            key: `s${id}`,
+            name,
+            playerId,
+            at,
+            speed: 32,
+            allowance: 22,
+          });
+        },
+        request: (id, type, payload, fields = {}) =>
+          simulation.request({ op: "request", id, type, payload, timed: false, overtaken: false, ...fields }),
+        step(ticks = 1) {
+          for (let count = 0; count < ticks; count++) {
+            clock.unixMs += TICK_MS;
+            simulation.step();
+            simulation.newLegs.length = 0;
+          }
+        },
+      };
+    },
+  };
+}
+
+/** One random input, of any kind that there is. */
+export function meddle(room, random) {
+  const { simulation } = room;
+  const { grid, tick } = simulation;
+  const bodies = simulation.bodies.filter(Boolean);
+  if (bodies.length < 6)
+    return room.add(`Bot ${tick}`, undefined, random() < 0.5 ? `account:${tick}` : undefined);
+
+  const body = pick(bodies, random);
+  const { id, mover, motion } = body;
+  const target = { x: Math.floor(random() * grid.width), y: Math.floor(random() * grid.height) };
+  const { corners } = planRoute(grid, cellOf(mover.pos), target);
+  const goal = { x: mover.pos.x + 40 * (random() - 0.5), y: mover.pos.y + 40 * (random() - 0.5) };
+  const move = (fields) =>
+    room.request(id, MessageType.MoveReq, encodeMoveReq(goal, (tick + 3) * TICK_MS), fields);
+  const claim = () => {
+    const pathId = Math.floor(tick + random() * 100);
+    const packet = timeClaim(grid, { start: body.now(tick), corners, speed: motion.speed, pathId });
+    if (packet) room.request(id, MessageType.PathClaim, encodePathPacket(packet));
+  };
+  const control = (command) => () => simulation.control({ id, ...command });
+  const blocked = !grid.blocked(DOOR[0].x, DOOR[0].y);
+  return pick(
+    [
+      move,
+      claim,
+      claim,
+      () => move({ timed: true }),
+      () => move({ overtaken: random() < 0.5 }),
+      control({ op: "speed", speed: 5 + random() * 60 }),
+      control({ op: "root", rooted: random() < 0.3 }),
+      control({ op: "teleport", to: { x: 1 + random() * 90, y: 1 + random() * 6 } }),
+      control({ op: "walk", corners }),
+      control({ op: random() < 0.3 ? "remove" : "stop" }),
+      () => simulation.setCells({ op: "cells", cells: DOOR, blocked, refuge: cellCenter(0, 0) }),
+    ],
+    random,
+  )();
+}
+
+/** Plays at random, letting the disk keep up. */
+export async function play({ recorder }, room, random, ticks, afterTick = () => {}) {
+  for (let count = 0; count < ticks; count++) {
+    if (random() < 0.7) meddle(room, random);
+    room.step();
+    afterTick();
+    await recorder.drained();
+  }
+}
