@@ -1,6 +1,6 @@
 import { cellCenter, distance, GRID_SIZE, type Point } from "./geometry.js";
 import type { Grid } from "./grid.js";
-import { lineBlocked, nudgeOffWall } from "./line.js";
+import { canWalk, lineGrazes, nudgeOffWall } from "./line.js";
 import { ARRIVED_DISTANCE, checkMove } from "./mover.js";
 import { failure, type Result } from "./reasons.js";
 import { TICK_MS, TICK_SECONDS } from "./time.js";
@@ -54,6 +54,7 @@ export function admitMove(
   const start = lastWaypoint(track);
   const verdict = checkMove(start, goal, motion.rooted ? 0 : motion.speed, grid);
   if (verdict !== "Ok") return failure(verdict);
+  if (lineGrazes(grid, start, goal)) return failure("ThroughWall");
 
   const units = distance(start, goal);
   if (units > ARRIVED_DISTANCE) {
@@ -89,7 +90,7 @@ export function admitClaim(grid: Grid, motion: Motion, now: Waypoint, packet: Pa
   let ahead = 1;
   while (ahead < points.length - 1 && ticks[ahead] <= start.tick) ahead++;
   let visible = ahead;
-  while (visible >= 0 && lineBlocked(grid, start, points[visible])) visible--;
+  while (visible >= 0 && !canWalk(grid, start, points[visible])) visible--;
   if (visible < 0) return failure("ThroughWall");
   shareTime(start, points, ticks, visible, ahead);
 

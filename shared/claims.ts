@@ -1,7 +1,7 @@
 import { CLAIM_HORIZON_MS, MAX_CLAIM_POINTS, MAX_LEAD_TICKS } from "./admission.js";
 import { type Cell, cellCenter, cellOf, distance, GRID_SIZE, lerp, type Point } from "./geometry.js";
 import type { Grid } from "./grid.js";
-import { cellLineBlocked, lineBlocked } from "./line.js";
+import { canWalk, cellLineBlocked } from "./line.js";
 import { TICK_MS, TICK_SECONDS } from "./time.js";
 import { ROUNDING_SLACK, timeCorners, type Waypoint } from "./track.js";
 import { DEFAULT_LIMITS } from "./validator.js";
@@ -27,7 +27,7 @@ export interface ClaimRequest {
 /** The positions to walk through for a route from `start`, which need not be its cell's centre. */
 export function cornerPoints(grid: Grid, start: Point, corners: readonly Cell[]): Point[] {
   const points = corners.map(({ x, y }) => cellCenter(x, y));
-  return points.length > 1 && !lineBlocked(grid, start, points[1]) ? points.slice(1) : points;
+  return points.length > 1 && canWalk(grid, start, points[1]) ? points.slice(1) : points;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { orient2d } from "robust-predicates";
-import { type Cell, GRID_SIZE, type Point } from "./geometry.js";
+import { type Cell, distance, GRID_SIZE, type Point } from "./geometry.js";
 import type { Blocker } from "./grid.js";
 
 /** Widens the rounded search for candidate cells; the verdict on each candidate is exact. */
@@ -46,6 +46,39 @@ function lineMeetsSquare(ax: number, ay: number, bx: number, by: number, left: n
   const one = orient2d(ax, ay, bx, by, left, descends ? top + 1 : top);
   const other = orient2d(ax, ay, bx, by, left + 1, descends ? top : top + 1);
   return !((one > 0 && other > 0) || (one < 0 && other < 0));
+}
+
+/** Far more than rounding can move a position off its line, on any map, and far less than can be seen. */
+const GRAZE_UNITS = 1e-7;
+const GRAZE_END_UNITS = 1e-4;
+
+/**
+ * Whether a line misses a wall by so little that its rounded steps might touch it. Its ends do not
+ * count, so that anyone can still walk right up to a wall and away from it.
+ */
+export function lineGrazes(blocker: Blocker, from: Point, to: Point): boolean {
+  const units = distance(from, to);
+  // Along an axis, the other coordinate is never rounded.
+  if (from.x === to.x || from.y === to.y || units < 4 * GRAZE_END_UNITS) return false;
+  const alongX = (to.x - from.x) / units;
+  const alongY = (to.y - from.y) / units;
+  for (let side = -GRAZE_UNITS; side <= GRAZE_UNITS; side += 2 * GRAZE_UNITS) {
+    const start = {
+      x: from.x + alongX * GRAZE_END_UNITS - alongY * side,
+      y: from.y + alongY * GRAZE_END_UNITS + alongX * side,
+    };
+    const end = {
+      x: to.x - alongX * GRAZE_END_UNITS - alongY * side,
+      y: to.y - alongY * GRAZE_END_UNITS + alongX * side,
+    };
+    if (lineBlocked(blocker, start, end)) return true;
+  }
+  return false;
+}
+
+/** Whether a room would walk an entity along this line. */
+export function canWalk(blocker: Blocker, from: Point, to: Point): boolean {
+  return !lineBlocked(blocker, from, to) && !lineGrazes(blocker, from, to);
 }
 
 const NUDGE_UNITS = 1e-9;

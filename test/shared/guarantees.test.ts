@@ -111,9 +111,7 @@ test("no sequence of requests breaks the speed or the wall guarantee, or strays 
           gained = Math.max(0, gained + distance(before, after) - speed * 0.05);
           worstShareOfCap = Math.max(worstShareOfCap, gained / (speed * 0.5 + 6));
           expect(gained).toBeLessThanOrEqual(speed * 0.5 + 6 + 1e-4);
-          expect(oracleBlocked(grid, after, after)).toBe(false);
-          // Both ends are rounded, so a line that passes a corner by less than that is pulled in a little.
-          if (oracleBlocked(grid, before, after)) expect(depthInWall(grid, before, after)).toBeLessThan(1e-8);
+          expect(oracleBlocked(grid, before, after)).toBe(false);
           expect(distance(legPosition(body.leg, simulation.tick), after)).toBeLessThan(1e-4);
         }
       },
@@ -123,15 +121,6 @@ test("no sequence of requests breaks the speed or the wall guarantee, or strays 
   expect(accepted).toBeGreaterThan(10_000);
   expect(worstShareOfCap).toBeGreaterThan(0.95);
 });
-
-/** How far the segment has to be shifted to be clear. */
-function depthInWall(grid, from, to) {
-  const shifts = [-1e-9, 1e-9].flatMap((x) => [-1e-9, 1e-9].map((y) => ({ x, y })));
-  const shifted = (point, { x, y }) => ({ x: point.x + x, y: point.y + y });
-  return shifts.some((shift) => !oracleBlocked(grid, shifted(from, shift), shifted(to, shift)))
-    ? 2e-9
-    : Number.POSITIVE_INFINITY;
-}
 
 test("every planned route is admitted and walked to its end, from any position, at any speed, with no allowance left", () => {
   fc.assert(
@@ -198,4 +187,22 @@ test("a pathId has to rise, and may wrap", () => {
     claim(100, row([4, 0], [5, 5]), { pathId }),
   );
   expect(verdicts).toEqual(["Ok", "StalePath", "StalePath", "Ok", "StalePath", "Ok"]);
+});
+
+test("a move that misses a corner by less than rounding is refused, and one right up to a wall is not", () => {
+  const grid = new Grid(8, 8);
+  grid.setBlocked(4, 3, true);
+  const { simulation, send } = simulationOn(grid, { x: 1, y: 1 }, 32);
+  const move = (from, goal) => {
+    simulation.control({ op: "teleport", id: 0, to: from });
+    expect(oracleBlocked(grid, from, goal)).toBe(false);
+    return send(MessageType.MoveReq, encodeMoveReq(goal, 0));
+  };
+  expect(
+    move({ x: 24.657155447639525, y: 25.907808242365718 }, { x: 35.67142227618024, y: 35.046095878817155 }),
+  ).toBe("ThroughWall");
+  const besideWall = { x: 32 - 1e-13, y: 28 };
+  expect(move({ x: 20, y: 20 }, besideWall)).toBe("Ok");
+  expect(move(besideWall, { x: 20, y: 20 })).toBe("Ok");
+  expect(move(besideWall, { ...besideWall, y: 40 })).toBe("Ok");
 });
