@@ -1,4 +1,4 @@
-import { $childType, type MapSchema, type Schema, type SchemaType, schema, t } from "@colyseus/schema";
+import { $childType, type MapSchema, type SchemaType, schema, t } from "@colyseus/schema";
 
 /**
  * What clients see of a player or NPC: its name and its current leg. A game adds fields with
@@ -18,9 +18,10 @@ export const Entity = schema(
 );
 export type Entity = SchemaType<typeof Entity>;
 
-export interface MapState<E extends Entity = Entity> extends Schema {
+export interface MapState<E extends Entity = Entity> {
   mapVersion: number;
-  entities: MapSchema<E>;
+  /** Everyone on the map. Each client gets only those near it. */
+  readonly entities: ReadonlyMap<string, E>;
 }
 
 /** The state class of a map whose entities are of the given class. Add room-wide fields with `.extend`. */
@@ -29,6 +30,11 @@ export function defineMapState<E extends Entity>(entityClass: new () => E) {
 }
 
 export const PlainMapState = defineMapState(Entity);
+
+/** The same collection, for the replicator, which alone may change it. */
+export function entitiesOf(state: MapState): MapSchema<Entity> {
+  return state.entities as MapSchema<Entity>;
+}
 
 export function entityClassOf<E extends Entity>(state: MapState<E>): new () => E {
   const entityClass = (state.entities as unknown as Record<typeof $childType, unknown> | undefined)?.[

@@ -1,5 +1,5 @@
 import { Protocol } from "@colyseus/core";
-import { type Decoder, Reflection } from "@colyseus/schema";
+import { type Decoder, Reflection, type Schema } from "@colyseus/schema";
 import { resolveLimits } from "../../rooms/limits.js";
 import { MESSAGE_HEADER_BYTES, payloadsOf } from "../../rooms/net/frames.js";
 import { Link } from "../../rooms/net/link.js";
@@ -106,7 +106,7 @@ export class SimulatedClient {
   readonly #up: DelayLine<{ type: number; payload: Uint8Array }>;
   readonly #down: DelayLine<Uint8Array>;
   readonly #meter: MessageMeter;
-  readonly #decoder: Decoder<MapState>;
+  readonly #decoder: Decoder<MapState & Schema>;
   readonly #clockOffsetMs: number;
   #entitiesSynced = false;
 
@@ -119,7 +119,7 @@ export class SimulatedClient {
     this.#meter = new MessageMeter(resolveLimits(), room.nowMs);
     const write = (frames: Uint8Array): void => this.#down.push(frames, room.nowMs);
     occupant.replica.link = new Link({ write, backlogBytes: 0, carriesPings: false }, occupant.epoch);
-    this.#decoder = Reflection.decode<MapState>(zone.replicator.handshake());
+    this.#decoder = Reflection.decode<MapState & Schema>(zone.replicator.handshake());
     this.#decoder.decode(zone.firstState(occupant), { offset: 1 });
 
     this.#clockOffsetMs = random() * 1e6;

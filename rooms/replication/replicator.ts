@@ -1,19 +1,26 @@
 import { SchemaSerializer } from "@colyseus/core";
-import { $changes, $refId, type ChangeTree, type Iterator } from "@colyseus/schema";
-import type { MapState } from "../state.js";
+import {
+  $changes,
+  $refId,
+  type ChangeTree,
+  type Iterator,
+  type MapSchema,
+  type Schema,
+} from "@colyseus/schema";
+import { type Entity, entitiesOf, type MapState } from "../state.js";
 import type { Aoi } from "./aoi.js";
 import type { Replica } from "./replica.js";
 
 /** Turns changes of the state into a patch for each viewer. Both encodings give a client the same state. */
-export abstract class Replicator extends SchemaSerializer<MapState> {
-  protected readonly state: MapState;
+export abstract class Replicator extends SchemaSerializer<Schema> {
+  protected readonly entities: MapSchema<Entity>;
   protected readonly aoi: Aoi<Replica>;
 
   constructor(state: MapState, aoi: Aoi<Replica>) {
     super();
-    this.state = state;
+    this.entities = entitiesOf(state);
     this.aoi = aoi;
-    this.reset(state);
+    this.reset(state as unknown as Schema);
   }
 
   /** Whether holding patches back saves encoding as well as writes. */
@@ -26,13 +33,13 @@ export abstract class Replicator extends SchemaSerializer<MapState> {
   abstract queuePatches(viewers: readonly Replica[]): void;
 
   add(replica: Replica, _isViewer: boolean): void {
-    this.state.entities.set(replica.key, replica.entity);
+    this.entities.set(replica.key, replica.entity);
   }
 
   remove(replica: Replica): void {
     this.aoi.remove(replica);
     const refIds = refIdsUnder(replica.entity[$changes] as ChangeTree);
-    this.state.entities.delete(replica.key);
+    this.entities.delete(replica.key);
     // The encoder keeps a count for every instance that it ever had, which would grow without end.
     const { refCount } = this.encoder.root;
     for (const refId of refIds) if (refCount[refId] === 0) delete refCount[refId];

@@ -43,7 +43,7 @@ export class TunedReplicator extends Replicator {
     if (viewer.block === null) entered.push(viewer);
 
     const message = this.#begin(this.sharedState());
-    const entitiesTree = this.state.entities[$changes] as ChangeTree;
+    const entitiesTree = this.entities[$changes] as ChangeTree;
     message.operation(SWITCH_TO_STRUCTURE, ROOT_REF_ID);
     message.operation(OPERATION.ADD | (entitiesTree.parentIndex as number), this.#entitiesRefId);
     this.#forgetEntityBytes();
@@ -73,7 +73,7 @@ export class TunedReplicator extends Replicator {
   }
 
   get #entitiesRefId(): number {
-    return this.state.entities[$refId] as number;
+    return this.entities[$refId] as number;
   }
 
   /** Encodes the changed entities, and returns the start of a patch with the changes that everyone sees. */
@@ -86,7 +86,7 @@ export class TunedReplicator extends Replicator {
         replica.changeStart = this.#encodeEntity(replica, false);
         replica.changeEnd = this.#entityBytes.offset;
         this.aoi.markChanged(replica);
-      } else if (node.changeTree.ref !== this.state.entities) {
+      } else if (node.changeTree.ref !== this.entities) {
         sharedChanged = true;
       }
     }
