@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path/posix";
+import { expect, test } from "vitest";
+import { packagePath } from "../src/package-root.js";
+
+const sources = ["shared", "rooms", "src", "loadtest"].flatMap((layer) =>
+  readdirSync(packagePath(layer), { recursive: true })
+    .filter((name) => name.endsWith(".ts") && !name.endsWith("vite.config.ts"))
+    .map((name) => ({ file: join(layer, name), text: readFileSync(packagePath(layer, name), "utf8") })),
+);
+
+const imports = sources.flatMap(({ file, text }) =>
+  [...text.matchAll(/(?:\bfrom |^import |\bimport\()"([^"]+)"/gm)].map(([, target]) => ({
+    file,
+    target: target.startsWith(".") ? `./${join(dirname(file), target)}` : target,
+  })),
+);
+
+test.each([
+  ["shared/", /^(\.\/shared\/|crc-32$|fflate$|robust-predicates$)/],
+  ["rooms/", /^(\.\/(shared|rooms)\/|(?!\.|colyseus$))/],
+  ["src/", /^(\.\/(shared|rooms|src)\/|(?!\.))/],
+  ["src/client/", /^(\.\/(shared|src\/client)\/|@colyseus\/sdk$)/],
+  ["src/web/", /^\.\/(shared|src\/client|src\/web)\//],
+  ["loadtest/", /^(?!\.\/test\/)/],
+])("%s imports only what lies below it", (folder, allowed) => {
+  const own = imports.filter(({ file }) => file.startsWith(folder));
+  expect(own.length).toBeGreaterThan(10);
+  expect(own.filter(({ target }) => !allowed.test(target))).toEqual([]);
+});
+
+test("shared/ reads no clock, no host object, and no function that engines round differently", () => {
+  const impure =
+    /\b(Date|performance|process|Buffer|window|document)\.\w|setTimeout\(|Math\.(random|hypot|pow|sin|cos|atan2?|exp|log)\(/;
+  expect(
+    sources
+      .filter(({ file, text }) => file.startsWith("shared/") && impure.test(text))
+      .map(({ file }) => file),
+  ).toEqual([]);
+});
+
+test("the entries export what has been promised, and nothing by accident", async () => {
+  const namesOf = async (entry) =>
+    Object.keys(await import(entry))
+      .sort()
+      .join(" ");
+  expect(await namesOf("../src/index.js")).toBe(
+    "Entity MapError MapRoom defineMapState loadMap loadMaps mountWorld openRedisStore openSqliteStore startServer",
+  );
+  expect(await namesOf("../src/client/index.js")).toBe(
+    "GRID_SIZE cellCenter cellOf connect createGuestKey pixelsToUnits unitsToPixels",
+  );
+  expect(await namesOf("../shared/index.js")).toBe(
+    "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PathValidator REASONS TICK_HZ TICK_MS World " +
+      "cellCenter cellLineBlocked cellOf decodeMoveReq decodePathPacket decodeReply distance encodeMoveReq encodePathPacket " +
+      "findPath legPosition lineBlocked normalize pixelsToUnits planRoute smoothPath unitsToPixels",
+  );
+});
