@@ -12,6 +12,8 @@ const SMALLEST_FIGURE_CELL_PX = 16;
 /** In a crowd only the nearest are drawn in full and named; the rest are dots. */
 const MOST_FIGURES = 150;
 const MOST_NAMES = 40;
+/** Names closer together than this would hide each other. */
+const NAME_SPACING_PX = { x: 52, y: 18 };
 
 type Someone = Pick<Other, "id" | "name" | "position" | "moving">;
 
@@ -60,7 +62,7 @@ export class Crowd {
       drawFigure(pen, walker.look, walker);
       pen.restore();
     }
-    for (const { walker, at } of nearestFirst.slice(0, MOST_NAMES).reverse()) {
+    for (const { walker, at } of spacedOut(nearestFirst.slice(0, MOST_NAMES)).reverse()) {
       const above = { x: at.x, y: at.y - FIGURE_HEIGHT_CELLS * scale - 12 };
       pen.globalAlpha = walker.opacity;
       if (walker === own) drawLabel(pen, walker.name, above, INK, GOLD);
@@ -96,4 +98,15 @@ export class Crowd {
     walker.position = position;
     return walker;
   }
+}
+
+/** Leaves out each one whose name would lie over an earlier one's. */
+function spacedOut<Placed extends { readonly at: Point }>(all: readonly Placed[]): Placed[] {
+  const kept: Placed[] = [];
+  for (const next of all) {
+    const collides = ({ at }: Placed): boolean =>
+      Math.abs(at.x - next.at.x) < NAME_SPACING_PX.x && Math.abs(at.y - next.at.y) < NAME_SPACING_PX.y;
+    if (!kept.some(collides)) kept.push(next);
+  }
+  return kept;
 }

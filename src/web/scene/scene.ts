@@ -61,8 +61,8 @@ export class Scene {
       drawPortal(pen, camera, portal, this.#stillness.matches ? 0 : nowMs);
     if (debug || !steering) drawRoute(pen, camera, [position, ...player.route], debug);
     if (debug) drawServerPosition(pen, camera, player);
-    if (attempt) drawAttempt(pen, camera, attempt, nowMs);
     crowd.draw(pen, camera, player, { id, name: player.entity?.name ?? "", position, moving }, elapsedMs);
+    if (attempt) drawAttempt(pen, camera, attempt, nowMs);
 
     const veil = 1 - (nowMs - this.#arrivedAtMs) / ARRIVAL_FADE_MS;
     if (veil > 0) {

@@ -11,6 +11,12 @@ const CORNER_RADIUS = 0.22;
 const RIM_WIDTH = 0.07;
 const CROWN_LOBES = 9;
 const CRAG_FACETS = 6;
+const SIDES = [
+  [0, -1],
+  [1, 0],
+  [0, 1],
+  [-1, 0],
+] as const;
 
 type CellTest = (x: number, y: number) => boolean;
 
@@ -70,8 +76,14 @@ export class WallPainter {
     );
   }
 
+  /** A lone cell at the edge of a thick wall belongs to it, or every slanting wood would be fringed with stones. */
   #isWooded(x: number, y: number): boolean {
-    return this.#theme.treeHues.length > 0 && inAnySquare((left, top) => this.#isSquare(left, top), x, y);
+    if (this.#theme.treeHues.length === 0 || !this.#grid.blocked(x, y)) return false;
+    const isThick: CellTest = (column, row) =>
+      inAnySquare((left, top) => this.#isSquare(left, top), column, row);
+    if (isThick(x, y)) return true;
+    const touching = SIDES.filter(([dx, dy]) => this.#grid.blocked(x + dx, y + dy));
+    return touching.length > 0 && touching.every(([dx, dy]) => isThick(x + dx, y + dy));
   }
 
   #paintStone(pen: Pen, isStone: CellTest, x: number, y: number): void {
