@@ -5,7 +5,7 @@ import type { Ticket } from "./ticket.js";
 
 export type Seat = matchMaker.ISeatReservation;
 
-const SEAT_ATTEMPTS = 8;
+const SPARE_SEAT_ATTEMPTS = 6;
 const LOCK_POLL_MS = 50;
 /** Longer than Colyseus takes to create a room, so whoever holds the lock for this long has died. */
 const LOCK_TIMEOUT_MS = 6000;
@@ -20,7 +20,8 @@ export class Channels {
   }
 
   async reserve(map: string, ticket: Ticket, preferredRoomId?: string): Promise<Seat> {
-    for (let attempt = 0; attempt < SEAT_ATTEMPTS; attempt++) {
+    // In a rush, each channel in turn may have to be opened and then fill before this client's turn.
+    for (let left = 2 * this.#maxChannels + SPARE_SEAT_ATTEMPTS; left > 0; left--) {
       const open = (await roomsOf(map)).filter(({ locked }) => !locked);
       const room = open.find(({ roomId }) => roomId === preferredRoomId) ?? open[0];
       if (!room) {
@@ -29,8 +30,7 @@ export class Channels {
       }
       // This fails when the room has just filled, or its process has died; then Colyseus unlists it.
       const seat = await matchMaker.reserveSeatFor(room, { ticket }).catch(() => undefined);
-      // Colyseus counts characters for its answer's Content-Length, which cuts off a name that is not ASCII.
-      if (seat) return { ...seat, name: /^[ -~]*$/.test(map) ? map : encodeURIComponent(map) };
+      if (seat) return withAsciiName(seat);
     }
     throw new ServerError(JoinErrorCode.TryAgain, `no seat could be had on "${map}"; try again shortly`);
   }
@@ -55,6 +55,7 @@ export class Channels {
       if (waitedMs > 0 && waitedMs % LOCK_TIMEOUT_MS === 0) await presence.del(lock);
     }
     try {
+      await unlistIfDead(await roomsOf(map));
       const rooms = await roomsOf(map);
       if (rooms.some(({ locked }) => !locked)) return;
       if (rooms.length >= this.#maxChannels)
@@ -68,10 +69,22 @@ export class Channels {
   }
 }
 
+/** Colyseus counts characters for its answer's Content-Length, which cuts off a name that is not ASCII. */
+export function withAsciiName(seat: Seat): Seat {
+  return /^[ -~]*$/.test(seat.name) ? seat : { ...seat, name: encodeURIComponent(seat.name) };
+}
+
+/** Colyseus notices a dead process only when asking it for a seat, and nobody asks a full room. */
+async function unlistIfDead(rooms: readonly IRoomCache[]): Promise<void> {
+  const others = new Set(rooms.map(({ processId }) => processId));
+  others.delete(matchMaker.processId);
+  await Promise.all([...others].map((processId) => matchMaker.healthCheckProcessId(processId)));
+}
+
 async function roomsOf(map: string): Promise<IRoomCache[]> {
   // The Redis driver looks for the name in each room's JSON text, unescaped; this compares properly.
   const rooms = (await matchMaker.query({})).filter(({ name }) => name === map);
-  return rooms.sort((a, b) => channelOf(a) - channelOf(b));
+  return rooms.sort((a, b) => channelOf(a) - channelOf(b) || a.roomId.localeCompare(b.roomId));
 }
 
 function channelOf(room: IRoomCache): number {

@@ -7,6 +7,8 @@ import type { Ticket } from "./ticket.js";
 export const DEFAULT_NAME = "Guest";
 /** Control characters, and lone surrogates, which the schema library would encode at the wrong length. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
+/** What `JWT.verify` throws in a game's `onAuth`. These are the client's fault, and trying again is no use. */
+const BAD_TOKEN_ERRORS: readonly unknown[] = ["JsonWebTokenError", "TokenExpiredError", "NotBeforeError"];
 
 const optionsSchema = z.looseObject({
   name: z.string("must be text").nullish(),
@@ -28,18 +30,12 @@ export interface IdentityRules {
   readonly maxNameLength: number;
 }
 
-export interface Applicant {
-  readonly ticket: Ticket;
-  /** The client is coming back by itself, and must not push out a login that was made since. */
-  readonly rejoin: boolean;
-}
-
 /** Checks a client's join options and finds out who it is. */
 export async function identify(
   given: unknown,
   context: AuthContext | undefined,
   rules: IdentityRules,
-): Promise<Applicant> {
+): Promise<Ticket> {
   const parsed = optionsSchema.safeParse(given ?? {});
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues;
@@ -63,7 +59,7 @@ export async function identify(
   }
   const guestId = guestKey ? `guest:${createHash("sha256").update(guestKey).digest("hex")}` : undefined;
   const playerId = accountId === undefined ? guestId : `account:${accountId}`;
-  return { ticket: { name, playerId, login: login ?? "", auth, options }, rejoin: rejoin === true };
+  return { name, playerId, login: login ?? "", rejoin: rejoin === true, auth, options };
 }
 
 /** Whether the game has written its own `static onAuth`. */
@@ -78,7 +74,12 @@ async function authenticate(
 ): Promise<unknown> {
   // Colyseus's default would try any stray token against a JWT secret that a world of guests lacks.
   if (!rules.accounts && !hasOwnOnAuth(rules.roomClass)) return undefined;
-  const auth = await rules.roomClass.onAuth(context?.token as string, options, context as AuthContext);
+  let auth: unknown;
+  try {
+    auth = await rules.roomClass.onAuth(context?.token as string, options, context as AuthContext);
+  } catch (error) {
+    if (!BAD_TOKEN_ERRORS.includes((error as Error | undefined)?.name)) throw error;
+  }
   if (!auth)
     throw new ServerError(JoinErrorCode.Unauthorized, "signing in failed: the token was not accepted");
   return auth === true ? undefined : auth;

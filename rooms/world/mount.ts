@@ -73,15 +73,15 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     rooms: new Set(),
   };
   await roster.listen();
+  const { maxNameLength } = host.limits;
+  const shutGate = installGate(host, { roomClass, accounts: options.accounts ?? false, maxNameLength });
   for (const name of host.maps.keys())
     matchMaker.defineRoomType(name, roomClass as unknown as typeof MapRoom, { host });
-  const { maxNameLength } = host.limits;
-  const removeGate = installGate(host, { roomClass, accounts: options.accounts ?? false, maxNameLength });
   const close = async (): Promise<void> => {
-    removeGate();
+    shutGate();
     // Rooms that Colyseus could not finish closing still have players to save.
     for (const room of [...host.rooms]) room.stop();
-    await roster.saver.close();
+    await roster.close();
   };
   try {
     if (!options.openOnDemand) for (const name of host.maps.keys()) await host.channels.open(name);

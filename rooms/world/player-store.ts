@@ -1,3 +1,5 @@
+import { withDeadline } from "./deadline.js";
+
 /** What is remembered of a player. */
 export interface PlayerRecord {
   readonly map: string;
@@ -31,8 +33,11 @@ export interface PlayerWrite {
  */
 export interface PlayerStore {
   load(playerId: string): Promise<StoredPlayer>;
-  /** Makes `holder` the holder and returns what was stored before, in one atomic step. */
-  claim(playerId: string, holder: string): Promise<StoredPlayer>;
+  /**
+   * Makes `holder` the holder and returns what was stored before, in one atomic step. When `onlyFrom`
+   * is given, even as "", a player who is held by anyone else is left as they are.
+   */
+  claim(playerId: string, holder: string, onlyFrom?: string): Promise<StoredPlayer>;
   /** Applies each write whose holder is the stored one, and says for each whether it was. */
   save(writes: readonly PlayerWrite[]): Promise<boolean[]>;
   close(): Promise<void>;
@@ -42,11 +47,10 @@ const STORE_TIMEOUT_MS = 4000;
 
 /** A store that hangs has to count as failing, or nothing would be reported or tried again. */
 export function withinStoreTimeout<T>(work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(
-      () => reject(new Error(`the player store did not answer within ${STORE_TIMEOUT_MS} ms`)),
-      STORE_TIMEOUT_MS,
-    );
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+  return withDeadline(work, STORE_TIMEOUT_MS, "the player store");
+}
+
+/** Whether a claim with this `onlyFrom` takes a player who is stored like this. */
+export function isClaimable({ holder }: StoredPlayer, onlyFrom: string | undefined): boolean {
+  return onlyFrom === undefined || holder === undefined || holder === onlyFrom;
 }

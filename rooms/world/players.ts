@@ -10,10 +10,9 @@ import type { Doorman } from "../net/doorman.js";
 import { messageFrame } from "../net/frames.js";
 import type { Occupant } from "../zone/occupant.js";
 import type { Zone } from "../zone/zone.js";
-import { REPLACED_MESSAGE } from "./gate.js";
 import type { WorldHost } from "./host.js";
 import type { PlayerRecord } from "./player-store.js";
-import type { Stay } from "./roster.js";
+import { REPLACED_MESSAGE, replaced, type Stay } from "./roster.js";
 import type { Destination, Ticket } from "./ticket.js";
 
 /** Closes after which the client may come back. Colyseus uses WITH_ERROR for a socket that a reconnect replaces. */
@@ -66,7 +65,7 @@ export class Players {
     const { host, zone, doorman, map } = this.#options;
     const stay = await host.roster.begin(client.sessionId, ticket);
     try {
-      if (stay.overtaken) throw new ServerError(JoinErrorCode.Replaced, REPLACED_MESSAGE);
+      if (stay.overtaken) throw replaced();
       if (!isOpen()) throw new ServerError(JoinErrorCode.TryAgain, "the room is closing");
       const occupant = zone.add({
         key: client.sessionId,
@@ -178,8 +177,7 @@ export class Players {
   async #offerSeat(player: Player, transfer: Transfer, { map, cell, spawn }: Destination): Promise<void> {
     const { roster, channels } = this.#options.host;
     if (player.stay.saveable) {
-      roster.saver.saveSoon(player.stay.saveable);
-      if (!(await roster.saver.flush())) throw new Error("the player store is failing");
+      if (!(await roster.saver.saveNow(player.stay.saveable))) throw new Error("the player store is failing");
     }
     const ticket = {
       ...player.ticket,

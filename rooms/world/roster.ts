@@ -1,7 +1,10 @@
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { matchMaker, requestFromIPC, ServerError, subscribeIPC } from "@colyseus/core";
+import { TICK_MS } from "../../shared/time.js";
 import { JoinErrorCode } from "../../shared/wire/messages.js";
 import type { Log } from "../log.js";
 import {
+  isClaimable,
   type PlayerRecord,
   type PlayerStore,
   type StoredPlayer,
@@ -25,7 +28,7 @@ export class Stay {
   resident: Resident | undefined;
   /** Where the player was before this stay and, once it is over, after it. */
   lastRecord: PlayerRecord | undefined;
-  /** A newer login asked for the player before this one was on a map. */
+  /** A later session has asked for the player. */
   overtaken = false;
   arrival: Promise<void> = Promise.resolve();
   saveable: Saveable | undefined;
@@ -35,14 +38,19 @@ export class Stay {
   }
 }
 
-type Question = "evict" | "handOver";
+/** Much more than a tick, since the clocks of a cluster's machines differ. */
+const JUST_LEFT_MS = 1000;
+
+type Question = "locate" | "evict" | "handOver";
+
+export const REPLACED_MESSAGE = "this player has logged in somewhere else";
 
 function channelOf(processId: string): string {
   return `truestep:roster:${processId}`;
 }
 
-export function storeUnavailable(): ServerError {
-  return new ServerError(JoinErrorCode.TryAgain, "the player store is unavailable; try again shortly");
+export function replaced(): ServerError {
+  return new ServerError(JoinErrorCode.Replaced, REPLACED_MESSAGE);
 }
 
 /**
@@ -69,8 +77,10 @@ export class Roster {
     );
   }
 
-  async load(playerId: string): Promise<StoredPlayer> {
-    return this.#fromStore(() => this.#store.load(playerId));
+  /** Where a player is. Its session knows that better than the store, which lags a transfer. */
+  async find(playerId: string): Promise<StoredPlayer> {
+    const { record, holder } = await this.#orUnavailable(this.#store.load(playerId));
+    return { holder, record: (holder ? await this.#ask(holder, "locate") : undefined) ?? record };
   }
 
   /** Resolves when the player is nowhere else. The caller must `end` the stay, also if it never settles. */
@@ -79,14 +89,13 @@ export class Roster {
     this.#stays.set(sessionId, stay);
     stay.arrival = this.#takeOver(stay, ticket);
     try {
-      await stay.arrival;
+      await this.#orUnavailable(stay.arrival);
+      return stay;
     } catch (error) {
-      this.#stays.delete(sessionId);
+      // A claim that timed out may yet go through, and then only this stay can save the player's last steps.
+      void stay.arrival.catch(() => {}).then(() => this.end(stay));
       throw error;
     }
-    const { playerId } = ticket;
-    if (playerId) stay.saveable = this.#saveable(stay, sessionId, playerId);
-    return stay;
   }
 
   settle(stay: Stay, resident: Resident): void {
@@ -97,40 +106,74 @@ export class Roster {
   end(stay: Stay): void {
     stay.lastRecord = stay.resident?.record() ?? stay.lastRecord;
     stay.resident = undefined;
-    if (stay.saveable && stay.lastRecord) this.saver.saveSoon(stay.saveable);
-    else this.#stays.delete(parseHolder(stay.holder).sessionId);
+    if (!stay.saveable || !stay.lastRecord) {
+      this.#stays.delete(parseHolder(stay.holder).sessionId);
+    } else if (matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN) {
+      // The client goes straight to another process, and this one will not be there to be asked.
+      void this.saver.saveNow(stay.saveable);
+    } else {
+      this.saver.saveSoon(stay.saveable);
+    }
   }
 
-  #saveable(stay: Stay, sessionId: string, playerId: string): Saveable {
+  /** Saves everyone, also those who were between two sessions. */
+  async close(): Promise<void> {
+    const arrivals = [...this.#stays.values()].map(({ arrival }) => arrival);
+    await withinStoreTimeout(Promise.allSettled(arrivals)).catch(() => {});
+    // Whoever waited for an arrival ends its stay some promise steps later.
+    await setImmediate();
+    await this.saver.close();
+  }
+
+  #saveable(stay: Stay, playerId: string): Saveable {
     return {
       playerId,
       holder: stay.holder,
       get departed(): boolean {
         return !stay.resident;
       },
+      get overtaken(): boolean {
+        return stay.overtaken;
+      },
       record: () => stay.resident?.record() ?? (stay.lastRecord as PlayerRecord),
       superseded: () => stay.resident?.dismiss("Replaced"),
-      forgotten: () => this.#stays.delete(sessionId),
+      forgotten: () => this.#stays.delete(parseHolder(stay.holder).sessionId),
     };
   }
 
-  async #takeOver(stay: Stay, { playerId, transfer }: Ticket): Promise<void> {
+  async #takeOver(stay: Stay, ticket: Ticket): Promise<void> {
+    const { playerId, transfer } = ticket;
     if (transfer) {
       stay.lastRecord = await this.#ask(transfer.fromHolder, "handOver", transfer.id);
       if (!stay.lastRecord) throw new ServerError(JoinErrorCode.TryAgain, "the transfer was called off");
     }
-    if (!playerId) return;
-    const stored = await this.#fromStore(() => this.#store.claim(playerId, stay.holder));
-    const fresher = stored.holder ? await this.#ask(stored.holder, "evict") : undefined;
-    stay.lastRecord = fresher ?? stay.lastRecord ?? stored.record;
+    if (playerId) {
+      const { holder, record } = await this.#claim(playerId, stay.holder, ticket);
+      stay.lastRecord ??= (holder ? await this.#ask(holder, "evict") : undefined) ?? record;
+      stay.saveable = this.#saveable(stay, playerId);
+    }
+    // Rooms tick out of step, so going straight from one to another would gain part of a tick each time.
+    const justLeft = transfer || Date.now() - (stay.lastRecord?.savedAtMs ?? 0) < JUST_LEFT_MS;
+    if (justLeft && !stay.overtaken) await sleep(TICK_MS);
   }
 
-  async #fromStore(read: () => Promise<StoredPlayer>): Promise<StoredPlayer> {
+  /** A login takes the player from anyone. A transfer or a rejoin gives way to a login made meanwhile. */
+  async #claim(playerId: string, holder: string, { transfer, rejoin, login }: Ticket): Promise<StoredPlayer> {
+    for (let onlyFrom = transfer?.fromHolder ?? (rejoin ? "" : undefined); ; ) {
+      const before = await this.#store.claim(playerId, holder, onlyFrom);
+      if (isClaimable(before, onlyFrom)) return before;
+      onlyFrom = before.holder as string;
+      if (transfer || parseHolder(onlyFrom).login !== login) throw replaced();
+    }
+  }
+
+  async #orUnavailable<T>(work: Promise<T>): Promise<T> {
     try {
-      return await withinStoreTimeout(read());
+      return await withinStoreTimeout(work);
     } catch (err) {
+      if (err instanceof ServerError) throw err;
       this.#log.error({ err }, "reading a player failed; the join was refused");
-      throw storeUnavailable();
+      throw new ServerError(JoinErrorCode.TryAgain, "the player store is unavailable; try again shortly");
     }
   }
 
@@ -159,8 +202,10 @@ export class Roster {
   ): Promise<PlayerRecord | undefined> {
     const stay = this.#stays.get(sessionId);
     if (!stay) return undefined;
+    if (question === "locate") return stay.resident?.record() ?? stay.lastRecord;
     if (question === "handOver") {
       if (!stay.resident || stay.resident.transferId !== transferId) return undefined;
+      stay.overtaken = true;
       stay.resident.dismiss("Transferred");
       return stay.lastRecord;
     }

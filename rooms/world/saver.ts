@@ -1,10 +1,17 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "../log.js";
-import { type PlayerRecord, type PlayerStore, withinStoreTimeout } from "./player-store.js";
+import {
+  isClaimable,
+  type PlayerRecord,
+  type PlayerStore,
+  type PlayerWrite,
+  withinStoreTimeout,
+} from "./player-store.js";
 
 /** Two batches fit in the 5 s that a crash may lose, so one may be slow. */
-export const SAVE_INTERVAL_MS = 2000;
+const SAVE_INTERVAL_MS = 2000;
 /** Players who stand still are written too now and then, which reveals a holder lost unnoticed. */
-const REFRESH_MS = 30_000;
+const REFRESH_MS = 10_000;
 /** How long a record that another login's claim kept out of the store waits to be asked for. */
 const HANDOVER_MS = 30_000;
 const SOON_MS = 25;
@@ -17,6 +24,8 @@ export interface Saveable {
   readonly holder: string;
   /** Whether its session is over, so that this record is its last. */
   readonly departed: boolean;
+  /** Whether a later session has asked for the player. */
+  readonly overtaken: boolean;
   record(): PlayerRecord;
   /** Another login holds the player now. */
   superseded(): void;
@@ -24,12 +33,19 @@ export interface Saveable {
   forgotten(): void;
 }
 
+interface Entry {
+  readonly player: Saveable;
+  readonly write: PlayerWrite;
+}
+
 /** Writes players to the store in batches, off the tick, and keeps whatever fails for the next batch. */
 export class Saver {
   readonly #store: PlayerStore;
   readonly #log: Log;
-  /** Each player, with the record that the store is known to have. */
+  /** Each player, with the latest record that the store has accepted. */
   readonly #players = new Map<Saveable, PlayerRecord | undefined>();
+  /** Those in the next batch. Joins and transfers write only their own player, not the whole crowd. */
+  readonly #due = new Set<Saveable>();
   readonly #interval: NodeJS.Timeout;
   #soon: NodeJS.Timeout | undefined;
   #latest: Promise<boolean> = Promise.resolve(true);
@@ -48,13 +64,39 @@ export class Saver {
 
   /** Starts saving a player, or makes sure that one whose session has ended is saved again. */
   saveSoon(player: Saveable): void {
-    this.#players.set(player, undefined);
-    if (this.#failing) return;
-    this.#soon ??= setTimeout(() => void this.flush(), SOON_MS).unref();
+    if (!this.#players.has(player)) this.#players.set(player, undefined);
+    this.#due.add(player);
+    if (!this.#failing) this.#soon ??= setTimeout(() => void this.#saveDue(), SOON_MS).unref();
   }
 
-  /** Saves everything as it is now or later. Resolves to whether that worked, and never rejects. */
+  /** Resolves to whether the store worked, and never rejects. */
+  saveNow(player: Saveable): Promise<boolean> {
+    this.saveSoon(player);
+    return this.#saveDue();
+  }
+
+  /** Saves everyone as they are now or later. Resolves to whether that worked, and never rejects. */
   flush(): Promise<boolean> {
+    for (const [player, stored] of this.#players) {
+      // A store that has been away may have come back without some of its players.
+      if (this.#failing || isNews(player.record(), stored)) this.#due.add(player);
+    }
+    return this.#saveDue();
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#interval);
+    for (let attempt = 1; !(await this.flush()) || this.#due.size > 0; attempt++) {
+      if (attempt === CLOSE_ATTEMPTS) {
+        throw new Error(
+          `the player store failed, so the latest positions of ${this.#players.size} players are lost`,
+        );
+      }
+      await sleep(CLOSE_RETRY_MS);
+    }
+  }
+
+  #saveDue(): Promise<boolean> {
     this.#waiting ??= this.#latest.then(() => {
       this.#waiting = undefined;
       return this.#saveBatch();
@@ -63,55 +105,62 @@ export class Saver {
     return this.#waiting;
   }
 
-  async close(): Promise<void> {
-    clearInterval(this.#interval);
-    for (let attempt = 1; !(await this.flush()); attempt++) {
-      if (attempt === CLOSE_ATTEMPTS) {
-        throw new Error(
-          `the player store failed, so the latest positions of ${this.#players.size} players are lost`,
-        );
-      }
-      await new Promise((resolve) => setTimeout(resolve, CLOSE_RETRY_MS));
-    }
-  }
-
   async #saveBatch(): Promise<boolean> {
     clearTimeout(this.#soon);
     this.#soon = undefined;
-    const batch = [];
-    for (const [player, stored] of this.#players) {
-      const record = player.record();
+    const batch = [...this.#due].map((player): Entry => {
       const { playerId, holder, departed } = player;
-      if (departed || isNews(record, stored))
-        batch.push({ player, write: { playerId, holder, record, release: departed } });
-    }
+      return { player, write: { playerId, holder, record: player.record(), release: departed } };
+    });
+    this.#due.clear();
     if (batch.length === 0) return true;
-
-    let applied: boolean[];
     try {
-      applied = await withinStoreTimeout(this.#store.save(batch.map(({ write }) => write)));
+      const applied = await withinStoreTimeout(this.#store.save(batch.map(({ write }) => write)));
+      for (const [index, entry] of batch.entries()) if (applied[index]) this.#accepted(entry);
+      await Promise.all(
+        batch.filter((_, index) => !applied[index]).map(({ player }) => this.#refused(player)),
+      );
     } catch (err) {
+      for (const { player } of batch) if (this.#players.has(player)) this.#due.add(player);
       this.#failing = true;
       this.#log.error({ err, players: batch.length }, "saving players failed; trying again");
       return false;
     }
     if (this.#failing) this.#log.info({}, "saving players works again");
     this.#failing = false;
-
-    batch.forEach(({ player, write }, index) => {
-      if (applied[index] && !write.release) {
-        this.#players.set(player, write.record);
-        return;
-      }
-      if (applied[index]) {
-        player.forgotten();
-      } else {
-        player.superseded();
-        setTimeout(() => player.forgotten(), HANDOVER_MS).unref();
-      }
-      this.#players.delete(player);
-    });
     return true;
+  }
+
+  #accepted({ player, write }: Entry): void {
+    if (write.release) {
+      this.#stopSaving(player);
+      player.forgotten();
+    } else {
+      this.#players.set(player, write.record);
+    }
+  }
+
+  async #refused(player: Saveable): Promise<void> {
+    if (!player.overtaken && (await withinStoreTimeout(this.#reclaim(player)))) {
+      this.#log.warn({}, "the player store had lost recent writes; writing them again");
+      this.saveSoon(player);
+      return;
+    }
+    player.superseded();
+    this.#stopSaving(player);
+    setTimeout(() => player.forgotten(), HANDOVER_MS).unref();
+  }
+
+  /** A store that has less than it once accepted was restarted from an older copy: nobody else logged in. */
+  async #reclaim(player: Saveable): Promise<boolean> {
+    const { record, holder = "" } = await this.#store.load(player.playerId);
+    if ((record?.savedAtMs ?? 0) >= (this.#players.get(player)?.savedAtMs ?? 0)) return false;
+    return isClaimable(await this.#store.claim(player.playerId, player.holder, holder), holder);
+  }
+
+  #stopSaving(player: Saveable): void {
+    this.#players.delete(player);
+    this.#due.delete(player);
   }
 }
 

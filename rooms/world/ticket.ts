@@ -9,6 +9,8 @@ export interface Ticket {
   readonly playerId?: string;
   /** Chosen by the client and kept through its transfers, to tell its own sessions from another login's. */
   readonly login: string;
+  /** The client is coming back by itself, and must not push out a login that was made since. */
+  readonly rejoin: boolean;
   /** What `onAuth` returned. */
   readonly auth?: unknown;
   /** The client's join options, less its secret. They are for the game, and not to be trusted. */

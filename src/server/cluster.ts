@@ -7,9 +7,18 @@ import { connectRedis } from "../store/redis-connection.js";
 export async function clusterOptions(redisUrl: string, publicAddress: string): Promise<ServerOptions> {
   // Colyseus leaves many of its commands unawaited, so they must wait out an outage and not reject.
   const patient = { maxRetriesPerRequest: null };
+  const forPresence = await connectRedis(redisUrl, patient);
+  const forDriver = await connectRedis(redisUrl, patient).catch((error) => {
+    forPresence.disconnect();
+    throw error;
+  });
+  // Redis may be back without its data, and a map that is not listed would be opened a second time.
+  forDriver.on("ready", () => {
+    void Promise.allSettled([matchMaker.restoreMissingRoomCaches(), matchMaker.stats.persist(true)]);
+  });
   return {
-    presence: new RedisPresence(await connectRedis(redisUrl, patient)),
-    driver: new RedisDriver(await connectRedis(redisUrl, patient)),
+    presence: new RedisPresence(forPresence),
+    driver: new RedisDriver(forDriver),
     publicAddress,
     selectProcessIdToCreateRoom: processWithFewestRooms,
   };
@@ -17,12 +26,15 @@ export async function clusterOptions(redisUrl: string, publicAddress: string): P
 
 /** Counts the listed rooms. Colyseus's own choice goes by counts that are up to a second old. */
 async function processWithFewestRooms(): Promise<string> {
-  const [processes, rooms] = await Promise.all([matchMaker.stats.fetchAll(), matchMaker.query({})]);
-  const loads = processes.map(({ processId, ccu }) => ({
-    processId,
-    ccu,
-    roomCount: rooms.filter((room) => room.processId === processId).length,
-  }));
-  loads.sort((a, b) => a.roomCount - b.roomCount || a.ccu - b.ccu);
-  return loads[0]?.processId ?? matchMaker.processId;
+  const [processes, rooms, turn] = await Promise.all([
+    matchMaker.stats.fetchAll(),
+    matchMaker.query({}),
+    matchMaker.presence.incr("truestep:placements"),
+  ]);
+  const roomCountOf = (id: string): number => rooms.filter(({ processId }) => processId === id).length;
+  const ids = processes.map(({ processId }) => processId).sort();
+  const fewest = Math.min(...ids.map(roomCountOf));
+  const emptiest = ids.filter((id) => roomCountOf(id) === fewest);
+  // Maps that open at the same moment all see the same counts, so they take turns.
+  return emptiest[turn % emptiest.length] ?? matchMaker.processId;
 }

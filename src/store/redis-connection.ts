@@ -1,4 +1,9 @@
 import { Redis, type RedisOptions } from "ioredis";
+import { withDeadline } from "../../rooms/world/deadline.js";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+/** Without back-off, so that after an outage all of a cluster's connections are back at about one time. */
+const RETRY_MS = 200;
 
 /** The URL without its password, for messages. */
 export function describeRedis(url: string): string {
@@ -15,14 +20,19 @@ export async function connectRedis(
   options: Pick<RedisOptions, "maxRetriesPerRequest" | "enableOfflineQueue">,
 ): Promise<Redis> {
   const where = describeRedis(url);
-  const redis = new Redis(url, { ...options, lazyConnect: true, disconnectTimeout: 200 });
+  const redis = new Redis(url, {
+    ...options,
+    lazyConnect: true,
+    disconnectTimeout: 200,
+    retryStrategy: () => RETRY_MS,
+  });
   let firstError: Error | undefined;
   // Whoever sends a command hears of a failure. Without a listener, ioredis would print each one too.
   redis.on("error", (error: Error) => {
     firstError ??= error;
   });
   try {
-    await redis.connect();
+    await withDeadline(redis.connect(), CONNECT_TIMEOUT_MS, "it");
     return redis;
   } catch (error) {
     redis.disconnect();

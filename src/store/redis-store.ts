@@ -7,16 +7,17 @@ const FORMAT_KEY = "truestep:format";
 
 const CLAIM_SCRIPT = `
   local before = redis.call("HMGET", KEYS[1], "holder", "record")
-  redis.call("HSET", KEYS[1], "holder", ARGV[1])
+  local held = before[1] and before[1] ~= ""
+  if not (ARGV[2] and held and before[1] ~= ARGV[2]) then
+    redis.call("HSET", KEYS[1], "holder", ARGV[1])
+  end
   return before`;
 
-/** A key that is missing altogether was lost by Redis, and then the player's live session restores it. */
 const SAVE_SCRIPT = `
   local applied = {}
   for index, key in ipairs(KEYS) do
     local holder, nextHolder, record = ARGV[index * 3 - 2], ARGV[index * 3 - 1], ARGV[index * 3]
-    local stored = redis.call("HGET", key, "holder")
-    if stored == holder or not stored then
+    if redis.call("HGET", key, "holder") == holder then
       redis.call("HSET", key, "holder", nextHolder, "record", record)
       applied[index] = 1
     else
@@ -54,8 +55,9 @@ class RedisStore implements PlayerStore {
     return parse(await this.#redis.hmget(keyOf(playerId), "holder", "record"));
   }
 
-  async claim(playerId: string, holder: string): Promise<StoredPlayer> {
-    return parse((await this.#redis.eval(CLAIM_SCRIPT, 1, keyOf(playerId), holder)) as Fields);
+  async claim(playerId: string, holder: string, onlyFrom?: string): Promise<StoredPlayer> {
+    const holders = onlyFrom === undefined ? [holder] : [holder, onlyFrom];
+    return parse((await this.#redis.eval(CLAIM_SCRIPT, 1, keyOf(playerId), ...holders)) as Fields);
   }
 
   async save(writes: readonly PlayerWrite[]): Promise<boolean[]> {

@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import Database from "libsql";
-import type { PlayerWrite, StoredPlayer } from "../../rooms/world/player-store.js";
+import { isClaimable, type PlayerWrite, type StoredPlayer } from "../../rooms/world/player-store.js";
 import { STORE_FORMAT_VERSION, unknownFormat } from "./format.js";
 
 /** Shorter than the callers' own timeout, so that a locked file is reported as what it is. */
@@ -22,18 +24,11 @@ export class SqliteDatabase {
   readonly #update: Database.Statement;
 
   constructor(file: string) {
+    const version = existsSync(file) ? knownFormatOf(file) : 0;
     const db = new Database(file);
     this.#db = db;
     try {
       db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-      // Nothing may be written, not even the journal mode, before the format is known.
-      const { version, tables } = db
-        .prepare(
-          "SELECT user_version AS version, (SELECT count(*) FROM sqlite_master) AS tables FROM pragma_user_version",
-        )
-        .all()[0] as { version: number; tables: number };
-      if (version === 0 && tables > 0) throw new Error("it is some other program's database");
-      if (version !== 0 && version !== STORE_FORMAT_VERSION) throw unknownFormat("it", version);
       db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
       if (version === 0) this.#inTransaction(() => this.#create());
       this.#select = db.prepare("SELECT * FROM players WHERE id = ?");
@@ -59,15 +54,18 @@ export class SqliteDatabase {
     };
   }
 
-  claim(playerId: string, holder: string): StoredPlayer {
+  claim(playerId: string, holder: string, onlyFrom?: string): StoredPlayer {
+    // A power cut ends every session anyway, so a rush of joins need not wait for the disk one by one.
+    this.#db.exec("PRAGMA synchronous = NORMAL");
     return this.#inTransaction(() => {
       const before = this.load(playerId);
-      this.#claim.run([playerId, holder]);
+      if (isClaimable(before, onlyFrom)) this.#claim.run([playerId, holder]);
       return before;
     });
   }
 
   save(writes: readonly PlayerWrite[]): boolean[] {
+    this.#db.exec("PRAGMA synchronous = FULL");
     return this.#inTransaction(() =>
       writes.map(({ playerId, holder, release, record: { map, x, y, allowance, savedAtMs } }) => {
         return (
@@ -102,5 +100,23 @@ export class SqliteDatabase {
       if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
       throw error;
     }
+  }
+}
+
+/** Read-only, because merely closing a writable connection folds the write-ahead log into the file. */
+function knownFormatOf(file: string): number {
+  const db = new Database(`${pathToFileURL(file)}?mode=ro`);
+  try {
+    db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    const [{ version, tables }] = db
+      .prepare(
+        "SELECT user_version AS version, (SELECT count(*) FROM sqlite_master) AS tables FROM pragma_user_version",
+      )
+      .all() as { version: number; tables: number }[];
+    if (version === 0 && tables > 0) throw new Error("it is some other program's database");
+    if (version !== 0 && version !== STORE_FORMAT_VERSION) throw unknownFormat("it", version);
+    return version;
+  } finally {
+    db.close();
   }
 }

@@ -35,8 +35,8 @@ class SqliteStore implements PlayerStore {
     return this.call({ method: "load", playerId });
   }
 
-  claim(playerId: string, holder: string): Promise<StoredPlayer> {
-    return this.call({ method: "claim", playerId, holder });
+  claim(playerId: string, holder: string, onlyFrom?: string): Promise<StoredPlayer> {
+    return this.call({ method: "claim", playerId, holder, onlyFrom });
   }
 
   save(writes: readonly PlayerWrite[]): Promise<boolean[]> {

@@ -5,7 +5,12 @@ import { SqliteDatabase } from "./sqlite-database.js";
 export type WorkerCall =
   | { readonly method: "open" | "close" }
   | { readonly method: "load"; readonly playerId: string }
-  | { readonly method: "claim"; readonly playerId: string; readonly holder: string }
+  | {
+      readonly method: "claim";
+      readonly playerId: string;
+      readonly holder: string;
+      readonly onlyFrom?: string;
+    }
   | { readonly method: "save"; readonly writes: readonly PlayerWrite[] };
 
 /** Answers come in the order of the calls. */
@@ -21,7 +26,7 @@ function perform(call: WorkerCall): unknown {
     case "load":
       return database.load(call.playerId);
     case "claim":
-      return database.claim(call.playerId, call.holder);
+      return database.claim(call.playerId, call.holder, call.onlyFrom);
     case "save":
       return database.save(call.writes);
     case "close":
