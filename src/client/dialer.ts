@@ -1,4 +1,9 @@
-import { Client, type Room, type SeatReservation } from "@colyseus/sdk";
+import { Client, ErrorCode, type Room, type SeatReservation } from "@colyseus/sdk";
+import { JoinErrorCode, LeaveCode } from "../../shared/wire/messages.js";
+
+/** Longer than a server takes to give up on a join. Neither fetch nor WebSocket has a useful limit. */
+const ANSWER_TIMEOUT_MS = 15_000;
+const SEAT_ATTEMPTS = 3;
 
 export interface DialOptions {
   /** The server, such as `http://127.0.0.1:2567`. In a cluster give several, and each is tried in turn. */
@@ -39,23 +44,58 @@ export class Dialer {
 
   /** `lastMap` is given when coming back, and then the join gives way to a newer login. */
   join(lastMap?: string): Promise<Room> {
-    const { name, guestKey, joinOptions } = this.#options;
-    const options = { ...joinOptions, name, guestKey, login: this.#login, rejoin: lastMap !== undefined };
     return this.#onAnyServer(async (client) => {
-      const map = lastMap ?? this.#options.map ?? (await entryMapOf(client));
-      return client.joinOrCreate(encodeURIComponent(map), options);
+      for (let left = SEAT_ATTEMPTS; ; left--) {
+        const seat = await this.#askForSeat(client, lastMap);
+        try {
+          return await this.takeSeat(seat);
+        } catch (error) {
+          // The player may have changed maps since the seat was given.
+          if (codeOf(error) !== JoinErrorCode.TryAgain || left === 1) throw error;
+        }
+      }
     });
   }
 
-  resume(room: Room): Promise<Room> {
-    return this.#onAnyServer((client) => client.reconnect(room.reconnectionToken));
+  /** Resolves to nothing if a server says that the session is over, and rejects if none could be asked. */
+  resume(room: Room): Promise<Room | undefined> {
+    const [roomId, reconnectionToken] = room.reconnectionToken.split(":");
+    return this.#onAnyServer(async (client) => {
+      try {
+        const seat = await matchmake(client, "reconnect", roomId, { reconnectionToken });
+        return await this.takeSeat({ ...seat, reconnectionToken });
+      } catch (error) {
+        // Colyseus's answer when the room's process is silent, as one that was killed is.
+        if (isAnswer(error) || codeOf(error) === ErrorCode.MATCHMAKE_UNHANDLED) return undefined;
+        throw error;
+      }
+    });
   }
 
-  takeSeat(seat: SeatReservation): Promise<Room> {
-    return this.#clients[this.#current].consumeSeatReservation(seat);
+  async takeSeat(seat: SeatReservation): Promise<Room> {
+    const joining = this.#clients[this.#current].consumeSeatReservation(seat);
+    try {
+      return await inTime(joining);
+    } catch (error) {
+      joining.then((late) => late.leave()).catch(() => {});
+      throw error;
+    }
   }
 
-  async #onAnyServer(attempt: (client: Client) => Promise<Room>): Promise<Room> {
+  async #askForSeat(client: Client, lastMap: string | undefined): Promise<SeatReservation> {
+    const { name, guestKey, joinOptions, map } = this.#options;
+    const options = { ...joinOptions, name, guestKey, login: this.#login, rejoin: lastMap !== undefined };
+    try {
+      return await matchmake(client, "joinOrCreate", lastMap ?? map ?? (await entryMapOf(client)), options);
+    } catch (error) {
+      if (lastMap === undefined || codeOf(error) !== ErrorCode.MATCHMAKE_NO_HANDLER) throw error;
+      // The server has come back without that map.
+      const other = map !== undefined && map !== lastMap ? map : await entryMapOf(client);
+      return matchmake(client, "joinOrCreate", other, options);
+    }
+  }
+
+  async #onAnyServer<T>(attempt: (client: Client) => Promise<T>): Promise<T> {
     for (let left = this.#clients.length; ; left--) {
       try {
         return await attempt(this.#clients[this.#current]);
@@ -68,14 +108,49 @@ export class Dialer {
   }
 }
 
-async function entryMapOf(client: Client): Promise<string> {
-  return ((await client.http.get("/world")).data as { entry: string }).entry;
+/** Apart from taking the seat, so that an answer that comes too late cannot unseat a later attempt. */
+async function matchmake(
+  client: Client,
+  method: string,
+  target: string,
+  body: object,
+): Promise<SeatReservation> {
+  const headers = { Accept: "application/json", "Content-Type": "application/json" };
+  const path = `/matchmake/${method}/${encodeURIComponent(target)}`;
+  return (await inTime(client.http.post(path, { headers, body }))).data as SeatReservation;
 }
 
-/** Whether a server answered, and asking again or asking another would change nothing. */
-export function isAnswer(error: unknown): boolean {
+async function entryMapOf(client: Client): Promise<string> {
+  return ((await inTime(client.http.get("/world"))).data as { entry: string }).entry;
+}
+
+function inTime<T>(answer: Promise<T>): Promise<T> {
+  let timer: ReturnType<typeof setTimeout>;
+  const silence = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error("the server did not answer")), ANSWER_TIMEOUT_MS);
+  });
+  return Promise.race([answer, silence]).finally(() => clearTimeout(timer));
+}
+
+function codeOf(error: unknown): number | undefined {
   const code = (error as { code?: unknown } | undefined)?.code;
+  return typeof code === "number" ? code : undefined;
+}
+
+/** Whether a server has turned this player away for good. */
+export function isRefusal(error: unknown): boolean {
+  const code = codeOf(error) ?? 0;
+  const timedOut = code === 408;
   return (
-    typeof code === "number" && ((code >= 400 && code < 429) || (code >= 520 && code <= 525 && code !== 523))
+    (code >= 400 && code < JoinErrorCode.TooManyJoins && !timedOut) ||
+    code === ErrorCode.AUTH_FAILED ||
+    code === LeaveCode.Replaced
   );
+}
+
+/** Whether a server answered, and asking another would change nothing. */
+function isAnswer(error: unknown): boolean {
+  const code = codeOf(error) ?? 0;
+  const noSuchSeat = code >= ErrorCode.MATCHMAKE_NO_HANDLER && code <= ErrorCode.MATCHMAKE_EXPIRED;
+  return isRefusal(error) || (noSuchSeat && code !== ErrorCode.MATCHMAKE_UNHANDLED);
 }

@@ -2,7 +2,7 @@ import type { Room, SeatReservation } from "@colyseus/sdk";
 import type { MapInfo } from "../../shared/wire/map-info.js";
 import { JoinErrorCode, LeaveCode } from "../../shared/wire/messages.js";
 import type { Avatar } from "./avatar.js";
-import { Dialer, type DialOptions, isAnswer } from "./dialer.js";
+import { Dialer, type DialOptions, isRefusal } from "./dialer.js";
 import { type Closure, Emitter, type Status } from "./events.js";
 import type { Traffic } from "./socket-tap.js";
 import { type Ending, Visit } from "./visit.js";
@@ -108,7 +108,7 @@ export class Journey {
     while (!this.#closed && (this.visit.ending || this.visit.offer)) {
       const { ending, offer } = this.visit;
       this.visit.offer = undefined;
-      const next = await (ending ? this.#recover(ending) : this.#travel(offer as SeatReservation));
+      const next = await (ending ? this.#recover(this.visit) : this.#travel(offer as SeatReservation));
       if (next && this.#closed) await next.leave();
       else if (next) this.#adopt(next);
     }
@@ -122,40 +122,35 @@ export class Journey {
       (room) => this.#open(room),
       () => undefined,
     );
-    if (visit?.session.ready) return visit;
+    // A room that has let the player in has taken them from the old one, so that is the session to resume.
+    if (visit) return visit.session.ready ? visit : this.#recover(visit);
     if (!this.visit.ending) this.#setStatus("connected");
     return undefined;
   }
 
-  async #recover(first: Ending): Promise<Visit | undefined> {
+  async #recover(lost: Visit): Promise<Visit | undefined> {
     const deadlineMs = this.#nowMs() + this.#reconnectMs;
-    let ending = first;
-    let room = this.visit.room;
+    let ending = lost.ending as Ending;
+    let { room } = lost;
     for (let waitMs = FIRST_RETRY_MS; !this.#closed; waitMs = Math.min(2 * waitMs, LONGEST_RETRY_MS)) {
       const { code, reason } = ending;
       if (code >= FIRST_DELIBERATE_CODE && !RECOVERABLE_CODES.includes(code)) {
-        return this.#close({
-          cause: code === LeaveCode.Replaced ? "replaced" : "kicked",
-          message: reason,
-          code,
-        });
+        return this.#close(dismissal(code, reason));
       }
       if (this.#nowMs() >= deadlineMs)
         return this.#close({ cause: "lost", message: "the connection was lost", code });
       this.#setStatus("reconnecting");
       try {
         const resumable = code < FIRST_DELIBERATE_CODE || code === MAY_TRY_RECONNECT;
-        const resumed = resumable ? await this.#dialer.resume(room).catch(() => undefined) : undefined;
+        const resumed = resumable ? await this.#dialer.resume(room) : undefined;
+        if (!resumed && this.#closed) break;
         room = resumed ?? (await this.#dialer.join(this.visit.session.map?.name));
         const visit = await this.#open(room);
         if (visit.session.ready) return visit;
         ending = visit.ending as Ending;
       } catch (error) {
         const refusal = error as { code: number; message: string };
-        if (isAnswer(error) && refusal.code < 500) {
-          const cause = refusal.code === JoinErrorCode.Replaced ? "replaced" : "kicked";
-          return this.#close({ cause, message: refusal.message, code: refusal.code });
-        }
+        if (isRefusal(error)) return this.#close(dismissal(refusal.code, refusal.message));
       }
       // The jitter keeps the players of a restarted server from all knocking at once.
       await new Promise((resolve) => setTimeout(resolve, waitMs * (0.5 + Math.random())));
@@ -175,4 +170,9 @@ export class Journey {
     this.status = status;
     this.events.emit("status", status);
   }
+}
+
+function dismissal(code: number, message: string): Closure {
+  const replaced = code === LeaveCode.Replaced || code === JoinErrorCode.Replaced;
+  return { cause: replaced ? "replaced" : "kicked", message, code };
 }
