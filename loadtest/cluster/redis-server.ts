@@ -1,0 +1,70 @@
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+
+const PORT_ATTEMPTS = 5;
+
+export function hasRedisServer(): boolean {
+  return spawnSync("redis-server", ["--version"]).status === 0;
+}
+
+/** A `redis-server` of our own on a free loopback port. It saves to `folder` only when told to. */
+export class RedisServer {
+  readonly #folder: string;
+  #port = 0;
+  #child: ChildProcess | undefined;
+
+  private constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  static async start(folder: string): Promise<RedisServer> {
+    const redis = new RedisServer(folder);
+    // Redis cannot pick a port itself, and another program may take ours before it does.
+    for (let left = PORT_ATTEMPTS; ; left--) {
+      redis.#port = await freePort();
+      try {
+        await redis.launch();
+        return redis;
+      } catch (error) {
+        if (left === 1) throw error;
+      }
+    }
+  }
+
+  get url(): string {
+    return `redis://127.0.0.1:${this.#port}`;
+  }
+
+  /** Starts it again after `kill`, with whatever it had saved. */
+  launch(): Promise<void> {
+    const flags = ["--port", `${this.#port}`, "--bind", "127.0.0.1", "--dir", this.#folder, "--save", ""];
+    const child = spawn("redis-server", flags, { stdio: ["ignore", "pipe", "ignore"] });
+    this.#child = child;
+    return new Promise((resolve, reject) => {
+      let output = "";
+      child.stdout.on("data", (chunk) => {
+        output += chunk;
+        if (output.includes("Ready to accept connections")) resolve();
+      });
+      child.on("error", (error) => reject(new Error(`cannot run redis-server: ${error.message}`)));
+      child.on("exit", () => reject(new Error(`redis-server ended: ${output.trim().split("\n").at(-1)}`)));
+    });
+  }
+
+  kill(): Promise<void> {
+    return killChild(this.#child);
+  }
+}
+
+export async function killChild(child: ChildProcess | undefined): Promise<void> {
+  if (child?.kill("SIGKILL")) await once(child, "exit");
+}
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await new Promise((resolve) => probe.close(resolve));
+  return port;
+}
