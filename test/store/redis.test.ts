@@ -1,0 +1,89 @@
+import { readFileSync } from "node:fs";
+import { Redis } from "ioredis";
+import { expect, test } from "vitest";
+import { JoinErrorCode } from "../../shared/wire/messages.js";
+import { openRedisStore } from "../../src/index.js";
+import { describeWithRedis, testRedis } from "../support/redis.js";
+import { testServer, until } from "../support/server.js";
+import {
+  everyone,
+  guestId,
+  guestKey,
+  maps,
+  offeredSeat,
+  TOWN_PORTAL,
+  takeSeat,
+  walk,
+} from "../world/support.js";
+import { storeContract } from "./contract.js";
+
+// Every later release must open this, so never edit the file.
+const FORMAT_1 = JSON.parse(readFileSync(new URL("format-1.redis.json", import.meta.url), "utf8"));
+
+async function run(redis, ...commands) {
+  const client = new Redis(redis.url);
+  const results = [];
+  for (const command of commands) results.push(await client.call(...command));
+  client.disconnect();
+  return results;
+}
+
+async function savedRecord(redis) {
+  const [record] = await run(redis, ["HGET", `truestep:player:${guestId()}`, "record"]);
+  return JSON.parse(record);
+}
+
+describeWithRedis("the Redis store", () => {
+  storeContract(async () => {
+    const redis = await testRedis();
+    return { open: () => openRedisStore(redis.url), writeFormat1: () => run(redis, ...FORMAT_1) };
+  });
+
+  test("a newer format is refused, untouched", async () => {
+    const redis = await testRedis();
+    await run(redis, ["SET", "truestep:format", "2"]);
+    await expect(testServer({ maps, redis: redis.url })).rejects.toThrow("store format 2");
+    expect(await run(redis, ["KEYS", "*"], ["GET", "truestep:format"])).toEqual([["truestep:format"], "2"]);
+  });
+
+  test("a Redis that is not there is named, without its password", async () => {
+    const redis = await testRedis();
+    await redis.kill();
+    const { message } = await openRedisStore(redis.url.replace("//", "//user:hunter2@")).catch(
+      (error) => error,
+    );
+    expect(message).toContain(`cannot reach Redis at ${redis.url}`);
+    expect(message).not.toContain("hunter2");
+  });
+
+  test.each(["all its data", "an older copy", "no data"])(
+    "play goes on while Redis is away, and it comes back with %s",
+    async (what) => {
+      const redis = await testRedis();
+      const server = await testServer({ maps, redis: redis.url });
+      const { saver } = server.host.roster;
+      const inTown = await server.join({ guestKey });
+      await saver.flush();
+      if (what === "an older copy") await run(redis, ["SAVE"]);
+      inTown.move(TOWN_PORTAL.x, TOWN_PORTAL.y);
+      const ada = await takeSeat(server, await offeredSeat(server, inTown));
+      await saver.flush();
+      if (what === "all its data") await run(redis, ["SAVE"]);
+
+      await redis.kill();
+      await walk(server, ada, 84, 68);
+      expect(await saver.flush()).toBe(false);
+      expect(server.logs).toContainEqual(
+        expect.objectContaining({ message: "saving players failed; trying again" }),
+      );
+      await expect(server.join({ guestKey })).rejects.toMatchObject({ code: JoinErrorCode.TryAgain });
+
+      await redis.launch();
+      await until(async () => (await saver.flush()) && (await savedRecord(redis))?.x === 84);
+      expect(everyone(server)).toEqual([{ id: ada.id, map: "cave", x: 84, y: 68 }]);
+      const again = await server.join({ guestKey });
+      expect(everyone(server)).toEqual([{ id: again.id, map: "cave", x: 84, y: 68 }]);
+      expect(again.room.roomId).toBe(ada.room.roomId);
+    },
+  );
+});

@@ -1,0 +1,86 @@
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "libsql";
+import { expect, onTestFinished, test } from "vitest";
+import { openSqliteStore } from "../../src/index.js";
+import { truestep } from "../support/cli.js";
+import { tempFolder } from "../support/temp.js";
+import { storeContract } from "./contract.js";
+
+const FORMAT_1 = readFileSync(new URL("format-1.sql", import.meta.url), "utf8");
+const fileIn = (folder) => join(folder, "players.db");
+
+function runSql(folder, sql) {
+  const database = new Database(fileIn(folder));
+  database.exec(sql);
+  database.close();
+}
+
+storeContract(() => {
+  const folder = tempFolder();
+  return { open: () => openSqliteStore(folder), writeFormat1: () => runSql(folder, FORMAT_1) };
+});
+
+test.each([
+  ["a newer format", (folder) => runSql(folder, `${FORMAT_1} PRAGMA user_version = 2`), "store format 2"],
+  ["another program's database", (folder) => runSql(folder, "CREATE TABLE notes (text)"), "other program"],
+  [
+    "a file that is no database",
+    (folder) => writeFileSync(fileIn(folder), "hello ".repeat(999)),
+    "not a database",
+  ],
+])("%s is refused, untouched", async (_, prepare, cause) => {
+  const folder = tempFolder();
+  prepare(folder);
+  const before = readFileSync(fileIn(folder));
+  await expect(openSqliteStore(folder)).rejects.toThrow(cause);
+  expect(readFileSync(fileIn(folder)).equals(before)).toBe(true);
+});
+
+test("serve refuses a newer store that was left by a crash in one line, with its log untouched too", () => {
+  const [live, crashed] = [tempFolder(), tempFolder()];
+  const database = new Database(fileIn(live));
+  database.exec(`PRAGMA journal_mode = WAL; ${FORMAT_1} PRAGMA user_version = 2`);
+  const files = ["players.db", "players.db-wal"];
+  for (const file of files) copyFileSync(join(live, file), join(crashed, file));
+  const { status, stderr } = truestep(["serve", "--port", "0", "--data", crashed]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: .*players\.db.*store format 2.*\n$/)]);
+  for (const file of files)
+    expect(readFileSync(join(crashed, file)).equals(readFileSync(join(live, file)))).toBe(true);
+  database.close();
+});
+
+test("the folder may have any name, and is made if it is missing", async () => {
+  const folder = join(tempFolder(), "my data", "100% 洞窟 #1?");
+  for (const before of [{}, { holder: "one" }]) {
+    const store = await openSqliteStore(folder);
+    expect(await store.claim("ada", "one")).toEqual(before);
+    await store.close();
+  }
+});
+
+test("a database that another program has locked fails, and then works again", async () => {
+  const folder = tempFolder();
+  const store = await openSqliteStore(folder);
+  onTestFinished(() => store.close());
+  const other = new Database(fileIn(folder));
+  other.exec("BEGIN IMMEDIATE");
+  await expect(store.claim("ada", "one")).rejects.toThrow("locked");
+  other.exec("ROLLBACK");
+  other.close();
+  expect(await store.claim("ada", "two")).toEqual({});
+});
+
+test("VACUUM INTO backs up a running store, and after a stop the main file alone is whole", async () => {
+  const [folder, backup, copy] = [tempFolder(), tempFolder(), tempFolder()];
+  const store = await openSqliteStore(folder);
+  await store.claim("ada", "one");
+  runSql(folder, `VACUUM INTO '${fileIn(backup)}'`);
+  await store.close();
+  copyFileSync(fileIn(folder), fileIn(copy));
+  for (const place of [backup, copy]) {
+    const restored = await openSqliteStore(place);
+    expect(await restored.load("ada")).toEqual({ holder: "one" });
+    await restored.close();
+  }
+});

@@ -1,0 +1,18 @@
+import { describe, onTestFinished } from "vitest";
+import { hasRedisServer, RedisServer } from "../../loadtest/cluster/redis-server.js";
+import { tempFolder } from "./temp.js";
+
+/** `describe` for tests that need `redis-server`. Without it they are skipped aloud, and in CI they fail. */
+export function describeWithRedis(name, tests) {
+  if (process.env.CI || hasRedisServer()) return describe(name, tests);
+  // Vitest does not show what a skipped file prints through `console`.
+  process.stderr.write(`SKIPPED, because redis-server is not installed: ${name}\n`);
+  return describe.skip(name, tests);
+}
+
+/** A Redis of the test's own, killed when the test ends. */
+export async function testRedis() {
+  const redis = await RedisServer.start(tempFolder());
+  onTestFinished(() => redis.kill());
+  return redis;
+}
