@@ -45,9 +45,11 @@ export async function runLoad(options: LoadOptions, watcher: LoadWatcher): Promi
     const endTotal = swarm.measure();
     const startedMs = performance.now();
     const timeline: BotFigures[] = [];
-    for (let second = 1; second <= options.seconds && swarm.size > 0 && !watcher.stop?.aborted; second++) {
+    for (let second = 1; second <= options.seconds && swarm.size > 0; second++) {
       const endSecond = swarm.measure();
-      await sleep(Math.max(0, startedMs + second * 1000 - performance.now()));
+      const leftMs = Math.max(0, startedMs + second * 1000 - performance.now());
+      const stopped = await sleep(leftMs, false, { signal: watcher.stop }).catch(() => true);
+      if (stopped) break;
       timeline.push(endSecond());
       watcher.walked(second, timeline[second - 1]);
     }

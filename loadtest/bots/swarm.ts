@@ -12,7 +12,7 @@ import { ViewCheck, type ViewFault } from "./view-check.js";
 import type { Gait } from "./walker.js";
 
 const UPDATE_INTERVAL_MS = 10;
-const MOTION_SAMPLE_EVERY_UPDATES = 10;
+const SAMPLE_EVERY_UPDATES = 10;
 const CONCURRENT_JOINS = 32;
 /** Bots set off over this long, and not all in one tick. */
 const SET_OFF_MS = 600;
@@ -163,11 +163,8 @@ export class Swarm {
       entities: () => room.state?.entities,
       aoiBlockCells: () => known.map?.aoiBlockCells ?? 0,
       othersAt: (tick) => this.#positionsIn(known, tick),
-      checked: (othersSeen) => {
-        for (const { views } of this.#tallies) {
-          views.checks++;
-          views.othersSeen += othersSeen;
-        }
+      checked: () => {
+        for (const { views } of this.#tallies) views.checks++;
       },
       fault,
     });
@@ -188,18 +185,26 @@ export class Swarm {
     const bareBotSeconds = (Math.max(0, this.size - this.#sdkCount) * (nowMs - this.#updatedAtMs)) / 1000;
     this.#updatedAtMs = nowMs;
     for (const tally of this.#tallies) tally.bareBotSeconds += bareBotSeconds;
-    if (this.#updateCount++ % MOTION_SAMPLE_EVERY_UPDATES === 0) this.#sampleMotion(nowMs);
+    if (this.#updateCount++ % SAMPLE_EVERY_UPDATES === 0) this.#sample(nowMs);
     for (const bot of this.#bots) bot.update(nowMs);
   }
 
-  #sampleMotion(nowMs: number): void {
+  #sample(nowMs: number): void {
     let moving = 0;
-    // Moves start on whole ticks, so the samples must not keep one place within the tick.
-    for (const { walker, room } of this.#bots)
+    let viewers = 0;
+    let othersSeen = 0;
+    for (const { walker, room, view } of this.#bots) {
+      // Moves start on whole ticks, so the samples must not keep one place within the tick.
       if (walker?.movingAt(room.tickAt(nowMs) + Math.random())) moving++;
-    for (const { motionSamples } of this.#tallies) {
+      if (!walker || !view) continue;
+      viewers++;
+      othersSeen += view.othersSeen;
+    }
+    for (const { motionSamples, views } of this.#tallies) {
       motionSamples.all += this.size;
       motionSamples.moving += moving;
+      views.samples += viewers;
+      views.othersSeen += othersSeen;
     }
   }
 }

@@ -30,7 +30,7 @@ export interface BotFigures {
   readonly bytesDown: number;
   readonly bytesUp: number;
   readonly movingShare: number;
-  /** The mean over the checks by the bots on the SDK. */
+  /** The mean for the bots on the SDK. */
   readonly othersSeen: number;
   readonly viewChecks: number;
   readonly viewFaults: Counts<ViewFault>;
@@ -56,7 +56,7 @@ export class Tally {
   bareBotSeconds = 0;
   corrections = 0;
   readonly motionSamples = { all: 0, moving: 0 };
-  readonly views = { checks: 0, othersSeen: 0 };
+  readonly views = { checks: 0, samples: 0, othersSeen: 0 };
   readonly viewFaults: Counts<ViewFault> = {};
   readonly disconnections: Counts<string> = {};
   readonly #replies: Record<RequestName, Counts<Reason>> = { MoveReq: {}, PathClaim: {} };
@@ -97,7 +97,7 @@ export class Tally {
       bytesDown: this.bytesDown / this.bareBotSeconds,
       bytesUp: this.bytesUp / this.bareBotSeconds,
       movingShare: this.motionSamples.moving / this.motionSamples.all,
-      othersSeen: this.views.othersSeen / this.views.checks,
+      othersSeen: this.views.othersSeen / this.views.samples,
       viewChecks: this.views.checks,
       viewFaults: this.viewFaults,
       disconnections: this.disconnections,

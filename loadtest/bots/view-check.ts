@@ -19,7 +19,7 @@ export interface ViewSource {
   aoiBlockCells(): number;
   /** The bots of the same room whose positions at that tick are certain. */
   othersAt(tick: number): Iterable<[string, Point]>;
-  checked(othersSeen: number): void;
+  checked(): void;
   fault(fault: ViewFault): void;
 }
 
@@ -37,6 +37,10 @@ export class ViewCheck {
 
   constructor(source: ViewSource) {
     this.#source = source;
+  }
+
+  get othersSeen(): number {
+    return (this.#source.entities()?.size ?? 1) - 1;
   }
 
   replied(reply: Reply): void {
@@ -70,7 +74,7 @@ export class ViewCheck {
           source.fault("neighbour missing");
       }
     }
-    source.checked(entities.size - 1);
+    source.checked();
     return true;
   }
 }

@@ -1,0 +1,100 @@
+import { availableParallelism, cpus } from "node:os";
+import { Argument, Command, InvalidArgumentError } from "commander";
+import { numberWhere, wholeNumber } from "../../src/cli/arguments.js";
+import { runProgram } from "../../src/cli/run.js";
+import { exitOnSignals } from "../bots/leftovers.js";
+import { figure, jsonText } from "../report/format.js";
+import { outputFile } from "../report/output-file.js";
+import { type Settings, type Target, targetsText } from "./part.js";
+import { capacity } from "./parts/capacity.js";
+import { cases } from "./parts/cases.js";
+import { socketless, step } from "./parts/offline.js";
+import { soak } from "./parts/soak.js";
+import { SERVERS } from "./servers/names.js";
+import { CASES } from "./workload.js";
+
+const PARTS = { cases, capacity, socketless, step, soak };
+type PartName = keyof typeof PARTS;
+const DEFAULT_PARTS: readonly PartName[] = ["cases", "capacity", "socketless", "step"];
+
+const HELP = `
+Parts, with their defaults:
+  cases       ours, baseline and floor under the same bots: 1000 players, 5 s a run
+  capacity    the most players on baseline, ours-every-tick and ours: 6 s a step
+  socketless  a tick without sockets, ours and the baseline's: clicks, 1000 players, 10 s of ticks
+  step        World.stepAll against a bare loop: 1000 movers
+  soak        our memory while bots join and leave: 500 bots, 600 s
+
+Servers:
+  ours             Truestep as shipped, with validation, storage and overload handling
+  ours-every-tick  the same without overload handling
+  baseline         x and y every tick and a StateView a client, on Truestep's rules and AOI
+  floor            no game: reads requests, and writes a small frame a client a tick
+  floor-wire       the floor, writing as Truestep does
+
+A figure is the median of the runs, with (least..greatest). Run nothing else meanwhile.`;
+
+interface Flags extends Settings {
+  readonly json?: boolean;
+  readonly out?: string;
+}
+
+function listOf<Name extends string>(names: readonly Name[]): (text: string) => Name[] {
+  return (text) => {
+    const given = [...new Set(text.split(","))] as Name[];
+    if (given.every((name) => names.includes(name))) return given;
+    throw new InvalidArgumentError(`It must be some of ${names.join(",")}.`);
+  };
+}
+
+async function bench(chosen: PartName[], { json, out, ...settings }: Flags): Promise<void> {
+  const writeJson = out === undefined ? undefined : outputFile(out);
+  exitOnSignals();
+  const print = (text: string): void => void (json || console.log(`${text}\n`));
+  const machine = { cpu: cpus()[0]?.model, cores: availableParallelism(), node: process.version };
+  const report = { machine, settings, parts: {} as Record<string, unknown>, targets: [] as Target[] };
+  const progress = (line: string): void => console.error(`[${figure(process.uptime())} s] ${line}`);
+
+  print(`${machine.cores} cores of ${machine.cpu}, Node ${machine.node}`);
+  for (const name of new Set(chosen.length > 0 ? chosen : DEFAULT_PARTS)) {
+    const { figures, text, targets } = await PARTS[name](settings, progress);
+    report.parts[name] = figures;
+    report.targets.push(...targets);
+    print(text);
+    // After every part, so that a run that is cut short keeps what it has.
+    writeJson?.(jsonText(report));
+  }
+  if (report.targets.length > 0) print(targetsText(report.targets));
+  if (json) process.stdout.write(jsonText(report));
+}
+
+const playerCount = wholeNumber(2, 50_000);
+const secondsFrom = (least: number) =>
+  numberWhere((value) => value >= least && value <= 86_400, `a number from ${least} to 86400`);
+
+await runProgram(
+  new Command("bench")
+    .description("measure Truestep against an ordinary Colyseus room, and against sockets alone")
+    .addArgument(new Argument("[parts...]", "all but the soak if none is named").choices(Object.keys(PARTS)))
+    .option("--servers <list>", "for cases and capacity", listOf(SERVERS))
+    .option("--cases <list>", `for cases and socketless, of ${CASES.join(",")}`, listOf(CASES))
+    .option("--players <count>", "for capacity, where the search starts", playerCount)
+    .option("--crowd <count>", "players in the crowd case", playerCount, 500)
+    .option("--large <count>", "the second size for socketless and step", playerCount, 10_000)
+    .option("--seconds <number>", "how long a run is measured", secondsFrom(1))
+    .option("--warm-up <seconds>", "walking before it is", secondsFrom(0), 2)
+    .option("--repeats <count>", "runs of each measurement", wholeNumber(1, 100), 3)
+    .option("--max-players <count>", "where the search for capacity stops", playerCount, 15_000)
+    .option("--precision <percent>", "of that search", wholeNumber(1, 100), 10)
+    .option("--churn <count>", "bots replaced a second in the soak", wholeNumber(1, 1000), 25)
+    .option(
+      "--sdk-bots <count>",
+      "bots that use the stock SDK and check what they see",
+      wholeNumber(0, 1000),
+      10,
+    )
+    .option("--json", "print JSON in place of the tables")
+    .option("--out <file>", "also write the JSON to a file")
+    .addHelpText("after", HELP)
+    .action(bench),
+);

@@ -1,0 +1,99 @@
+import { type Client, ClientState, getMessageBytes, Protocol, SchemaSerializer } from "@colyseus/core";
+import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/defaults.js";
+import { Link } from "../../../rooms/net/link.js";
+import { PlainMapState } from "../../../rooms/state.js";
+import { Counters } from "../../../rooms/zone/counters.js";
+import { Inbox } from "../../../rooms/zone/inbox.js";
+import { Zone } from "../../../rooms/zone/zone.js";
+import type { Motion } from "../../../shared/admission.js";
+import { HELLO_PREDICTS } from "../../../shared/wire/control.js";
+import { MessageType } from "../../../shared/wire/messages.js";
+import { totalOf } from "../../bots/tally.js";
+import type { WalkRequest } from "../../bots/walker.js";
+import { BaselineGame } from "../servers/baseline.js";
+import { motionAtSpawn } from "../servers/paced-room.js";
+import type { Stage } from "../workload.js";
+
+export interface OfflinePlayer {
+  readonly motion: Motion;
+  send(request: WalkRequest): void;
+}
+
+/** A room whose writes are counted and thrown away. */
+export interface OfflineRoom {
+  join(sessionId: string, name: string): OfflinePlayer;
+  /** Judges the requests, moves everyone, and encodes and writes replies and patches. */
+  tick(): void;
+  /** WebSocket framing included. */
+  bytesWritten(): number;
+  refusals(): number;
+}
+
+export function offlineZone({ map, random }: Stage): OfflineRoom {
+  const ignore = (): void => {};
+  const counters = new Counters();
+  const zone = new Zone({
+    map,
+    state: new PlainMapState(),
+    aoiBlockCells: DEFAULT_AOI_BLOCK_CELLS,
+    tuned: true,
+    counters,
+    random,
+    events: { refused: ignore, changedCell: ignore, enteredPortal: ignore, arrived: ignore, ticked: ignore },
+  });
+  const inbox = new Inbox(zone, { exactTick: () => zone.simulation.tick, patchIntervalTicks: 1 });
+  let bytes = 0;
+  const write = (frames: Uint8Array): void => {
+    bytes += frames.length;
+  };
+  return {
+    join(key, name) {
+      const { track, speed } = motionAtSpawn(map, random, zone.simulation.tick);
+      const [{ x, y, allowance }] = track;
+      const occupant = zone.add({ key, name, isPlayer: true, at: { x, y }, speed, allowance });
+      occupant.replica.link = new Link({ write, backlogBytes: 0, carriesPings: true }, occupant.epoch);
+      zone.firstState(occupant);
+      inbox.receive(occupant, MessageType.Hello, Uint8Array.of(HELLO_PREDICTS), false);
+      return {
+        motion: occupant.body.motion,
+        send: ({ type, payload }) => inbox.receive(occupant, type, payload, false),
+      };
+    },
+    tick() {
+      zone.step();
+      zone.publish();
+    },
+    bytesWritten: () => bytes,
+    refusals: () => totalOf(counters.replies) - counters.replies.Ok,
+  };
+}
+
+export function offlineBaseline(stage: Stage): OfflineRoom {
+  const game = new BaselineGame(stage);
+  const serializer = new SchemaSerializer();
+  serializer.reset(game.state);
+  const clients: Client[] = [];
+  let bytes = 0;
+  const raw = ({ length }: Uint8Array): void => {
+    bytes += length + (length < 126 ? 2 : length < 0x10000 ? 4 : 10);
+  };
+  const sendBytes = (type: string | number, payload: Uint8Array): void =>
+    raw(getMessageBytes.raw(Protocol.ROOM_DATA_BYTES, type, undefined, payload));
+  return {
+    join(sessionId, name) {
+      const client = { sessionId, state: ClientState.JOINED, raw, sendBytes } as Partial<Client> as Client;
+      clients.push(client);
+      game.join(client, name);
+      return {
+        motion: game.motionOf(client),
+        send: ({ type, payload }) => game.receive(client, type, payload),
+      };
+    },
+    tick() {
+      game.advance(1);
+      serializer.applyPatches(clients);
+    },
+    bytesWritten: () => bytes,
+    refusals: () => game.refusals,
+  };
+}

@@ -1,0 +1,184 @@
+import type { Client } from "@colyseus/core";
+import { Encoder, type SchemaType, StateView, schema, t } from "@colyseus/schema";
+import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/defaults.js";
+import { Aoi, AoiMember, type BlockKey } from "../../../rooms/replication/aoi.js";
+import type { Motion } from "../../../shared/admission.js";
+import type { GameMap } from "../../../shared/game-map.js";
+import type { Random } from "../../../shared/random.js";
+import type { Body } from "../../../shared/simulation/body.js";
+import type { Judgement } from "../../../shared/simulation/requests.js";
+import { Simulation } from "../../../shared/simulation/simulation.js";
+import { MessageType, type RequestType, viewOf } from "../../../shared/wire/messages.js";
+import { REPLY_BYTES, writeReply } from "../../../shared/wire/reply.js";
+import { othersSeenIn, type Stage } from "../workload.js";
+import { motionAtSpawn, PacedRoom, type RivalOptions, sendMotion } from "./paced-room.js";
+
+const Position = schema({ name: t.string(), x: t.float32(), y: t.float32() }, "Position");
+const BaselineState = schema({ entities: t.map(Position).view() }, "BaselineState");
+
+/** A moved entity takes 14 bytes of a patch, and one that enters a view about 45. */
+const BUFFER_BYTES_PER_SEEN_ENTITY = 24;
+
+class Player extends AoiMember {
+  readonly view = new StateView();
+  viewBlock: BlockKey | null = null;
+
+  constructor(
+    readonly client: Client,
+    readonly body: Body,
+    readonly entity: SchemaType<typeof Position>,
+  ) {
+    super();
+  }
+}
+
+interface Request {
+  readonly player: Player;
+  readonly type: RequestType;
+  readonly payload: Uint8Array;
+}
+
+/**
+ * Movement as Colyseus's documentation would have it: x and y in the state, and a StateView a client.
+ * It borrows Truestep's rules and AOI grid, so that only replication and sending differ.
+ */
+export class BaselineGame {
+  readonly state = new BaselineState();
+  readonly #map: GameMap;
+  readonly #random: Random;
+  readonly #simulation: Simulation;
+  readonly #aoi = new Aoi<Player>(DEFAULT_AOI_BLOCK_CELLS);
+  readonly #players = new Map<Client, Player>();
+  readonly #byId: Player[] = [];
+  readonly #requests: Request[] = [];
+  readonly #reply = new Uint8Array(REPLY_BYTES);
+  readonly #replyView = viewOf(this.#reply);
+  refusals = 0;
+
+  constructor({ map, workload, random }: Stage) {
+    // One buffer takes every view's patch, and outgrowing it would cost the baseline a second encoding.
+    Encoder.BUFFER_SIZE += workload.players * othersSeenIn(workload) * BUFFER_BYTES_PER_SEEN_ENTITY;
+    this.#map = map;
+    this.#random = random;
+    this.#simulation = new Simulation(map.grid);
+  }
+
+  join(client: Client, name: string): void {
+    const simulation = this.#simulation;
+    const { track, speed } = motionAtSpawn(this.#map, this.#random, simulation.tick);
+    const [{ x, y, allowance }] = track;
+    const id = simulation.freeId();
+    const body = simulation.add({
+      op: "add",
+      id,
+      key: client.sessionId,
+      name,
+      at: { x, y },
+      speed,
+      allowance,
+    });
+    const player = new Player(client, body, new Position({ name, x, y }));
+    this.#players.set(client, player);
+    this.#byId[id] = player;
+    this.#aoi.place(player, x, y);
+    this.state.entities.set(client.sessionId, player.entity);
+    client.view = player.view;
+    player.view.add(player.entity);
+  }
+
+  leave(client: Client): void {
+    const player = this.#players.get(client);
+    if (!player) return;
+    this.#players.delete(client);
+    this.#simulation.control({ op: "remove", id: player.body.id });
+    this.#aoi.remove(player);
+    this.state.entities.delete(client.sessionId);
+    player.view.dispose();
+  }
+
+  motionOf(client: Client): Motion {
+    const { body } = this.#players.get(client) as Player;
+    const { tick } = this.#simulation;
+    return { ...body.motion, track: [body.now(tick), ...body.ahead(tick)] };
+  }
+
+  receive(client: Client, type: RequestType, payload: Uint8Array): void {
+    const player = this.#players.get(client);
+    if (player) this.#requests.push({ player, type, payload });
+  }
+
+  /** Everything in a beat but the patch. */
+  advance(ticks: number): void {
+    const simulation = this.#simulation;
+    const requests = this.#requests.splice(0).filter(({ player }) => this.#players.has(player.client));
+    const judgements = requests.map(({ player: { body }, type, payload }) =>
+      simulation.request({ op: "request", id: body.id, type, payload, timed: true, overtaken: false }),
+    );
+    for (let count = 0; count < ticks; count++)
+      for (const id of simulation.step()) this.#show(this.#byId[id]);
+    simulation.newLegs.length = 0;
+    this.#updateViews();
+    for (let index = 0; index < requests.length; index++) this.#answer(requests[index], judgements[index]);
+  }
+
+  #show(player: Player): void {
+    const { rawX, rawY } = player.body.mover;
+    player.entity.x = rawX;
+    player.entity.y = rawY;
+    this.#aoi.place(player, rawX, rawY);
+  }
+
+  /** Only those who crossed the edge of a view are added to it or removed. */
+  #updateViews(): void {
+    this.#aoi.commit();
+    for (const player of this.#players.values()) {
+      const { left, entered } = this.#aoi.diff(player.viewBlock, player.block as BlockKey);
+      // An entity that left the map has to stay in the view, or its deletion would be filtered out.
+      for (const other of left) if (other.block !== null) player.view.remove(other.entity);
+      for (const other of entered) if (other !== player) player.view.add(other.entity);
+      player.viewBlock = player.block;
+    }
+    this.#aoi.settle();
+  }
+
+  #answer({ player: { client, body }, type }: Request, judgement: Judgement): void {
+    const { admission, echo, wantedTick, startTick } = judgement;
+    if (!admission.ok) this.refusals++;
+    if (!admission.ok || wantedTick !== startTick) sendMotion(client, this.motionOf(client));
+    const reason = admission.ok ? "Ok" : admission.reason;
+    const { x, y } = body.mover.pos;
+    writeReply(this.#replyView, 0, { reason, echo, tick: this.#simulation.tick, x, y });
+    client.sendBytes(type === MessageType.MoveReq ? MessageType.MoveResp : MessageType.PathResp, this.#reply);
+  }
+}
+
+export class BaselineRoom extends PacedRoom {
+  #game!: BaselineGame;
+
+  override onCreate(options: RivalOptions): void {
+    this.#game = new BaselineGame(options);
+    this.state = this.#game.state;
+    super.onCreate(options);
+  }
+
+  override onJoin(client: Client, { name }: { name: string }): void {
+    this.#game.join(client, name);
+  }
+
+  override onLeave(client: Client): void {
+    this.#game.leave(client);
+  }
+
+  protected motionOf(client: Client): Motion {
+    return this.#game.motionOf(client);
+  }
+
+  protected receive(client: Client, type: RequestType, payload: Uint8Array): void {
+    this.#game.receive(client, type, payload);
+  }
+
+  protected advance(ticks: number): void {
+    this.#game.advance(ticks);
+    this.broadcastPatch();
+  }
+}

@@ -1,0 +1,72 @@
+import { matchMaker, Server } from "@colyseus/core";
+import { resolveLimits } from "../../../rooms/limits.js";
+import { createLog } from "../../../rooms/log.js";
+import { seededRandom } from "../../../shared/random.js";
+import { DEFAULT_HOST } from "../../../src/defaults.js";
+import { listen } from "../../../src/server/listen.js";
+import { startServer } from "../../../src/server/start-server.js";
+import { PacedTransport } from "../../../src/server/transport.js";
+import { MAP_NAME, mapOf, type Workload } from "../workload.js";
+import { BaselineRoom } from "./baseline.js";
+import { FloorRoom, WireFloorRoom } from "./floor.js";
+import type { ServerName } from "./names.js";
+import type { RivalOptions } from "./paced-room.js";
+import type { BeatListener } from "./tick-meter.js";
+
+const RIVALS = { baseline: BaselineRoom, floor: FloorRoom, "floor-wire": WireFloorRoom };
+
+export interface LaunchOptions {
+  readonly server: ServerName;
+  readonly workload: Workload;
+  readonly dataFolder: string;
+  readonly seed: number;
+}
+
+/** Starts one of the servers on a free loopback port, for the life of this process. Returns its URL. */
+export async function launch(
+  { server, workload, dataFolder, seed }: LaunchOptions,
+  onBeat: BeatListener,
+): Promise<string> {
+  const map = mapOf(workload);
+  const random = seededRandom(seed);
+  if (server !== "ours" && server !== "ours-every-tick")
+    return launchRival(server, { workload, map, random, onBeat });
+
+  const { url } = await startServer({
+    maps: [map],
+    port: 0,
+    data: dataFolder,
+    random,
+    accounts: false,
+    overloadHandling: server === "ours",
+    // One room for all, with seats to spare for the soak's dropped players.
+    limits: { roomSize: 2 * workload.players + resolveLimits().roomSize },
+    log: createLog("error"),
+    handleSignals: false,
+    observers: [
+      {
+        ticked: (room, durationMs) => onBeat(room.zone.simulation.tick, durationMs, room.patchIntervalTicks),
+      },
+    ],
+  });
+  return url;
+}
+
+async function launchRival(name: keyof typeof RIVALS, options: RivalOptions): Promise<string> {
+  const { http, authority } = await listen(DEFAULT_HOST, 0);
+  const transport = new PacedTransport({
+    limits: resolveLimits(),
+    nowMs: () => performance.now(),
+    allowWebSocket: () => true,
+    onFlood: () => {},
+  });
+  const server = new Server({
+    transport: transport.attachToServer(http.removeAllListeners("request")),
+    greet: false,
+    gracefullyShutdown: false,
+  });
+  server.define(MAP_NAME, RIVALS[name], options);
+  await server.serverless();
+  await matchMaker.createRoom(MAP_NAME, {});
+  return `http://${authority}`;
+}

@@ -1,0 +1,78 @@
+import { type Client, Room } from "@colyseus/core";
+import { stopPatchTimerAfterSimulationStarts } from "../../../rooms/colyseus-workarounds.js";
+import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "../../../rooms/defaults.js";
+import { Pacer } from "../../../rooms/pacer.js";
+import type { Motion } from "../../../shared/admission.js";
+import type { GameMap } from "../../../shared/game-map.js";
+import { cellCenter } from "../../../shared/geometry.js";
+import { pick, type Random } from "../../../shared/random.js";
+import { allowanceCap } from "../../../shared/track.js";
+import { decodeU32, encodePong } from "../../../shared/wire/control.js";
+import { encodeMapInfo } from "../../../shared/wire/map-info.js";
+import { MessageType, type RequestType } from "../../../shared/wire/messages.js";
+import { encodeOwnMotion } from "../../../shared/wire/own-motion.js";
+import type { Stage } from "../workload.js";
+import type { BeatListener } from "./tick-meter.js";
+
+export interface RivalOptions extends Stage {
+  readonly onBeat: BeatListener;
+}
+
+/** A new player, standing on one of the spawns. */
+export function motionAtSpawn(map: GameMap, random: Random, tick: number): Motion {
+  const { x, y } = pick(map.spawns, random);
+  const start = { ...cellCenter(x, y), tick, allowance: allowanceCap(DEFAULT_SPEED) };
+  return { track: [start], speed: DEFAULT_SPEED, rooted: false, lastPathId: null };
+}
+
+export function sendMotion(client: Client, motion: Motion): void {
+  const own = { motion, requestCount: 0, epoch: 0, teleported: false };
+  client.sendBytes(MessageType.OwnMotion, encodeOwnMotion(own));
+}
+
+/** What the baseline and the floor share: Truestep's pacing, and the greeting and clock that bots need. */
+export abstract class PacedRoom extends Room {
+  protected tick = 0;
+  protected options!: RivalOptions;
+  readonly #pacer = new Pacer(() => performance.now(), false);
+
+  protected abstract motionOf(client: Client): Motion;
+  protected abstract receive(client: Client, type: RequestType, payload: Uint8Array): void;
+  /** Runs the due ticks, of which `tick` is the last, and writes to the clients. */
+  protected abstract advance(ticks: number): void;
+
+  override onCreate(options: RivalOptions): void {
+    this.options = options;
+    this.autoDispose = false;
+    const mapInfo = encodeMapInfo({ ...options.map, aoiBlockCells: DEFAULT_AOI_BLOCK_CELLS });
+    for (const type of [MessageType.MoveReq, MessageType.PathClaim])
+      this.onMessageBytes(type, (client: Client, payload: Uint8Array) => this.receive(client, type, payload));
+    this.onMessageBytes(MessageType.Hello, (client: Client) => {
+      client.sendBytes(MessageType.MapInfo, mapInfo);
+      sendMotion(client, this.motionOf(client));
+    });
+    this.onMessageBytes(MessageType.Ping, (client: Client, payload: Uint8Array) => {
+      const ping = decodeU32(payload);
+      if (!ping.ok) return;
+      const pong = { echo: ping.value, tick: this.#pacer.exactTick(), patchIntervalTicks: 1 };
+      client.sendBytes(MessageType.Pong, encodePong(pong));
+    });
+    this.#scheduleBeat();
+    stopPatchTimerAfterSimulationStarts(this);
+  }
+
+  #scheduleBeat(): void {
+    this.setSimulationInterval(() => this.#beat(), Math.max(1, Math.ceil(this.#pacer.msUntilNextTick())));
+  }
+
+  #beat(): void {
+    const ticks = this.#pacer.takeDueTicks();
+    if (ticks > 0) {
+      const startedMs = performance.now();
+      this.tick += ticks;
+      this.advance(ticks);
+      this.options.onBeat(this.tick, performance.now() - startedMs, 1);
+    }
+    this.#scheduleBeat();
+  }
+}
