@@ -4,8 +4,8 @@ import { wholeNumber } from "../../src/cli/arguments.js";
 import { runProgram } from "../../src/cli/run.js";
 import { type CheatOptions, type CheatResult, runCheats } from "./run.js";
 
-/** A bot that falls below this share of its speed was not trying, and its figures prove nothing. */
-const MIN_RATIO = 0.9;
+/** A bot below this share of its speed proves nothing. It leaves room for the time that transfers take. */
+const MIN_RATIO = 0.75;
 
 await runProgram(
   new Command("cheats")
