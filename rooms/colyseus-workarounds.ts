@@ -13,6 +13,8 @@ export function provideWebSocketGlobal(): void {
 
 interface RoomInternals {
   _onMessage(client: Client, frame: Buffer): void;
+  _reservedSeats: Record<string, [options: unknown, auth: unknown, taken: boolean, reconnecting: boolean]>;
+  _reservedSeatTimeouts: Record<string, NodeJS.Timeout>;
 }
 
 /**
@@ -59,6 +61,17 @@ export function decodingWeight(frame: Buffer): number | undefined {
 /** Without a catch-all, an unknown type goes into the close reason, and a long one ends the process. */
 export function ignoreUnknownMessages(room: Room): void {
   room.onMessage("*", () => {});
+}
+
+/** A room that is shutting down waits for every seat that was reserved and not taken, for up to 15 s. */
+export function cancelUnusedSeats(room: Room): void {
+  const { _reservedSeats: seats, _reservedSeatTimeouts: timeouts } = room as unknown as RoomInternals;
+  for (const [sessionId, [, , taken, reconnecting]] of Object.entries(seats)) {
+    if (taken || reconnecting) continue;
+    clearTimeout(timeouts[sessionId]);
+    delete timeouts[sessionId];
+    delete seats[sessionId];
+  }
 }
 
 /** The default patch timer is out of step with the tick. Stopping it any earlier starts a stray clock timer. */

@@ -1,5 +1,8 @@
 import { type Log, loggable } from "../../rooms/log.js";
 
+/** msgpackr quotes the start of a message that is too long, and a game's messages may hold secrets. */
+const QUOTED_MESSAGE = /(?<=end of buffer not reached).*/g;
+
 /** Importing `colyseus` loads `.env` files, which is wanted, and prints about it, which would spoil our output. */
 export async function importColyseus(): Promise<typeof import("colyseus")> {
   const { log, info, error } = console;
@@ -13,7 +16,9 @@ export async function importColyseus(): Promise<typeof import("colyseus")> {
 
 /** Colyseus logs on every bad frame or stale token, so its lines go through the throttled log too. */
 export function colyseusLogger(log: Log): object {
-  const detailOf = (parts: unknown[]): object => ({ detail: loggable(parts.map(loggable).join(" ")) });
+  const detailOf = (parts: unknown[]): object => ({
+    detail: loggable(parts.map(loggable).join(" ").replace(QUOTED_MESSAGE, "")),
+  });
   const ignore = (): void => {};
   return {
     trace: ignore,

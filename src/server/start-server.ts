@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Server } from "@colyseus/core";
+import { matchMaker, type Server } from "@colyseus/core";
 import type { Express } from "express";
+import { cancelUnusedSeats } from "../../rooms/colyseus-workarounds.js";
 import { resolveLimits } from "../../rooms/limits.js";
 import { createLog, throttled } from "../../rooms/log.js";
 import type { WorldHost } from "../../rooms/world/host.js";
@@ -124,6 +125,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       gracefullyShutdown: false,
     });
     undo.push(async () => {
+      const rooms = [...(world?.host.rooms ?? [])].map(({ roomId }) => matchMaker.getLocalRoomById(roomId));
+      for (const room of rooms) if (room) cancelUnusedSeats(room);
       await Promise.race([
         colyseus.gracefullyShutdown(false),
         sleep(ROOMS_CLOSE_MS, undefined, { ref: false }),

@@ -1,10 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { WebSocket } from "ws";
-import type { Limits } from "../../rooms/limits.js";
-import { hangUp } from "../../rooms/net/hang-up.js";
-import { MessageMeter } from "../../rooms/net/message-meter.js";
-import { LeaveCode } from "../../shared/wire/messages.js";
+import type { WebSocket } from "ws";
+import { meteredSocketClass, readInTurns, type SocketRules } from "./metered-socket.js";
 
 const PING_SLICES = 60;
 /** With a ping every 3 s, a silent client is dropped after 9 to 12 s: well past an honest stall. */
@@ -13,17 +10,11 @@ const UNANSWERED_PINGS = 3;
 const CLOSE_TIMEOUT_MS = 2000;
 /** Fragments are not messages and so have no rate. Honest ones are far larger than this. */
 const BYTES_PER_FRAGMENT = 256;
-/** A map's room applies the limits itself, and more precisely. This leaves it room to be first. */
-const LENIENCE = 3;
 /** More than the largest map's download, which a room does not count as backlog. */
 const SPARE_BACKLOG_BYTES = 8 * 1024 * 1024;
 
-export interface TransportRules {
-  readonly limits: Limits;
-  readonly nowMs: () => number;
+export interface TransportRules extends SocketRules {
   readonly allowWebSocket: (request: IncomingMessage) => boolean;
-  /** A socket flooded while no map's room was listening to it. */
-  readonly onFlood: () => void;
 }
 
 /** Colyseus's WebSocket transport, with limits on every socket and with its pings spread over time. */
@@ -47,6 +38,7 @@ export class PacedTransport extends WebSocketTransport {
         else done(false, 429, "Too many connections from this address");
       },
     });
+    this.wss.on("connection", (webSocket, request) => readInTurns(webSocket, request.socket));
     this.#maxBacklogBytes = maxBacklogBytes + SPARE_BACKLOG_BYTES;
   }
 
@@ -70,30 +62,4 @@ export class PacedTransport extends WebSocketTransport {
   terminateAll(): void {
     for (const client of this.wss.clients) client.terminate();
   }
-}
-
-/**
- * A socket can also send before it has joined, after it has left, and without naming a room at all.
- * The count is kept in `emit`, since Colyseus removes every message listener from a client that leaves.
- */
-function meteredSocketClass({ limits, nowMs, onFlood }: TransportRules): typeof WebSocket {
-  const lenient = {
-    messagesPerSecond: limits.messagesPerSecond * LENIENCE,
-    messageBurst: limits.messageBurst * LENIENCE,
-    floodSeconds: limits.floodSeconds * LENIENCE,
-    floodMessages: limits.floodMessages,
-  };
-  return class MeteredSocket extends WebSocket {
-    readonly #meter = new MessageMeter(lenient, nowMs());
-
-    override emit(event: string | symbol, ...args: unknown[]): boolean {
-      if (event !== "message" && event !== "ping" && event !== "pong") return super.emit(event, ...args);
-      if (this.isPaused) return false;
-      if (this.#meter.count(nowMs()) !== "flood") return super.emit(event, ...args);
-      onFlood();
-      this.close(LeaveCode.Flooding, "too many messages");
-      hangUp(this);
-      return false;
-    }
-  } as typeof WebSocket;
 }
