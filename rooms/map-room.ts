@@ -40,8 +40,8 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   onExit?(player: ActorOf<State>): void;
   /** Everyone has moved. What this changes goes out with the same tick's patch. */
   onTick?(tick: number): void;
-  /** A player or NPC is in another cell, by walking or by teleport. */
-  onCellChange?(actor: ActorOf<State>): void;
+  /** A player or NPC has entered a cell, by walking or by teleport. A fast one may be past it already. */
+  onCellChange?(actor: ActorOf<State>, cell: Cell): void;
   /** A player or NPC has reached the end of its route. */
   onArrive?(actor: ActorOf<State>): void;
   /** A player has stepped on a portal. Return false to keep them here. */
@@ -141,6 +141,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     const { ticket } = options as { ticket?: Ticket };
     if (!ticket) throw new ServerError(JoinErrorCode.Forbidden, "join a map through matchmaking");
     const player = await this.engine.players.join(client, ticket, () => this.engine.open);
+    this.engine.keepMessagesInOrder(client);
     this.#call(this.onEnter, actorOf(player), ticket.options);
   }
 
@@ -150,6 +151,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   override onReconnect(client: Client): void {
     this.engine.players.reconnect(client);
+    this.engine.keepMessagesInOrder(client);
   }
 
   override onLeave(client: Client, _code?: number): void {
@@ -192,7 +194,9 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   #zoneEvents(): ZoneEvents {
     return {
       refused: (player, refusal) => this.#call(this.onRefusal, actorOf(player), refusal),
-      changedCell: (actor) => this.onCellChange && this.#call(this.onCellChange, actorOf(actor)),
+      changedCell: (actor) =>
+        this.onCellChange &&
+        this.#call(this.onCellChange, actorOf(actor), { x: actor.cellX, y: actor.cellY }),
       arrived: (actor) => this.onArrive && this.#call(this.onArrive, actorOf(actor)),
       ticked: (tick) => this.#call(this.onTick, tick),
       enteredPortal: (player, portal) => {

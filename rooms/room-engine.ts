@@ -7,7 +7,7 @@ import {
   stopPatchTimerAfterSimulationStarts,
 } from "./colyseus-workarounds.js";
 import { Doorman } from "./net/doorman.js";
-import { Pacer } from "./pacer.js";
+import { MAX_CATCH_UP_TICKS, Pacer } from "./pacer.js";
 import { tunedObstacle } from "./replication/shape.js";
 import type { MapState } from "./state.js";
 import type { RunningRoom, WorldHost } from "./world/host.js";
@@ -99,6 +99,16 @@ export class RoomEngine implements RunningRoom {
     return serializer;
   }
 
+  /** The game's messages are sent at once, and Truestep's at the end of the tick. This keeps their order. */
+  keepMessagesInOrder(client: Client): void {
+    const enqueue = client.enqueueRaw.bind(client);
+    client.enqueueRaw = (data, options): void => {
+      const occupant = this.zone.occupants.get(client.sessionId);
+      if (occupant) this.zone.sendNewsOf(occupant);
+      enqueue(data, options);
+    };
+  }
+
   start(): void {
     const room = this.#room;
     interceptFrames(room, (client, frame, passOn) => this.#doorman.receive(client, frame, passOn));
@@ -124,6 +134,7 @@ export class RoomEngine implements RunningRoom {
     if (ticks === 0) return;
     const { nowMs, observers, log } = this.host;
     const startedMs = nowMs();
+    if (ticks === MAX_CATCH_UP_TICKS) this.zone.desk.pausedAtTick = this.zone.simulation.tick;
     for (let count = 0; count < ticks; count++) this.zone.step();
     this.#room.broadcastPatch();
     this.#doChores(ticks);

@@ -49,3 +49,19 @@ export function isFinitePoint(point: Point): boolean {
 export function samePlace(a: Point | Cell, b: Point | Cell): boolean {
   return a.x === b.x && a.y === b.y;
 }
+
+/** The cells that a segment passes through, in order, both ends included. An exact corner is cut. */
+export function cellsAlong(from: Point, to: Point): Cell[] {
+  const last = cellOf(to);
+  const [stepX, stepY] = [Math.sign(to.x - from.x), Math.sign(to.y - from.y)];
+  const cells = [cellOf(from)];
+  for (let { x, y } = cells[0]; x !== last.x || y !== last.y; ) {
+    // The share of the segment at which it leaves the cell on each axis.
+    const leaveX = x === last.x ? 2 : ((x + Math.max(stepX, 0)) * GRID_SIZE - from.x) / (to.x - from.x);
+    const leaveY = y === last.y ? 2 : ((y + Math.max(stepY, 0)) * GRID_SIZE - from.y) / (to.y - from.y);
+    if (leaveX <= leaveY + 1e-9) x += stepX;
+    if (leaveY <= leaveX + 1e-9) y += stepY;
+    cells.push({ x, y });
+  }
+  return cells;
+}

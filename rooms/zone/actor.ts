@@ -24,7 +24,7 @@ export interface Actor<E extends Entity = Entity> {
   /** Units a second. */
   readonly speed: number;
   readonly rooted: boolean;
-  /** The rest of its route is walked at the new speed. */
+  /** The rest of its route is walked at the new speed. 0 ends the route. */
   setSpeed(unitsPerSecond: number): void;
   stop(): void;
   /** Stops it, and refuses its player's requests until `unroot`. The game can still move it. */
@@ -39,7 +39,7 @@ export interface Actor<E extends Entity = Entity> {
 export interface Refusal {
   readonly request: "MoveReq" | "PathClaim";
   readonly reason: RefusalReason;
-  /** The game had just moved, stopped or slowed the player, or changed cells. It is not the client's fault. */
+  /** The game had just moved, stopped or slowed the player or changed cells, or the server had paused. */
   readonly excused: boolean;
   /** This request, or one just before it, came after its start tick, as honest ones do after a stall. */
   readonly late: boolean;

@@ -45,6 +45,10 @@ export class Occupant implements Actor {
   /** The cell that hooks last heard of. */
   cellX: number;
   cellY: number;
+  /** The cells of this tick's step, when it did not just go to the next one. */
+  passedCells: Cell[] | undefined = undefined;
+  /** Its epoch when it last arrived. A hook that takes it over first makes the arrival void. */
+  arrivedInEpoch = 0;
   /** The portal that it stands on. Only stepping onto one counts, so nobody bounces back on arrival. */
   portal: Portal | undefined = undefined;
   /** Rises with every takeover. */

@@ -31,6 +31,8 @@ interface Request {
 /** Queues requests, has them judged at the start of a tick, and answers each in order at its end. */
 export class RequestDesk {
   cellsChangedAtTick = Number.NEGATIVE_INFINITY;
+  /** When the room last fell so far behind that it dropped time, which puts every client's clock off. */
+  pausedAtTick = Number.NEGATIVE_INFINITY;
   readonly #simulation: Simulation;
   readonly #counters: Counters;
   readonly #onRefusal: (occupant: Occupant, refusal: Refusal) => void;
@@ -79,6 +81,10 @@ export class RequestDesk {
     if (occupant.replica.link) this.#surprised.add(occupant);
   }
 
+  queueMotionIfDue(occupant: Occupant): void {
+    if (this.#surprised.delete(occupant)) this.#queueMotion(occupant);
+  }
+
   /** OwnMotion goes first, so that a predicting client has the whole story when it sees a refusal. */
   queueAnswers(): void {
     const { tick } = this.#simulation;
@@ -120,6 +126,7 @@ export class RequestDesk {
     const wallsChanged = this.#ticksSince(this.cellsChangedAtTick) <= EXCUSE_TICKS;
     const excused =
       overtaken ||
+      this.#ticksSince(this.pausedAtTick) <= EXCUSE_TICKS ||
       this.#ticksSince(occupant.interferedAtTick) <= EXCUSE_TICKS ||
       (wallsChanged && (reason === "MapVersion" || reason === "ThroughWall"));
     this.#onRefusal(occupant, {

@@ -1,8 +1,9 @@
 import type { GameMap, Portal } from "../../shared/game-map.js";
-import { type Cell, cellCenter, distance, GRID_SIZE, type Point } from "../../shared/geometry.js";
+import { type Cell, cellCenter, cellsAlong, distance, GRID_SIZE, type Point } from "../../shared/geometry.js";
 import type { Random } from "../../shared/random.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
+import { waypointAt } from "../../shared/track.js";
 import type { Link } from "../net/link.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import type { Replica } from "../replication/replica.js";
@@ -56,7 +57,9 @@ export class Zone implements OccupantHost {
   readonly #portals: PortalIndex;
   readonly #byId: (Occupant | undefined)[] = [];
   /** Occupants that may be in another cell than hooks last heard of. */
-  readonly #inNewCell: Occupant[] = [];
+  #inNewCell: Occupant[] = [];
+  #spareList: Occupant[] = [];
+  readonly #arrivals: Occupant[] = [];
   #publishCount = 0;
 
   constructor(options: ZoneOptions) {
@@ -154,13 +157,18 @@ export class Zone implements OccupantHost {
     const { position, cell } = occupant;
     this.#aoi.place(occupant.replica, position.x, position.y);
     occupant.portal = this.#portals.at(cell.x, cell.y);
+    occupant.passedCells = undefined;
     this.#inNewCell.push(occupant);
   }
 
   /** The first message for the occupant's link, which is ready for patches from then on. */
-  firstState({ replica }: Occupant): Uint8Array {
+  firstState({ replica, epoch }: Occupant): Uint8Array {
+    const link = replica.link as Link;
+    // It shows whatever the game has done to the player so far, so nothing is left to acknowledge.
+    this.#showNewLegs();
+    link.heardEpoch = link.toldEpoch = epoch;
+    link.ready = true;
     const state = this.replicator.firstState(replica);
-    (replica.link as Link).ready = true;
     this.#options.counters.bytesSent += state.length;
     return state;
   }
@@ -171,15 +179,33 @@ export class Zone implements OccupantHost {
     this.#options.counters.bytesSent += link.flush();
   }
 
+  /** Call before a game's own message, so that it does not overtake news of what the game did first. */
+  sendNewsOf(occupant: Occupant): void {
+    const { link } = occupant.replica;
+    this.desk.queueMotionIfDue(occupant);
+    if (link?.urgent) this.#options.counters.bytesSent += link.flush();
+  }
+
   /** One tick: requests, movement, then portals and the game's hooks. */
   step(): void {
     const { events, counters } = this.#options;
     this.desk.judgeQueued();
     for (const id of this.simulation.step()) this.#noteMove(this.#byId[id] as Occupant);
     // Hooks may remove occupants and give their ids to others, so ids are resolved before any runs.
-    const arrivals = this.simulation.arrivals.map(({ id }) => this.#byId[id] as Occupant);
-    for (const occupant of this.#inNewCell.splice(0)) this.#reportCell(occupant);
-    for (const occupant of arrivals) if (occupant.present) events.arrived(occupant);
+    for (const { id } of this.simulation.arrivals) {
+      const occupant = this.#byId[id] as Occupant;
+      occupant.arrivedInEpoch = occupant.epoch;
+      this.#arrivals.push(occupant);
+    }
+    // Teleports by these hooks wait for the next tick, so two cells that send to each other cannot loop.
+    const inNewCell = this.#inNewCell;
+    [this.#inNewCell, this.#spareList] = [this.#spareList, inNewCell];
+    for (const occupant of inNewCell) this.#reportCells(occupant);
+    empty(inNewCell);
+    for (const occupant of this.#arrivals) {
+      if (occupant.present && occupant.arrivedInEpoch === occupant.epoch) events.arrived(occupant);
+    }
+    empty(this.#arrivals);
     events.ticked(this.simulation.tick);
     counters.ticks++;
   }
@@ -189,9 +215,7 @@ export class Zone implements OccupantHost {
    * wait for its turn unless a reply takes them along, and the clients' turns are spread evenly.
    */
   publish(patchIntervalTicks = 1): void {
-    const { newLegs, bodies } = this.simulation;
-    for (const body of newLegs) if (bodies[body.id] === body) this.#byId[body.id]?.replica.showLeg(body.leg);
-    empty(newLegs);
+    this.#showNewLegs();
     this.desk.queueAnswers();
 
     const turn = this.#publishCount++ % patchIntervalTicks;
@@ -204,18 +228,42 @@ export class Zone implements OccupantHost {
     this.#options.counters.bytesSent += bytesSent;
   }
 
-  #noteMove(occupant: Occupant): void {
-    const { rawX, rawY } = occupant.body.mover;
-    this.#aoi.place(occupant.replica, rawX, rawY);
-    if (Math.floor(rawX / GRID_SIZE) !== occupant.cellX || Math.floor(rawY / GRID_SIZE) !== occupant.cellY) {
-      this.#inNewCell.push(occupant);
-    }
+  #showNewLegs(): void {
+    const { newLegs, bodies } = this.simulation;
+    for (const body of newLegs) if (bodies[body.id] === body) this.#byId[body.id]?.replica.showLeg(body.leg);
+    empty(newLegs);
   }
 
-  #reportCell(occupant: Occupant): void {
-    const { rawX, rawY } = occupant.body.mover;
-    const x = Math.floor(rawX / GRID_SIZE);
-    const y = Math.floor(rawY / GRID_SIZE);
+  #noteMove(occupant: Occupant): void {
+    const { mover } = occupant.body;
+    const x = mover.rawX;
+    const y = mover.rawY;
+    this.#aoi.place(occupant.replica, x, y);
+    const cellsAway =
+      Math.abs(Math.floor(x / GRID_SIZE) - occupant.cellX) +
+      Math.abs(Math.floor(y / GRID_SIZE) - occupant.cellY);
+    if (cellsAway === 0) return;
+    this.#inNewCell.push(occupant);
+    if (cellsAway === 1) return;
+    // A fast entity, or a claim that spends the allowance at once, must not hop over a portal or a trap.
+    const { track, speed } = occupant.body.motion;
+    occupant.passedCells = cellsAlong(waypointAt(track, this.simulation.tick - 1, speed), { x, y });
+  }
+
+  #reportCells(occupant: Occupant): void {
+    const { passedCells, epoch } = occupant;
+    occupant.passedCells = undefined;
+    if (passedCells) {
+      for (const { x, y } of passedCells) if (occupant.epoch === epoch) this.#reportCell(occupant, x, y);
+    } else {
+      const { mover } = occupant.body;
+      this.#reportCell(occupant, Math.floor(mover.rawX / GRID_SIZE), Math.floor(mover.rawY / GRID_SIZE));
+    }
+    // A hook stopped it short of the cell that it is really in; that is reported on the next tick.
+    if (passedCells && occupant.epoch !== epoch) this.#inNewCell.push(occupant);
+  }
+
+  #reportCell(occupant: Occupant, x: number, y: number): void {
     if (!occupant.present || (x === occupant.cellX && y === occupant.cellY)) return;
     const portal = this.#portals.at(x, y);
     const steppedOn = portal !== occupant.portal;

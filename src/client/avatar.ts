@@ -1,7 +1,7 @@
 import { distance, type Point } from "../../shared/geometry.js";
 import type { Grid } from "../../shared/grid.js";
 import { indexAfter, lastWaypoint } from "../../shared/track.js";
-import { encodeU32, HELLO_PREDICTS } from "../../shared/wire/control.js";
+import { encodeU32, HELLO_PREDICTS, type Pong } from "../../shared/wire/control.js";
 import { MessageType, type RequestType } from "../../shared/wire/messages.js";
 import type { OwnMotion } from "../../shared/wire/own-motion.js";
 import type { Reply } from "../../shared/wire/reply.js";
@@ -39,6 +39,7 @@ export class Avatar {
     this.pilot = new Pilot(grid, this.#predictor, {
       send: (type, payload, tick) => this.request(type, payload, tick),
       arrived: (at) => channel.emit("arrive", at),
+      abandoned: (target) => channel.emit("abandon", target),
     });
     channel.send(MessageType.MotionAck, encodeU32(first.epoch));
   }
@@ -69,6 +70,11 @@ export class Avatar {
     return track.slice(indexAfter(track, this.tick)).map(({ x, y }) => ({ x, y }));
   }
 
+  /** Rises whenever the game takes the avatar over. It carries on through a resumed connection. */
+  get epoch(): number {
+    return this.#epoch;
+  }
+
   /** Glides in from where an earlier connection had the avatar. */
   startFrom(drawn: Point): void {
     const nowMs = this.#channel.nowMs();
@@ -76,7 +82,7 @@ export class Avatar {
   }
 
   update(): void {
-    this.pilot.update(this.tick);
+    if (!this.#clock.doubted) this.pilot.update(this.tick);
   }
 
   request(type: RequestType, payload: Uint8Array, tick: number): void {
@@ -87,6 +93,7 @@ export class Avatar {
   onReply(type: number, { reason, x, y }: Reply): void {
     if (!this.#predictor.settle(reason)) this.#channel.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
     if (reason === "Ok") return;
+    if (reason === "TimeOrder") this.#clock.doubt();
     if (reason === "MapVersion") this.pilot.avoidClaims(this.tick);
     const request = type === MessageType.MoveResp ? "MoveReq" : "PathClaim";
     this.#channel.emit("refusal", { request, reason, position: { x, y } });
@@ -97,7 +104,7 @@ export class Avatar {
     const takenOver = own.epoch !== this.#epoch;
     const speedChanged = own.motion.speed !== this.speed;
     this.#epoch = own.epoch;
-    this.#correct(own.teleported, () => this.#predictor.correct(own, takenOver));
+    const dropped = takenOver && pilot.intent?.kind === "route" ? pilot.intent.target : undefined;
     if (takenOver) {
       this.#channel.send(MessageType.MotionAck, encodeU32(own.epoch));
       // Keys that are still held go on counting; a click from before the game took over does not.
@@ -105,6 +112,14 @@ export class Avatar {
     }
     // A claim in flight was timed for the old speed.
     if (speedChanged && this.#predictor.hasPending) pilot.planAgain();
+    // Listeners come last, since they may give the next order.
+    this.#correct(own.teleported, () => this.#predictor.correct(own, takenOver));
+    if (dropped) this.#channel.emit("abandon", dropped);
+  }
+
+  /** A clock that was far off jumps, and the prediction with it. */
+  onPong(pong: Pong): void {
+    this.#correct(false, () => this.#clock.receive(pong, this.#channel.nowMs()));
   }
 
   onWallsChanged(): void {

@@ -13,7 +13,7 @@ const VIEW_MARGIN_TICKS = 1.5;
 /** Clocks run this much faster or slower to catch up: unnoticeably, unless they are over a tick off. */
 const SLEW_RATE = 0.03;
 const HURRIED_SLEW_RATE = 0.1;
-const JUMP_TICKS = 8;
+const JUMP_TICKS = 5;
 
 /** A tick offset from the local clock that moves to a new value gradually. */
 class SlewedOffset {
@@ -52,6 +52,8 @@ interface Sample {
  */
 export class ClockSync {
   patchIntervalTicks = 1;
+  /** Whether the room has found the clock too far ahead, and no pong has set it since. */
+  doubted = false;
   readonly #samples: Sample[] = [];
   readonly #own = new SlewedOffset();
   readonly #view = new SlewedOffset();
@@ -81,6 +83,11 @@ export class ClockSync {
     return nowMs - (this.#sentAtMs ?? nowMs);
   }
 
+  doubt(): void {
+    this.doubted = true;
+    this.#nextPingMs = Number.NEGATIVE_INFINITY;
+  }
+
   /** The id of a ping to send now, if one is due. One at a time, so that a stall spoils only one sample. */
   takePing(nowMs: number): number | undefined {
     if (this.#sentAtMs === undefined && nowMs >= this.#nextPingMs) {
@@ -97,6 +104,9 @@ export class ClockSync {
     // The route may have changed, and then the old samples should be outvoted soon.
     if (samples.length > 0 && samples.every(({ up }) => Math.abs(up - sample.up) > 1))
       this.#eagerPings = SAMPLE_COUNT;
+    // Delay only ever raises this, so a fall means that the room has paused, and lost time for good.
+    if (samples.every(({ up }) => up - sample.up > JITTER_CAP_TICKS)) samples.length = 0;
+    this.doubted = false;
     if (samples.push(sample) > SAMPLE_COUNT) samples.shift();
     this.#sentAtMs = undefined;
     this.#nextPingMs = nowMs + (this.#eagerPings-- > 0 ? EAGER_PING_MS : CALM_PING_MS);

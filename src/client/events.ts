@@ -1,4 +1,4 @@
-import type { Point } from "../../shared/geometry.js";
+import type { Cell, Point } from "../../shared/geometry.js";
 import type { RefusalReason } from "../../shared/reasons.js";
 import type { CellChange, MapInfo } from "../../shared/wire/map-info.js";
 import type { Other } from "./others.js";
@@ -42,6 +42,8 @@ export interface PlayerEvents<Fields = unknown> {
   refusal: RefusedRequest;
   /** The server has confirmed the route of a `moveTo`, and the avatar is at its end. */
   arrive: Point;
+  /** The `moveTo` for this cell is given up: the game took over, or the search for a route was too long. */
+  abandon: Cell;
   /** The player is on a map: at first, after travel, and after a reconnection. */
   map: MapInfo;
   /** Cells opened or closed. `map.grid` has the change already. */

@@ -49,7 +49,7 @@ export class MapSession {
       if (decoded.ok) this.avatar?.onReply(type, decoded.reply);
     } else if (type === MessageType.Pong) {
       const decoded = decodePong(payload);
-      if (decoded.ok) this.clock.receive(decoded.pong, this.#channel.nowMs());
+      if (decoded.ok) this.avatar?.onPong(decoded.pong);
     } else if (type === MessageType.MapInfo) {
       const decoded = decodeMapInfo(payload);
       if (decoded.ok) this.map = decoded.map;

@@ -42,6 +42,7 @@ interface Piece {
 export interface PilotOutput {
   send(type: RequestType, payload: Uint8Array, tick: number): void;
   arrived(at: Point): void;
+  abandoned(target: Cell): void;
 }
 
 /** Turns the intent into requests, again whenever the predicted motion no longer serves it. */
@@ -116,7 +117,9 @@ export class Pilot {
     const route = planRoute(this.#grid, cellOf(start), target);
     if (!route.ok) {
       // NoPath means that a door has closed on the predicted position; the room is about to move it.
-      if (route.reason === "SearchLimit") this.intent = { kind: "stop" };
+      if (route.reason === "NoPath") return;
+      this.intent = { kind: "stop" };
+      this.#output.abandoned(target);
       return;
     }
     const { corners } = route;

@@ -278,3 +278,27 @@ test("others enter and leave with typed events", () => {
     ["enter", me.occupant.id],
   ]);
 });
+
+test("a teleport abandons the destination, and a listener can give the next", () => {
+  const { goTo, frames, me } = scene();
+  const abandoned = [];
+  me.events.on("abandon", (cell) => abandoned.push(cell));
+  me.events.on("correction", ({ teleported }) => teleported && goTo(52, 5));
+  goTo(20, 2);
+  frames(500);
+  me.occupant.teleport(cellCenter(50, 5));
+  frames(2000);
+  expect([abandoned, me.occupant.position]).toEqual([[{ x: 20, y: 2 }], cellCenter(52, 5)]);
+});
+
+test("after the server has paused, one refusal sets the clock right, and the avatar glides", () => {
+  const { room, goTo, frames, me, refusals } = scene();
+  goTo(30, 2);
+  frames(500);
+  room.nowMs += 1500;
+  frames(16);
+  goTo(20, 9);
+  expect(Math.max(...frames(8000).own)).toBeLessThan(4);
+  expect(refusals.map(({ reason }) => reason)).toEqual(["TimeOrder"]);
+  expect(me.occupant.position).toEqual(cellCenter(20, 9));
+});

@@ -334,3 +334,63 @@ describe("a game's own fields and messages", () => {
     ]);
   });
 });
+
+test("spending the allowance in one tick hops over no cell and no portal", async () => {
+  const [cells, portals] = [[], []];
+  const hooks = {
+    onCellChange: (_actor, { x }) => void cells.push(x),
+    onPortal: (_actor, { x }) => portals.push(x) < 0,
+  };
+  const map = openMap("field", 20, 5, { portals: [{ x: 3, y: 0, width: 1, height: 5, map: "field" }] });
+  const { server, ada, room, actor } = await game({ map, hooks });
+  await server.step(20);
+  ada.claim(room.tick - 10, [
+    [2, 2, 0],
+    [4, 2, 10],
+  ]);
+  await server.step();
+  expect([actor.cell.x, cells, portals]).toEqual([4, [3, 4], [3]]);
+});
+
+test("whoever a hook teleports on their last step has not arrived", async () => {
+  const hooks = { onCellChange: (actor, { x }) => x === 3 && actor.teleport(cellCenter(9, 1)) };
+  const { server, ada, actor, of } = await game({ hooks, speed: 160 });
+  ada.move(28, 20);
+  await server.step(3);
+  expect([actor.position, of("onArrive")]).toEqual([cellCenter(9, 1), []]);
+});
+
+test("a teleport in onEnter is in the first state, and voids no request", async () => {
+  class Game extends MapRoom {
+    onEnter = (player) => player.teleport(cellCenter(9, 2));
+  }
+  const server = await testServer({ maps: [house], room: Game });
+  const ada = await server.join();
+  expect(ada.self.toX).toBe(76);
+  ada.move(76, 12);
+  await server.step();
+  expect(ada.replies[0].reason).toBe("Ok");
+});
+
+test("a game's message does not overtake the teleport before it", async () => {
+  const server = await testServer({ maps: [house], realTime: true });
+  const player = await server.connect();
+  const arrival = new Promise((resolve) => player.on("arrive", resolve));
+  player.onMessage("go", (point) => player.moveTo(point));
+  const actor = server.room().actors.get(player.id);
+  await until(() => actor.replica.link.predicts);
+  actor.teleport(cellCenter(9, 2));
+  actor.client.send("go", cellCenter(10, 2));
+  expect(await arrival).toEqual(cellCenter(10, 2));
+});
+
+test("refusals just after the server has paused are excused", async () => {
+  const { server, ada, room, of } = await game();
+  server.advance(1500);
+  ada.claim(room.tick + 30, [
+    [2, 2, 0],
+    [3, 2, 5],
+  ]);
+  await server.step();
+  expect(of("onRefusal")).toMatchObject([{ reason: "TimeOrder", excused: true }]);
+});

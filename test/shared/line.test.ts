@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cellCenter, cellLineBlocked, Grid, lineBlocked } from "../../shared/index.js";
+import { cellsAlong } from "../../shared/geometry.js";
+import { cellCenter, cellLineBlocked, cellOf, Grid, lineBlocked } from "../../shared/index.js";
 import { seededRandom } from "../../shared/random.js";
 import { oracleBlocked } from "../support/line-oracle.js";
 import { randomGrid } from "../support/maps.js";
@@ -66,4 +67,19 @@ test("a grid's version follows its content", () => {
   expect(grid.version).toBe(Grid.fromRows(["..#", "#.."]).version);
   grid.setBlocked(0, 1, false);
   expect(grid.version).toBe(before);
+});
+
+test("the cells along a segment join its ends, step by step, and each is touched by it", () => {
+  fc.assert(
+    fc.property(points, points, (from, to) => {
+      const along = cellsAlong(from, to);
+      expect([along[0], along.at(-1)]).toEqual([cellOf(from), cellOf(to)]);
+      along.forEach((cell, index) => {
+        const before = along[index - 1];
+        if (before) expect(Math.max(Math.abs(cell.x - before.x), Math.abs(cell.y - before.y))).toBe(1);
+        expect(oracleBlocked({ blocked: (x, y) => x === cell.x && y === cell.y }, from, to)).toBe(true);
+      });
+    }),
+    { numRuns: 300 },
+  );
 });
