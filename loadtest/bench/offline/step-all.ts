@@ -8,6 +8,8 @@ import { allocatedBytes } from "./allocation.js";
 
 /** Steps between new goals. The nearest third of the goals are reached in them, so arrivals count too. */
 const STEPS_PER_BATCH = 10;
+/** Enough for the farthest goal. The list of who moved then empties, and the next goals fill it again. */
+const STEPS_TO_REST = 20;
 const WARM_UP_BATCHES = 100;
 
 export interface StepFigures {
@@ -15,6 +17,8 @@ export interface StepFigures {
   readonly worldUs: number;
   readonly bareUs: number;
   readonly allocatedBytesPerStep: number;
+  /** The same while everyone keeps stopping and setting off. */
+  readonly stopAndGoBytesPerStep: number;
 }
 
 /** The least that a step can be: the World's arithmetic and list of who moved, on plain typed arrays. */
@@ -80,6 +84,9 @@ export function timeStepAll(count: number, batches: number, seed: number): StepF
   const stepWorld = (): void => {
     for (let step = 0; step < STEPS_PER_BATCH; step++) world.stepAll(TICK_SECONDS);
   };
+  const stepWorldToRest = (): void => {
+    for (let step = 0; step < STEPS_TO_REST; step++) world.stepAll(TICK_SECONDS);
+  };
   const stepBare = (): void => {
     for (let step = 0; step < STEPS_PER_BATCH; step++) bare.step(TICK_SECONDS);
   };
@@ -101,6 +108,7 @@ export function timeStepAll(count: number, batches: number, seed: number): StepF
     worldUs: spreadOf(worldUs.slice(WARM_UP_BATCHES)).median,
     bareUs: spreadOf(bareUs.slice(WARM_UP_BATCHES)).median,
     allocatedBytesPerStep: allocatedBytes(setGoals, stepWorld, batches) / STEPS_PER_BATCH,
+    stopAndGoBytesPerStep: allocatedBytes(setGoals, stepWorldToRest, batches) / STEPS_TO_REST,
   };
 }
 

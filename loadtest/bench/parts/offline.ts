@@ -104,16 +104,20 @@ export const step: Part = async ({ players = DEFAULT_PLAYERS, large, repeats }, 
     }
     results.push({ movers, ...spreadsOf(runs) });
   }
-  const rows = results.map(({ movers, worldUs, bareUs, allocatedBytesPerStep }) => [
+  const rows = results.map(({ movers, worldUs, bareUs, allocatedBytesPerStep, stopAndGoBytesPerStep }) => [
     `${figure(movers)} movers`,
     spreadText(worldUs, 1),
     spreadText(bareUs, 1),
     spreadText(allocatedBytesPerStep, 0),
+    spreadText(stopAndGoBytesPerStep, 0),
   ]);
   return {
     figures: results,
-    text: table([["World.stepAll", "a step, µs", "bare loop, µs", "bytes allocated a step"], ...rows]),
-    targets: results.flatMap(({ movers, worldUs, bareUs, allocatedBytesPerStep }) => [
+    text: table([
+      ["World.stepAll", "a step, µs", "bare loop, µs", "bytes allocated a step", "in stop and go"],
+      ...rows,
+    ]),
+    targets: results.flatMap(({ movers, worldUs, bareUs, allocatedBytesPerStep, stopAndGoBytesPerStep }) => [
       ...target(
         `stepAll at ${figure(movers)}: time / bare loop`,
         worldUs.median / bareUs.median,
@@ -122,7 +126,7 @@ export const step: Part = async ({ players = DEFAULT_PLAYERS, large, repeats }, 
       ),
       ...target(
         `stepAll at ${figure(movers)}: bytes allocated a step`,
-        allocatedBytesPerStep.median,
+        Math.max(allocatedBytesPerStep.median, stopAndGoBytesPerStep.median),
         "at most",
         0,
       ),
