@@ -84,7 +84,8 @@ async function unlistIfDead(rooms: readonly IRoomCache[]): Promise<void> {
 async function roomsOf(map: string): Promise<IRoomCache[]> {
   // The Redis driver looks for the name in each room's JSON text, unescaped; this compares properly.
   const rooms = (await matchMaker.query({})).filter(({ name }) => name === map);
-  return rooms.sort((a, b) => channelOf(a) - channelOf(b) || a.roomId.localeCompare(b.roomId));
+  // A channel is there twice once a process that was taken for dead wakes up, and then the fuller one wins.
+  return rooms.sort((a, b) => channelOf(a) - channelOf(b) || b.clients - a.clients);
 }
 
 function channelOf(room: IRoomCache): number {

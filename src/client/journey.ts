@@ -131,7 +131,7 @@ export class Journey {
   async #recover(lost: Visit): Promise<Visit | undefined> {
     const deadlineMs = this.#nowMs() + this.#reconnectMs;
     let ending = lost.ending as Ending;
-    let { room } = lost;
+    let room: Room | undefined = lost.room;
     for (let waitMs = FIRST_RETRY_MS; !this.#closed; waitMs = Math.min(2 * waitMs, LONGEST_RETRY_MS)) {
       const { code, reason } = ending;
       if (code >= FIRST_DELIBERATE_CODE && !RECOVERABLE_CODES.includes(code)) {
@@ -142,9 +142,10 @@ export class Journey {
       this.#setStatus("reconnecting");
       try {
         const resumable = code < FIRST_DELIBERATE_CODE || code === MAY_TRY_RECONNECT;
-        const resumed = resumable ? await this.#dialer.resume(room) : undefined;
-        if (!resumed && this.#closed) break;
-        room = resumed ?? (await this.#dialer.join(this.visit.session.map?.name));
+        // Asking again for a session that is over would send every join to the same side of a round robin.
+        room = room && resumable ? await this.#dialer.resume(room) : undefined;
+        if (!room && this.#closed) break;
+        room ??= await this.#dialer.join(this.visit.session.map?.name);
         const visit = await this.#open(room);
         if (visit.session.ready) return visit;
         ending = visit.ending as Ending;

@@ -1,7 +1,24 @@
 import { matchMaker, type ServerOptions } from "@colyseus/core";
 import { RedisDriver } from "@colyseus/redis-driver";
 import { RedisPresence } from "@colyseus/redis-presence";
+import type { Redis } from "ioredis";
 import { connectRedis } from "../store/redis-connection.js";
+
+/** Rooms that open at the same moment are not listed yet, so each choice is noted for a few seconds. */
+const PLACE_SCRIPT = `
+  local room, processes, places = ARGV[1], cjson.decode(ARGV[2]), cjson.decode(ARGV[3])
+  local noted = redis.call("HGETALL", KEYS[1])
+  for index = 1, #noted, 2 do
+    if noted[index] ~= room then places[noted[index]] = places[noted[index]] or noted[index + 1] end
+  end
+  local counts, best = {}, processes[1]
+  for _, process in pairs(places) do counts[process] = (counts[process] or 0) + 1 end
+  for _, process in ipairs(processes) do
+    if (counts[process] or 0) < (counts[best] or 0) then best = process end
+  end
+  redis.call("HSET", KEYS[1], room, best)
+  redis.call("EXPIRE", KEYS[1], 3)
+  return best`;
 
 /** What Colyseus needs in order to share matchmaking with the other processes on a Redis. */
 export async function clusterOptions(redisUrl: string, publicAddress: string): Promise<ServerOptions> {
@@ -20,21 +37,26 @@ export async function clusterOptions(redisUrl: string, publicAddress: string): P
     presence: new RedisPresence(forPresence),
     driver: new RedisDriver(forDriver),
     publicAddress,
-    selectProcessIdToCreateRoom: processWithFewestRooms,
+    selectProcessIdToCreateRoom: (name, options) =>
+      processWithFewestRooms(forDriver, roomKey(name, options?.channel)),
   };
 }
 
-/** Counts the listed rooms. Colyseus's own choice goes by counts that are up to a second old. */
-async function processWithFewestRooms(): Promise<string> {
-  const [processes, rooms, turn] = await Promise.all([
-    matchMaker.stats.fetchAll(),
-    matchMaker.query({}),
-    matchMaker.presence.incr("truestep:placements"),
-  ]);
-  const roomCountOf = (id: string): number => rooms.filter(({ processId }) => processId === id).length;
-  const ids = processes.map(({ processId }) => processId).sort();
-  const fewest = Math.min(...ids.map(roomCountOf));
-  const emptiest = ids.filter((id) => roomCountOf(id) === fewest);
-  // Maps that open at the same moment all see the same counts, so they take turns.
-  return emptiest[turn % emptiest.length] ?? matchMaker.processId;
+/** Colyseus's own choice goes by counts that are up to a second old. */
+async function processWithFewestRooms(redis: Redis, room: string): Promise<string> {
+  const [processes, rooms] = await Promise.all([matchMaker.stats.fetchAll(), matchMaker.query({})]);
+  if (processes.length === 0) return matchMaker.processId;
+  const leastBusyFirst = processes.sort((a, b) => a.ccu - b.ccu).map(({ processId }) => processId);
+  const listed = Object.fromEntries(
+    rooms.map(({ name, metadata, roomId, processId }) => [
+      roomKey(name, metadata?.channel ?? roomId),
+      processId,
+    ]),
+  );
+  const args = [room, JSON.stringify(leastBusyFirst), JSON.stringify(listed)];
+  return (await redis.eval(PLACE_SCRIPT, 1, "truestep:placements", ...args)) as string;
+}
+
+function roomKey(name: string, channel: unknown): string {
+  return JSON.stringify([name, channel]);
 }

@@ -25,11 +25,11 @@ async function twoProcesses(flags = []) {
 }
 
 describeWithRedis("two processes on one Redis", () => {
-  test("maps spread and open once, a player has one login, and a stop hands players over where they are", async () => {
+  test("maps spread evenly and open once, a player has one login, and a stop hands players over where they are", async () => {
     const { servers, urls, owner } = await twoProcesses();
     const rush = await Promise.all([..."abcd"].flatMap((map) => urls.map((url) => joinAt(url, map))));
     expect(new Set(rush.map(({ room }) => room.roomId)).size).toBe(4);
-    expect(new Set(rush.map(({ room }) => owner(room)))).toEqual(new Set(servers));
+    expect(servers.map((server) => rush.filter(({ room }) => owner(room) === server).length)).toEqual([4, 4]);
 
     const first = await joinAt(urls[0], "a", { guestKey });
     const player = await connect({ url: [...urls].reverse(), map: "b", guestKey });

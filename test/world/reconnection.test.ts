@@ -110,6 +110,25 @@ test("the stock SDK's automatic reconnection resumes the entity, and its state i
   expect([...ada.room.state.entities.keys()].sort()).toEqual([ada.id, newcomer.id].sort());
 });
 
+test("the stock SDK's automatic reconnection may arrive before the old socket has closed", async () => {
+  vi.spyOn(console, "info").mockImplementation(() => {});
+  const server = await testServer({ maps });
+  const ada = await server.join();
+  Object.assign(ada.room.reconnection, { enabled: true, minUptime: 0 });
+  const back = new Promise((resolve) => ada.room.onReconnect(resolve));
+  const oldSocket = socketOf(server, ada.id);
+  const { wss } = server.colyseus.transport;
+  // Only the client learns that its connection is gone.
+  const { ws } = ada.room.connection.transport;
+  ws.onclose = null;
+  ada.room.connection.events.onclose({ code: 1006 });
+  await until(() => wss.clients.size === 2);
+  oldSocket.terminate();
+  await back;
+  await walk(server, ada, 20, 40);
+  expect(everyone(server)).toEqual([{ id: ada.id, map: "town", x: 20, y: 40 }]);
+});
+
 test("a made-up reconnection token gets nothing", async () => {
   const server = await testServer({ maps });
   const ada = await server.join();
@@ -151,6 +170,22 @@ test("a guest without a key keeps its entity when the first attempt to resume me
   await until(() => player.room !== room);
   expect(fetch).toHaveBeenCalledTimes(2);
   expect(everyone(server)).toEqual([{ id, map: "town", x: 20, y: 20 }]);
+});
+
+test("truestep/client gets past a load balancer that sends every other request to a dead process", async () => {
+  const server = await testServer({ maps, realTime: true, limits: { reconnectSeconds: 0 } });
+  const realFetch = globalThis.fetch;
+  const fetch = vi.spyOn(globalThis, "fetch");
+  onTestFinished(() => fetch.mockRestore());
+  const player = await server.connect({ guestKey });
+  const { id } = player;
+  let requests = 0;
+  fetch.mockImplementation(async (...args) =>
+    requests++ % 2 ? new Response("", { status: 502 }) : realFetch(...args),
+  );
+  socketOf(server, id).terminate();
+  await until(() => player.id !== id);
+  expect(requests).toBe(3);
 });
 
 test("truestep/client comes back to a restarted server, even one that has lost its map", async () => {
