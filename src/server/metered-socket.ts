@@ -51,13 +51,14 @@ export function readInTurns(webSocket: WebSocket, tcp: Duplex): void {
   const { emit } = tcp;
   tcp.emit = (event: string | symbol, ...args: unknown[]): boolean => {
     const chunk = args[0] as Buffer;
-    if (event === "data" && chunk.length > BYTES_PER_TURN && !tcp.destroyed) {
+    if (event === "data" && chunk.length > BYTES_PER_TURN) {
+      if (tcp.destroyed) return false;
       tcp.pause().unshift(chunk.subarray(BYTES_PER_TURN));
       setImmediate(() => webSocket.isPaused || tcp.resume());
       return emit.call(tcp, event, chunk.subarray(0, BYTES_PER_TURN));
     }
-    // When a connection is cut, `ws` would parse all that is left at once.
-    if (event === "close" && tcp.readableLength > BYTES_PER_TURN) tcp.read = (): Buffer => Buffer.alloc(0);
+    // When a connection is cut, `ws` would parse all that is left at once. Reading it here discards it.
+    if (event === "close" && tcp.readableLength > BYTES_PER_TURN) tcp.read(tcp.readableLength);
     return emit.call(tcp, event, ...args);
   };
 }

@@ -122,6 +122,17 @@ describe("the message rate", () => {
     expect(Math.max(...countsByTurn)).toBeLessThan(1000);
   });
 
+  test("a connection that is cut in the middle of a large read leaves the room running", async () => {
+    const server = await testServer({ maps, limits: { messageBurst: 10_000 } });
+    const [client, neighbour] = [await rawPlayer(server), await rawPlayer(server)];
+    server.room().onMessage(1, ({ ref }) => ref.terminate());
+    client.write(Buffer.alloc(8 * 5000, wireFrame(0x82, Buffer.of(Protocol.ROOM_DATA, 1))));
+    await client.closed;
+    neighbour.move();
+    await neighbour.step(3);
+    expect(reasonsOf(neighbour)).toEqual(["Ok"]);
+  });
+
   test("a flood sent in pulses is still a flood", () => {
     const meter = new MessageMeter(resolveLimits(), 0);
     const pulse = (atMs) => Array.from({ length: 1500 }, () => meter.count(atMs)).at(-1);
