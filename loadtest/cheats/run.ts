@@ -24,6 +24,7 @@ const MAX_RATIO = 1.02;
 const GRACE_SECONDS = 0.5;
 const GRACE_UNITS = 0.75 * GRID_SIZE;
 const ROUNDING_UNITS = 1e-6;
+const SILENCE_MS = 20_000;
 
 export interface CheatOptions {
   readonly seconds: number;
@@ -85,10 +86,19 @@ async function play(cheat: Cheat, url: string, speed: number, running: () => boo
     map: cheat.map ?? LANE_MAP,
     timed: cheat.timed ?? false,
   });
-  await bot.join();
-  for (let round = 0; running(); round++) await cheat.play(bot, round);
-  await bot.leave();
+  await answered(bot.join(), `the join of "${cheat.name}"`);
+  for (let round = 0; running(); round++)
+    await answered(cheat.play(bot, round), `round ${round} of "${cheat.name}"`);
+  await answered(bot.leave(), `the goodbye of "${cheat.name}"`);
   return bot.replies;
+}
+
+/** Every request is owed a reply, so silence is a failure and must not leave the run hanging. */
+function answered(work: Promise<unknown>, what: string): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`${what} was not answered`)), SILENCE_MS);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 /** The library reports only its refusals. */
