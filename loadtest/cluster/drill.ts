@@ -5,7 +5,7 @@ import { pick } from "../../shared/random.js";
 import { connect, createGuestKey, type Player } from "../../src/client/index.js";
 import { openRedisStore } from "../../src/store/redis-store.js";
 import { audit, machineNowMs, type Sighting } from "./ledger.js";
-import type { Report } from "./member.js";
+import type { Report, Step } from "./member.js";
 import { killChild } from "./redis-server.js";
 import { HEIGHT, RING, WIDTH } from "./ring.js";
 
@@ -22,6 +22,8 @@ export class Drill {
   readonly #redisUrl: string;
   readonly #children: ChildProcess[] = [];
   readonly #sightings: Sighting[] = [];
+  /** Kept only from the end of the crossings. */
+  readonly #steps: Step[] = [];
   readonly #bots: Player[] = [];
   readonly #closures: string[] = [];
   #crossing = true;
@@ -72,7 +74,7 @@ export class Drill {
     const victims = everyone.filter(({ process }) => process === doomed);
     const store = await openRedisStore(this.#redisUrl);
     const killedAtMs = Date.now();
-    let oldestMs = 0;
+    let lostMs = 0;
     try {
       await killChild(this.#children[doomed]);
       const atMs = machineNowMs();
@@ -81,16 +83,20 @@ export class Drill {
         victims.map(async (victim) => {
           const { record } = await store.load(victim.playerId);
           if (!record) throw new Error(`${victim.playerId} was never saved`);
-          oldestMs = Math.max(oldestMs, killedAtMs - record.savedAtMs);
+          // An old record of a player who has stood still since has lost nothing.
+          const firstLost = this.#steps.find(
+            (step) => step.sessionId === victim.sessionId && step.atMs > record.savedAtMs,
+          );
+          if (firstLost) lostMs = Math.max(lostMs, killedAtMs - firstLost.atMs);
           this.#sightings.push({ ...victim, kind: "exit", map: record.map, x: record.x, y: record.y, atMs });
         }),
       );
     } finally {
       await store.close();
     }
-    if (oldestMs > MOST_LOST_MS) throw new Error(`a walking player's record was ${oldestMs} ms old`);
+    if (lostMs > MOST_LOST_MS) throw new Error(`a player lost ${lostMs} ms of walking`);
     await this.#settle();
-    return `one process killed: its ${victims.length} players were back on the other in ${((Date.now() - killedAtMs) / 1000).toFixed(1)} s, at positions saved at most ${(oldestMs / 1000).toFixed(1)} s before`;
+    return `one process killed: its ${victims.length} players were back on the other in ${((Date.now() - killedAtMs) / 1000).toFixed(1)} s, at their saved positions, having lost at most ${(lostMs / 1000).toFixed(1)} s of walking`;
   }
 
   async stop(): Promise<void> {
@@ -109,6 +115,7 @@ export class Drill {
         // Colyseus's metrics for PM2 come over this channel too.
         if ("url" in report) resolve(report.url);
         else if ("sighting" in report) this.#sightings.push(report.sighting);
+        else if ("step" in report && !this.#crossing) this.#steps.push(report.step);
       });
     });
   }

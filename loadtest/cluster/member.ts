@@ -6,7 +6,13 @@ import { type Actor, MapRoom, startServer } from "../../src/index.js";
 import { machineNowMs, type Sighting } from "./ledger.js";
 import { RING } from "./ring.js";
 
-export type Report = { readonly url: string } | { readonly sighting: Sighting };
+/** A player has walked into another cell. The time is Unix time, as in the store. */
+export interface Step {
+  readonly sessionId: string;
+  readonly atMs: number;
+}
+
+export type Report = { readonly url: string } | { readonly sighting: Sighting } | { readonly step: Step };
 
 const SPEED = 48;
 const [redis, index] = process.argv.slice(2);
@@ -24,6 +30,10 @@ class ReportingRoom extends MapRoom {
 
   override onExit(player: Actor): void {
     this.#report("exit", player);
+  }
+
+  override onCellChange({ id }: Actor): void {
+    report({ step: { sessionId: id, atMs: Date.now() } });
   }
 
   #report(kind: Sighting["kind"], { id, playerId = "", position: { x, y } }: Actor): void {
