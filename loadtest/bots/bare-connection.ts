@@ -1,5 +1,8 @@
 import { randomBytes } from "node:crypto";
+import { type IncomingMessage, request } from "node:http";
+import { request as requestSecurely } from "node:https";
 import { connect, isIP, type Socket } from "node:net";
+import { json } from "node:stream/consumers";
 import { connect as connectSecurely } from "node:tls";
 import { Protocol } from "@colyseus/sdk";
 import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../../rooms/net/frames.js";
@@ -17,9 +20,9 @@ interface Seat {
 const readBuffer = Buffer.allocUnsafeSlow(256 * 1024);
 
 /** Joins on a bare socket that decodes no state, which lets one process carry thousands of bots. */
-export async function joinBare(request: JoinRequest, listener: ConnectionListener): Promise<Connection> {
-  const seat = await reserveSeat(request);
-  const base = seat.publicAddress ? `${new URL(request.url).protocol}//${seat.publicAddress}` : request.url;
+export async function joinBare(join: JoinRequest, listener: ConnectionListener): Promise<Connection> {
+  const seat = await reserveSeat(join);
+  const base = seat.publicAddress ? `${new URL(join.url).protocol}//${seat.publicAddress}` : join.url;
   const address = new URL(`${base}/${seat.processId}/${seat.roomId}?sessionId=${seat.sessionId}`);
   return new Promise((resolve, reject) => {
     const connection: Connection = new BareConnection(seat, address, listener, (failure) =>
@@ -28,16 +31,20 @@ export async function joinBare(request: JoinRequest, listener: ConnectionListene
   });
 }
 
+/** Not with `fetch`, which takes far more CPU a request. */
 async function reserveSeat({ url, map, options }: JoinRequest): Promise<Seat> {
-  const response = await fetch(`${url}/matchmake/joinOrCreate/${encodeURIComponent(map)}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(options),
-    signal: AbortSignal.timeout(JOIN_TIMEOUT_MS),
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const post = (url.startsWith("https:") ? requestSecurely : request)(
+      `${url}/matchmake/joinOrCreate/${encodeURIComponent(map)}`,
+      { method: "POST", headers: { "content-type": "application/json" }, timeout: JOIN_TIMEOUT_MS },
+      resolve,
+    );
+    post.on("timeout", () => post.destroy(new Error("matchmaking did not answer")));
+    post.on("error", reject).end(JSON.stringify(options));
   });
-  const answer = await response.json().catch(() => undefined);
+  const answer = (await json(response).catch(() => undefined)) as (Seat & { error?: string }) | undefined;
   if (answer?.sessionId) return answer;
-  throw new Error(answer?.error ?? `matchmaking answered HTTP ${response.status} without a seat`);
+  throw new Error(answer?.error ?? `matchmaking answered HTTP ${response.statusCode} without a seat`);
 }
 
 class BareConnection implements Connection {

@@ -13,7 +13,8 @@ import type { Gait } from "./walker.js";
 
 const UPDATE_INTERVAL_MS = 10;
 const SAMPLE_EVERY_UPDATES = 10;
-const CONCURRENT_JOINS = 32;
+/** A join takes several turns of a busy server, so few at a time would take minutes for thousands. */
+const CONCURRENT_JOINS = 100;
 /** Bots set off over this long, and not all in one tick. */
 const SET_OFF_MS = 600;
 const UNANSWERED_MS = 1000;
