@@ -91,8 +91,11 @@ export class Journey {
       previous.abandon();
       const [before, after] = [previous, visit].map(({ session }) => session.avatar as Avatar);
       const sameMap = previous.session.map?.name === map.name;
+      const takenOver = previous.session.id === visit.session.id && before.epoch !== after.epoch;
+      const { intent } = before.pilot;
       if (sameMap) after.startFrom(before.position);
-      if (sameMap || before.pilot.intent?.kind === "steer") after.pilot.intent = before.pilot.intent;
+      if ((sameMap && !takenOver) || intent?.kind === "steer") after.pilot.intent = intent;
+      else if (intent?.kind === "route") this.events.emit("abandon", intent.target);
       for (const other of previous.session.others.values()) this.events.emit("leave", other);
     }
     visit.onChange = () => void this.#attend();

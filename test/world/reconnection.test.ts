@@ -158,6 +158,18 @@ test.each([
   expect(statuses.slice(-2)).toEqual(["reconnecting", "connected"]);
 });
 
+test("a destination is not walked from where the game put the player while they were away", async () => {
+  const server = await testServer({ maps, realTime: true });
+  const player = await server.connect({ guestKey });
+  const abandoned = new Promise((resolve) => player.on("abandon", resolve));
+  player.moveTo({ x: 84, y: 84 });
+  socketOf(server, player.id).terminate();
+  server.room().actors.get(player.id).teleport({ x: 12, y: 60 });
+  expect(await abandoned).toEqual({ x: 10, y: 10 });
+  await until(() => player.position.x === 12 && player.position.y === 60);
+  expect(player.moving).toBe(false);
+});
+
 test("a guest without a key keeps its entity when the first attempt to resume meets no network", async () => {
   const server = await testServer({ maps, realTime: true });
   // The SDK keeps the `fetch` that it finds when it is made.
