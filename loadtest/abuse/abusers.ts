@@ -42,9 +42,11 @@ async function flood(client: RawClient, index: number): Promise<void> {
 /** Some only go deaf. The others also have as much sent to them as they can. */
 async function stopReading(client: RawClient, index: number): Promise<void> {
   client.socket.pause();
-  while (client.open) {
-    await client.write(index % 2 === 0 ? BACKLOG_BAIT : MOVE);
-    await sleep(NON_READER_INTERVAL_MS);
+  const frames = index % 2 === 0 ? BACKLOG_BAIT : MOVE;
+  // By the clock, since the flooders beside it make this process's timers late.
+  for (let dueMs = performance.now(); client.open; dueMs += NON_READER_INTERVAL_MS) {
+    if (dueMs > performance.now()) await sleep(dueMs - performance.now());
+    client.write(frames);
   }
 }
 
