@@ -58,8 +58,8 @@ export class World {
     for (let slot = 0; slot < count; slot++) {
       if (advance(numbers, slot * MOVER_STRIDE, dtSeconds)) moved[movedCount++] = ids[slot];
     }
-    // Emptying the array first would drop its storage, and filling it would allocate again.
-    if (moved.length !== movedCount) moved.length = movedCount;
+    // Setting the length would drop the array's storage, and filling it would allocate again.
+    while (moved.length > movedCount) moved.pop();
     return moved;
   }
 

@@ -17,7 +17,9 @@ export function tunedObstacle(state: MapState): string | undefined {
     const descriptor = describe(schemaClass);
     const [filtered] = viewFields(descriptor).filter((name) => name !== "entities");
     if (filtered) return `the state field "${filtered}" has a view tag`;
-    if (descriptor.hasAnyStream) return `${schemaClass.name} has a stream field`;
+    if (descriptor.hasAnyStream || descriptor.hasAnyFullStateOnly) {
+      return `${schemaClass.name} has a stream or fullStateOnly field`;
+    }
   }
   return undefined;
 }

@@ -24,6 +24,7 @@ export class TunedReplicator extends Replicator {
   /** Tells whether an entity's `wholeStart` still points into `#entityBytes`. */
   #stamp = 0;
   #tree: ChangeTree | undefined;
+  #sharedState: Uint8Array | undefined;
 
   override add(replica: Replica, isViewer: boolean): void {
     super.add(replica, isViewer);
@@ -34,6 +35,15 @@ export class TunedReplicator extends Replicator {
   override remove(replica: Replica): void {
     super.remove(replica);
     this.#byTree.delete(treeOf(replica));
+  }
+
+  /** Kept until it changes, since the encoder walks every entity to find the fields that are not theirs. */
+  override sharedState(): Uint8Array {
+    for (let node = this.encoder.root.changes.next; node; node = node.next) {
+      if (this.#isShared(node.changeTree)) return super.sharedState();
+    }
+    this.#sharedState ??= super.sharedState().slice();
+    return this.#sharedState;
   }
 
   firstState(viewer: Replica): Uint8Array {
@@ -76,6 +86,10 @@ export class TunedReplicator extends Replicator {
     return this.entities[$refId] as number;
   }
 
+  #isShared(tree: ChangeTree): boolean {
+    return tree.ref !== this.entities && !this.#byTree.has(tree);
+  }
+
   /** Encodes the changed entities, and returns the start of a patch with the changes that everyone sees. */
   #encodeChanges(): Uint8Array {
     this.#forgetEntityBytes();
@@ -86,8 +100,9 @@ export class TunedReplicator extends Replicator {
         replica.changeStart = this.#encodeEntity(replica, false);
         replica.changeEnd = this.#entityBytes.offset;
         this.aoi.markChanged(replica);
-      } else if (node.changeTree.ref !== this.entities) {
+      } else if (this.#isShared(node.changeTree)) {
         sharedChanged = true;
+        this.#sharedState = undefined;
       }
     }
     this.encoder.sharedBuffer[0] = Protocol.ROOM_STATE_PATCH;
