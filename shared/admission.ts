@@ -50,18 +50,18 @@ export function admitMove(
   goal: Point,
   startTick: number,
 ): Admission {
-  const track = keepUntil(grid, motion, now, startTick);
-  const start = lastWaypoint(track);
+  const kept = keepUntil(grid, motion, now, startTick);
+  const start = lastWaypoint(kept);
   const verdict = checkMove(start, goal, motion.rooted ? 0 : motion.speed, grid);
   if (verdict !== "Ok") return failure(verdict);
   if (lineGrazes(grid, start, goal)) return failure("ThroughWall");
 
   const units = distance(start, goal);
-  if (units > ARRIVED_DISTANCE) {
-    const tick = start.tick + Math.max(units / (motion.speed * TICK_SECONDS), MIN_LEG_TICKS);
-    track.push({ x: goal.x, y: goal.y, tick, allowance: start.allowance });
-  }
-  return accept(motion, track, motion.lastPathId);
+  if (units <= ARRIVED_DISTANCE) return accept(motion, kept, motion.lastPathId);
+  const tick = start.tick + Math.max(units / (motion.speed * TICK_SECONDS), MIN_LEG_TICKS);
+  const end = { x: goal.x, y: goal.y, tick, allowance: start.allowance };
+  // A literal has no spare capacity, and every entity holds on to a track.
+  return accept(motion, kept.length === 1 ? [start, end] : [...kept, end], motion.lastPathId);
 }
 
 /**

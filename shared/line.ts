@@ -17,7 +17,11 @@ export function cellLineBlocked(blocker: Blocker, from: Cell, to: Cell): boolean
 
 /** Whether a position, in units, lies in or on the edge of a blocked cell. */
 export function pointBlocked(blocker: Blocker, point: Point): boolean {
-  return lineBlocked(blocker, point, point);
+  const x = Math.floor(point.x / GRID_SIZE);
+  const y = Math.floor(point.y / GRID_SIZE);
+  // Off the grid's lines, only the position's own cell can touch it.
+  const inside = x * GRID_SIZE < point.x && y * GRID_SIZE < point.y;
+  return inside ? blocker.blocked(x, y) : lineBlocked(blocker, point, point);
 }
 
 /** The one line test, in cell space. Being exact makes it symmetric. */

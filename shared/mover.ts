@@ -9,8 +9,8 @@ export const MAX_REQUEST_DISTANCE = 3 * GRID_SIZE;
 export const ARRIVED_DISTANCE = 1e-9;
 
 // A mover's numbers lie side by side in a typed array, which a World shares among all its movers.
-const X = 0;
-const Y = 1;
+export const X = 0;
+export const Y = 1;
 const GOAL_X = 2;
 const GOAL_Y = 3;
 /** Units a second towards the goal; 0 when idle. */

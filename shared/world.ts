@@ -1,4 +1,4 @@
-import { advance, MOVER_STRIDE, type Mover } from "./mover.js";
+import { advance, MOVER_STRIDE, type Mover, X, Y } from "./mover.js";
 
 const moversInAWorld = new WeakSet<Mover>();
 
@@ -61,6 +61,18 @@ export class World {
     // Setting the length would drop the array's storage, and filling it would allocate again.
     while (moved.length > movedCount) moved.pop();
     return moved;
+  }
+
+  /** @internal Visits every mover that is outside its box. `boxes` has left, top, right and bottom by id. */
+  forEachOutside(boxes: readonly number[], visit: (id: number) => void): void {
+    const numbers = this.#numbers;
+    const ids = this.#ids;
+    for (let slot = 0; slot < ids.length; slot++) {
+      const x = numbers[slot * MOVER_STRIDE + X];
+      const y = numbers[slot * MOVER_STRIDE + Y];
+      const at = ids[slot] * 4;
+      if (x < boxes[at] || y < boxes[at + 1] || x >= boxes[at + 2] || y >= boxes[at + 3]) visit(ids[slot]);
+    }
   }
 
   #slotFor(id: number): number {

@@ -25,7 +25,8 @@ export class Link {
   /** Whether what waits must leave this tick, even when patches are being held back. */
   urgent = false;
   #first: Uint8Array | undefined;
-  readonly #rest: Uint8Array[] = [];
+  /** All the waiting frames, once there is more than one. */
+  #all: Uint8Array[] | undefined;
 
   constructor(wire: Wire, epoch: number) {
     this.wire = wire;
@@ -34,8 +35,9 @@ export class Link {
   }
 
   queue(frame: Uint8Array): void {
-    // Most ticks have one frame for a client, and then the array is never touched.
-    if (this.#first) this.#rest.push(frame);
+    // Most ticks have one frame for a client, and then no array is needed.
+    if (this.#all) this.#all.push(frame);
+    else if (this.#first) this.#all = [this.#first, frame];
     else this.#first = frame;
   }
 
@@ -44,12 +46,13 @@ export class Link {
     this.urgent = true;
   }
 
-  /** Sends everything that waits in one write, and returns how many bytes that was. */
-  flush(): number {
-    let frames = this.#first;
+  /** Sends everything that waits, and then `last`, in one write. Returns how many bytes that was. */
+  flush(last?: Uint8Array): number {
+    if (last && (this.#first || !this.ready)) this.queue(last);
+    let frames = this.#first ?? last;
     if (!frames || !this.ready) return 0;
-    if (this.#rest.length > 0) frames = joinFrames([frames, ...this.#rest.splice(0)]);
-    this.#first = undefined;
+    if (this.#all) frames = joinFrames(this.#all);
+    this.#first = this.#all = undefined;
     this.urgent = false;
     this.wire.write(frames);
     return frames.length;

@@ -34,6 +34,7 @@ class Block<M> {
   readonly departed: M[] = [];
   readonly changed: M[] = [];
   hasNews = false;
+  hasCrossings = false;
 }
 
 function keyOf(blockX: number, blockY: number): BlockKey {
@@ -83,6 +84,20 @@ export class Aoi<M extends AoiMember> {
     if (keyOf(blockX, blockY) !== key) this.#queue(member, keyOf(blockX, blockY));
   }
 
+  /** Writes the left, top, right and bottom of the part of a position's cell that the member's block holds. */
+  writeQuietBox(member: M, x: number, y: number, boxes: number[], at: number): void {
+    const key = member.nextBlock as BlockKey;
+    const cellLeft = Math.floor(x / GRID_SIZE) * GRID_SIZE;
+    const cellTop = Math.floor(y / GRID_SIZE) * GRID_SIZE;
+    const heldLeft = xOf(key) * this.#blockUnits - this.#marginUnits;
+    const heldTop = yOf(key) * this.#blockUnits - this.#marginUnits;
+    const heldUnits = this.#blockUnits + 2 * this.#marginUnits;
+    boxes[at] = Math.max(cellLeft, heldLeft);
+    boxes[at + 1] = Math.max(cellTop, heldTop);
+    boxes[at + 2] = Math.min(cellLeft + GRID_SIZE, heldLeft + heldUnits);
+    boxes[at + 3] = Math.min(cellTop + GRID_SIZE, heldTop + heldUnits);
+  }
+
   remove(member: M): void {
     this.#queue(member, null);
   }
@@ -92,14 +107,14 @@ export class Aoi<M extends AoiMember> {
       const { block, nextBlock } = member;
       if (block === nextBlock) continue;
       if (block !== null) {
-        const { members, departed } = this.#newsOf(block);
+        const { members, departed } = this.#crossingAt(block);
         const last = members.pop() as M;
         if (last !== member) members[member.slot] = last;
         last.slot = member.slot;
         departed.push(member);
       }
       if (nextBlock !== null) {
-        const { members, arrived } = this.#newsOf(nextBlock);
+        const { members, arrived } = this.#crossingAt(nextBlock);
         member.slot = members.push(member) - 1;
         arrived.push(member);
       }
@@ -121,6 +136,7 @@ export class Aoi<M extends AoiMember> {
     empty(left);
     empty(entered);
     empty(updated);
+    if (was === now) return this.#diffInPlace(now);
     for (let index = 0; was !== null && index < 9; index++) {
       const key = around(was, index);
       const block = this.#blocks.get(key);
@@ -151,10 +167,14 @@ export class Aoi<M extends AoiMember> {
       empty(block.arrived);
       empty(block.departed);
       empty(block.changed);
-      block.hasNews = false;
+      block.hasNews = block.hasCrossings = false;
       if (block.members.length === 0) this.#blocks.delete(key);
     }
     empty(this.#keysWithNews);
+  }
+
+  forEachBlock(visit: (key: BlockKey, members: readonly M[]) => void): void {
+    for (const [key, { members }] of this.#blocks) visit(key, members);
   }
 
   /** Everyone whom a viewer in this block saw at the latest patch. */
@@ -186,6 +206,23 @@ export class Aoi<M extends AoiMember> {
     return found;
   }
 
+  /** The usual case, in which only blocks with news matter. */
+  #diffInPlace(center: BlockKey): AoiDiff<M> {
+    const { left, entered, updated } = this.#diff;
+    for (let index = 0; index < 9; index++) {
+      const block = this.#blocks.get(around(center, index));
+      if (!block?.hasNews) continue;
+      for (const member of block.changed) updated.push(member);
+      if (!block.hasCrossings) continue;
+      for (const member of block.departed) if (!adjacent(member.block, center)) left.push(member);
+      for (const member of block.arrived) {
+        if (!adjacent(member.previousBlock, center)) entered.push(member);
+        else if (member.changed) updated.push(member);
+      }
+    }
+    return this.#diff;
+  }
+
   #holds(block: number, units: number): boolean {
     const offset = units - block * this.#blockUnits;
     return offset >= -this.#marginUnits && offset < this.#blockUnits + this.#marginUnits;
@@ -195,6 +232,12 @@ export class Aoi<M extends AoiMember> {
     member.nextBlock = key;
     if (!member.queued) this.#queued.push(member);
     member.queued = true;
+  }
+
+  #crossingAt(key: BlockKey): Block<M> {
+    const block = this.#newsOf(key);
+    block.hasCrossings = true;
+    return block;
   }
 
   #newsOf(key: BlockKey): Block<M> {

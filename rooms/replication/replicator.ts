@@ -7,9 +7,13 @@ import {
   type MapSchema,
   type Schema,
 } from "@colyseus/schema";
+import type { Link } from "../net/link.js";
 import { type Entity, entitiesOf, type MapState } from "../state.js";
 import type { Aoi } from "./aoi.js";
 import type { Replica } from "./replica.js";
+
+/** Takes a viewer's patch as a WebSocket frame, or nothing when there is no news for it. */
+export type Deliver = (viewer: Replica, link: Link, frame: Uint8Array | undefined) => void;
 
 /** Turns changes of the state into a patch for each viewer. Both encodings give a client the same state. */
 export abstract class Replicator extends SchemaSerializer<Schema> {
@@ -29,8 +33,8 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
   /** The first message for a client that has joined or reconnected. */
   abstract firstState(viewer: Replica): Uint8Array;
 
-  /** Queues a patch on the link of every ready viewer for whom there is news. */
-  abstract queuePatches(viewers: readonly Replica[]): void;
+  /** Calls `deliver` once for every viewer whose link is ready. */
+  abstract patch(viewers: readonly Replica[], deliver: Deliver): void;
 
   add(replica: Replica, _isViewer: boolean): void {
     this.entities.set(replica.key, replica.entity);

@@ -5,7 +5,7 @@ import type { Link } from "../net/link.js";
 import type { MapState } from "../state.js";
 import type { Aoi, BlockKey } from "./aoi.js";
 import type { Replica } from "./replica.js";
-import { Replicator } from "./replicator.js";
+import { type Deliver, Replicator } from "./replicator.js";
 
 /** Holds the first state of a full room, so that the encoder need not warn and encode twice. */
 const BUFFER_BYTES = 512 * 1024;
@@ -40,7 +40,7 @@ export class StockReplicator extends Replicator {
     return this.encoder.encodeAllView(view, length, { offset: length }, this.fullEncodeBuffer);
   }
 
-  queuePatches(viewers: readonly Replica[]): void {
+  patch(viewers: readonly Replica[], deliver: Deliver): void {
     this.aoi.commit();
     const clients: Client[] = [];
     for (const viewer of viewers) {
@@ -54,10 +54,11 @@ export class StockReplicator extends Replicator {
     }
     this.aoi.settle();
     this.applyPatches(clients);
+    for (const viewer of viewers) if (viewer.link?.ready) deliver(viewer, viewer.link, undefined);
   }
 }
 
-/** As much of a client as the serializer uses. */
+/** As much of a client as the serializer uses. Its patch waits on the link. */
 function clientOn(link: Link, view: StateView): Client {
   const raw = (patch: Uint8Array): void => {
     if (patch.length > 1) link.queue(frameOf(patch));

@@ -4,7 +4,7 @@ import { frameOf } from "../net/frames.js";
 import type { AoiDiff, BlockKey } from "./aoi.js";
 import { ByteWriter } from "./byte-writer.js";
 import type { Replica } from "./replica.js";
-import { Replicator } from "./replicator.js";
+import { type Deliver, Replicator } from "./replicator.js";
 
 const SWITCH_TO_STRUCTURE = 255;
 const ROOT_REF_ID = 0;
@@ -20,7 +20,6 @@ export class TunedReplicator extends Replicator {
   readonly #byTree = new Map<ChangeTree, Replica>();
   readonly #entityBytes = new ByteWriter();
   readonly #message = new ByteWriter();
-  readonly #frameByBlock = new Map<BlockKey, Uint8Array | null>();
   /** Tells whether an entity's `wholeStart` still points into `#entityBytes`. */
   #stamp = 0;
   #tree: ChangeTree | undefined;
@@ -61,23 +60,25 @@ export class TunedReplicator extends Replicator {
     return message.written().slice();
   }
 
-  queuePatches(viewers: readonly Replica[]): void {
+  patch(_viewers: readonly Replica[], deliver: Deliver): void {
     this.aoi.commit();
     const shared = this.#encodeChanges();
-    const frames = this.#frameByBlock;
-    for (const viewer of viewers) {
-      const { link, viewBlock } = viewer;
-      if (!link?.ready) continue;
-      const block = viewer.block as BlockKey;
-      let frame = viewBlock === block ? frames.get(block) : undefined;
-      if (frame === undefined) {
-        frame = this.#buildFrame(shared, this.aoi.diff(viewBlock, block));
-        if (viewBlock === block) frames.set(block, frame);
-        viewer.viewBlock = block;
+    this.aoi.forEachBlock((block, members) => {
+      let built = false;
+      let blockFrame: Uint8Array | undefined;
+      for (const viewer of members) {
+        const { link, viewBlock } = viewer;
+        if (!link?.ready) continue;
+        if (viewBlock !== block) {
+          viewer.viewBlock = block;
+          deliver(viewer, link, this.#buildFrame(shared, this.aoi.diff(viewBlock, block)));
+          continue;
+        }
+        if (!built) blockFrame = this.#buildFrame(shared, this.aoi.diff(block, block));
+        built = true;
+        deliver(viewer, link, blockFrame);
       }
-      if (frame) link.queue(frame);
-    }
-    frames.clear();
+    });
     this.aoi.settle();
     this.encoder.discardChanges();
   }
@@ -109,11 +110,11 @@ export class TunedReplicator extends Replicator {
     return sharedChanged ? this.encoder.encode({ offset: 1 }) : NO_BYTES;
   }
 
-  #buildFrame(shared: Uint8Array, diff: AoiDiff<Replica>): Uint8Array | null {
+  #buildFrame(shared: Uint8Array, diff: AoiDiff<Replica>): Uint8Array | undefined {
     const message = this.#begin(shared);
     if (shared.length === 0) message.byte(Protocol.ROOM_STATE_PATCH);
     this.#writeDiff(diff);
-    return message.offset > 1 ? frameOf(message.written()) : null;
+    return message.offset > 1 ? frameOf(message.written()) : undefined;
   }
 
   #begin(start: Uint8Array): ByteWriter {

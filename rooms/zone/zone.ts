@@ -7,7 +7,7 @@ import { waypointAt } from "../../shared/track.js";
 import type { Link } from "../net/link.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import type { Replica } from "../replication/replica.js";
-import type { Replicator } from "../replication/replicator.js";
+import type { Deliver, Replicator } from "../replication/replicator.js";
 import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
 import { type Entity, entityClassOf, type MapState } from "../state.js";
@@ -60,6 +60,12 @@ export class Zone implements OccupantHost {
   #inNewCell: Occupant[] = [];
   #spareList: Occupant[] = [];
   readonly #arrivals: Occupant[] = [];
+  /**
+   * By id, the part of its cell that an occupant can walk in without changing block. Checking against
+   * these numbers touches no object, and with thousands of occupants the objects are not in the cache.
+   */
+  readonly #quietBoxes: number[] = [];
+  readonly #noteMoveOf = (id: number): void => this.#noteMove(this.#byId[id] as Occupant);
   #publishCount = 0;
 
   constructor(options: ZoneOptions) {
@@ -90,7 +96,7 @@ export class Zone implements OccupantHost {
     this.#byId[body.id] = occupant;
     this.occupants.set(body.key, occupant);
     this.replicator.add(replica, isPlayer);
-    this.#aoi.place(replica, newcomer.at.x, newcomer.at.y);
+    this.#place(replica, newcomer.at.x, newcomer.at.y);
     if (isPlayer) this.viewers.push(replica);
     return occupant;
   }
@@ -155,7 +161,7 @@ export class Zone implements OccupantHost {
     this.desk.interfered(occupant, how);
     if (how !== "teleported") return;
     const { position, cell } = occupant;
-    this.#aoi.place(occupant.replica, position.x, position.y);
+    this.#place(occupant.replica, position.x, position.y);
     occupant.portal = this.#portals.at(cell.x, cell.y);
     occupant.passedCells = undefined;
     this.#inNewCell.push(occupant);
@@ -190,7 +196,8 @@ export class Zone implements OccupantHost {
   step(): void {
     const { events, counters } = this.#options;
     this.desk.judgeQueued();
-    for (const id of this.simulation.step()) this.#noteMove(this.#byId[id] as Occupant);
+    this.simulation.step();
+    this.simulation.world.forEachOutside(this.#quietBoxes, this.#noteMoveOf);
     // Hooks may remove occupants and give their ids to others, so ids are resolved before any runs.
     for (const { id } of this.simulation.arrivals) {
       const occupant = this.#byId[id] as Occupant;
@@ -220,11 +227,13 @@ export class Zone implements OccupantHost {
 
     const turn = this.#publishCount++ % patchIntervalTicks;
     const skips = this.replicator.skipsPatchesUnderLoad;
-    if (!skips || turn === 0) this.replicator.queuePatches(this.viewers);
     let bytesSent = 0;
-    for (const { id, link } of this.viewers) {
-      if (link && (link.urgent || skips || id % patchIntervalTicks === turn)) bytesSent += link.flush();
-    }
+    const deliver: Deliver = ({ id }, link, frame) => {
+      if (link.urgent || skips || id % patchIntervalTicks === turn) bytesSent += link.flush(frame);
+      else if (frame) link.queue(frame);
+    };
+    if (!skips || turn === 0) this.replicator.patch(this.viewers, deliver);
+    else for (const viewer of this.viewers) if (viewer.link) deliver(viewer, viewer.link, undefined);
     this.#options.counters.bytesSent += bytesSent;
   }
 
@@ -234,11 +243,16 @@ export class Zone implements OccupantHost {
     empty(newLegs);
   }
 
+  #place(replica: Replica, x: number, y: number): void {
+    this.#aoi.place(replica, x, y);
+    this.#aoi.writeQuietBox(replica, x, y, this.#quietBoxes, replica.id * 4);
+  }
+
   #noteMove(occupant: Occupant): void {
     const { mover } = occupant.body;
     const x = mover.rawX;
     const y = mover.rawY;
-    this.#aoi.place(occupant.replica, x, y);
+    this.#place(occupant.replica, x, y);
     const cellsAway =
       Math.abs(Math.floor(x / GRID_SIZE) - occupant.cellX) +
       Math.abs(Math.floor(y / GRID_SIZE) - occupant.cellY);

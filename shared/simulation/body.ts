@@ -21,7 +21,8 @@ export class Body implements BodyIdentity {
   readonly playerId: string | undefined;
   readonly mover: Mover;
   motion: Motion;
-  leg: Leg;
+  /** Changed in place: a new object for every leg would live just long enough to burden the collector. */
+  readonly leg: { -readonly [Field in keyof Leg]: number };
   readonly #grid: Grid;
 
   constructor({ id, key, name, playerId }: BodyIdentity, grid: Grid, motion: Motion) {
@@ -32,7 +33,8 @@ export class Body implements BodyIdentity {
     this.playerId = playerId;
     this.mover = new Mover(start, motion.speed, grid);
     this.motion = motion;
-    this.leg = legBetween(start, start);
+    const { x, y, tick } = start;
+    this.leg = { fromX: x, fromY: y, toX: x, toY: y, startTick: tick, endTick: tick };
     this.#grid = grid;
   }
 
@@ -53,20 +55,26 @@ export class Body implements BodyIdentity {
     const next: Waypoint | undefined = this.motion.track[indexAfter(this.motion.track, tick)];
     if (next && !samePlace(here, next)) {
       this.mover.glide(here, next, distance(here, next) / ((next.tick - tick) * TICK_SECONDS));
-      this.leg = legBetween(here, next);
+      this.#setLeg(here, next);
       return true;
     }
     this.mover.glide(here, here, 0);
     if (this.#legEndedAt(here, tick)) return false;
-    this.leg = legBetween(here, here);
+    this.#setLeg(here, here);
     return true;
   }
 
   #legEndedAt(point: Point, tick: number): boolean {
     return this.leg.endTick <= tick && this.leg.toX === point.x && this.leg.toY === point.y;
   }
-}
 
-function legBetween(from: Waypoint, to: Waypoint): Leg {
-  return { fromX: from.x, fromY: from.y, toX: to.x, toY: to.y, startTick: from.tick, endTick: to.tick };
+  #setLeg(from: Waypoint, to: Waypoint): void {
+    const { leg } = this;
+    leg.fromX = from.x;
+    leg.fromY = from.y;
+    leg.toX = to.x;
+    leg.toY = to.y;
+    leg.startTick = from.tick;
+    leg.endTick = to.tick;
+  }
 }

@@ -40,7 +40,7 @@ export class Simulation {
   readonly newLegs: Body[] = [];
   /** Bodies that reached the end of their track in the latest tick. */
   readonly arrivals: Body[] = [];
-  readonly #world = new World();
+  readonly world = new World();
   /** By id, the tick at which the body reaches its next waypoint. Scanning it touches no objects. */
   readonly #wakeTicks: number[] = [];
 
@@ -51,7 +51,7 @@ export class Simulation {
 
   /** Returns the ids that moved. */
   step(): readonly number[] {
-    const moved = this.#world.stepAll(TICK_SECONDS);
+    const moved = this.world.stepAll(TICK_SECONDS);
     const tick = ++this.tick;
     const wakeTicks = this.#wakeTicks;
     this.arrivals.length = 0;
@@ -87,7 +87,7 @@ export class Simulation {
 
   /** Takes in a body whose mover is already on its current leg, as a restored snapshot's is. */
   insert(body: Body): void {
-    this.#world.add(body.id, body.mover);
+    this.world.add(body.id, body.mover);
     while (this.bodies.length <= body.id) {
       this.bodies.push(undefined);
       this.#wakeTicks.push(NEVER);
@@ -118,7 +118,7 @@ export class Simulation {
     const { speed } = body.motion;
     switch (command.op) {
       case "remove":
-        this.#world.remove(body.id);
+        this.world.remove(body.id);
         this.bodies[body.id] = undefined;
         this.#wakeTicks[body.id] = NEVER;
         break;

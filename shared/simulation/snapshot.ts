@@ -27,14 +27,14 @@ export function takeSnapshot({ tick, bodies }: Simulation): Snapshot {
 function snapshotOf({ id, key, name, playerId, motion, leg, mover }: Body): BodySnapshot {
   const [x, y, goalX, goalY, unitsPerSecond] = mover.copyNumbers();
   const glide = { at: { x, y }, goal: { x: goalX, y: goalY }, unitsPerSecond };
-  return { id, key, name, playerId, motion, leg, glide };
+  return { id, key, name, playerId, motion, leg: { ...leg }, glide };
 }
 
 export function restoreSnapshot(grid: Grid, { tick, bodies }: Snapshot): Simulation {
   const simulation = new Simulation(grid, tick);
   for (const saved of bodies) {
     const body = new Body(saved, grid, saved.motion);
-    body.leg = saved.leg;
+    Object.assign(body.leg, saved.leg);
     body.mover.glide(saved.glide.at, saved.glide.goal, saved.glide.unitsPerSecond);
     simulation.insert(body);
   }

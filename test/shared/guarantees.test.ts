@@ -174,9 +174,9 @@ test("a trail within the allowance is walked, and a longer one is TooFast", () =
 test("a claim that starts later leaves the current route alone until then", () => {
   const { claim, simulation, body } = open();
   claim(100, row([4, 0], [8, 20]));
-  const { leg } = body;
+  const leg = { ...body.leg };
   expect(claim(100, row([8, 20], [4, 40]))).toBe("Ok");
-  expect(body.leg).toBe(leg);
+  expect(body.leg).toEqual(leg);
   for (let tick = 0; tick < 20; tick++) simulation.step();
   expect(body.leg).toEqual({ fromX: 68, fromY: 36, toX: 36, toY: 36, startTick: 120, endTick: 140 });
 });
