@@ -33,7 +33,7 @@ describe("what is recorded", () => {
       playerId,
       at: mover.pos,
       motion,
-      leg,
+      leg: { ...leg },
     });
     const live = new Map();
     const replayed = new Map();

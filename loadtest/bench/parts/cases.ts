@@ -49,26 +49,43 @@ interface CaseResult extends Workload {
 export const cases: Part = async (settings, progress) => {
   const { servers = DEFAULT_SERVERS, seconds = DEFAULT_SECONDS, repeats, sdkBots } = settings;
   const results: CaseResult[] = [];
-  for (const name of settings.cases ?? CASES) {
-    const workload = {
-      name,
-      players: name === "crowd" ? settings.crowd : (settings.players ?? DEFAULT_PLAYERS),
-    };
-    const runs = servers.map((): Trial[] => []);
+  const measure = async (workload: Workload, names: readonly ServerName[]): Promise<CaseResult> => {
+    const runs = names.map((): Trial[] => []);
     // The servers take turns, so that a slow spell of the machine falls on them all.
     for (let seed = 1; seed <= repeats; seed++) {
-      for (const [index, server] of servers.entries()) {
+      for (const [index, server] of names.entries()) {
         const trial = await runTrial(
           { server, workload, sdkBots, seed },
           { warmUpSeconds: settings.warmUp, seconds, recoverySeconds: RECOVERY_SECONDS },
         );
-        progress(`${name}, ${server}, run ${seed} of ${repeats}: ${trialLine(trial)}`);
+        progress(
+          `${workload.name} at ${workload.players}, ${server}, run ${seed} of ${repeats}: ${trialLine(trial)}`,
+        );
         runs[index].push(trial);
       }
     }
-    results.push({ ...workload, columns: servers.map((server, index) => columnOf(server, runs[index])) });
+    const result = { ...workload, columns: names.map((server, index) => columnOf(server, runs[index])) };
+    results.push(result);
+    return result;
+  };
+
+  const targets: Target[] = [];
+  for (const name of settings.cases ?? CASES) {
+    const players = name === "crowd" ? settings.crowd : (settings.players ?? DEFAULT_PLAYERS);
+    const result = await measure({ name, players }, servers);
+    if (name === "crowd") continue;
+    if (name === "clicks") targets.push(...ratioTarget(result, "CPU a tick", "cpuMsPerTick", "floor", 1.4));
+    // A baseline that drops patches sends fewer bytes. A client sees as many others at any count of
+    // players, so the bytes are then compared at half the count.
+    const comparable =
+      strainedIn(result).includes("baseline") && servers.includes("ours")
+        ? await measure({ name, players: Math.ceil(players / 2) }, ["ours", "baseline"])
+        : result;
+    targets.push(
+      ...ratioTarget(comparable, "bytes a client", "bytesPerClient", "baseline", BYTES_LIMITS[name]),
+    );
   }
-  return { figures: results, text: results.map(caseText).join("\n\n"), targets: results.flatMap(targetsOf) };
+  return { figures: results, text: results.map(caseText).join("\n\n"), targets };
 };
 
 function columnOf(server: ServerName, runs: readonly Trial[]): Column {
@@ -97,18 +114,25 @@ function caseText({ name, players, columns }: CaseResult): string {
   ].join("\n");
 }
 
-function targetsOf({ name, players, columns }: CaseResult): Target[] {
-  if (name === "crowd") return [];
-  const median = (of: ServerName, key: FigureName): number =>
-    columns.find(({ server }) => server === of)?.spreads[key].median ?? Number.NaN;
-  const strained = columns.filter(({ spreads }) => overloaded(spreads)).map(({ server }) => server);
-  const label = `${name} at ${figure(players)}${strained.length > 0 ? ` (overloaded: ${strained.join(", ")})` : ""}`;
-  const cpu = median("ours", "cpuMsPerTick") / median("floor", "cpuMsPerTick");
-  const bytes = median("ours", "bytesPerClient") / median("baseline", "bytesPerClient");
-  const targets = [
-    ...(name === "clicks" ? target(`${label}: CPU a tick, ours / floor`, cpu, "at most", 1.4) : []),
-    ...target(`${label}: bytes a client, ours / baseline`, bytes, "at most", BYTES_LIMITS[name]),
-  ];
+function strainedIn({ columns }: CaseResult): ServerName[] {
+  return columns.filter(({ spreads }) => overloaded(spreads)).map(({ server }) => server);
+}
+
+function ratioTarget(
+  result: CaseResult,
+  what: string,
+  key: FigureName,
+  rival: ServerName,
+  limit: number,
+): Target[] {
+  const median = (of: ServerName): number =>
+    result.columns.find(({ server }) => server === of)?.spreads[key].median ?? Number.NaN;
+  const strained = strainedIn(result).filter((server) => server === "ours" || server === rival);
+  const note = strained.length > 0 ? ` (overloaded: ${strained.join(", ")})` : "";
+  const label = `${result.name} at ${figure(result.players)}${note}: ${what}, ours / ${rival}`;
   // Doing less of the work would flatter us, so it passes nothing.
-  return strained.includes("ours") ? targets.map((each) => ({ ...each, met: false })) : targets;
+  return target(label, median("ours") / median(rival), "at most", limit).map((each) => ({
+    ...each,
+    met: each.met && !strained.includes("ours"),
+  }));
 }
