@@ -67,6 +67,7 @@ export class Aoi<M extends AoiMember> {
   readonly #blockUnits: number;
   readonly #marginUnits: number;
   readonly #blocks = new Map<BlockKey, Block<M>>();
+  #sortedKeys: Int32Array | undefined;
   readonly #queued: M[] = [];
   readonly #keysWithNews: BlockKey[] = [];
   readonly #diff: AoiDiff<M> = { left: [], entered: [], updated: [] };
@@ -168,13 +169,18 @@ export class Aoi<M extends AoiMember> {
       empty(block.departed);
       empty(block.changed);
       block.hasNews = block.hasCrossings = false;
-      if (block.members.length === 0) this.#blocks.delete(key);
+      if (block.members.length === 0) {
+        this.#blocks.delete(key);
+        this.#sortedKeys = undefined;
+      }
     }
     empty(this.#keysWithNews);
   }
 
+  /** Row by row, so that what one block's diff has read is still in the cache for its neighbour's. */
   forEachBlock(visit: (key: BlockKey, members: readonly M[]) => void): void {
-    for (const [key, { members }] of this.#blocks) visit(key, members);
+    this.#sortedKeys ??= Int32Array.from(this.#blocks.keys()).sort();
+    for (const key of this.#sortedKeys) visit(key, (this.#blocks.get(key) as Block<M>).members);
   }
 
   /** Everyone whom a viewer in this block saw at the latest patch. */
@@ -245,6 +251,7 @@ export class Aoi<M extends AoiMember> {
     if (!block) {
       block = new Block<M>();
       this.#blocks.set(key, block);
+      this.#sortedKeys = undefined;
     }
     if (!block.hasNews) this.#keysWithNews.push(key);
     block.hasNews = true;

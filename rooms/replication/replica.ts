@@ -23,6 +23,7 @@ export class Replica extends AoiMember {
   refId = 0;
   changeStart = 0;
   changeEnd = 0;
+  entryStart = 0;
   wholeStart = 0;
   wholeEnd = 0;
   wholeStamp = -1;

@@ -127,21 +127,26 @@ export class TunedReplicator extends Replicator {
     const message = this.#message;
     if (left.length + entered.length > 0) message.operation(SWITCH_TO_STRUCTURE, this.#entitiesRefId);
     for (const { refId } of left) message.operation(OPERATION.DELETE, refId);
-    for (const { refId, key } of entered) {
-      message.operation(OPERATION.ADD, refId);
-      message.string(key);
-      message.number(refId);
-    }
     for (const replica of entered) {
-      if (replica.wholeStamp !== this.#stamp) {
-        replica.wholeStamp = this.#stamp;
-        replica.wholeStart = this.#encodeEntity(replica, true);
-        replica.wholeEnd = this.#entityBytes.offset;
-      }
-      message.copy(this.#entityBytes.bytes, replica.wholeStart, replica.wholeEnd);
+      if (replica.wholeStamp !== this.#stamp) this.#encodeEntrance(replica);
+      message.copy(this.#entityBytes.bytes, replica.entryStart, replica.wholeStart);
     }
+    for (const replica of entered)
+      message.copy(this.#entityBytes.bytes, replica.wholeStart, replica.wholeEnd);
     for (const replica of updated)
       message.copy(this.#entityBytes.bytes, replica.changeStart, replica.changeEnd);
+  }
+
+  /** Its entry in `entities`, and then all its fields. */
+  #encodeEntrance(replica: Replica): void {
+    const writer = this.#entityBytes;
+    replica.wholeStamp = this.#stamp;
+    replica.entryStart = writer.offset;
+    writer.operation(OPERATION.ADD, replica.refId);
+    writer.string(replica.key);
+    writer.number(replica.refId);
+    replica.wholeStart = this.#encodeEntity(replica, true);
+    replica.wholeEnd = writer.offset;
   }
 
   #forgetEntityBytes(): void {
