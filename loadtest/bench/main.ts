@@ -82,7 +82,7 @@ await runProgram(
     .option("--crowd <count>", "players in the crowd case", playerCount, 500)
     .option("--large <count>", "the second size for socketless and step", playerCount, 10_000)
     .option("--seconds <number>", "how long a run is measured", secondsFrom(1))
-    .option("--warm-up <seconds>", "walking before it is", secondsFrom(0), 2)
+    .option("--warm-up <seconds>", "walking before it is", secondsFrom(0), 4)
     .option("--repeats <count>", "runs of each measurement", wholeNumber(1, 100), 3)
     .option("--max-players <count>", "where the search for capacity stops", playerCount, 15_000)
     .option("--precision <percent>", "of that search", wholeNumber(1, 100), 10)

@@ -1,9 +1,8 @@
 import type { GameMap, Portal } from "../../shared/game-map.js";
-import { type Cell, cellCenter, cellsAlong, distance, GRID_SIZE, type Point } from "../../shared/geometry.js";
+import { type Cell, cellCenter, distance, type Point } from "../../shared/geometry.js";
 import type { Random } from "../../shared/random.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
-import { waypointAt } from "../../shared/track.js";
 import type { Link } from "../net/link.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import type { Replica } from "../replication/replica.js";
@@ -16,14 +15,12 @@ import type { Counters } from "./counters.js";
 import { MapDownload } from "./map-download.js";
 import { checkSpeed, checkStandable, type Interference, Occupant, type OccupantHost } from "./occupant.js";
 import { placeOn } from "./placement.js";
-import { PortalIndex } from "./portal-index.js";
 import { RequestDesk } from "./request-desk.js";
+import { type CellEvents, Whereabouts } from "./whereabouts.js";
 
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
-export interface ZoneEvents {
+export interface ZoneEvents extends CellEvents {
   refused(occupant: Occupant, refusal: Refusal): void;
-  changedCell(occupant: Occupant): void;
-  enteredPortal(occupant: Occupant, portal: Portal): void;
   arrived(occupant: Occupant): void;
   ticked(tick: number): void;
 }
@@ -54,18 +51,9 @@ export class Zone implements OccupantHost {
   readonly #options: ZoneOptions;
   readonly #entityClass: new () => Entity;
   readonly #aoi: Aoi<Replica>;
-  readonly #portals: PortalIndex;
+  readonly #whereabouts: Whereabouts;
   readonly #byId: (Occupant | undefined)[] = [];
-  /** Occupants that may be in another cell than hooks last heard of. */
-  #inNewCell: Occupant[] = [];
-  #spareList: Occupant[] = [];
   readonly #arrivals: Occupant[] = [];
-  /**
-   * By id, the part of its cell that an occupant can walk in without changing block. Checking against
-   * these numbers touches no object, and with thousands of occupants the objects are not in the cache.
-   */
-  readonly #quietBoxes: number[] = [];
-  readonly #noteMoveOf = (id: number): void => this.#noteMove(this.#byId[id] as Occupant);
   #publishCount = 0;
 
   constructor(options: ZoneOptions) {
@@ -73,9 +61,15 @@ export class Zone implements OccupantHost {
     this.#options = options;
     this.#entityClass = entityClassOf(state);
     this.#aoi = new Aoi(aoiBlockCells);
-    this.#portals = new PortalIndex(map.portals);
     state.mapVersion = map.grid.version;
     this.simulation = new Simulation(map.grid.clone());
+    this.#whereabouts = new Whereabouts({
+      simulation: this.simulation,
+      aoi: this.#aoi,
+      byId: this.#byId,
+      portals: map.portals,
+      events,
+    });
     this.replicator = new (options.tuned ? TunedReplicator : StockReplicator)(state, this.#aoi);
     this.desk = new RequestDesk(this.simulation, counters, (occupant, refusal) =>
       events.refused(occupant, refusal),
@@ -91,12 +85,11 @@ export class Zone implements OccupantHost {
     const body = this.simulation.add({ op: "add", id: this.simulation.freeId(), ...newcomer });
     const occupant = new Occupant(this, body, entity, isPlayer);
     const { replica } = occupant;
-    occupant.portal = this.#portals.at(occupant.cellX, occupant.cellY);
     replica.showLeg(body.leg);
     this.#byId[body.id] = occupant;
     this.occupants.set(body.key, occupant);
     this.replicator.add(replica, isPlayer);
-    this.#place(replica, newcomer.at.x, newcomer.at.y);
+    this.#whereabouts.add(occupant);
     if (isPlayer) this.viewers.push(replica);
     return occupant;
   }
@@ -159,12 +152,7 @@ export class Zone implements OccupantHost {
 
   interfered(occupant: Occupant, how: Interference): void {
     this.desk.interfered(occupant, how);
-    if (how !== "teleported") return;
-    const { position, cell } = occupant;
-    this.#place(occupant.replica, position.x, position.y);
-    occupant.portal = this.#portals.at(cell.x, cell.y);
-    occupant.passedCells = undefined;
-    this.#inNewCell.push(occupant);
+    if (how === "teleported") this.#whereabouts.teleported(occupant);
   }
 
   /** The first message for the occupant's link, which is ready for patches from then on. */
@@ -197,18 +185,14 @@ export class Zone implements OccupantHost {
     const { events, counters } = this.#options;
     this.desk.judgeQueued();
     this.simulation.step();
-    this.simulation.world.forEachOutside(this.#quietBoxes, this.#noteMoveOf);
+    this.#whereabouts.noteMoves();
     // Hooks may remove occupants and give their ids to others, so ids are resolved before any runs.
     for (const { id } of this.simulation.arrivals) {
       const occupant = this.#byId[id] as Occupant;
       occupant.arrivedInEpoch = occupant.epoch;
       this.#arrivals.push(occupant);
     }
-    // Teleports by these hooks wait for the next tick, so two cells that send to each other cannot loop.
-    const inNewCell = this.#inNewCell;
-    [this.#inNewCell, this.#spareList] = [this.#spareList, inNewCell];
-    for (const occupant of inNewCell) this.#reportCells(occupant);
-    empty(inNewCell);
+    this.#whereabouts.reportCells();
     for (const occupant of this.#arrivals) {
       if (occupant.present && occupant.arrivedInEpoch === occupant.epoch) events.arrived(occupant);
     }
@@ -241,53 +225,5 @@ export class Zone implements OccupantHost {
     const { newLegs, bodies } = this.simulation;
     for (const body of newLegs) if (bodies[body.id] === body) this.#byId[body.id]?.replica.showLeg(body.leg);
     empty(newLegs);
-  }
-
-  #place(replica: Replica, x: number, y: number): void {
-    this.#aoi.place(replica, x, y);
-    this.#aoi.writeQuietBox(replica, x, y, this.#quietBoxes, replica.id * 4);
-  }
-
-  #noteMove(occupant: Occupant): void {
-    const { mover } = occupant.body;
-    const x = mover.rawX;
-    const y = mover.rawY;
-    this.#place(occupant.replica, x, y);
-    const cellsAway =
-      Math.abs(Math.floor(x / GRID_SIZE) - occupant.cellX) +
-      Math.abs(Math.floor(y / GRID_SIZE) - occupant.cellY);
-    if (cellsAway === 0) return;
-    this.#inNewCell.push(occupant);
-    if (cellsAway === 1) return;
-    // A fast entity, or a claim that spends the allowance at once, must not hop over a portal or a trap.
-    const { track, speed } = occupant.body.motion;
-    occupant.passedCells = cellsAlong(waypointAt(track, this.simulation.tick - 1, speed), { x, y });
-  }
-
-  #reportCells(occupant: Occupant): void {
-    const { passedCells, epoch } = occupant;
-    occupant.passedCells = undefined;
-    if (passedCells) {
-      for (const { x, y } of passedCells) if (occupant.epoch === epoch) this.#reportCell(occupant, x, y);
-    } else {
-      const { mover } = occupant.body;
-      this.#reportCell(occupant, Math.floor(mover.rawX / GRID_SIZE), Math.floor(mover.rawY / GRID_SIZE));
-    }
-    // A hook stopped it short of the cell that it is really in; that is reported on the next tick.
-    if (passedCells && occupant.epoch !== epoch) this.#inNewCell.push(occupant);
-  }
-
-  #reportCell(occupant: Occupant, x: number, y: number): void {
-    if (!occupant.present || (x === occupant.cellX && y === occupant.cellY)) return;
-    const portal = this.#portals.at(x, y);
-    const steppedOn = portal !== occupant.portal;
-    occupant.cellX = x;
-    occupant.cellY = y;
-    occupant.portal = portal;
-    const { events } = this.#options;
-    events.changedCell(occupant);
-    if (portal && steppedOn && occupant.isPlayer && occupant.present && occupant.portal === portal) {
-      events.enteredPortal(occupant, portal);
-    }
   }
 }
