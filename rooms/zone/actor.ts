@@ -1,5 +1,6 @@
 import type { Client } from "@colyseus/core";
 import type { Cell, Point } from "../../shared/geometry.js";
+import type { PathOptions } from "../../shared/pathfinding/find-path.js";
 import type { RefusalReason } from "../../shared/reasons.js";
 import type { Entity } from "../state.js";
 
@@ -33,7 +34,7 @@ export interface Actor<E extends Entity = Entity> {
   /** Throws if the position is in or on a wall. */
   teleport(to: Point): void;
   /** Walks to the cell of `to`, or the nearest reachable one. Returns false if no route was found. */
-  walkTo(to: Point): boolean;
+  walkTo(to: Point, options?: PathOptions): boolean;
 }
 
 export interface Refusal {

@@ -2,6 +2,7 @@ import type { Client } from "@colyseus/core";
 import type { Portal } from "../../shared/game-map.js";
 import { type Cell, cellOf, isFinitePoint, type Point } from "../../shared/geometry.js";
 import { pointBlocked } from "../../shared/line.js";
+import type { PathOptions } from "../../shared/pathfinding/find-path.js";
 import { planRoute } from "../../shared/pathfinding/plan-route.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { BodyCommand } from "../../shared/simulation/commands.js";
@@ -129,10 +130,10 @@ export class Occupant implements Actor {
     this.#control({ op: "teleport", id: this.body.id, to: { x, y } }, "teleported");
   }
 
-  walkTo(to: Point): boolean {
+  walkTo(to: Point, options?: PathOptions): boolean {
     if (!isFinitePoint(to)) throw new RangeError(`nobody can walk to (${to.x}, ${to.y})`);
     if (!this.present || this.speed === 0) return false;
-    const route = planRoute(this.#host.simulation.grid, this.cell, cellOf(to));
+    const route = planRoute(this.#host.simulation.grid, this.cell, cellOf(to), options);
     if (route.ok) this.#control({ op: "walk", id: this.body.id, corners: route.corners }, "takenOver");
     return route.ok;
   }

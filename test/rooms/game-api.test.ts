@@ -135,6 +135,7 @@ test("a rooted player is refused until unrooted, and the game can still walk the
 test("an NPC walks a found path in view of players, and can be removed", async () => {
   const { server, ada, room, of } = await game();
   const npc = room.spawnNpc({ name: "Cat", at: cellCenter(1, 1), speed: 40 });
+  expect(npc.walkTo(cellCenter(9, 1), { maxExpansions: 1 })).toBe(false);
   expect(npc.walkTo(cellCenter(9, 1))).toBe(true);
   while (npc.moving) {
     await server.step();
