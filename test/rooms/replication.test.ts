@@ -1,5 +1,5 @@
 import { Protocol } from "@colyseus/core";
-import { Reflection, StateView, schema, t } from "@colyseus/schema";
+import { $changes, Reflection, StateView, schema, t } from "@colyseus/schema";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { payloadsOf } from "../../rooms/net/frames.js";
@@ -261,4 +261,24 @@ test("a leg is within 1/16 unit at the far corner of the largest map, after year
     ).toBeLessThan(1 / 16);
   }
   expect(walker.position.x).toBe(262_115.789);
+});
+
+test("a change is encoded once however many see it, and costs nothing for those who do not", () => {
+  const { zone, add, connect, viewOf } = stage({ tuned: true, state: new HeroState() });
+  const npc = add("npc", { x: 4, y: 4 }, false);
+  const groups = [4, 140].map((x) =>
+    Array.from({ length: 50 }, (_, index) => add(`${x}-${index}`, { x, y: 4 })),
+  );
+  groups.flat().forEach(connect);
+  zone.publish();
+  const [near, far] = groups.map((group) => group.map(({ replica }) => vi.spyOn(replica.link.wire, "write")));
+  const encodings = vi.spyOn(npc.entity[$changes], "forEachWithCtx");
+
+  npc.entity.hp = 7;
+  zone.publish();
+  expect(encodings).toHaveBeenCalledTimes(1);
+  const frames = near.flatMap((write) => write.mock.calls.flat());
+  expect([frames.length, new Set(frames).size]).toEqual([50, 1]);
+  expect(far.flatMap((write) => write.mock.calls)).toEqual([]);
+  expect(viewOf("4-49").entities.get("npc").hp).toBe(7);
 });
