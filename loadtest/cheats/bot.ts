@@ -1,4 +1,4 @@
-import { Client, type Room, type SeatReservation } from "@colyseus/sdk";
+import { Client, CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
 import { cellCenter, cellOf, type Point } from "../../shared/geometry.js";
 import { MAX_REQUEST_DISTANCE } from "../../shared/mover.js";
 import type { Reason } from "../../shared/reasons.js";
@@ -10,8 +10,6 @@ import { encodePathPacket } from "../../shared/wire/path-packet.js";
 import { decodeReply } from "../../shared/wire/reply.js";
 import { createGuestKey } from "../../src/client/index.js";
 import { COURSE_GRID, LANE_ROW, START_COLUMN } from "./course.js";
-
-const MAY_TRY_RECONNECT = 4010;
 
 export interface Request {
   readonly type: RequestType;
@@ -110,7 +108,7 @@ export class Bot {
     const room = this.#room as Room;
     await new Promise((resolve) => {
       room.onLeave(resolve);
-      room.connection.close(MAY_TRY_RECONNECT);
+      room.connection.close(CloseCode.MAY_TRY_RECONNECT);
     });
     await this.#adopt(this.#client.reconnect(room.reconnectionToken));
   }

@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { CloseCode } from "@colyseus/sdk";
 import { cellCenter } from "../../shared/geometry.js";
 import { pick } from "../../shared/random.js";
 import { connect, createGuestKey, type Player } from "../../src/client/index.js";
@@ -14,8 +15,6 @@ const SETTLE_TIMEOUT_MS = 45_000;
 const MOST_LOST_MS = 5000;
 /** Longer than the time between two saves, so that the kill has something saved and something to lose. */
 const STROLL_MS = 3000;
-/** To the server and to the client library, a close with this code is a lost connection. */
-const MAY_TRY_RECONNECT = 4010;
 
 /** Two server processes on one Redis, and bots that play on them. Each step throws at the first fault. */
 export class Drill {
@@ -137,7 +136,7 @@ export class Drill {
     }
     const travellers = this.#bots.filter(({ status }) => status === "travelling");
     pick(travellers.length > 0 ? travellers : this.#bots, Math.random).room.connection.close(
-      MAY_TRY_RECONNECT,
+      CloseCode.MAY_TRY_RECONNECT,
     );
   }
 

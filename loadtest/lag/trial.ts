@@ -14,6 +14,7 @@ import { planRoute, type Route } from "../../shared/pathfinding/plan-route.js";
 import { pick } from "../../shared/random.js";
 import type { NetworkConditions } from "../../src/client/bad-network.js";
 import type { Correction } from "../../src/client/events.js";
+import { SILENCE_MS } from "../../src/client/visit.js";
 import { type SimulatedClient, SimulatedRoom } from "./simulated-room.js";
 
 export const NETWORKS = {
@@ -44,8 +45,6 @@ const FRAME_MS = 16;
 /** How long frantic clicking or held keys go on before a last click that has to be reached. */
 const SPELL_MS = 60_000;
 const ARRIVAL_TIMEOUT_MS = 180_000;
-/** The library gives a connection up after this long without a pong. */
-const SILENCE_LIMIT_MS = 8000;
 const CLICK_RANGE_CELLS = 20;
 const KEY_DIRECTIONS = [-1, 0, 1].flatMap((x) => [-1, 0, 1].map((y) => normalize({ x, y })));
 
@@ -100,7 +99,7 @@ function watch(
   const { grid, tick } = zone.simulation;
   if ([avatar, ...session.others.values()].some(({ position }) => pointBlocked(grid, position)))
     result.framesInWall++;
-  result.disconnected ||= flooded || session.clock.silenceMs(nowMs) > SILENCE_LIMIT_MS;
+  result.disconnected ||= flooded || session.clock.silenceMs(nowMs) > SILENCE_MS;
   result.lowestAllowanceUnits = Math.min(result.lowestAllowanceUnits, occupant.body.now(tick).allowance);
 }
 

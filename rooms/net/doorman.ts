@@ -1,6 +1,6 @@
 import { type Client, CloseCode, Protocol } from "@colyseus/core";
 import { WebSocket } from "ws";
-import { LeaveCode } from "../../shared/wire/messages.js";
+import { LeaveCode, TRUESTEP_TYPES } from "../../shared/wire/messages.js";
 import { decodingWeight } from "../colyseus-workarounds.js";
 import type { Limits } from "../limits.js";
 import type { Log } from "../log.js";
@@ -13,8 +13,6 @@ import { Link } from "./link.js";
 import { MessageMeter } from "./message-meter.js";
 import { wireOf } from "./wire.js";
 
-/** The high byte of Truestep's message types. */
-const TRUESTEP_TYPES = 0x02;
 /** A client that has not confirmed its join by then never will, and what is queued for it only grows. */
 const JOIN_TIMEOUT_MS = 10_000;
 

@@ -14,6 +14,9 @@ export const MessageType = {
   Transfer: 0x020c,
 } as const;
 
+/** The high byte of every type above. */
+export const TRUESTEP_TYPES = 0x02;
+
 export type RequestType = typeof MessageType.MoveReq | typeof MessageType.PathClaim;
 
 /** WebSocket close codes with which a room says why it let a client go. */

@@ -5,6 +5,7 @@ import { inspectMap, type LoadedMap, readMap } from "../maps/load.js";
 import { MapError } from "../maps/map-error.js";
 import { candidatesIn, looksLikeMap, mapNameOf } from "../maps/map-files.js";
 import { foldName, printable } from "../maps/wording.js";
+import { collect } from "./arguments.js";
 import { drawInTerminal, writeImage } from "./check-picture.js";
 import { describeMap } from "./check-report.js";
 
@@ -20,11 +21,7 @@ export function checkCommand(): Command {
   return new Command("check")
     .description("show how a map is read: its walls, spawns, portals and warnings")
     .argument("<map>", "a Tiled (.tmx, .tmj, .json), MovingAI (.map) or text (.txt) map")
-    .option(
-      "--collision-layer <name>",
-      "treat this Tiled layer as walls (repeatable)",
-      (name: string, earlier: string[] = []) => [...earlier, name],
-    )
+    .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
     .option("--json", "print only the map, as JSON")
     .option("--image <file.png>", "write a picture of the map", pngPath)
     .action(check);

@@ -1,4 +1,4 @@
-import type { Room, SeatReservation } from "@colyseus/sdk";
+import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
 import type { MapInfo } from "../../shared/wire/map-info.js";
 import { JoinErrorCode, LeaveCode } from "../../shared/wire/messages.js";
 import type { Avatar } from "./avatar.js";
@@ -17,13 +17,11 @@ export interface ConnectOptions extends DialOptions {
 const DEFAULT_RECONNECT_MS = 60_000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
-const SERVER_SHUTDOWN = 4001;
-const MAY_TRY_RECONNECT = 4010;
 /** Codes from here up are the server's or the game's own decision. */
 const FIRST_DELIBERATE_CODE = 4000;
 const RECOVERABLE_CODES: readonly number[] = [
-  SERVER_SHUTDOWN,
-  MAY_TRY_RECONNECT,
+  CloseCode.SERVER_SHUTDOWN,
+  CloseCode.MAY_TRY_RECONNECT,
   LeaveCode.Transferred,
   LeaveCode.NotReading,
 ];
@@ -144,7 +142,7 @@ export class Journey {
         return this.#close({ cause: "lost", message: "the connection was lost", code });
       this.#setStatus("reconnecting");
       try {
-        const resumable = code < FIRST_DELIBERATE_CODE || code === MAY_TRY_RECONNECT;
+        const resumable = code < FIRST_DELIBERATE_CODE || code === CloseCode.MAY_TRY_RECONNECT;
         // Asking again for a session that is over would send every join to the same side of a round robin.
         room = room && resumable ? await this.#dialer.resume(room) : undefined;
         if (!room && this.#closed) break;

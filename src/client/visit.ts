@@ -1,18 +1,14 @@
-import type { Room, SeatReservation } from "@colyseus/sdk";
-import { MessageType } from "../../shared/wire/messages.js";
+import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
+import { MessageType, TRUESTEP_TYPES } from "../../shared/wire/messages.js";
 import type { Emit } from "./events.js";
 import { type Entities, MapSession } from "./map-session.js";
 import { type Traffic, tapSocket } from "./socket-tap.js";
 
 const UPDATE_INTERVAL_MS = 20;
 /** Longer than a 2 s stall in each direction, and shorter than TCP takes to notice a dead link. */
-const SILENCE_MS = 8000;
+export const SILENCE_MS = 8000;
 /** Allows for the download of the largest map. */
 const READY_TIMEOUT_MS = 60_000;
-const ABNORMAL_CLOSURE = 1006;
-/** To the server, a close with this code is a drop, after which the entity is kept. */
-const MAY_TRY_RECONNECT = 4010;
-const TRUESTEP_TYPES = 0x02;
 
 export interface VisitOwner {
   readonly traffic: Traffic;
@@ -96,8 +92,9 @@ export class Visit {
   /** Gives up on a connection without giving up the player's place. */
   abandon(): void {
     if (this.ending) return;
-    this.#end({ code: ABNORMAL_CLOSURE, reason: "the server stopped answering" });
-    this.room.connection.close(MAY_TRY_RECONNECT);
+    this.#end({ code: CloseCode.ABNORMAL_CLOSURE, reason: "the server stopped answering" });
+    // To the server, a close with this code is a drop, after which the entity is kept.
+    this.room.connection.close(CloseCode.MAY_TRY_RECONNECT);
   }
 
   /** Stops reporting events. */
