@@ -1,5 +1,5 @@
 import { cli, type Options } from "@colyseus/loadtest";
-import { seededRandom } from "../shared/random.js";
+import { seededRandom } from "../shared/math/random.js";
 import { Bot } from "./bots/bot.js";
 import { KnownRoom } from "./bots/known-room.js";
 import { joinWithSdk } from "./bots/sdk-connection.js";

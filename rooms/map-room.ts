@@ -1,16 +1,16 @@
 import { type Client, Room, type Serializer, ServerError } from "@colyseus/core";
-import type { GameMap, Portal } from "../shared/game-map.js";
-import { type Cell, isFinitePoint, type Point } from "../shared/geometry.js";
-import type { Blocker } from "../shared/grid.js";
-import { allowanceCap } from "../shared/track.js";
-import { JoinErrorCode } from "../shared/wire/messages.js";
+import type { GameMap, Portal } from "../shared/map/game-map.js";
+import type { Blocker } from "../shared/map/grid.js";
+import { type Cell, isFinitePoint, type Point } from "../shared/math/geometry.js";
+import { allowanceCap } from "../shared/movement/track.js";
+import { JoinErrorCode } from "../shared/protocol/messages.js";
+import type { WorldHost } from "./host.js";
+import type { Destination, Ticket } from "./players/ticket.js";
+import { type MapState, PlainMapState } from "./replication/state.js";
 import { RoomEngine } from "./room-engine.js";
-import { type MapState, PlainMapState } from "./state.js";
-import type { WorldHost } from "./world/host.js";
-import type { Destination, Ticket } from "./world/ticket.js";
 import type { Actor, Refusal } from "./zone/actor.js";
-import type { Occupant } from "./zone/occupant.js";
 import type { ZoneEvents } from "./zone/zone.js";
+import type { Occupant } from "./zone/zone-actor.js";
 
 /** An actor of a room with the given state, so that `entity` has the game's own fields. */
 export type ActorOf<State extends MapState> = Actor<State extends MapState<infer E> ? E : never>;

@@ -1,5 +1,5 @@
-import { TICK_HZ, TICK_MS } from "../shared/time.js";
-import type { RoomTime } from "./zone/inbox.js";
+import { TICK_HZ, TICK_MS } from "../shared/time/ticks.js";
+import type { RoomTime } from "./session/client-session.js";
 
 /** After a longer hitch the rest is dropped: the world pauses rather than spirals. */
 export const MAX_CATCH_UP_TICKS = 5;

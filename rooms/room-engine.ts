@@ -1,21 +1,21 @@
 import type { Client, Room, Serializer } from "@colyseus/core";
-import type { GameMap } from "../shared/game-map.js";
-import { TICK_HZ } from "../shared/time.js";
+import type { GameMap } from "../shared/map/game-map.js";
+import { TICK_HZ } from "../shared/time/ticks.js";
+import type { Counters } from "./base/counters.js";
 import {
   ignoreUnknownMessages,
   interceptFrames,
   stopPatchTimerAfterSimulationStarts,
-} from "./colyseus-workarounds.js";
-import { Doorman } from "./net/doorman.js";
+} from "./colyseus/workarounds.js";
+import type { RunningRoom, WorldHost } from "./host.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "./pacer.js";
 import { tunedObstacle } from "./replication/shape.js";
-import type { MapState } from "./state.js";
-import type { RunningRoom, WorldHost } from "./world/host.js";
-import { Players } from "./world/players.js";
-import type { Counters } from "./zone/counters.js";
-import { Inbox } from "./zone/inbox.js";
-import type { Occupant } from "./zone/occupant.js";
+import type { MapState } from "./replication/state.js";
+import { Players } from "./room-players.js";
+import { Inbox } from "./session/client-session.js";
+import { Doorman } from "./session/sessions.js";
 import { Zone, type ZoneEvents } from "./zone/zone.js";
+import type { Occupant } from "./zone/zone-actor.js";
 
 const LISTING_INTERVAL_TICKS = 2 * TICK_HZ;
 const PATROL_INTERVAL_TICKS = TICK_HZ / 4;

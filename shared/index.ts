@@ -1,24 +1,33 @@
-export type { GameMap, Portal, Spawn, TileGeometry } from "./game-map.js";
-export { type Cell, cellCenter, cellOf, distance, GRID_SIZE, normalize, type Point } from "./geometry.js";
-export { type Blocker, Grid } from "./grid.js";
-export { type Leg, legPosition } from "./leg.js";
-export { cellLineBlocked, lineBlocked } from "./line.js";
-export { MAX_REQUEST_DISTANCE, Mover } from "./mover.js";
-export { findPath, type PathFailure, type PathOptions, type PathResult } from "./pathfinding/find-path.js";
-export { planRoute, type RouteResult } from "./pathfinding/plan-route.js";
-export { smoothPath } from "./pathfinding/smooth.js";
-export { type Failure, REASONS, type Reason, type RefusalReason } from "./reasons.js";
-export { pixelsToUnits, unitsToPixels } from "./tiles.js";
-export { TICK_HZ, TICK_MS } from "./time.js";
+export type { GameMap, Portal, Spawn, TileGeometry } from "./map/game-map.js";
+export { type Blocker, Grid } from "./map/grid.js";
+export { cellLineBlocked, lineBlocked } from "./map/line.js";
+export { pixelsToUnits, unitsToPixels } from "./map/tiles.js";
+export {
+  type Cell,
+  cellCenter,
+  cellOf,
+  distance,
+  GRID_SIZE,
+  normalize,
+  type Point,
+} from "./math/geometry.js";
+export { type Leg, legPosition } from "./movement/leg.js";
+export { MAX_REQUEST_DISTANCE, Mover } from "./movement/mover.js";
+export type { PathPacket, PathPoint } from "./movement/path-packet.js";
+export { type Failure, REASONS, type Reason, type RefusalReason } from "./movement/reasons.js";
 export {
   type Claim,
   PathValidator,
   type Segment,
   type Validation,
   type ValidatorLimits,
-} from "./validator.js";
-export { JoinErrorCode, LeaveCode, MessageType } from "./wire/messages.js";
-export { decodeMoveReq, encodeMoveReq } from "./wire/move-req.js";
-export { decodePathPacket, encodePathPacket, type PathPacket, type PathPoint } from "./wire/path-packet.js";
-export { decodeReply, type Reply } from "./wire/reply.js";
-export { World } from "./world.js";
+} from "./movement/validator.js";
+export { World } from "./movement/world.js";
+export { findPath, type PathFailure, type PathOptions, type PathResult } from "./pathfinding/find-path.js";
+export { planRoute, type RouteResult } from "./pathfinding/plan-route.js";
+export { smoothPath } from "./pathfinding/smooth.js";
+export { JoinErrorCode, LeaveCode, MessageType } from "./protocol/messages.js";
+export { decodeMoveReq, encodeMoveReq } from "./protocol/move-req.js";
+export { decodePathPacket, encodePathPacket } from "./protocol/path-packet.js";
+export { decodeReply, type Reply } from "./protocol/reply.js";
+export { TICK_HZ, TICK_MS } from "./time/ticks.js";

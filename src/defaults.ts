@@ -1,4 +1,4 @@
-export { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "../rooms/defaults.js";
+export { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "../rooms/base/defaults.js";
 
 export const DEFAULT_PORT = 2567;
 export const DEFAULT_HOST = "127.0.0.1";

@@ -1,10 +1,10 @@
-export type { Limits } from "../rooms/limits.js";
-export type { Log } from "../rooms/log.js";
+export type { Limits } from "../rooms/base/limits.js";
+export type { Log } from "../rooms/base/log.js";
 export { type ActorOf, MapRoom, type NpcOptions } from "../rooms/map-room.js";
-export { defineMapState, Entity, type MapState } from "../rooms/state.js";
-export { type MountedWorld, mountWorld, type WorldOptions } from "../rooms/world/mount.js";
-export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../rooms/world/player-store.js";
-export type { Destination } from "../rooms/world/ticket.js";
+export { type MountedWorld, mountWorld, type WorldOptions } from "../rooms/mount.js";
+export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../rooms/players/player-store.js";
+export type { Destination } from "../rooms/players/ticket.js";
+export { defineMapState, Entity, type MapState } from "../rooms/replication/state.js";
 export type { Actor, Refusal } from "../rooms/zone/actor.js";
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";
 export { MapError } from "./maps/map-error.js";

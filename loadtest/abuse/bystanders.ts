@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { GRID_SIZE, type Point } from "../../shared/geometry.js";
-import type { Random } from "../../shared/random.js";
+import { GRID_SIZE, type Point } from "../../shared/math/geometry.js";
+import type { Random } from "../../shared/math/random.js";
 import { moveMessage, RawClient } from "./raw-client.js";
 import { MAP_NAME } from "./target.js";
 

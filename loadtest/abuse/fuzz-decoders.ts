@@ -1,11 +1,11 @@
-import { Grid } from "../../shared/grid.js";
-import { pick, type Random } from "../../shared/random.js";
-import { decodePong, decodeU32 } from "../../shared/wire/control.js";
-import { decodeCellChanges, decodeMapInfo, encodeMapInfo } from "../../shared/wire/map-info.js";
-import { decodeMoveReq } from "../../shared/wire/move-req.js";
-import { decodeOwnMotion } from "../../shared/wire/own-motion.js";
-import { decodePathPacket } from "../../shared/wire/path-packet.js";
-import { decodeReply } from "../../shared/wire/reply.js";
+import { Grid } from "../../shared/map/grid.js";
+import { pick, type Random } from "../../shared/math/random.js";
+import { decodePong, decodeU32 } from "../../shared/protocol/control.js";
+import { decodeCellChanges, decodeMapInfo, encodeMapInfo } from "../../shared/protocol/map-info.js";
+import { decodeMoveReq } from "../../shared/protocol/move-req.js";
+import { decodeOwnMotion } from "../../shared/protocol/own-motion.js";
+import { decodePathPacket } from "../../shared/protocol/path-packet.js";
+import { decodeReply } from "../../shared/protocol/reply.js";
 import { below, mutate, oddClaim, oddMoveReq, randomBytes } from "./hostile-bytes.js";
 
 const DECODERS = [

@@ -1,8 +1,8 @@
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Protocol } from "@colyseus/core";
-import { pick, type Random } from "../../shared/random.js";
-import { TICK_MS } from "../../shared/time.js";
+import { pick, type Random } from "../../shared/math/random.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { below, mutate, ODD_WORDS, oddMessage, randomBytes, type Whereabouts } from "./hostile-bytes.js";
 import {
   moveMessage,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
-import { seededRandom } from "../../shared/random.js";
+import { seededRandom } from "../../shared/math/random.js";
 import { numberWhere, wholeNumber } from "../../src/cli/arguments.js";
 import { runProgram } from "../../src/cli/run.js";
 import { Bystanders } from "./bystanders.js";

@@ -1,8 +1,8 @@
 import { Protocol } from "@colyseus/core";
-import { pick, type Random } from "../../shared/random.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { encodeMoveReq } from "../../shared/wire/move-req.js";
-import { encodePathPacket } from "../../shared/wire/path-packet.js";
+import { pick, type Random } from "../../shared/math/random.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { encodeMoveReq } from "../../shared/protocol/move-req.js";
+import { encodePathPacket } from "../../shared/protocol/path-packet.js";
 import { byteMessage } from "./raw-client.js";
 
 const ODD_NUMBERS = [Number.NaN, Infinity, -Infinity, -0, 0, 5e-324, 1e308, -1e308, 2 ** 31, 2 ** 53, -1];

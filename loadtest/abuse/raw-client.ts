@@ -1,10 +1,10 @@
 import { Protocol } from "@colyseus/core";
 import { WebSocket } from "ws";
-import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../../rooms/net/frames.js";
-import type { Point } from "../../shared/geometry.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { encodeMoveReq } from "../../shared/wire/move-req.js";
-import { decodeReply, type Reply } from "../../shared/wire/reply.js";
+import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../../rooms/session/frames.js";
+import type { Point } from "../../shared/math/geometry.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { encodeMoveReq } from "../../shared/protocol/move-req.js";
+import { decodeReply, type Reply } from "../../shared/protocol/reply.js";
 
 export interface Seat {
   readonly processId: string;

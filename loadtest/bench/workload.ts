@@ -1,7 +1,7 @@
-import { DEFAULT_AOI_BLOCK_CELLS } from "../../rooms/defaults.js";
-import type { GameMap } from "../../shared/game-map.js";
-import { Grid } from "../../shared/grid.js";
-import type { Random } from "../../shared/random.js";
+import { DEFAULT_AOI_BLOCK_CELLS } from "../../rooms/base/defaults.js";
+import type { GameMap } from "../../shared/map/game-map.js";
+import { Grid } from "../../shared/map/grid.js";
+import type { Random } from "../../shared/math/random.js";
 import type { Gait } from "../bots/walker.js";
 
 export const CASES = ["clicks", "routes", "crowd"] as const;

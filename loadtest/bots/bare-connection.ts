@@ -5,7 +5,7 @@ import { connect, isIP, type Socket } from "node:net";
 import { json } from "node:stream/consumers";
 import { connect as connectSecurely } from "node:tls";
 import { Protocol } from "@colyseus/sdk";
-import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../../rooms/net/frames.js";
+import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../../rooms/session/frames.js";
 import { type Connection, type ConnectionListener, JOIN_TIMEOUT_MS, type JoinRequest } from "./connection.js";
 import { clientFrame, FrameReader, Opcode } from "./frame-reader.js";
 

@@ -1,9 +1,9 @@
-import type { Point } from "../../shared/geometry.js";
-import type { Random } from "../../shared/random.js";
-import { decodePong, encodeU32, HELLO_PREDICTS } from "../../shared/wire/control.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { decodeOwnMotion } from "../../shared/wire/own-motion.js";
-import { decodeReply } from "../../shared/wire/reply.js";
+import type { Point } from "../../shared/math/geometry.js";
+import type { Random } from "../../shared/math/random.js";
+import { decodePong, encodeU32, HELLO_PREDICTS } from "../../shared/protocol/control.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { decodeOwnMotion } from "../../shared/protocol/own-motion.js";
+import { decodeReply } from "../../shared/protocol/reply.js";
 import type { Connection } from "./connection.js";
 import type { KnownRoom } from "./known-room.js";
 import type { Tally } from "./tally.js";

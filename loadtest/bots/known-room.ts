@@ -1,6 +1,6 @@
-import { TICK_MS } from "../../shared/time.js";
-import type { Pong } from "../../shared/wire/control.js";
-import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../shared/wire/map-info.js";
+import type { Pong } from "../../shared/protocol/control.js";
+import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../shared/protocol/map-info.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 
 const PING_INTERVAL_MS = 250;
 const CLOCK_SAMPLES = 8;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Point } from "../../shared/geometry.js";
-import { pick, seededRandom } from "../../shared/random.js";
+import type { Point } from "../../shared/math/geometry.js";
+import { pick, seededRandom } from "../../shared/math/random.js";
 import { joinBare } from "./bare-connection.js";
 import { Bot } from "./bot.js";
 import { type Connection, type ConnectionListener, causeOf, JOIN_TIMEOUT_MS } from "./connection.js";

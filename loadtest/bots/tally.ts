@@ -1,5 +1,5 @@
 import { createHistogram } from "node:perf_hooks";
-import type { Reason } from "../../shared/reasons.js";
+import type { Reason } from "../../shared/movement/reasons.js";
 import { cpuMsSince, Trend } from "../report/statistics.js";
 import type { ViewFault } from "./view-check.js";
 

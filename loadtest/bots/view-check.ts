@@ -1,7 +1,7 @@
-import { distance, GRID_SIZE, type Point } from "../../shared/geometry.js";
-import { type Leg, legPosition } from "../../shared/leg.js";
-import { TICK_HZ } from "../../shared/time.js";
-import type { Reply } from "../../shared/wire/reply.js";
+import { distance, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
+import { type Leg, legPosition } from "../../shared/movement/leg.js";
+import type { Reply } from "../../shared/protocol/reply.js";
+import { TICK_HZ } from "../../shared/time/ticks.js";
 
 /** Truestep replicates legs, and the benchmark's baseline positions. */
 type SeenEntity = Leg | Point;

@@ -1,16 +1,22 @@
-import { type Admission, admitClaim, admitMove, type Motion, standpoint } from "../../shared/admission.js";
-import { timeClaim } from "../../shared/claims.js";
-import type { GameMap, Portal } from "../../shared/game-map.js";
-import { type Cell, cellOf, distance, GRID_SIZE, type Point, samePlace } from "../../shared/geometry.js";
-import type { Blocker } from "../../shared/grid.js";
-import { cellLineBlocked, pointBlocked } from "../../shared/line.js";
-import { MAX_REQUEST_DISTANCE } from "../../shared/mover.js";
-import type { Random } from "../../shared/random.js";
-import { TICK_HZ, TICK_MS } from "../../shared/time.js";
-import { crossesWall, indexAfter, lastWaypoint, type Waypoint } from "../../shared/track.js";
-import { MessageType, type RequestType } from "../../shared/wire/messages.js";
-import { encodeMoveReq } from "../../shared/wire/move-req.js";
-import { encodePathPacket } from "../../shared/wire/path-packet.js";
+import type { GameMap, Portal } from "../../shared/map/game-map.js";
+import type { Blocker } from "../../shared/map/grid.js";
+import { cellLineBlocked, pointBlocked } from "../../shared/map/line.js";
+import { type Cell, cellOf, distance, GRID_SIZE, type Point, samePlace } from "../../shared/math/geometry.js";
+import type { Random } from "../../shared/math/random.js";
+import {
+  type Admission,
+  admitClaim,
+  admitMove,
+  type Motion,
+  standpoint,
+} from "../../shared/movement/admission.js";
+import { timeClaim } from "../../shared/movement/claims.js";
+import { MAX_REQUEST_DISTANCE } from "../../shared/movement/mover.js";
+import { crossesWall, indexAfter, lastWaypoint, type Waypoint } from "../../shared/movement/track.js";
+import { MessageType, type RequestType } from "../../shared/protocol/messages.js";
+import { encodeMoveReq } from "../../shared/protocol/move-req.js";
+import { encodePathPacket } from "../../shared/protocol/path-packet.js";
+import { TICK_HZ, TICK_MS } from "../../shared/time/ticks.js";
 
 export const GAITS = ["mixed", "clicks", "routes"] as const;
 export type Gait = (typeof GAITS)[number];

@@ -1,13 +1,13 @@
 import { Client, CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
-import { cellCenter, cellOf, type Point } from "../../shared/geometry.js";
-import { MAX_REQUEST_DISTANCE } from "../../shared/mover.js";
-import type { Reason } from "../../shared/reasons.js";
-import { TICK_MS, TICK_SECONDS } from "../../shared/time.js";
-import { encodeU32, HELLO_PREDICTS } from "../../shared/wire/control.js";
-import { MessageType, type RequestType } from "../../shared/wire/messages.js";
-import { encodeMoveReq } from "../../shared/wire/move-req.js";
-import { encodePathPacket } from "../../shared/wire/path-packet.js";
-import { decodeReply } from "../../shared/wire/reply.js";
+import { cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
+import { MAX_REQUEST_DISTANCE } from "../../shared/movement/mover.js";
+import type { Reason } from "../../shared/movement/reasons.js";
+import { encodeU32, HELLO_PREDICTS } from "../../shared/protocol/control.js";
+import { MessageType, type RequestType } from "../../shared/protocol/messages.js";
+import { encodeMoveReq } from "../../shared/protocol/move-req.js";
+import { encodePathPacket } from "../../shared/protocol/path-packet.js";
+import { decodeReply } from "../../shared/protocol/reply.js";
+import { TICK_MS, TICK_SECONDS } from "../../shared/time/ticks.js";
 import { createGuestKey } from "../../src/client/index.js";
 import { COURSE_GRID, LANE_ROW, START_COLUMN } from "./course.js";
 

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { DEFAULT_SPEED } from "../../rooms/defaults.js";
+import { DEFAULT_SPEED } from "../../rooms/base/defaults.js";
 import { wholeNumber } from "../../src/cli/arguments.js";
 import { runProgram } from "../../src/cli/run.js";
 import { type CheatOptions, type CheatResult, runCheats } from "./run.js";

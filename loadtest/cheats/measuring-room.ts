@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { MapRoomClass } from "../../rooms/mount.js";
 import { MAX_CATCH_UP_TICKS } from "../../rooms/pacer.js";
-import type { MapRoomClass } from "../../rooms/world/mount.js";
-import { TICK_MS, TICK_SECONDS } from "../../shared/time.js";
+import { TICK_MS, TICK_SECONDS } from "../../shared/time/ticks.js";
 import { type Actor, MapRoom } from "../../src/index.js";
 import { PORTAL_MAPS } from "./course.js";
 import type { Odometer } from "./odometer.js";

@@ -1,4 +1,4 @@
-import type { Point } from "../../shared/geometry.js";
+import type { Point } from "../../shared/math/geometry.js";
 import { touchesWall } from "./wall-check.js";
 
 /** Adds up one player's positions, over all its sessions. */

@@ -1,6 +1,6 @@
-import { cellCenter } from "../../shared/geometry.js";
-import { pick, type Random } from "../../shared/random.js";
-import type { Reason } from "../../shared/reasons.js";
+import { cellCenter } from "../../shared/math/geometry.js";
+import { pick, type Random } from "../../shared/math/random.js";
+import type { Reason } from "../../shared/movement/reasons.js";
 import type { Bot, ClaimPoint, Request } from "./bot.js";
 import type { Cheat } from "./cheat.js";
 

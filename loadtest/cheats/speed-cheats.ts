@@ -1,8 +1,8 @@
-import { MAX_CLAIM_POINTS, MAX_LEAD_TICKS } from "../../shared/admission.js";
-import { GRID_SIZE } from "../../shared/geometry.js";
-import { MAX_REQUEST_DISTANCE } from "../../shared/mover.js";
-import { TICK_HZ, TICK_MS } from "../../shared/time.js";
-import { DEFAULT_LIMITS } from "../../shared/validator.js";
+import { GRID_SIZE } from "../../shared/math/geometry.js";
+import { MAX_CLAIM_POINTS, MAX_LEAD_TICKS } from "../../shared/movement/admission.js";
+import { MAX_REQUEST_DISTANCE } from "../../shared/movement/mover.js";
+import { DEFAULT_LIMITS } from "../../shared/movement/validator.js";
+import { TICK_HZ, TICK_MS } from "../../shared/time/ticks.js";
 import type { Bot, ClaimPoint, Request } from "./bot.js";
 import type { Cheat } from "./cheat.js";
 import { PORTAL_MAPS } from "./course.js";

@@ -1,4 +1,4 @@
-import { distance, GRID_SIZE, type Point } from "../../shared/geometry.js";
+import { distance, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
 import type { Bot, Request } from "./bot.js";
 import type { Cheat } from "./cheat.js";
 import { LANE_ROW, POST_EVERY_CELLS } from "./course.js";

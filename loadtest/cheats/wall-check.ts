@@ -1,4 +1,4 @@
-import type { Point } from "../../shared/geometry.js";
+import type { Point } from "../../shared/math/geometry.js";
 
 // This shares no code with the server's line test, and computes in whole numbers of any size.
 

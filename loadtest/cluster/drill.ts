@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CloseCode } from "@colyseus/sdk";
-import { cellCenter } from "../../shared/geometry.js";
-import { pick } from "../../shared/random.js";
+import { cellCenter } from "../../shared/math/geometry.js";
+import { pick } from "../../shared/math/random.js";
 import { connect, createGuestKey, type Player } from "../../src/client/index.js";
 import { openRedisStore } from "../../src/store/redis-store.js";
 import { audit, machineNowMs, type Sighting } from "./ledger.js";

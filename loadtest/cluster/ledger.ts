@@ -1,4 +1,4 @@
-import { cellCenter, cellOf, type Point, samePlace } from "../../shared/geometry.js";
+import { cellCenter, cellOf, type Point, samePlace } from "../../shared/math/geometry.js";
 import { RING } from "./ring.js";
 
 export interface Place extends Point {

@@ -1,7 +1,7 @@
 // One process of the cluster under test. It tells its parent of everyone who enters or leaves its maps.
 import type { WebSocket } from "ws";
-import { createLog } from "../../rooms/log.js";
-import { pick } from "../../shared/random.js";
+import { createLog } from "../../rooms/base/log.js";
+import { pick } from "../../shared/math/random.js";
 import { type Actor, MapRoom, startServer } from "../../src/index.js";
 import { machineNowMs, type Sighting } from "./ledger.js";
 import { RING } from "./ring.js";

@@ -1,5 +1,5 @@
-import type { GameMap, Portal } from "../../shared/game-map.js";
-import { Grid } from "../../shared/grid.js";
+import type { GameMap, Portal } from "../../shared/map/game-map.js";
+import { Grid } from "../../shared/map/grid.js";
 
 export const WIDTH = 16;
 export const HEIGHT = 12;

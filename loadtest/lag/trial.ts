@@ -1,5 +1,6 @@
 import type { ZoneEvents } from "../../rooms/zone/zone.js";
-import type { GameMap } from "../../shared/game-map.js";
+import type { GameMap } from "../../shared/map/game-map.js";
+import { pointBlocked } from "../../shared/map/line.js";
 import {
   type Cell,
   cellCenter,
@@ -8,13 +9,12 @@ import {
   normalize,
   type Point,
   samePlace,
-} from "../../shared/geometry.js";
-import { pointBlocked } from "../../shared/line.js";
+} from "../../shared/math/geometry.js";
+import { pick } from "../../shared/math/random.js";
 import { planRoute, type Route } from "../../shared/pathfinding/plan-route.js";
-import { pick } from "../../shared/random.js";
-import type { NetworkConditions } from "../../src/client/bad-network.js";
-import type { Correction } from "../../src/client/events.js";
-import { SILENCE_MS } from "../../src/client/visit.js";
+import type { NetworkConditions } from "../../src/client/connection/bad-network.js";
+import type { Correction } from "../../src/client/connection/events.js";
+import { SILENCE_MS } from "../../src/client/connection/room-connection.js";
 import { type SimulatedClient, SimulatedRoom } from "./simulated-room.js";
 
 export const NETWORKS = {

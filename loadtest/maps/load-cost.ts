@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateSync, gzipSync } from "node:zlib";
-import { seededRandom } from "../../shared/random.js";
+import { seededRandom } from "../../shared/math/random.js";
 import { loadMap } from "../../src/maps/load.js";
 
 const SIDES_CELLS = [1024, 4096];

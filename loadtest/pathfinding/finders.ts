@@ -1,5 +1,5 @@
 import PF from "pathfinding";
-import type { Grid } from "../../shared/grid.js";
+import type { Grid } from "../../shared/map/grid.js";
 import { findPath } from "../../shared/pathfinding/find-path.js";
 import type { Scenario } from "./scenario-files.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Cell } from "../../shared/geometry.js";
-import type { Grid } from "../../shared/grid.js";
+import type { Grid } from "../../shared/map/grid.js";
+import type { Cell } from "../../shared/math/geometry.js";
 import { loadMap } from "../../src/maps/load.js";
 
 export interface Scenario {

@@ -1,6 +1,6 @@
-import { type Cell, distance, samePlace } from "../../shared/geometry.js";
-import type { Grid } from "../../shared/grid.js";
-import { cellLineBlocked } from "../../shared/line.js";
+import type { Grid } from "../../shared/map/grid.js";
+import { cellLineBlocked } from "../../shared/map/line.js";
+import { type Cell, distance, samePlace } from "../../shared/math/geometry.js";
 import { findPath } from "../../shared/pathfinding/find-path.js";
 import { planRoute } from "../../shared/pathfinding/plan-route.js";
 import { runScenarioCommand, type ScenarioArguments } from "./command.js";

@@ -1,15 +1,16 @@
-import { CLAIM_HORIZON_MS, segmentsOf } from "../../shared/admission.js";
-import { timeClaim } from "../../shared/claims.js";
-import { type Cell, cellCenter, distance, GRID_SIZE, samePlace } from "../../shared/geometry.js";
-import type { Grid } from "../../shared/grid.js";
-import { cellLineBlocked } from "../../shared/line.js";
+import type { Grid } from "../../shared/map/grid.js";
+import { cellLineBlocked } from "../../shared/map/line.js";
+import { type Cell, cellCenter, distance, GRID_SIZE, samePlace } from "../../shared/math/geometry.js";
+import { CLAIM_HORIZON_MS, segmentsOf } from "../../shared/movement/admission.js";
+import { timeClaim } from "../../shared/movement/claims.js";
+import type { PathPacket } from "../../shared/movement/path-packet.js";
+import { lastWaypoint } from "../../shared/movement/track.js";
+import { PathValidator } from "../../shared/movement/validator.js";
 import { planRoute } from "../../shared/pathfinding/plan-route.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { encodePathPacket } from "../../shared/protocol/path-packet.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
-import { TICK_MS } from "../../shared/time.js";
-import { lastWaypoint } from "../../shared/track.js";
-import { PathValidator } from "../../shared/validator.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { encodePathPacket, type PathPacket } from "../../shared/wire/path-packet.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 
 const UNITS_PER_SECOND = 32;
 const ARRIVED_UNITS = 1e-6;

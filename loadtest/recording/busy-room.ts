@@ -1,7 +1,7 @@
-import type { MapRoomClass } from "../../rooms/world/mount.js";
-import type { Cell } from "../../shared/geometry.js";
-import { pick, type Random } from "../../shared/random.js";
-import { TICK_HZ } from "../../shared/time.js";
+import type { MapRoomClass } from "../../rooms/mount.js";
+import type { Cell } from "../../shared/math/geometry.js";
+import { pick, type Random } from "../../shared/math/random.js";
+import { TICK_HZ } from "../../shared/time/ticks.js";
 import { type Actor, MapRoom } from "../../src/index.js";
 
 const SPEEDS = [11.3, 24, 32, 47.7, 64, 90];

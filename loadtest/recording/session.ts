@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { createLog } from "../../rooms/log.js";
-import type { GameMap } from "../../shared/game-map.js";
-import { cellCenter, distance } from "../../shared/geometry.js";
-import { pick, type Random, seededRandom } from "../../shared/random.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { encodeMoveReq } from "../../shared/wire/move-req.js";
+import { createLog } from "../../rooms/base/log.js";
+import type { GameMap } from "../../shared/map/game-map.js";
+import { cellCenter, distance } from "../../shared/math/geometry.js";
+import { pick, type Random, seededRandom } from "../../shared/math/random.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { encodeMoveReq } from "../../shared/protocol/move-req.js";
 import { connect, createGuestKey, type Player } from "../../src/client/index.js";
 import { startServer } from "../../src/index.js";
 import { openRecorder } from "../../src/recording/recorder.js";

@@ -1,4 +1,4 @@
-import { REASONS } from "../../shared/reasons.js";
+import { REASONS } from "../../shared/movement/reasons.js";
 import { printable } from "../../src/maps/wording.js";
 import type { LoadResult } from "../bots/load-run.js";
 import type { BotFigures, Counts } from "../bots/tally.js";

@@ -1,7 +1,7 @@
-import type { Cell } from "../../shared/geometry.js";
-import type { Grid } from "../../shared/grid.js";
+import type { Grid } from "../../shared/map/grid.js";
+import type { Cell } from "../../shared/math/geometry.js";
+import type { Random } from "../../shared/math/random.js";
 import { planRoute } from "../../shared/pathfinding/plan-route.js";
-import type { Random } from "../../shared/random.js";
 
 const ATTEMPTS = 2000;
 

@@ -1,4 +1,4 @@
-import { GRID_SIZE } from "../../shared/geometry.js";
+import { GRID_SIZE } from "../../shared/math/geometry.js";
 
 /** A block's two 16-bit coordinates in one small integer. */
 export type BlockKey = number;

@@ -1,9 +1,9 @@
 import type { StateView } from "@colyseus/schema";
-import { length } from "../../shared/geometry.js";
-import type { Leg } from "../../shared/leg.js";
-import type { Link } from "../net/link.js";
-import type { Entity } from "../state.js";
+import { length } from "../../shared/math/geometry.js";
+import type { Leg } from "../../shared/movement/leg.js";
+import type { Link } from "../session/send-queue.js";
 import { AoiMember, type BlockKey } from "./aoi.js";
+import type { Entity } from "./state.js";
 
 /** How far a rounded `endTick` may put an entity from where it is, in units. */
 const END_TICK_ERROR_UNITS = 1 / 64;

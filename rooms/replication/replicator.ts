@@ -7,10 +7,10 @@ import {
   type MapSchema,
   type Schema,
 } from "@colyseus/schema";
-import type { Link } from "../net/link.js";
-import { type Entity, entitiesOf, type MapState } from "../state.js";
+import type { Link } from "../session/send-queue.js";
 import type { Aoi } from "./aoi.js";
 import type { Replica } from "./replica.js";
+import { type Entity, entitiesOf, type MapState } from "./state.js";
 
 /** Takes a viewer's patch as a WebSocket frame, or nothing when there is no news for it. */
 export type Deliver = (viewer: Replica, link: Link, frame: Uint8Array | undefined) => void;

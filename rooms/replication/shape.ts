@@ -1,5 +1,5 @@
 import { type EncodeDescriptor, getEncodeDescriptor, type Schema, TypeContext } from "@colyseus/schema";
-import { Entity, entityClassOf, type MapState } from "../state.js";
+import { Entity, entityClassOf, type MapState } from "./state.js";
 
 /** Why the tuned encoding cannot replicate this state, or undefined when it can. */
 export function tunedObstacle(state: MapState): string | undefined {

@@ -1,11 +1,11 @@
 import { type Client, ClientState } from "@colyseus/core";
 import { Encoder, StateView } from "@colyseus/schema";
-import { frameOf } from "../net/frames.js";
-import type { Link } from "../net/link.js";
-import type { MapState } from "../state.js";
+import { frameOf } from "../session/frames.js";
+import type { Link } from "../session/send-queue.js";
 import type { Aoi, BlockKey } from "./aoi.js";
 import type { Replica } from "./replica.js";
 import { type Deliver, Replicator } from "./replicator.js";
+import type { MapState } from "./state.js";
 
 /** Holds the first state of a full room, so that the encoder need not warn and encode twice. */
 const BUFFER_BYTES = 512 * 1024;

@@ -1,6 +1,6 @@
 import { Protocol } from "@colyseus/core";
 import { $changes, $refId, type ChangeTree, encodeSchemaOperation, OPERATION } from "@colyseus/schema";
-import { frameOf } from "../net/frames.js";
+import { frameOf } from "../session/frames.js";
 import type { AoiDiff, BlockKey } from "./aoi.js";
 import { ByteWriter } from "./byte-writer.js";
 import type { Replica } from "./replica.js";

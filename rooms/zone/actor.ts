@@ -1,8 +1,8 @@
 import type { Client } from "@colyseus/core";
-import type { Cell, Point } from "../../shared/geometry.js";
+import type { Cell, Point } from "../../shared/math/geometry.js";
+import type { RefusalReason } from "../../shared/movement/reasons.js";
 import type { PathOptions } from "../../shared/pathfinding/find-path.js";
-import type { RefusalReason } from "../../shared/reasons.js";
-import type { Entity } from "../state.js";
+import type { Entity } from "../replication/state.js";
 
 /** A player or an NPC, as a game sees it. Once it has left the map, its methods do nothing. */
 export interface Actor<E extends Entity = Entity> {

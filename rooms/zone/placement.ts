@@ -1,7 +1,7 @@
-import type { Portal, Spawn } from "../../shared/game-map.js";
-import type { Cell } from "../../shared/geometry.js";
-import type { Grid } from "../../shared/grid.js";
-import { pick, type Random } from "../../shared/random.js";
+import type { Portal, Spawn } from "../../shared/map/game-map.js";
+import type { Grid } from "../../shared/map/grid.js";
+import type { Cell } from "../../shared/math/geometry.js";
+import { pick, type Random } from "../../shared/math/random.js";
 
 /** The cell asked for, else a spawn of the name asked for, else any spawn, else any cell: whichever is free. */
 export function placeOn(

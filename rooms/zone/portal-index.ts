@@ -1,4 +1,4 @@
-import type { Portal } from "../../shared/game-map.js";
+import type { Portal } from "../../shared/map/game-map.js";
 
 const BUCKET_BITS = 4;
 

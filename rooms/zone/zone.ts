@@ -1,22 +1,22 @@
-import type { GameMap, Portal } from "../../shared/game-map.js";
-import { type Cell, cellCenter, distance, type Point } from "../../shared/geometry.js";
-import type { Random } from "../../shared/random.js";
+import type { GameMap, Portal } from "../../shared/map/game-map.js";
+import { type Cell, cellCenter, distance, type Point } from "../../shared/math/geometry.js";
+import type { Random } from "../../shared/math/random.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
-import type { Link } from "../net/link.js";
+import type { Counters } from "../base/counters.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import type { Replica } from "../replication/replica.js";
 import type { Deliver, Replicator } from "../replication/replicator.js";
+import { type Entity, entityClassOf, type MapState } from "../replication/state.js";
 import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
-import { type Entity, entityClassOf, type MapState } from "../state.js";
+import { MapDownload } from "../session/map-download.js";
+import { RequestDesk } from "../session/request-queue.js";
+import type { Link } from "../session/send-queue.js";
 import type { Refusal } from "./actor.js";
-import type { Counters } from "./counters.js";
-import { MapDownload } from "./map-download.js";
-import { checkSpeed, checkStandable, type Interference, Occupant, type OccupantHost } from "./occupant.js";
+import { type CellEvents, Whereabouts } from "./cell-tracker.js";
 import { placeOn } from "./placement.js";
-import { RequestDesk } from "./request-desk.js";
-import { type CellEvents, Whereabouts } from "./whereabouts.js";
+import { checkSpeed, checkStandable, type Interference, Occupant, type OccupantHost } from "./zone-actor.js";
 
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
 export interface ZoneEvents extends CellEvents {

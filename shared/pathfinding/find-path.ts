@@ -1,5 +1,5 @@
-import type { Cell } from "../geometry.js";
-import type { Grid } from "../grid.js";
+import type { Grid } from "../map/grid.js";
+import type { Cell } from "../math/geometry.js";
 import { JumpSearch, LIMIT_REACHED, NO_PATH } from "./jump-search.js";
 import { packedGridOf } from "./packed-grid.js";
 import { tracePath } from "./trace-path.js";

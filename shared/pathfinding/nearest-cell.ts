@@ -1,4 +1,4 @@
-import type { Cell } from "../geometry.js";
+import type { Cell } from "../math/geometry.js";
 import { highestBit, lowestBit, type PackedGrid } from "./packed-grid.js";
 
 /** Keeps products finite for the farthest targets; a power of two, so it rounds nothing. */

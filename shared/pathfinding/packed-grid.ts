@@ -1,4 +1,4 @@
-import type { Grid } from "../grid.js";
+import type { Grid } from "../map/grid.js";
 
 /**
  * A grid's free cells as set bits, stored by row and again by column, so that a search reads 32 cells at

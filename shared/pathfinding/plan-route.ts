@@ -1,6 +1,6 @@
-import { type Cell, samePlace } from "../geometry.js";
-import type { Grid } from "../grid.js";
-import { cellLineBlocked } from "../line.js";
+import type { Grid } from "../map/grid.js";
+import { cellLineBlocked } from "../map/line.js";
+import { type Cell, samePlace } from "../math/geometry.js";
 import {
   DEFAULT_MAX_EXPANSIONS,
   findPath,

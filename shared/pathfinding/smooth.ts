@@ -1,6 +1,6 @@
-import type { Cell } from "../geometry.js";
-import type { Blocker } from "../grid.js";
-import { cellLineBlocked } from "../line.js";
+import type { Blocker } from "../map/grid.js";
+import { cellLineBlocked } from "../map/line.js";
+import type { Cell } from "../math/geometry.js";
 
 /**
  * Reduces a walkable path to the corners of an any-angle route with the same ends. It uses the validator's

@@ -1,4 +1,4 @@
-import type { Cell } from "../geometry.js";
+import type { Cell } from "../math/geometry.js";
 import { type Frontier, NO_CORRIDOR, NO_NODE } from "./frontier.js";
 import { STEP_X, STEP_Y, waysOn } from "./moves.js";
 import { highestBit, type PackedGrid } from "./packed-grid.js";

@@ -1,10 +1,10 @@
-import { type Motion, standpoint } from "../admission.js";
-import { distance, type Point, samePlace } from "../geometry.js";
-import type { Grid } from "../grid.js";
-import type { Leg } from "../leg.js";
-import { Mover } from "../mover.js";
-import { TICK_SECONDS } from "../time.js";
-import { indexAfter, type Waypoint, waypointAt } from "../track.js";
+import type { Grid } from "../map/grid.js";
+import { distance, type Point, samePlace } from "../math/geometry.js";
+import { type Motion, standpoint } from "../movement/admission.js";
+import type { Leg } from "../movement/leg.js";
+import { Mover } from "../movement/mover.js";
+import { indexAfter, type Waypoint, waypointAt } from "../movement/track.js";
+import { TICK_SECONDS } from "../time/ticks.js";
 
 export interface BodyIdentity {
   readonly id: number;

@@ -1,5 +1,5 @@
-import type { Cell, Point } from "../geometry.js";
-import type { RequestType } from "../wire/messages.js";
+import type { Cell, Point } from "../math/geometry.js";
+import type { RequestType } from "../protocol/messages.js";
 
 // Recordings store these. Changing a field or its meaning needs a new recording format version.
 

@@ -1,10 +1,10 @@
-import { type Admission, admitClaim, admitMove, MAX_LEAD_TICKS, type Motion } from "../admission.js";
-import type { Grid } from "../grid.js";
-import { TICK_MS } from "../time.js";
-import type { Waypoint } from "../track.js";
-import { MessageType } from "../wire/messages.js";
-import { decodeMoveReq } from "../wire/move-req.js";
-import { decodePathPacket } from "../wire/path-packet.js";
+import type { Grid } from "../map/grid.js";
+import { type Admission, admitClaim, admitMove, MAX_LEAD_TICKS, type Motion } from "../movement/admission.js";
+import type { Waypoint } from "../movement/track.js";
+import { MessageType } from "../protocol/messages.js";
+import { decodeMoveReq } from "../protocol/move-req.js";
+import { decodePathPacket } from "../protocol/path-packet.js";
+import { TICK_MS } from "../time/ticks.js";
 import type { RequestCommand } from "./commands.js";
 
 export interface Judgement {

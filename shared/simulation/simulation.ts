@@ -1,13 +1,20 @@
-import type { Motion } from "../admission.js";
-import { cornerPoints } from "../claims.js";
-import { nearestFreeCell } from "../free-cell.js";
-import { type Cell, cellCenter, type Point, samePlace } from "../geometry.js";
-import type { Grid } from "../grid.js";
-import { pointBlocked } from "../line.js";
-import { failure } from "../reasons.js";
-import { TICK_SECONDS } from "../time.js";
-import { allowanceCap, crossesWall, indexAfter, type Track, timeCorners, type Waypoint } from "../track.js";
-import { World } from "../world.js";
+import { nearestFreeCell } from "../map/free-cell.js";
+import type { Grid } from "../map/grid.js";
+import { pointBlocked } from "../map/line.js";
+import { type Cell, cellCenter, type Point, samePlace } from "../math/geometry.js";
+import type { Motion } from "../movement/admission.js";
+import { cornerPoints } from "../movement/claims.js";
+import { failure } from "../movement/reasons.js";
+import {
+  allowanceCap,
+  crossesWall,
+  indexAfter,
+  type Track,
+  timeCorners,
+  type Waypoint,
+} from "../movement/track.js";
+import { World } from "../movement/world.js";
+import { TICK_SECONDS } from "../time/ticks.js";
 import { Body } from "./body.js";
 import type { AddCommand, BodyCommand, CellsCommand, Command, RequestCommand } from "./commands.js";
 import { type Judgement, judgeRequest } from "./requests.js";

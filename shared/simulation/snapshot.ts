@@ -1,7 +1,7 @@
-import type { Motion } from "../admission.js";
-import type { Point } from "../geometry.js";
-import type { Grid } from "../grid.js";
-import type { Leg } from "../leg.js";
+import type { Grid } from "../map/grid.js";
+import type { Point } from "../math/geometry.js";
+import type { Motion } from "../movement/admission.js";
+import type { Leg } from "../movement/leg.js";
 import { Body, type BodyIdentity } from "./body.js";
 import { Simulation } from "./simulation.js";
 

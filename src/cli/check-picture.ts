@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { PNG } from "pngjs";
-import type { GameMap } from "../../shared/game-map.js";
+import type { GameMap } from "../../shared/map/game-map.js";
 import { MapError } from "../maps/map-error.js";
 
 const FREE = 0;

@@ -1,4 +1,4 @@
-import type { Portal } from "../../shared/game-map.js";
+import type { Portal } from "../../shared/map/game-map.js";
 import { walkableAreas } from "../maps/areas.js";
 import type { LoadedMap } from "../maps/load.js";
 import { cellText, counted, printable, quote } from "../maps/wording.js";

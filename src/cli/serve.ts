@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { LevelWithSilent } from "pino";
-import { resolveLimits } from "../../rooms/limits.js";
-import { createLog } from "../../rooms/log.js";
+import { resolveLimits } from "../../rooms/base/limits.js";
+import { createLog } from "../../rooms/base/log.js";
 import {
   DEFAULT_AOI_BLOCK_CELLS,
   DEFAULT_DATA_FOLDER,

@@ -1,8 +1,8 @@
-import type { Point } from "../../shared/geometry.js";
-import type { RequestType } from "../../shared/wire/messages.js";
-import type { Avatar } from "./avatar.js";
-import type { NetworkConditions } from "./bad-network.js";
-import type { Journey } from "./journey.js";
+import type { Point } from "../../shared/math/geometry.js";
+import type { RequestType } from "../../shared/protocol/messages.js";
+import type { NetworkConditions } from "./connection/bad-network.js";
+import type { Journey } from "./connection/connection-manager.js";
+import type { Avatar } from "./prediction/avatar.js";
 
 /** What an overlay or a test wants to know and do. A game needs none of it. */
 export class Debug {

@@ -1,12 +1,12 @@
 import type { Room } from "@colyseus/sdk";
-import { cellOf, isFinitePoint, normalize, type Point, samePlace } from "../../shared/geometry.js";
-import type { MapInfo } from "../../shared/wire/map-info.js";
-import type { Avatar } from "./avatar.js";
+import { cellOf, isFinitePoint, normalize, type Point, samePlace } from "../../shared/math/geometry.js";
+import type { MapInfo } from "../../shared/protocol/map-info.js";
+import { type ConnectOptions, Journey } from "./connection/connection-manager.js";
+import type { PlayerEvents, Status } from "./connection/events.js";
 import { Debug } from "./debug.js";
-import type { PlayerEvents, Status } from "./events.js";
-import { type ConnectOptions, Journey } from "./journey.js";
-import type { EntityState, Other } from "./others.js";
-import type { Intent } from "./pilot.js";
+import type { EntityState, Other } from "./interpolation/others.js";
+import type { Avatar } from "./prediction/avatar.js";
+import type { Intent } from "./prediction/move-planner.js";
 
 /** Joins a world. Resolves once the map is here and the clock is set. `Fields` are the game's entity fields. */
 export async function connect<Fields = unknown>(options: ConnectOptions): Promise<Player<Fields>> {

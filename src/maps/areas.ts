@@ -1,5 +1,5 @@
-import type { Cell } from "../../shared/geometry.js";
-import type { Grid } from "../../shared/grid.js";
+import type { Grid } from "../../shared/map/grid.js";
+import type { Cell } from "../../shared/math/geometry.js";
 
 /** Free cells that can all be walked between. Corners cannot be cut, so only sides connect. */
 export interface Area {

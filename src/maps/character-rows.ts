@@ -1,5 +1,5 @@
-import type { Spawn } from "../../shared/game-map.js";
-import { Grid } from "../../shared/grid.js";
+import type { Spawn } from "../../shared/map/game-map.js";
+import { Grid } from "../../shared/map/grid.js";
 import type { MapDraft } from "./draft.js";
 import { checkSpawnCount } from "./limits.js";
 import { MapError } from "./map-error.js";

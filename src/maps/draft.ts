@@ -1,5 +1,5 @@
-import type { Portal, Spawn, TileGeometry } from "../../shared/game-map.js";
-import type { Grid } from "../../shared/grid.js";
+import type { Portal, Spawn, TileGeometry } from "../../shared/map/game-map.js";
+import type { Grid } from "../../shared/map/grid.js";
 
 /** How many cells one rule blocks. A cell can count under several rules. */
 export interface RuleCount {

@@ -1,4 +1,4 @@
-import type { Cell } from "../../shared/geometry.js";
+import type { Cell } from "../../shared/math/geometry.js";
 import { MapError, type Place } from "./map-error.js";
 import { cellText } from "./wording.js";
 

@@ -1,4 +1,4 @@
-import type { GameMap, Portal } from "../../shared/game-map.js";
+import type { GameMap, Portal } from "../../shared/map/game-map.js";
 import { cellText, foldName, printable, quote } from "./wording.js";
 
 /** One line for each portal that cannot deliver a player, given the maps that are served together. */

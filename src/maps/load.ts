@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { GameMap } from "../../shared/game-map.js";
+import type { GameMap } from "../../shared/map/game-map.js";
 import type { MapDraft } from "./draft.js";
 import { linkPortals } from "./links.js";
 import { MapError } from "./map-error.js";

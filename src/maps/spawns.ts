@@ -1,6 +1,6 @@
-import type { Spawn } from "../../shared/game-map.js";
-import type { Cell } from "../../shared/geometry.js";
-import type { Grid } from "../../shared/grid.js";
+import type { Spawn } from "../../shared/map/game-map.js";
+import type { Grid } from "../../shared/map/grid.js";
+import type { Cell } from "../../shared/math/geometry.js";
 import { cellNearMiddle, walkableAreas } from "./areas.js";
 import { cellText, quote } from "./wording.js";
 

@@ -1,4 +1,4 @@
-import type { Cell } from "../../shared/geometry.js";
+import type { Cell } from "../../shared/math/geometry.js";
 
 const MAX_QUOTED_CHARACTERS = 80;
 const MAX_LISTED_NAMES = 30;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Log, throttled } from "../../rooms/log.js";
-import type { RoomObserver, RunningRoom } from "../../rooms/world/host.js";
+import { type Log, throttled } from "../../rooms/base/log.js";
+import type { RoomObserver, RunningRoom } from "../../rooms/host.js";
 import { RecordingFolder } from "./folder.js";
 import { RoomJournal } from "./room-journal.js";
 import { Spool } from "./spool.js";

@@ -1,10 +1,10 @@
-import type { Motion } from "../../shared/admission.js";
-import type { Cell, Point } from "../../shared/geometry.js";
-import type { Leg } from "../../shared/leg.js";
+import type { Cell, Point } from "../../shared/math/geometry.js";
+import type { Motion } from "../../shared/movement/admission.js";
+import type { Leg } from "../../shared/movement/leg.js";
+import type { Waypoint } from "../../shared/movement/track.js";
+import { MessageType } from "../../shared/protocol/messages.js";
 import type { Command } from "../../shared/simulation/commands.js";
 import type { BodySnapshot, Snapshot } from "../../shared/simulation/snapshot.js";
-import type { Waypoint } from "../../shared/track.js";
-import { MessageType } from "../../shared/wire/messages.js";
 import * as field from "./codec.js";
 
 // The order of variants, fields and choices in this file is the format. See docs/recording.md.

@@ -1,10 +1,10 @@
-import { Grid } from "../../shared/grid.js";
+import { Grid } from "../../shared/map/grid.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { Command } from "../../shared/simulation/commands.js";
 import type { Judgement } from "../../shared/simulation/requests.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { restoreSnapshot } from "../../shared/simulation/snapshot.js";
-import { TICK_MS } from "../../shared/time.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { DamageError, readBlocks } from "./blocks.js";
 import { positionChecksum } from "./checksum.js";
 import { Input } from "./codec.js";

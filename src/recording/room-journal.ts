@@ -1,10 +1,10 @@
-import type { Log } from "../../rooms/log.js";
-import type { GameMap } from "../../shared/game-map.js";
-import type { Cell } from "../../shared/geometry.js";
+import type { Log } from "../../rooms/base/log.js";
+import type { GameMap } from "../../shared/map/game-map.js";
+import type { Cell } from "../../shared/math/geometry.js";
 import type { Command } from "../../shared/simulation/commands.js";
 import type { Journal, Simulation } from "../../shared/simulation/simulation.js";
 import { takeSnapshot } from "../../shared/simulation/snapshot.js";
-import { TICK_HZ, TICK_MS } from "../../shared/time.js";
+import { TICK_HZ, TICK_MS } from "../../shared/time/ticks.js";
 import { positionChecksum } from "./checksum.js";
 import { Output } from "./codec.js";
 import { fileNameFor } from "./folder.js";

@@ -1,4 +1,4 @@
-import type { Log } from "../../rooms/log.js";
+import type { Log } from "../../rooms/base/log.js";
 import { BlockPacker, FILE_HEADER } from "./blocks.js";
 import type { RecordingFolder } from "./folder.js";
 

@@ -1,9 +1,9 @@
-import type { Point } from "../../shared/geometry.js";
+import type { Point } from "../../shared/math/geometry.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { decodeMoveReq } from "../../shared/protocol/move-req.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { Command, RequestCommand } from "../../shared/simulation/commands.js";
 import type { Judgement } from "../../shared/simulation/requests.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { decodeMoveReq } from "../../shared/wire/move-req.js";
 import { cellText, foldName, printable, quote } from "../maps/wording.js";
 import type { Moment, ReplayEvent, ReplayListener } from "./replay.js";
 

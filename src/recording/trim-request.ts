@@ -1,8 +1,8 @@
-import { MAX_CLAIM_POINTS } from "../../shared/admission.js";
+import { MAX_CLAIM_POINTS } from "../../shared/movement/admission.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { MOVE_REQ_BYTES } from "../../shared/protocol/move-req.js";
+import { decodePathPacket, encodePathPacket } from "../../shared/protocol/path-packet.js";
 import type { RequestCommand } from "../../shared/simulation/commands.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { MOVE_REQ_BYTES } from "../../shared/wire/move-req.js";
-import { decodePathPacket, encodePathPacket } from "../../shared/wire/path-packet.js";
 
 const TOO_MANY_POINTS = Array.from({ length: MAX_CLAIM_POINTS + 1 }, () => ({ x: 0, y: 0, tick: 0 }));
 const SHORTEST_TOO_LONG_BYTES = encodePathPacket({

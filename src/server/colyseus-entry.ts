@@ -1,4 +1,4 @@
-import { type Log, loggable } from "../../rooms/log.js";
+import { type Log, loggable } from "../../rooms/base/log.js";
 
 /** msgpackr quotes the start of a message that is too long, and a game's messages may hold secrets. */
 const QUOTED_MESSAGE = /(?<=end of buffer not reached).*/g;

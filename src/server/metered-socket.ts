@@ -1,9 +1,9 @@
 import type { Duplex } from "node:stream";
 import { WebSocket } from "ws";
-import type { Limits } from "../../rooms/limits.js";
-import { hangUp } from "../../rooms/net/hang-up.js";
-import { MessageMeter } from "../../rooms/net/message-meter.js";
-import { LeaveCode } from "../../shared/wire/messages.js";
+import type { Limits } from "../../rooms/base/limits.js";
+import { hangUp } from "../../rooms/colyseus/hang-up.js";
+import { MessageMeter } from "../../rooms/session/message-meter.js";
+import { LeaveCode } from "../../shared/protocol/messages.js";
 
 /** A map's room applies the limits itself, and more precisely. This leaves it room to be first. */
 const LENIENCE = 3;

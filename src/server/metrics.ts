@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import type { RunningRoom, WorldHost } from "../../rooms/world/host.js";
-import type { Counters } from "../../rooms/zone/counters.js";
+import type { Counters } from "../../rooms/base/counters.js";
+import type { RunningRoom, WorldHost } from "../../rooms/host.js";
 import type { AddressLimits } from "./addresses.js";
 
 const TICK_BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.25];

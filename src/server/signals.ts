@@ -1,4 +1,4 @@
-import type { Log } from "../../rooms/log.js";
+import type { Log } from "../../rooms/base/log.js";
 
 /** Longer than the store's last attempts, and shorter than the 30 s that orchestrators usually allow. */
 const STOP_TIMEOUT_MS = 25_000;

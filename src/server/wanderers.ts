@@ -1,7 +1,7 @@
 import { MapRoom } from "../../rooms/map-room.js";
-import type { MapRoomClass } from "../../rooms/world/mount.js";
+import type { MapRoomClass } from "../../rooms/mount.js";
 import type { Actor } from "../../rooms/zone/actor.js";
-import { GRID_SIZE } from "../../shared/geometry.js";
+import { GRID_SIZE } from "../../shared/math/geometry.js";
 
 const NAMES = [
   "Baker",

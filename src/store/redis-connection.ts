@@ -1,5 +1,6 @@
 import { Redis, type RedisOptions } from "ioredis";
-import { withDeadline } from "../../rooms/world/deadline.js";
+import { systemClock } from "../../rooms/base/system-clock.js";
+import { withDeadline } from "../../shared/time/clock.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 /** Without back-off, so that after an outage all of a cluster's connections are back at about one time. */
@@ -32,7 +33,7 @@ export async function connectRedis(
     firstError ??= error;
   });
   try {
-    await withDeadline(redis.connect(), CONNECT_TIMEOUT_MS, "it");
+    await withDeadline(systemClock, redis.connect(), CONNECT_TIMEOUT_MS, "it");
     return redis;
   } catch (error) {
     redis.disconnect();

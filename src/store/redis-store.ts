@@ -1,5 +1,5 @@
 import type { Redis } from "ioredis";
-import type { PlayerStore, PlayerWrite, StoredPlayer } from "../../rooms/world/player-store.js";
+import type { PlayerStore, PlayerWrite, StoredPlayer } from "../../rooms/players/player-store.js";
 import { STORE_FORMAT_VERSION, unknownFormat } from "./format.js";
 import { connectRedis, describeRedis } from "./redis-connection.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import Database from "libsql";
-import { isClaimable, type PlayerWrite, type StoredPlayer } from "../../rooms/world/player-store.js";
+import { isClaimable, type PlayerWrite, type StoredPlayer } from "../../rooms/players/player-store.js";
 import { STORE_FORMAT_VERSION, unknownFormat } from "./format.js";
 
 /** Shorter than the callers' own timeout, so that a locked file is reported as what it is. */

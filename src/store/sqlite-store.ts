@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import type { PlayerStore, PlayerWrite, StoredPlayer } from "../../rooms/world/player-store.js";
+import type { PlayerStore, PlayerWrite, StoredPlayer } from "../../rooms/players/player-store.js";
 import { packagePath } from "../package-root.js";
 import type { WorkerAnswer, WorkerCall } from "./sqlite-worker.js";
 

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from "node:worker_threads";
-import type { PlayerWrite } from "../../rooms/world/player-store.js";
+import type { PlayerWrite } from "../../rooms/players/player-store.js";
 import { SqliteDatabase } from "./sqlite-database.js";
 
 export type WorkerCall =

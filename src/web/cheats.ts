@@ -1,11 +1,11 @@
-import { distance } from "../../shared/geometry.js";
-import type { Grid } from "../../shared/grid.js";
-import { cellLineBlocked } from "../../shared/line.js";
-import type { RefusalReason } from "../../shared/reasons.js";
-import { TICK_HZ, TICK_MS } from "../../shared/time.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { encodeMoveReq } from "../../shared/wire/move-req.js";
-import { encodePathPacket } from "../../shared/wire/path-packet.js";
+import type { Grid } from "../../shared/map/grid.js";
+import { cellLineBlocked } from "../../shared/map/line.js";
+import { distance } from "../../shared/math/geometry.js";
+import type { RefusalReason } from "../../shared/movement/reasons.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { encodeMoveReq } from "../../shared/protocol/move-req.js";
+import { encodePathPacket } from "../../shared/protocol/path-packet.js";
+import { TICK_HZ, TICK_MS } from "../../shared/time/ticks.js";
 import { type Cell, cellCenter, cellOf, GRID_SIZE, type Player, type Point } from "../client/index.js";
 
 export const CHEATS = ["speed", "wall", "teleport"] as const;

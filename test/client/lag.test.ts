@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { NETWORKS, runTrial, STYLES } from "../../loadtest/lag/trial.js";
-import { seededRandom } from "../../shared/random.js";
-import { DelayLine } from "../../src/client/bad-network.js";
+import { seededRandom } from "../../shared/math/random.js";
+import { DelayLine } from "../../src/client/connection/bad-network.js";
 import { loadMap } from "../../src/index.js";
 import { packagePath } from "../../src/package-root.js";
 

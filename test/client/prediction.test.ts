@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { SimulatedRoom } from "../../loadtest/lag/simulated-room.js";
 import { NETWORKS } from "../../loadtest/lag/trial.js";
 import { cellCenter, distance, normalize } from "../../shared/index.js";
-import { pointBlocked } from "../../shared/line.js";
+import { pointBlocked } from "../../shared/map/line.js";
 import { mapOf, openMap } from "../support/maps.js";
 
 const FRAME_MS = 16;

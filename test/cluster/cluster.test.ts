@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { LeaveCode } from "../../shared/wire/messages.js";
+import { LeaveCode } from "../../shared/protocol/messages.js";
 import { connect } from "../../src/client/index.js";
 import { packagePath } from "../../src/package-root.js";
 import { serveProcess } from "../support/cli.js";

@@ -6,7 +6,7 @@ import { timeStepAll } from "../../loadtest/bench/offline/step-all.js";
 import { searchCapacity } from "../../loadtest/bench/parts/capacity-search.js";
 import { mapOf } from "../../loadtest/bench/workload.js";
 import { percentile, spreadOf, Trend } from "../../loadtest/report/statistics.js";
-import { pick, seededRandom } from "../../shared/random.js";
+import { pick, seededRandom } from "../../shared/math/random.js";
 import { startTool } from "./support.js";
 
 const bench = (...args) => startTool("bench/main.js", args);

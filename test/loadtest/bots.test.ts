@@ -3,11 +3,11 @@ import { describe, expect, test } from "vitest";
 import { FrameReader, Opcode } from "../../loadtest/bots/frame-reader.js";
 import { ViewCheck } from "../../loadtest/bots/view-check.js";
 import { GAITS, Walker } from "../../loadtest/bots/walker.js";
-import { frameOf, pingFrame } from "../../rooms/net/frames.js";
-import { cellCenter, cellOf, distance } from "../../shared/geometry.js";
-import { seededRandom } from "../../shared/random.js";
+import { frameOf, pingFrame } from "../../rooms/session/frames.js";
+import { cellCenter, cellOf, distance } from "../../shared/math/geometry.js";
+import { seededRandom } from "../../shared/math/random.js";
+import { allowanceCap } from "../../shared/movement/track.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
-import { allowanceCap } from "../../shared/track.js";
 import { loadMaps } from "../../src/maps/load.js";
 import { packagePath } from "../../src/package-root.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Grid } from "../../shared/grid.js";
+import { Grid } from "../../shared/map/grid.js";
 import { cellNearMiddle, walkableAreas } from "../../src/maps/areas.js";
 import { fixture, load, refusal } from "./support.js";
 

@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { seededRandom } from "../../shared/random.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { encodeMoveReq } from "../../shared/wire/move-req.js";
-import { encodePathPacket } from "../../shared/wire/path-packet.js";
+import { seededRandom } from "../../shared/math/random.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { encodeMoveReq } from "../../shared/protocol/move-req.js";
+import { encodePathPacket } from "../../shared/protocol/path-packet.js";
 import { readBlocks } from "../../src/recording/blocks.js";
 import { replayFile } from "../../src/recording/replay.js";
 import { openMap } from "../support/maps.js";

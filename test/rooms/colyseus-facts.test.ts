@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { manyShapes, referenceBomb } from "../../loadtest/abuse/hostile-bytes.js";
 import { reserveSeat } from "../../loadtest/abuse/raw-client.js";
-import { decodingWeight } from "../../rooms/colyseus-workarounds.js";
+import { decodingWeight } from "../../rooms/colyseus/workarounds.js";
 import { MapRoom } from "../../rooms/map-room.js";
-import { seededRandom } from "../../shared/random.js";
+import { seededRandom } from "../../shared/math/random.js";
 import { maps, rawPlayer, SPAWN } from "../server/support.js";
 import { testServer, until } from "../support/server.js";
 

@@ -1,7 +1,7 @@
 import { t } from "@colyseus/schema";
 import { describe, expect, test } from "vitest";
 import { cellCenter, distance, legPosition } from "../../shared/index.js";
-import { seededRandom } from "../../shared/random.js";
+import { seededRandom } from "../../shared/math/random.js";
 import { defineMapState, Entity, MapRoom } from "../../src/index.js";
 import { mapOf, openMap } from "../support/maps.js";
 import { testServer, until } from "../support/server.js";

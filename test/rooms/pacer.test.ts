@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MapRoom } from "../../rooms/map-room.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "../../rooms/pacer.js";
-import { seededRandom } from "../../shared/random.js";
+import { seededRandom } from "../../shared/math/random.js";
 import { maps } from "../server/support.js";
 import { testServer } from "../support/server.js";
 

@@ -2,13 +2,13 @@ import { Protocol } from "@colyseus/core";
 import { $changes, Reflection, StateView, schema, t } from "@colyseus/schema";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { payloadsOf } from "../../rooms/net/frames.js";
-import { Link } from "../../rooms/net/link.js";
+import { Counters } from "../../rooms/base/counters.js";
 import { tunedObstacle } from "../../rooms/replication/shape.js";
-import { Counters } from "../../rooms/zone/counters.js";
+import { payloadsOf } from "../../rooms/session/frames.js";
+import { Link } from "../../rooms/session/send-queue.js";
 import { Zone } from "../../rooms/zone/zone.js";
 import { distance, Grid, legPosition } from "../../shared/index.js";
-import { pick, seededRandom } from "../../shared/random.js";
+import { pick, seededRandom } from "../../shared/math/random.js";
 import { defineMapState, Entity } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
 

@@ -8,15 +8,15 @@ import {
   encodePathPacket,
   REASONS,
 } from "../../shared/index.js";
-import { seededRandom } from "../../shared/random.js";
-import { decodePong, decodeU32, encodePong } from "../../shared/wire/control.js";
+import { seededRandom } from "../../shared/math/random.js";
+import { decodePong, decodeU32, encodePong } from "../../shared/protocol/control.js";
 import {
   decodeCellChanges,
   decodeMapInfo,
   encodeCellChanges,
   encodeMapInfo,
-} from "../../shared/wire/map-info.js";
-import { decodeOwnMotion, encodeOwnMotion } from "../../shared/wire/own-motion.js";
+} from "../../shared/protocol/map-info.js";
+import { decodeOwnMotion, encodeOwnMotion } from "../../shared/protocol/own-motion.js";
 import { openMap, randomGrid } from "../support/maps.js";
 
 const u32 = fc.nat({ max: 2 ** 32 - 1 });

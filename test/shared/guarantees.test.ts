@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { timeClaim } from "../../shared/claims.js";
 import {
   cellCenter,
   cellOf,
@@ -12,9 +11,10 @@ import {
   MessageType,
   planRoute,
 } from "../../shared/index.js";
-import { pick, seededRandom } from "../../shared/random.js";
+import { pick, seededRandom } from "../../shared/math/random.js";
+import { timeClaim } from "../../shared/movement/claims.js";
+import { allowanceCap } from "../../shared/movement/track.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
-import { allowanceCap } from "../../shared/track.js";
 import { oracleBlocked } from "../support/line-oracle.js";
 import { randomGrid } from "../support/maps.js";
 

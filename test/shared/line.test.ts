@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cellsAlong } from "../../shared/geometry.js";
 import { cellCenter, cellLineBlocked, cellOf, Grid, lineBlocked } from "../../shared/index.js";
-import { seededRandom } from "../../shared/random.js";
+import { cellsAlong } from "../../shared/math/geometry.js";
+import { seededRandom } from "../../shared/math/random.js";
 import { oracleBlocked } from "../support/line-oracle.js";
 import { randomGrid } from "../support/maps.js";
 

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { matchesPublished, readScenarioSets } from "../../loadtest/pathfinding/scenario-files.js";
 import { faultWalking } from "../../loadtest/pathfinding/walk-route.js";
-import { Grid } from "../../shared/grid.js";
+import { Grid } from "../../shared/map/grid.js";
+import { seededRandom } from "../../shared/math/random.js";
 import { planRoute } from "../../shared/pathfinding/plan-route.js";
-import { seededRandom } from "../../shared/random.js";
 
 function read(lines, sampleSize = Infinity) {
   const folder = mkdtempSync(join(tmpdir(), "truestep-scenarios-"));

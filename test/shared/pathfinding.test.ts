@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { distance } from "../../shared/geometry.js";
-import { Grid } from "../../shared/grid.js";
-import { cellLineBlocked } from "../../shared/line.js";
+import { Grid } from "../../shared/map/grid.js";
+import { cellLineBlocked } from "../../shared/map/line.js";
+import { distance } from "../../shared/math/geometry.js";
+import { pick, seededRandom } from "../../shared/math/random.js";
 import { findPath } from "../../shared/pathfinding/find-path.js";
 import { planRoute } from "../../shared/pathfinding/plan-route.js";
 import { smoothPath } from "../../shared/pathfinding/smooth.js";
-import { pick, seededRandom } from "../../shared/random.js";
 
 const NO_PATH = { ok: false, reason: "NoPath" };
 const SEARCH_LIMIT = { ok: false, reason: "SearchLimit" };

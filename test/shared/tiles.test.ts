@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cellCenter } from "../../shared/geometry.js";
-import { pixelsToUnits, unitsToPixels } from "../../shared/tiles.js";
+import { pixelsToUnits, unitsToPixels } from "../../shared/map/tiles.js";
+import { cellCenter } from "../../shared/math/geometry.js";
 
 const orthogonal = { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 16, originXPx: 0 } as const;
 const isometric = { orientation: "isometric", tileWidthPx: 64, tileHeightPx: 32, originXPx: 320 } as const;

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { length } from "../../shared/geometry.js";
 import {
   cellCenter,
   cellOf,
@@ -14,6 +13,7 @@ import {
   PathValidator,
   World,
 } from "../../shared/index.js";
+import { length } from "../../shared/math/geometry.js";
 
 function casesOf(name) {
   const text = readFileSync(new URL(`../fixtures/vectors/${name}.jsonl`, import.meta.url), "utf8");

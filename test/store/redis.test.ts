@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Redis } from "ioredis";
 import { expect, test } from "vitest";
-import { JoinErrorCode } from "../../shared/wire/messages.js";
+import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { openRedisStore } from "../../src/index.js";
 import { describeWithRedis, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";

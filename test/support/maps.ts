@@ -1,4 +1,4 @@
-import { Grid } from "../../shared/grid.js";
+import { Grid } from "../../shared/map/grid.js";
 
 const TILES = { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 32, originXPx: 0 };
 

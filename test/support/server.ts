@@ -1,11 +1,11 @@
 import { matchMaker } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
 import { onTestFinished, vi } from "vitest";
-import { TICK_MS } from "../../shared/time.js";
-import { MessageType } from "../../shared/wire/messages.js";
-import { encodeMoveReq } from "../../shared/wire/move-req.js";
-import { encodePathPacket } from "../../shared/wire/path-packet.js";
-import { decodeReply } from "../../shared/wire/reply.js";
+import { MessageType } from "../../shared/protocol/messages.js";
+import { encodeMoveReq } from "../../shared/protocol/move-req.js";
+import { encodePathPacket } from "../../shared/protocol/path-packet.js";
+import { decodeReply } from "../../shared/protocol/reply.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { connect } from "../../src/client/index.js";
 import { startServer } from "../../src/index.js";
 import { tempFolder } from "./temp.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LeaveCode } from "../../shared/wire/messages.js";
+import { LeaveCode } from "../../shared/protocol/messages.js";
 import { serveProcess } from "../support/cli.js";
 import { openMap } from "../support/maps.js";
 import { testServer } from "../support/server.js";

@@ -4,7 +4,7 @@ import { JWT } from "@colyseus/auth";
 import { matchMaker, ServerError } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { JoinErrorCode, LeaveCode } from "../../shared/wire/messages.js";
+import { JoinErrorCode, LeaveCode } from "../../shared/protocol/messages.js";
 import { MapRoom } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
 import { testServer, until } from "../support/server.js";

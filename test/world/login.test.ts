@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { JoinErrorCode, LeaveCode } from "../../shared/wire/messages.js";
+import { JoinErrorCode, LeaveCode } from "../../shared/protocol/messages.js";
 import { MapRoom } from "../../src/index.js";
 import { testServer, until } from "../support/server.js";
 import {

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { JoinErrorCode } from "../../shared/wire/messages.js";
+import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { openSqliteStore } from "../../src/index.js";
 import { serveProcess } from "../support/cli.js";
 import { mapOf } from "../support/maps.js";

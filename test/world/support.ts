@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { Client } from "@colyseus/sdk";
-import { MessageType } from "../../shared/wire/messages.js";
+import { MessageType } from "../../shared/protocol/messages.js";
 import { openSqliteStore } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
 import { stockClient, until } from "../support/server.js";

@@ -1,7 +1,7 @@
 import { Client } from "@colyseus/sdk";
 import { describe, expect, test, vi } from "vitest";
-import { TICK_MS } from "../../shared/time.js";
-import { JoinErrorCode, LeaveCode } from "../../shared/wire/messages.js";
+import { JoinErrorCode, LeaveCode } from "../../shared/protocol/messages.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { MapRoom } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
 import { testServer, until } from "../support/server.js";

@@ -1,5 +1,5 @@
-import { seededRandom } from "../../../shared/random.js";
-import { TICK_HZ } from "../../../shared/time.js";
+import { seededRandom } from "../../../shared/math/random.js";
+import { TICK_HZ } from "../../../shared/time/ticks.js";
 import { Walker, type WalkRequest } from "../../bots/walker.js";
 import { gaitOf, mapOf, type Workload } from "../workload.js";
 import { type OfflinePlayer, offlineBaseline, offlineZone } from "./rooms.js";

@@ -1,8 +1,8 @@
-import { DEFAULT_SPEED } from "../../../rooms/defaults.js";
-import { MAX_REQUEST_DISTANCE, Mover } from "../../../shared/mover.js";
-import { seededRandom } from "../../../shared/random.js";
-import { TICK_SECONDS } from "../../../shared/time.js";
-import { World } from "../../../shared/world.js";
+import { DEFAULT_SPEED } from "../../../rooms/base/defaults.js";
+import { seededRandom } from "../../../shared/math/random.js";
+import { MAX_REQUEST_DISTANCE, Mover } from "../../../shared/movement/mover.js";
+import { World } from "../../../shared/movement/world.js";
+import { TICK_SECONDS } from "../../../shared/time/ticks.js";
 import { spreadOf } from "../../report/statistics.js";
 import { allocatedBytes } from "./allocation.js";
 

@@ -1,4 +1,4 @@
-import { TICK_MS } from "../../../shared/time.js";
+import { TICK_MS } from "../../../shared/time/ticks.js";
 import { troublesOf } from "../../bots/tally.js";
 import { figure, percent, table } from "../../report/format.js";
 import { BOTS_SATURATED } from "../../report/summary.js";

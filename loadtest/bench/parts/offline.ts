@@ -1,4 +1,4 @@
-import { TICK_HZ } from "../../../shared/time.js";
+import { TICK_HZ } from "../../../shared/time/ticks.js";
 import { figure, spreadText, table } from "../../report/format.js";
 import { type Spread, spreadOf } from "../../report/statistics.js";
 import type { SocketlessFigures, SocketlessOptions } from "../offline/socketless.js";

@@ -1,15 +1,15 @@
 import type { Client } from "@colyseus/core";
 import { Encoder, type SchemaType, StateView, schema, t } from "@colyseus/schema";
-import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/defaults.js";
+import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/base/defaults.js";
 import { Aoi, AoiMember, type BlockKey } from "../../../rooms/replication/aoi.js";
-import type { Motion } from "../../../shared/admission.js";
-import type { GameMap } from "../../../shared/game-map.js";
-import type { Random } from "../../../shared/random.js";
+import type { GameMap } from "../../../shared/map/game-map.js";
+import type { Random } from "../../../shared/math/random.js";
+import type { Motion } from "../../../shared/movement/admission.js";
+import { MessageType, type RequestType, viewOf } from "../../../shared/protocol/messages.js";
+import { REPLY_BYTES, writeReply } from "../../../shared/protocol/reply.js";
 import type { Body } from "../../../shared/simulation/body.js";
 import type { Judgement } from "../../../shared/simulation/requests.js";
 import { Simulation } from "../../../shared/simulation/simulation.js";
-import { MessageType, type RequestType, viewOf } from "../../../shared/wire/messages.js";
-import { REPLY_BYTES, writeReply } from "../../../shared/wire/reply.js";
 import { othersSeenIn, type Stage } from "../workload.js";
 import { motionAtSpawn, PacedRoom, type RivalOptions, sendMotion } from "./paced-room.js";
 

@@ -1,9 +1,9 @@
 import { type Client, ClientState, Protocol } from "@colyseus/core";
-import { frameOf, MESSAGE_HEADER_BYTES, U16_MARKER } from "../../../rooms/net/frames.js";
-import { type Wire, wireOf } from "../../../rooms/net/wire.js";
-import type { Motion } from "../../../shared/admission.js";
-import { MessageType, type RequestType, viewOf } from "../../../shared/wire/messages.js";
-import { REPLY_BYTES, writeReply } from "../../../shared/wire/reply.js";
+import { type Wire, wireOf } from "../../../rooms/colyseus/wire.js";
+import { frameOf, MESSAGE_HEADER_BYTES, U16_MARKER } from "../../../rooms/session/frames.js";
+import type { Motion } from "../../../shared/movement/admission.js";
+import { MessageType, type RequestType, viewOf } from "../../../shared/protocol/messages.js";
+import { REPLY_BYTES, writeReply } from "../../../shared/protocol/reply.js";
 import { motionAtSpawn, PacedRoom } from "./paced-room.js";
 
 const FRAME_BYTES = MESSAGE_HEADER_BYTES + REPLY_BYTES;

@@ -1,7 +1,7 @@
 import { matchMaker, Server } from "@colyseus/core";
-import { resolveLimits } from "../../../rooms/limits.js";
-import { createLog } from "../../../rooms/log.js";
-import { seededRandom } from "../../../shared/random.js";
+import { resolveLimits } from "../../../rooms/base/limits.js";
+import { createLog } from "../../../rooms/base/log.js";
+import { seededRandom } from "../../../shared/math/random.js";
 import { DEFAULT_HOST } from "../../../src/defaults.js";
 import { listen } from "../../../src/server/listen.js";
 import { startServer } from "../../../src/server/start-server.js";

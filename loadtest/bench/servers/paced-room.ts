@@ -1,16 +1,16 @@
 import { type Client, Room } from "@colyseus/core";
-import { stopPatchTimerAfterSimulationStarts } from "../../../rooms/colyseus-workarounds.js";
-import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "../../../rooms/defaults.js";
+import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "../../../rooms/base/defaults.js";
+import { stopPatchTimerAfterSimulationStarts } from "../../../rooms/colyseus/workarounds.js";
 import { Pacer } from "../../../rooms/pacer.js";
-import type { Motion } from "../../../shared/admission.js";
-import type { GameMap } from "../../../shared/game-map.js";
-import { cellCenter } from "../../../shared/geometry.js";
-import { pick, type Random } from "../../../shared/random.js";
-import { allowanceCap } from "../../../shared/track.js";
-import { decodeU32, encodePong } from "../../../shared/wire/control.js";
-import { encodeMapInfo } from "../../../shared/wire/map-info.js";
-import { MessageType, type RequestType } from "../../../shared/wire/messages.js";
-import { encodeOwnMotion } from "../../../shared/wire/own-motion.js";
+import type { GameMap } from "../../../shared/map/game-map.js";
+import { cellCenter } from "../../../shared/math/geometry.js";
+import { pick, type Random } from "../../../shared/math/random.js";
+import type { Motion } from "../../../shared/movement/admission.js";
+import { allowanceCap } from "../../../shared/movement/track.js";
+import { decodeU32, encodePong } from "../../../shared/protocol/control.js";
+import { encodeMapInfo } from "../../../shared/protocol/map-info.js";
+import { MessageType, type RequestType } from "../../../shared/protocol/messages.js";
+import { encodeOwnMotion } from "../../../shared/protocol/own-motion.js";
 import type { Stage } from "../workload.js";
 import type { BeatListener } from "./tick-meter.js";
 

@@ -1,4 +1,4 @@
-import type { Cell, Point } from "../../../shared/geometry.js";
+import type { Cell, Point } from "../../../shared/math/geometry.js";
 import { checkExtent, MAX_LAYER_TILES } from "../limits.js";
 import { MapError, type Place, within } from "../map-error.js";
 import { cellText, foldName, quote } from "../wording.js";

@@ -1,4 +1,4 @@
-import type { Portal } from "../../../shared/game-map.js";
+import type { Portal } from "../../../shared/map/game-map.js";
 import { mapNameOf } from "../map-files.js";
 import { foldName, quote } from "../wording.js";
 import { propertyText, type Warn } from "./flags.js";

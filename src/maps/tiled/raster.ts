@@ -1,4 +1,4 @@
-import type { Point } from "../../../shared/geometry.js";
+import type { Point } from "../../../shared/math/geometry.js";
 import { MAX_SHAPE_CELLS } from "../limits.js";
 import { MapError, type Place } from "../map-error.js";
 import type { Extent } from "./layers.js";

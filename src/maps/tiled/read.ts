@@ -1,5 +1,5 @@
-import type { Portal, Spawn, TileGeometry } from "../../../shared/game-map.js";
-import type { Cell } from "../../../shared/geometry.js";
+import type { Portal, Spawn, TileGeometry } from "../../../shared/map/game-map.js";
+import type { Cell } from "../../../shared/math/geometry.js";
 import type { MapDraft } from "../draft.js";
 import { checkSpawnCount } from "../limits.js";
 import { MapError } from "../map-error.js";

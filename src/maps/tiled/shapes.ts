@@ -1,6 +1,6 @@
-import type { TileGeometry } from "../../../shared/game-map.js";
-import { GRID_SIZE, type Point } from "../../../shared/geometry.js";
-import { pixelsToUnits } from "../../../shared/tiles.js";
+import type { TileGeometry } from "../../../shared/map/game-map.js";
+import { pixelsToUnits } from "../../../shared/map/tiles.js";
+import { GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
 import type { MapObject } from "./objects.js";
 
 /** An object's outline, measured in cells: cell (2, 3) has its centre at (2.5, 3.5). */

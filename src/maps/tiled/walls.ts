@@ -1,4 +1,4 @@
-import { Grid } from "../../../shared/grid.js";
+import { Grid } from "../../../shared/map/grid.js";
 import type { RuleCount } from "../draft.js";
 import type { Extent } from "./layers.js";
 

@@ -1,4 +1,4 @@
-import type { RefusalReason } from "../../../shared/reasons.js";
+import type { RefusalReason } from "../../../shared/movement/reasons.js";
 import type { Player } from "../../client/index.js";
 import { type Attempt, CHEATS, type Cheat, tryCheat } from "../cheats.js";
 import { byId, element } from "./dom.js";

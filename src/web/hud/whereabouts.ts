@@ -1,4 +1,4 @@
-import { distance } from "../../../shared/geometry.js";
+import { distance } from "../../../shared/math/geometry.js";
 import type { Player } from "../../client/index.js";
 import { isNpc, lookOf } from "../scene/figure.js";
 import { byId, cellText, element, setText } from "./dom.js";

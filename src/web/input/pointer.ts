@@ -1,4 +1,4 @@
-import { distance } from "../../../shared/geometry.js";
+import { distance } from "../../../shared/math/geometry.js";
 import type { Point } from "../../client/index.js";
 
 const DRAG_PX = 10;

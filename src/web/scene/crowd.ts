@@ -1,4 +1,4 @@
-import { distance, normalize } from "../../../shared/geometry.js";
+import { distance, normalize } from "../../../shared/math/geometry.js";
 import { GRID_SIZE, type Other, type Player, type Point } from "../../client/index.js";
 import type { Camera } from "./camera.js";
 import { drawLabel, fillOval, type Pen, strokeOval } from "./canvas.js";

@@ -1,4 +1,4 @@
-import type { Portal } from "../../../shared/game-map.js";
+import type { Portal } from "../../../shared/map/game-map.js";
 import { cellCenter, type Point } from "../../client/index.js";
 import type { Attempt } from "../cheats.js";
 import type { Camera } from "./camera.js";

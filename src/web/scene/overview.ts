@@ -1,4 +1,4 @@
-import type { Grid } from "../../../shared/grid.js";
+import type { Grid } from "../../../shared/map/grid.js";
 import type { Cell } from "../../client/index.js";
 import { newPen, type Pen } from "./canvas.js";
 import { cssColor, mix, type Rgb, type Theme } from "./theme.js";

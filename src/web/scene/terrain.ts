@@ -1,4 +1,4 @@
-import type { Grid } from "../../../shared/grid.js";
+import type { Grid } from "../../../shared/map/grid.js";
 import type { Cell, MapInfo } from "../../client/index.js";
 import type { Area, Camera } from "./camera.js";
 import { newPen, type Pen, pixelRatio } from "./canvas.js";

@@ -1,4 +1,4 @@
-import type { Grid } from "../../../shared/grid.js";
+import type { Grid } from "../../../shared/map/grid.js";
 import type { Area } from "./camera.js";
 import { fillOval, newPen, type Pen } from "./canvas.js";
 import { eachCell } from "./ground.js";

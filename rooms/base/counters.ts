@@ -1,0 +1,12 @@
+import { REASONS, type Reason } from "../../shared/movement/reasons.js";
+
+/** Running totals for one map in one process. */
+export class Counters {
+  ticks = 0;
+  /** Beats that ended after the next was due. */
+  overruns = 0;
+  bytesSent = 0;
+  bytesReceived = 0;
+  readonly replies = Object.fromEntries(REASONS.map((reason) => [reason, 0])) as Record<Reason, number>;
+  readonly disconnections = { Flooding: 0, NotReading: 0 };
+}

@@ -1,0 +1,96 @@
+import { createHash } from "node:crypto";
+import { type AuthContext, Room, ServerError } from "@colyseus/core";
+import { z } from "zod";
+import { JoinErrorCode } from "../../shared/protocol/messages.js";
+import type { Ticket } from "../players/ticket.js";
+
+export const DEFAULT_NAME = "Guest";
+/** Control characters, and lone surrogates, which the schema library would encode at the wrong length. */
+const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
+/** What `JWT.verify` throws in a game's `onAuth`. These are the client's fault, and trying again is no use. */
+const BAD_TOKEN_ERRORS: readonly unknown[] = ["JsonWebTokenError", "TokenExpiredError", "NotBeforeError"];
+
+const optionsSchema = z.looseObject({
+  name: z.string("must be text").nullish(),
+  guestKey: z
+    .string("must be text")
+    .regex(/^.{16,128}$/s, "must be 16 to 128 characters")
+    .nullish(),
+  login: z
+    .string("must be text")
+    .regex(/^[\w-]{1,32}$/, "must be 1 to 32 letters, digits, - or _")
+    .nullish(),
+  rejoin: z.boolean("must be true or false").nullish(),
+});
+
+export interface IdentityRules {
+  readonly roomClass: Pick<typeof Room, "onAuth">;
+  /** Whether a token is required, and guests are off. */
+  readonly accounts: boolean;
+  readonly maxNameLength: number;
+}
+
+/** Checks a client's join options and finds out who it is. */
+export async function identify(
+  given: unknown,
+  context: AuthContext | undefined,
+  rules: IdentityRules,
+): Promise<Ticket> {
+  const parsed = optionsSchema.safeParse(given ?? {});
+  if (!parsed.success) {
+    const [{ path, message }] = parsed.error.issues;
+    throw badOptions(
+      path.length > 0 ? `the option ${String(path[0])} ${message}` : "join options must be an object",
+    );
+  }
+  const { guestKey, login, rejoin, ...options } = parsed.data;
+  const name = options.name?.trim() || DEFAULT_NAME;
+  if ([...name].length > rules.maxNameLength)
+    throw badOptions(`a name may have ${rules.maxNameLength} characters at most`);
+  if (UNPRINTABLE.test(name)) throw badOptions("a name may not have control characters");
+
+  const auth = await authenticate(options, context, rules);
+  const accountId = accountIdOf(auth);
+  if (accountId === undefined && rules.accounts) {
+    throw new ServerError(
+      JoinErrorCode.Unauthorized,
+      "this world has accounts: sign in with a token that has an id",
+    );
+  }
+  const guestId = guestKey ? `guest:${createHash("sha256").update(guestKey).digest("hex")}` : undefined;
+  const playerId = accountId === undefined ? guestId : `account:${accountId}`;
+  return { name, playerId, login: login ?? "", rejoin: rejoin === true, auth, options };
+}
+
+/** Whether the game has written its own `static onAuth`. */
+export function hasOwnOnAuth(roomClass: Pick<typeof Room, "onAuth">): boolean {
+  return roomClass.onAuth !== Room.onAuth;
+}
+
+async function authenticate(
+  options: object,
+  context: AuthContext | undefined,
+  rules: IdentityRules,
+): Promise<unknown> {
+  // Colyseus's default would try any stray token against a JWT secret that a world of guests lacks.
+  if (!rules.accounts && !hasOwnOnAuth(rules.roomClass)) return undefined;
+  let auth: unknown;
+  try {
+    auth = await rules.roomClass.onAuth(context?.token as string, options, context as AuthContext);
+  } catch (error) {
+    if (!BAD_TOKEN_ERRORS.includes((error as Error | undefined)?.name)) throw error;
+  }
+  if (!auth)
+    throw new ServerError(JoinErrorCode.Unauthorized, "signing in failed: the token was not accepted");
+  return auth === true ? undefined : auth;
+}
+
+function accountIdOf(auth: unknown): string | undefined {
+  const { id, sub } = (auth ?? {}) as { id?: unknown; sub?: unknown };
+  const found = id ?? sub;
+  return typeof found === "number" || (typeof found === "string" && found !== "") ? String(found) : undefined;
+}
+
+function badOptions(message: string): ServerError {
+  return new ServerError(JoinErrorCode.BadOptions, message);
+}

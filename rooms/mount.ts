@@ -1,0 +1,123 @@
+import { matchMaker, Room } from "@colyseus/core";
+import type { GameMap } from "../shared/map/game-map.js";
+import type { Random } from "../shared/math/random.js";
+import { Counters } from "./base/counters.js";
+import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "./base/defaults.js";
+import { type Limits, resolveLimits } from "./base/limits.js";
+import { createLog, type Log, throttled } from "./base/log.js";
+import { provideWebSocketGlobal } from "./colyseus/workarounds.js";
+import type { RoomObserver, WorldHost } from "./host.js";
+import { MapRoom } from "./map-room.js";
+import { Channels } from "./matchmaking/channels.js";
+import { installGate } from "./matchmaking/gate.js";
+import { Roster } from "./players/leases.js";
+import type { PlayerStore } from "./players/player-store.js";
+import { checkSpeed } from "./zone/zone-actor.js";
+
+// biome-ignore lint/suspicious/noExplicitAny: a room's state type is the game's own
+export type MapRoomClass = (new () => MapRoom<any>) & Pick<typeof Room, "onAuth">;
+
+export interface WorldOptions {
+  readonly maps: readonly GameMap[];
+  readonly store: PlayerStore;
+  /** The game's subclass of MapRoom, for all the maps. */
+  readonly room?: MapRoomClass;
+  /** The maps on which new players may begin; all by default. Whoever asks for another gets the first. */
+  readonly entries?: readonly string[];
+  /** Units a second, for players and NPCs until the game says otherwise. */
+  readonly speed?: number;
+  /** The side of an area-of-interest block. A client sees the nine around its own. */
+  readonly aoiBlockCells?: number;
+  /** Require a token that `onAuth` turns into an `id`, and turn guests off. */
+  readonly accounts?: boolean;
+  readonly limits?: Partial<Limits>;
+  /** "stock" uses Colyseus's own StateView encoding even where the faster one would do. */
+  readonly encoding?: "tuned" | "stock";
+  /** Whether patches go out less often while ticks overrun. On by default. */
+  readonly overloadHandling?: boolean;
+  /** Open a map's room at its first join and not at once. In a cluster, that spreads the maps. */
+  readonly openOnDemand?: boolean;
+  readonly log?: Log;
+  /** A monotonic clock. */
+  readonly nowMs?: () => number;
+  /** Picks spawns. */
+  readonly random?: Random;
+  /** @internal */
+  readonly observers?: readonly RoomObserver[];
+}
+
+export interface MountedWorld {
+  /** Saves every player. Call it after Colyseus has shut its rooms down, and before closing the store. */
+  close(): Promise<void>;
+  /** @internal */
+  readonly host: WorldHost;
+}
+
+/** Defines a room for each map on this process's Colyseus server, which must exist already. */
+export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
+  const roomClass = options.room ?? MapRoom;
+  if (roomClass.prototype.onAuth !== Room.prototype.onAuth) {
+    throw new TypeError("make onAuth static: a player has to be known before a room is chosen for them");
+  }
+  const settings = checkedSettings(options);
+  if (matchMaker.state === undefined)
+    throw new Error("create the Colyseus Server before mounting a world on it");
+  await matchMaker.onReady;
+  provideWebSocketGlobal();
+
+  const roster = new Roster(options.store, settings.log);
+  const host: WorldHost = {
+    ...settings,
+    roster,
+    channels: new Channels(settings.limits.maxChannels),
+    rooms: new Set(),
+  };
+  await roster.listen();
+  const { maxNameLength } = host.limits;
+  const shutGate = installGate(host, { roomClass, accounts: options.accounts ?? false, maxNameLength });
+  for (const name of host.maps.keys())
+    matchMaker.defineRoomType(name, roomClass as unknown as typeof MapRoom, { host });
+  const close = async (): Promise<void> => {
+    shutGate();
+    // Rooms that Colyseus could not finish closing still have players to save.
+    for (const room of [...host.rooms]) room.stop();
+    await roster.close();
+  };
+  try {
+    if (!options.openOnDemand) for (const name of host.maps.keys()) await host.channels.open(name);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { host, close };
+}
+
+function checkedSettings(options: WorldOptions): Omit<WorldHost, "roster" | "channels" | "rooms"> {
+  const { speed = DEFAULT_SPEED, aoiBlockCells = DEFAULT_AOI_BLOCK_CELLS } = options;
+  checkSpeed(speed);
+  if (!Number.isInteger(aoiBlockCells) || aoiBlockCells < 1) {
+    throw new RangeError(`an AOI block must be a whole number of cells, 1 or more; got ${aoiBlockCells}`);
+  }
+  const names = options.maps.map(({ name }) => name);
+  if (names.length === 0) throw new RangeError("a world needs at least one map");
+  const twice = names.find((name, index) => names.indexOf(name) !== index);
+  if (twice !== undefined) throw new RangeError(`two maps are named "${twice}"`);
+  const entries = options.entries?.length ? options.entries : names;
+  const unknown = entries.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new RangeError(`the entry "${unknown}" is not one of the maps: ${names.join(", ")}`);
+  return {
+    maps: new Map(options.maps.map((map) => [map.name, map])),
+    entries,
+    speed,
+    aoiBlockCells,
+    encoding: options.encoding ?? "tuned",
+    overloadHandling: options.overloadHandling ?? true,
+    limits: resolveLimits(options.limits),
+    log: throttled(options.log ?? createLog(), () => performance.now()),
+    nowMs: options.nowMs ?? (() => performance.now()),
+    random: options.random ?? Math.random,
+    counters: new Map(names.map((name) => [name, new Counters()])),
+    observers: [...(options.observers ?? [])],
+  };
+}

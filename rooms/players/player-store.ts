@@ -1,0 +1,57 @@
+import { withDeadline } from "../../shared/time/clock.js";
+import { systemClock } from "../base/system-clock.js";
+
+/** What is remembered of a player. */
+export interface PlayerRecord {
+  readonly map: string;
+  /** In units. */
+  readonly x: number;
+  readonly y: number;
+  /** The distance allowance that was left, so that joining again does not refill it. */
+  readonly allowance: number;
+  /** Unix time. */
+  readonly savedAtMs: number;
+}
+
+export interface StoredPlayer {
+  readonly record?: PlayerRecord;
+  /** An opaque name for the session that the player is in, or was in when its process died. */
+  readonly holder?: string;
+}
+
+export interface PlayerWrite {
+  readonly playerId: string;
+  readonly holder: string;
+  readonly record: PlayerRecord;
+  /** The session is over: clear the holder. */
+  readonly release: boolean;
+}
+
+/**
+ * Keeps players between visits. Only a player's holder may write its record, which is what keeps a
+ * player in one place across logins and processes. A method that cannot do its work must reject:
+ * an empty answer would be taken for a new player.
+ */
+export interface PlayerStore {
+  load(playerId: string): Promise<StoredPlayer>;
+  /**
+   * Makes `holder` the holder and returns what was stored before, in one atomic step. When `onlyFrom`
+   * is given, even as "", a player who is held by anyone else is left as they are.
+   */
+  claim(playerId: string, holder: string, onlyFrom?: string): Promise<StoredPlayer>;
+  /** Applies each write whose holder is the stored one, and says for each whether it was. */
+  save(writes: readonly PlayerWrite[]): Promise<boolean[]>;
+  close(): Promise<void>;
+}
+
+const STORE_TIMEOUT_MS = 4000;
+
+/** A store that hangs has to count as failing, or nothing would be reported or tried again. */
+export function withinStoreTimeout<T>(work: Promise<T>): Promise<T> {
+  return withDeadline(systemClock, work, STORE_TIMEOUT_MS, "the player store");
+}
+
+/** Whether a claim with this `onlyFrom` takes a player who is stored like this. */
+export function isClaimable({ holder }: StoredPlayer, onlyFrom: string | undefined): boolean {
+  return onlyFrom === undefined || holder === undefined || holder === onlyFrom;
+}

@@ -1,0 +1,30 @@
+import { type Cell, cellCenter, cellOf, distance, type Point } from "../math/geometry.js";
+import type { Blocker } from "./grid.js";
+
+/**
+ * The free cell closest to a position, searching outwards only through blocked cells for which
+ * `canCross` holds. That keeps whoever a door closes on from being pushed through another wall.
+ */
+export function nearestFreeCell(
+  blocker: Blocker,
+  point: Point,
+  canCross: (cell: Cell) => boolean,
+): Cell | undefined {
+  const away = (cell: Cell): number => distance(point, cellCenter(cell.x, cell.y));
+  const start = cellOf(point);
+  const seen = new Set([`${start.x},${start.y}`]);
+  for (let ring = [start]; ring.length > 0; ) {
+    const free = ring.filter(({ x, y }) => !blocker.blocked(x, y));
+    if (free.length > 0) return free.reduce((best, cell) => (away(cell) < away(best) ? cell : best));
+    ring = ring
+      .filter(canCross)
+      .flatMap(({ x, y }) => [
+        { x, y: y - 1 },
+        { x: x - 1, y },
+        { x: x + 1, y },
+        { x, y: y + 1 },
+      ])
+      .filter(({ x, y }) => !seen.has(`${x},${y}`) && seen.add(`${x},${y}`));
+  }
+  return undefined;
+}

@@ -1,0 +1,38 @@
+import type { Cell } from "../math/geometry.js";
+import type { Grid } from "./grid.js";
+
+/** A free cell on which players appear. */
+export interface Spawn extends Cell {
+  /** What a portal calls it; empty when it has no name. */
+  readonly name: string;
+}
+
+/** A rectangle of cells, with its top-left at `x, y`, that sends players elsewhere. */
+export interface Portal extends Cell {
+  readonly width: number;
+  readonly height: number;
+  /** The name of the map that it leads to. */
+  readonly map: string;
+  /** A spawn's name on that map. With neither this nor `cell`, any spawn. */
+  readonly spawn?: string;
+  readonly cell?: Cell;
+}
+
+/** How cells appear in the map editor's picture of the map. */
+export interface TileGeometry {
+  readonly orientation: "orthogonal" | "isometric";
+  readonly tileWidthPx: number;
+  readonly tileHeightPx: number;
+  /** Where the corner of cell (0, 0) is drawn; on an isometric map that is the diamond's top. */
+  readonly originXPx: number;
+}
+
+/** What every map format is read into. */
+export interface GameMap {
+  readonly name: string;
+  readonly grid: Grid;
+  /** Never empty. */
+  readonly spawns: readonly Spawn[];
+  readonly portals: readonly Portal[];
+  readonly tiles: TileGeometry;
+}

@@ -1,0 +1,109 @@
+import type { Cell } from "../math/geometry.js";
+
+/** Answers for terrain only, by cell. Entities never block. */
+export interface Blocker {
+  blocked(x: number, y: number): boolean;
+}
+
+/** A rectangle of free and blocked cells. Everything outside it is blocked. */
+export class Grid implements Blocker {
+  readonly width: number;
+  readonly height: number;
+  /** The top-left cell, which is negative on some infinite Tiled maps. */
+  readonly origin: Cell;
+  /** Row by row, 1 for blocked and 0 for free. Change it only through `setBlocked`. */
+  readonly cells: Uint8Array;
+  #revision = 0;
+  #version: number | undefined;
+
+  constructor(width: number, height: number, cells?: Uint8Array, origin: Cell = { x: 0, y: 0 }) {
+    if (cells && cells.length !== width * height) {
+      throw new RangeError(`a ${width}x${height} grid needs ${width * height} cells, got ${cells.length}`);
+    }
+    this.width = width;
+    this.height = height;
+    this.origin = { x: origin.x, y: origin.y };
+    this.cells = cells ?? new Uint8Array(width * height);
+  }
+
+  /** `#` is blocked and any other character is free. */
+  static fromRows(rows: readonly string[], origin?: Cell): Grid {
+    const width = rows[0]?.length ?? 0;
+    const grid = new Grid(width, rows.length, undefined, origin);
+    rows.forEach((row, y) => {
+      if (row.length !== width) {
+        throw new RangeError(`row ${y + 1} has ${row.length} cells, but the first has ${width}`);
+      }
+      for (let x = 0; x < width; x++) grid.cells[y * width + x] = row[x] === "#" ? 1 : 0;
+    });
+    return grid;
+  }
+
+  blocked(x: number, y: number): boolean {
+    return !this.contains(x, y) || this.cells[this.#indexOf(x, y)] !== 0;
+  }
+
+  contains(x: number, y: number): boolean {
+    const column = x - this.origin.x;
+    const row = y - this.origin.y;
+    return column >= 0 && row >= 0 && column < this.width && row < this.height;
+  }
+
+  /** Returns whether the cell changed. */
+  setBlocked(x: number, y: number, blocked: boolean): boolean {
+    if (!Number.isInteger(x) || !Number.isInteger(y) || !this.contains(x, y)) {
+      throw new RangeError(`(${x}, ${y}) is not a cell of this map`);
+    }
+    if (this.blocked(x, y) === blocked) return false;
+    const index = this.#indexOf(x, y);
+    this.cells[index] = blocked ? 1 : 0;
+    this.#revision++;
+    if (this.#version !== undefined) this.#version ^= hash16(index);
+    return true;
+  }
+
+  /** Counts changes, so that whatever is derived from the cells knows when it is stale. */
+  get revision(): number {
+    return this.#revision;
+  }
+
+  /** A 16-bit hash of the content: the `mapVersion` that claims carry. */
+  get version(): number {
+    if (this.#version === undefined) {
+      let version =
+        hash16(~(this.width * 8191 + this.height)) ^ hash16(this.origin.x * 65599 + ~this.origin.y);
+      for (let index = 0; index < this.cells.length; index++) if (this.cells[index]) version ^= hash16(index);
+      this.#version = version;
+    }
+    return this.#version;
+  }
+
+  clone(): Grid {
+    const copy = new Grid(this.width, this.height, this.cells.slice(), this.origin);
+    copy.#version = this.#version;
+    return copy;
+  }
+
+  toRows(): string[] {
+    const decoder = new TextDecoder();
+    return Array.from({ length: this.height }, (_, row) =>
+      decoder.decode(
+        this.cells.subarray(row * this.width, (row + 1) * this.width).map((cell) => (cell ? HASH : DOT)),
+      ),
+    );
+  }
+
+  #indexOf(x: number, y: number): number {
+    return (y - this.origin.y) * this.width + (x - this.origin.x);
+  }
+}
+
+const HASH = "#".charCodeAt(0);
+const DOT = ".".charCodeAt(0);
+
+/** Never 0, so that changing one cell always changes the version. */
+function hash16(value: number): number {
+  let mixed = Math.imul(value + 1, 0x9e3779b1);
+  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
+  return (((mixed ^ (mixed >>> 13)) >>> 0) % 0xffff) + 1;
+}

@@ -1,0 +1,44 @@
+import { failure, type Result } from "../movement/reasons.js";
+import { viewOf } from "./messages.js";
+
+/** The Hello flag by which a client asks for timed MoveReqs and OwnMotion, and promises MotionAck. */
+export const HELLO_PREDICTS = 1;
+
+/** The payload of Ping (any number, echoed) and of MotionAck (the epoch seen). */
+export function encodeU32(value: number): Uint8Array {
+  const bytes = new Uint8Array(4);
+  viewOf(bytes).setUint32(0, value);
+  return bytes;
+}
+
+export function decodeU32(bytes: Uint8Array): Result<{ readonly value: number }> {
+  return bytes.length < 4 ? failure("ShortPayload") : { ok: true, value: viewOf(bytes).getUint32(0) };
+}
+
+export interface Pong {
+  readonly echo: number;
+  /** The room's time when it answered, with the fraction of the tick under way. */
+  readonly tick: number;
+  /** Ticks between patches: 1, or more while the room is overloaded. */
+  readonly patchIntervalTicks: number;
+}
+
+const PONG_BYTES = 13;
+
+export function encodePong({ echo, tick, patchIntervalTicks }: Pong): Uint8Array {
+  const bytes = new Uint8Array(PONG_BYTES);
+  const view = viewOf(bytes);
+  view.setUint32(0, echo);
+  view.setFloat64(4, tick);
+  view.setUint8(12, patchIntervalTicks);
+  return bytes;
+}
+
+export function decodePong(bytes: Uint8Array): Result<{ readonly pong: Pong }> {
+  if (bytes.length < PONG_BYTES) return failure("ShortPayload");
+  const view = viewOf(bytes);
+  return {
+    ok: true,
+    pong: { echo: view.getUint32(0), tick: view.getFloat64(4), patchIntervalTicks: bytes[12] },
+  };
+}

@@ -1,0 +1,75 @@
+import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
+import type { GameMap } from "../map/game-map.js";
+import { Grid } from "../map/grid.js";
+import type { Cell } from "../math/geometry.js";
+import { failure, type Result } from "../movement/reasons.js";
+import { viewOf } from "./messages.js";
+
+/** What a client needs to know of the map that it is on. */
+export interface MapInfo extends Omit<GameMap, "spawns"> {
+  /** The side of an area-of-interest block. */
+  readonly aoiBlockCells: number;
+}
+
+export interface CellChange extends Cell {
+  readonly blocked: boolean;
+}
+
+const MAX_CELLS = 4096 * 4096;
+const CHANGE_BYTES = 5;
+
+/** A u32 length, a JSON header of that length, then the cells at a bit each, deflated. */
+export function encodeMapInfo({ name, grid, portals, tiles, aoiBlockCells }: MapInfo): Uint8Array {
+  const { width, height, origin, cells } = grid;
+  const header = strToU8(JSON.stringify({ name, width, height, origin, portals, tiles, aoiBlockCells }));
+  const bits = new Uint8Array(Math.ceil(cells.length / 8));
+  for (let index = 0; index < cells.length; index++)
+    if (cells[index]) bits[index >>> 3] |= 0x80 >>> (index & 7);
+  const packed = deflateSync(bits);
+
+  const bytes = new Uint8Array(4 + header.length + packed.length);
+  viewOf(bytes).setUint32(0, header.length);
+  bytes.set(header, 4);
+  bytes.set(packed, 4 + header.length);
+  return bytes;
+}
+
+export function decodeMapInfo(bytes: Uint8Array): Result<{ readonly map: MapInfo }> {
+  if (bytes.length < 4) return failure("ShortPayload");
+  const headerEnd = 4 + viewOf(bytes).getUint32(0);
+  try {
+    const header = JSON.parse(strFromU8(bytes.subarray(4, headerEnd)));
+    const { name, width, height, origin, portals, tiles, aoiBlockCells } = header;
+    if (!(width * height <= MAX_CELLS)) return failure("BadLength");
+    const bits = inflateSync(bytes.subarray(headerEnd));
+    const grid = new Grid(width, height, undefined, origin);
+    const { cells } = grid;
+    if (bits.length !== Math.ceil(cells.length / 8)) return failure("BadLength");
+    for (let index = 0; index < cells.length; index++)
+      cells[index] = (bits[index >>> 3] >>> (7 - (index & 7))) & 1;
+    return { ok: true, map: { name, grid, portals, tiles, aoiBlockCells } };
+  } catch {
+    return failure("BadLength");
+  }
+}
+
+export function encodeCellChanges(changes: readonly CellChange[]): Uint8Array {
+  const bytes = new Uint8Array(changes.length * CHANGE_BYTES);
+  const view = viewOf(bytes);
+  changes.forEach(({ x, y, blocked }, index) => {
+    view.setInt16(index * CHANGE_BYTES, x);
+    view.setInt16(index * CHANGE_BYTES + 2, y);
+    view.setUint8(index * CHANGE_BYTES + 4, blocked ? 1 : 0);
+  });
+  return bytes;
+}
+
+export function decodeCellChanges(bytes: Uint8Array): Result<{ readonly changes: CellChange[] }> {
+  if (bytes.length % CHANGE_BYTES !== 0) return failure("BadLength");
+  const view = viewOf(bytes);
+  const changes: CellChange[] = [];
+  for (let at = 0; at < bytes.length; at += CHANGE_BYTES) {
+    changes.push({ x: view.getInt16(at), y: view.getInt16(at + 2), blocked: bytes[at + 4] !== 0 });
+  }
+  return { ok: true, changes };
+}

@@ -1,0 +1,156 @@
+import { Client, ErrorCode, type Room, type SeatReservation } from "@colyseus/sdk";
+import { JoinErrorCode, LeaveCode } from "../../../shared/protocol/messages.js";
+
+/** Longer than a server takes to give up on a join. Neither fetch nor WebSocket has a useful limit. */
+const ANSWER_TIMEOUT_MS = 15_000;
+const SEAT_ATTEMPTS = 3;
+
+export interface DialOptions {
+  /** The server, such as `http://127.0.0.1:2567`. In a cluster give several, and each is tried in turn. */
+  readonly url: string | readonly string[];
+  /** Where a new player begins; the server's entry map by default. A known player goes to where they are. */
+  readonly map?: string;
+  readonly name?: string;
+  /** A secret of 16 to 128 characters that makes a guest the same player next time. See `createGuestKey`. */
+  readonly guestKey?: string;
+  /** For worlds with accounts. */
+  readonly token?: string;
+  /** Passed on to the game's `onAuth` and `onEnter`. */
+  readonly joinOptions?: Readonly<Record<string, unknown>>;
+}
+
+/** A fresh secret for `guestKey`. Keep it, in `localStorage` for instance. */
+export function createGuestKey(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
+}
+
+/** Makes one player's connections, on whichever of the servers answers. */
+export class Dialer {
+  readonly #options: DialOptions;
+  readonly #clients: Client[];
+  /** Lets the server tell this client's earlier sessions from those of another login. */
+  readonly #login = createGuestKey();
+  #current = 0;
+
+  constructor(options: DialOptions) {
+    this.#options = options;
+    this.#clients = [options.url].flat().map((url) => new Client(url));
+    if (this.#clients.length === 0) throw new TypeError("connect needs a url");
+    // Not `auth.token`, whose setter would also keep the token in the browser's storage.
+    for (const client of this.#clients) client.http.authToken = options.token;
+  }
+
+  /** `lastMap` is given when coming back, and then the join gives way to a newer login. */
+  join(lastMap?: string): Promise<Room> {
+    return this.#onAnyServer(async (client) => {
+      for (let left = SEAT_ATTEMPTS; ; left--) {
+        const seat = await this.#askForSeat(client, lastMap);
+        try {
+          return await this.takeSeat(seat);
+        } catch (error) {
+          // The player may have changed maps since the seat was given.
+          if (codeOf(error) !== JoinErrorCode.TryAgain || left === 1) throw error;
+        }
+      }
+    });
+  }
+
+  /** Resolves to nothing if a server says that the session is over, and rejects if none could be asked. */
+  resume(room: Room): Promise<Room | undefined> {
+    const [roomId, reconnectionToken] = room.reconnectionToken.split(":");
+    return this.#onAnyServer(async (client) => {
+      try {
+        const seat = await matchmake(client, "reconnect", roomId, { reconnectionToken });
+        return await this.takeSeat({ ...seat, reconnectionToken });
+      } catch (error) {
+        // Colyseus's answer when the room's process is silent, as one that was killed is.
+        if (isAnswer(error) || codeOf(error) === ErrorCode.MATCHMAKE_UNHANDLED) return undefined;
+        throw error;
+      }
+    });
+  }
+
+  async takeSeat(seat: SeatReservation): Promise<Room> {
+    const joining = this.#clients[this.#current].consumeSeatReservation(seat);
+    try {
+      return await inTime(joining);
+    } catch (error) {
+      joining.then((late) => late.leave()).catch(() => {});
+      throw error;
+    }
+  }
+
+  async #askForSeat(client: Client, lastMap: string | undefined): Promise<SeatReservation> {
+    const { name, guestKey, joinOptions, map } = this.#options;
+    const options = { ...joinOptions, name, guestKey, login: this.#login, rejoin: lastMap !== undefined };
+    try {
+      return await matchmake(client, "joinOrCreate", lastMap ?? map ?? (await entryMapOf(client)), options);
+    } catch (error) {
+      if (lastMap === undefined || codeOf(error) !== ErrorCode.MATCHMAKE_NO_HANDLER) throw error;
+      // The server has come back without that map.
+      const other = map !== undefined && map !== lastMap ? map : await entryMapOf(client);
+      return matchmake(client, "joinOrCreate", other, options);
+    }
+  }
+
+  async #onAnyServer<T>(attempt: (client: Client) => Promise<T>): Promise<T> {
+    for (let left = this.#clients.length; ; left--) {
+      try {
+        return await attempt(this.#clients[this.#current]);
+      } catch (error) {
+        if (isAnswer(error)) throw error;
+        this.#current = (this.#current + 1) % this.#clients.length;
+        if (left === 1) throw error;
+      }
+    }
+  }
+}
+
+/** Apart from taking the seat, so that an answer that comes too late cannot unseat a later attempt. */
+async function matchmake(
+  client: Client,
+  method: string,
+  target: string,
+  body: object,
+): Promise<SeatReservation> {
+  const headers = { Accept: "application/json", "Content-Type": "application/json" };
+  const path = `/matchmake/${method}/${encodeURIComponent(target)}`;
+  return (await inTime(client.http.post(path, { headers, body }))).data as SeatReservation;
+}
+
+async function entryMapOf(client: Client): Promise<string> {
+  return ((await inTime(client.http.get("/world"))).data as { entry: string }).entry;
+}
+
+function inTime<T>(answer: Promise<T>): Promise<T> {
+  let timer: ReturnType<typeof setTimeout>;
+  const silence = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error("the server did not answer")), ANSWER_TIMEOUT_MS);
+  });
+  return Promise.race([answer, silence]).finally(() => clearTimeout(timer));
+}
+
+function codeOf(error: unknown): number | undefined {
+  const code = (error as { code?: unknown } | undefined)?.code;
+  return typeof code === "number" ? code : undefined;
+}
+
+/** Whether a server has turned this player away for good. */
+export function isRefusal(error: unknown): boolean {
+  const code = codeOf(error) ?? 0;
+  const timedOut = code === 408;
+  return (
+    (code >= 400 && code < JoinErrorCode.TooManyJoins && !timedOut) ||
+    code === ErrorCode.AUTH_FAILED ||
+    code === LeaveCode.Replaced
+  );
+}
+
+/** Whether a server answered, and asking another would change nothing. */
+function isAnswer(error: unknown): boolean {
+  const code = codeOf(error) ?? 0;
+  const noSuchSeat = code >= ErrorCode.MATCHMAKE_NO_HANDLER && code <= ErrorCode.MATCHMAKE_EXPIRED;
+  return isRefusal(error) || (noSuchSeat && code !== ErrorCode.MATCHMAKE_UNHANDLED);
+}

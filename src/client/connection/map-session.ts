@@ -1,0 +1,97 @@
+import { decodePong, encodeU32, HELLO_PREDICTS } from "../../../shared/protocol/control.js";
+import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../../shared/protocol/map-info.js";
+import { MessageType } from "../../../shared/protocol/messages.js";
+import { decodeOwnMotion } from "../../../shared/protocol/own-motion.js";
+import { decodeReply } from "../../../shared/protocol/reply.js";
+import { ClockSync } from "../interpolation/clock-sync.js";
+import { type EntityState, LegFollower } from "../interpolation/others.js";
+import { Avatar, type Channel } from "../prediction/avatar.js";
+
+export interface Entities {
+  forEach(visit: (entity: EntityState, id: string) => void): void;
+  has(id: string): boolean;
+}
+
+/** The client's side of one connection to one room. It has no socket and no timer of its own. */
+export class MapSession {
+  readonly id: string;
+  readonly clock = new ClockSync();
+  readonly others = new Map<string, LegFollower>();
+  /** The player's own entity as others see it. */
+  self: LegFollower | undefined;
+  map: MapInfo | undefined;
+  avatar: Avatar | undefined;
+  readonly #channel: Channel;
+
+  constructor(id: string, channel: Channel) {
+    this.id = id;
+    this.#channel = channel;
+    channel.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
+  }
+
+  /** Whether it has all that it needs in order to predict. */
+  get ready(): boolean {
+    return this.avatar !== undefined && this.clock.synced;
+  }
+
+  /** Call it a few times a tick. */
+  update(): void {
+    // Pinging only once the map is here keeps its download out of the first sample.
+    const pingId = this.avatar && this.clock.takePing(this.#channel.nowMs());
+    if (pingId) this.#channel.send(MessageType.Ping, encodeU32(pingId));
+    if (this.ready) this.avatar?.update();
+  }
+
+  /** Messages that cannot be decoded, or that a newer server has added, are passed over. */
+  receive(type: number, payload: Uint8Array): void {
+    if (type === MessageType.MoveResp || type === MessageType.PathResp) {
+      const decoded = decodeReply(payload);
+      if (decoded.ok) this.avatar?.onReply(type, decoded.reply);
+    } else if (type === MessageType.Pong) {
+      const decoded = decodePong(payload);
+      if (decoded.ok) this.avatar?.onPong(decoded.pong);
+    } else if (type === MessageType.MapInfo) {
+      const decoded = decodeMapInfo(payload);
+      if (decoded.ok) this.map = decoded.map;
+    } else if (type === MessageType.CellChanges) {
+      this.#changeCells(payload);
+    } else if (type === MessageType.OwnMotion && this.map) {
+      const decoded = decodeOwnMotion(payload);
+      if (decoded.ok && this.avatar) this.avatar.onMotion(decoded.own);
+      else if (decoded.ok) this.avatar = new Avatar(this.map.grid, this.clock, this.#channel, decoded.own);
+    }
+  }
+
+  /** Call it after each patch, once the session is ready. */
+  syncEntities(entities: Entities): void {
+    const { emit, nowMs } = this.#channel;
+    for (const [id, other] of this.others) {
+      if (entities.has(id)) continue;
+      this.others.delete(id);
+      emit("leave", other);
+    }
+    const scene = { walls: (this.map as MapInfo).grid, clock: this.clock, nowMs };
+    entities.forEach((entity, id) => {
+      const known = id === this.id ? this.self : this.others.get(id);
+      if (known) {
+        known.refresh();
+        return;
+      }
+      const follower = new LegFollower(id, entity, scene);
+      if (id === this.id) {
+        this.self = follower;
+      } else {
+        this.others.set(id, follower);
+        emit("enter", follower);
+      }
+    });
+  }
+
+  #changeCells(payload: Uint8Array): void {
+    const decoded = decodeCellChanges(payload);
+    if (!decoded.ok || !this.map) return;
+    for (const { x, y, blocked } of decoded.changes) this.map.grid.setBlocked(x, y, blocked);
+    this.avatar?.onWallsChanged();
+    this.#channel.emit("cells", decoded.changes);
+  }
+}

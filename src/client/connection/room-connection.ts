@@ -1,0 +1,116 @@
+import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
+import { MessageType, TRUESTEP_TYPES } from "../../../shared/protocol/messages.js";
+import type { Emit } from "./events.js";
+import { type Entities, MapSession } from "./map-session.js";
+import { type Traffic, tapSocket } from "./socket-tap.js";
+
+const UPDATE_INTERVAL_MS = 20;
+/** Longer than a 2 s stall in each direction, and shorter than TCP takes to notice a dead link. */
+export const SILENCE_MS = 8000;
+/** Allows for the download of the largest map. */
+const READY_TIMEOUT_MS = 60_000;
+
+export interface VisitOwner {
+  readonly traffic: Traffic;
+  readonly emit: Emit;
+  nowMs(): number;
+  gameMessage(type: string | number, message: unknown): void;
+}
+
+export interface Ending {
+  readonly code: number;
+  readonly reason: string;
+}
+
+/** A MapSession on a real connection, from its join to its end. */
+export class Visit {
+  readonly room: Room;
+  readonly session: MapSession;
+  /** Settles, to whether the session became ready, when it does or the connection ends. */
+  readonly ready: Promise<boolean>;
+  ending: Ending | undefined;
+  /** The seat that the room has offered on another map, until someone takes it up. */
+  offer: SeatReservation | undefined;
+  /** Called when `ending` or `offer` is set. */
+  onChange: (() => void) | undefined;
+  #live = false;
+  readonly #end: (ending: Ending) => void;
+
+  constructor(room: Room, owner: VisitOwner) {
+    const { nowMs } = owner;
+    this.room = room;
+    // Its own reconnection loses byte messages, and cannot follow a player to another process.
+    room.reconnection.enabled = false;
+    const cutOff = tapSocket(room, owner.traffic);
+    const session = new MapSession(room.sessionId, {
+      nowMs,
+      emit: (name, event) => this.#live && owner.emit(name, event),
+      send: (type, payload) => room.connection.isOpen && room.sendBytes(type, payload),
+    });
+    this.session = session;
+
+    let settleReady: (ready: boolean) => void;
+    this.ready = new Promise((resolve) => {
+      settleReady = resolve;
+    });
+    const startedMs = nowMs();
+    const timer = setInterval(() => {
+      session.update();
+      const overdue = !session.ready && nowMs() - startedMs > READY_TIMEOUT_MS;
+      if (overdue || session.clock.silenceMs(nowMs()) > SILENCE_MS) this.abandon();
+    }, UPDATE_INTERVAL_MS);
+    this.#end = (ending) => {
+      if (this.ending) return;
+      this.ending = ending;
+      clearInterval(timer);
+      cutOff();
+      settleReady(false);
+      this.onChange?.();
+    };
+
+    room.onLeave((code, reason = "") => this.#end({ code, reason }));
+    room.onStateChange(() => this.#live && session.syncEntities(room.state.entities as Entities));
+    room.onMessage("*", (type, message) => {
+      if (type === MessageType.Transfer) {
+        this.offer = JSON.parse(new TextDecoder().decode(message));
+        this.onChange?.();
+      } else if (typeof type === "number" && type >> 8 === TRUESTEP_TYPES) {
+        session.receive(type, message);
+        if (session.ready) settleReady(true);
+      } else {
+        owner.gameMessage(type, message);
+      }
+    });
+  }
+
+  /** Starts reporting events, beginning with everyone in view. */
+  goLive(): void {
+    this.#live = true;
+    this.session.syncEntities(this.room.state.entities as Entities);
+  }
+
+  /** Gives up on a connection without giving up the player's place. */
+  abandon(): void {
+    if (this.ending) return;
+    this.#end({ code: CloseCode.ABNORMAL_CLOSURE, reason: "the server stopped answering" });
+    // To the server, a close with this code is a drop, after which the entity is kept.
+    this.room.connection.close(CloseCode.MAY_TRY_RECONNECT);
+  }
+
+  /** Stops reporting events. */
+  retire(): void {
+    this.#live = false;
+    this.onChange = undefined;
+  }
+
+  async leave(): Promise<void> {
+    if (this.ending) return;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const silence = new Promise((resolve) => {
+      timer = setTimeout(resolve, SILENCE_MS);
+    });
+    await Promise.race([this.room.leave(), silence]);
+    clearTimeout(timer);
+    this.abandon();
+  }
+}

@@ -1,0 +1,42 @@
+import type { Blocker } from "../../../shared/map/grid.js";
+import { lineBlocked } from "../../../shared/map/line.js";
+import { distance, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
+
+const SHORTEST_MS = 100;
+const LONGEST_MS = 400;
+const MS_PER_UNIT = 40;
+/** Beyond this a glide would look stranger than a jump. */
+const SNAP_UNITS = 16 * GRID_SIZE;
+const SHRINK_STEPS = 8;
+
+/** Hides a jump in a position by fading out an offset. It depends on the time alone, not on frames. */
+export class Blend {
+  #offset: Point = { x: 0, y: 0 };
+  #startMs = 0;
+  #endMs = Number.NEGATIVE_INFINITY;
+
+  /** Keeps the drawn position at `drawn` for now, although the true one is `truth`. */
+  absorb(drawn: Point, truth: Point, nowMs: number): void {
+    const units = distance(drawn, truth);
+    this.#offset = { x: drawn.x - truth.x, y: drawn.y - truth.y };
+    this.#startMs = nowMs;
+    this.#endMs = nowMs + (units > SNAP_UNITS ? 0 : Math.min(LONGEST_MS, SHORTEST_MS + units * MS_PER_UNIT));
+  }
+
+  clear(): void {
+    this.#endMs = Number.NEGATIVE_INFINITY;
+  }
+
+  /** Where to draw. As much of the offset is given up as would reach into a wall. */
+  apply(walls: Blocker, truth: Point, nowMs: number): Point {
+    if (nowMs < this.#endMs) {
+      const left = (this.#endMs - nowMs) / (this.#endMs - this.#startMs);
+      for (let step = SHRINK_STEPS; step > 0; step--) {
+        const share = (left * step) / SHRINK_STEPS;
+        const drawn = { x: truth.x + this.#offset.x * share, y: truth.y + this.#offset.y * share };
+        if (!lineBlocked(walls, truth, drawn)) return drawn;
+      }
+    }
+    return { x: truth.x, y: truth.y };
+  }
+}

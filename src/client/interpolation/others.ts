@@ -1,0 +1,122 @@
+import type { Blocker } from "../../../shared/map/grid.js";
+import { lineBlocked, nudgeOffWall } from "../../../shared/map/line.js";
+import { distance, type Point } from "../../../shared/math/geometry.js";
+import { type Leg, legPosition } from "../../../shared/movement/leg.js";
+import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
+import { Blend } from "./blend.js";
+import type { ClockSync } from "./clock-sync.js";
+
+/** An entity of the replicated state. A game's own fields are on the same object. */
+export interface EntityState extends Leg {
+  readonly name: string;
+}
+
+/** Another player or an NPC, within view. */
+export interface Other<Fields = unknown> {
+  readonly id: string;
+  readonly name: string;
+  /** Where to draw it at this moment, in units. */
+  readonly position: Point;
+  readonly moving: boolean;
+  readonly entity: EntityState & Fields;
+}
+
+/** What drawing an entity needs to know. */
+export interface Scene {
+  readonly walls: Blocker;
+  readonly clock: ClockSync;
+  nowMs(): number;
+}
+
+/** Legs travel as float32, so two that meet may be this far apart. */
+const ROUNDING_UNITS = 1 / 16;
+
+/** Draws an entity a little in the past, from the legs that have arrived for it. */
+export class LegFollower implements Other {
+  readonly id: string;
+  readonly entity: EntityState;
+  readonly #scene: Scene;
+  readonly #legs: Leg[];
+  readonly #blend = new Blend();
+
+  constructor(id: string, entity: EntityState, scene: Scene) {
+    this.id = id;
+    this.entity = entity;
+    this.#scene = scene;
+    this.#legs = [copyLeg(entity)];
+  }
+
+  get name(): string {
+    return this.entity.name;
+  }
+
+  get position(): Point {
+    const nowMs = this.#scene.nowMs();
+    return this.#blend.apply(this.#scene.walls, this.#truthAt(nowMs), nowMs);
+  }
+
+  get moving(): boolean {
+    const tick = this.#scene.clock.viewTick(this.#scene.nowMs());
+    const { startTick, endTick } = this.#legAt(tick);
+    return tick >= startTick && tick < endTick;
+  }
+
+  /** Takes up the entity's leg if it is a new one. */
+  refresh(): void {
+    const previous = this.#legs[this.#legs.length - 1];
+    if (sameLeg(previous, this.entity)) return;
+    const { walls, clock } = this.#scene;
+    const nowMs = this.#scene.nowMs();
+    const truthBefore = this.#truthAt(nowMs);
+    const drawnBefore = this.#blend.apply(walls, truthBefore, nowMs);
+
+    const leg = copyLeg(this.entity);
+    const from = { x: leg.fromX, y: leg.fromY };
+    const gap = distance(legPosition(previous, leg.startTick), from);
+    const teleported = gap > MAX_REQUEST_DISTANCE;
+    // Legs shorter than the time between two patches are never sent, and leave a gap.
+    const startTick = Math.max(previous.startTick, leg.startTick - clock.patchIntervalTicks);
+    const left = legPosition(previous, startTick);
+    if (gap > ROUNDING_UNITS && !teleported && !lineBlocked(walls, left, from)) {
+      this.#legs.push({
+        fromX: left.x,
+        fromY: left.y,
+        toX: from.x,
+        toY: from.y,
+        startTick,
+        endTick: leg.startTick,
+      });
+    }
+    this.#legs.push(leg);
+
+    const truth = this.#truthAt(nowMs);
+    if (teleported) this.#blend.clear();
+    else if (distance(truth, truthBefore) > ROUNDING_UNITS) this.#blend.absorb(drawnBefore, truth, nowMs);
+  }
+
+  #truthAt(nowMs: number): Point {
+    const tick = this.#scene.clock.viewTick(nowMs);
+    return nudgeOffWall(this.#scene.walls, legPosition(this.#legAt(tick), tick));
+  }
+
+  #legAt(tick: number): Leg {
+    const legs = this.#legs;
+    while (legs.length > 1 && legs[1].startTick <= tick) legs.shift();
+    return legs[0];
+  }
+}
+
+function copyLeg({ fromX, fromY, toX, toY, startTick, endTick }: Leg): Leg {
+  return { fromX, fromY, toX, toY, startTick, endTick };
+}
+
+function sameLeg(a: Leg, b: Leg): boolean {
+  return (
+    a.startTick === b.startTick &&
+    a.endTick === b.endTick &&
+    a.toX === b.toX &&
+    a.toY === b.toY &&
+    a.fromX === b.fromX &&
+    a.fromY === b.fromY
+  );
+}

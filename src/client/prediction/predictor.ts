@@ -1,0 +1,92 @@
+import type { Grid } from "../../../shared/map/grid.js";
+import { type Motion, standpoint } from "../../../shared/movement/admission.js";
+import type { Reason } from "../../../shared/movement/reasons.js";
+import { crossesWall, type Waypoint } from "../../../shared/movement/track.js";
+import type { RequestType } from "../../../shared/protocol/messages.js";
+import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
+import { judgeRequest } from "../../../shared/simulation/requests.js";
+
+interface Pending {
+  /** Counts from 1 on each connection. */
+  readonly number: number;
+  readonly type: RequestType;
+  readonly payload: Uint8Array;
+  readonly tick: number;
+  /** Sent before a takeover was known, so the room will refuse it. */
+  void: boolean;
+  /** The motion after it, if it is expected to be accepted. */
+  outcome: Motion | undefined;
+}
+
+/** The room's word on the player's motion, with the unanswered requests run on top by the room's own rules. */
+export class Predictor {
+  motion: Motion;
+  readonly #grid: Grid;
+  #confirmed: Motion;
+  /** The room's tick when it last described the motion. Nothing pending can start earlier. */
+  #confirmedTick: number;
+  #pending: Pending[] = [];
+  #sentCount = 0;
+  #replyCount = 0;
+
+  constructor(grid: Grid, motion: Motion) {
+    this.#grid = grid;
+    this.motion = motion;
+    this.#confirmed = motion;
+    this.#confirmedTick = motion.track[0].tick;
+  }
+
+  get hasPending(): boolean {
+    return this.#pending.length > 0;
+  }
+
+  at(tick: number): Waypoint {
+    return standpoint(this.#grid, this.motion, tick);
+  }
+
+  /** Notes a request that is being sent at `tick`. */
+  add(type: RequestType, payload: Uint8Array, tick: number): void {
+    const pending: Pending = {
+      number: ++this.#sentCount,
+      type,
+      payload,
+      tick,
+      void: false,
+      outcome: undefined,
+    };
+    this.#pending.push(pending);
+    this.#run(pending);
+  }
+
+  /** Returns false when the verdict is not the expected one, and no OwnMotion has said what happened. */
+  settle(reason: Reason): boolean {
+    if (this.#pending[0]?.number !== ++this.#replyCount) return true;
+    const { outcome } = this.#pending.shift() as Pending;
+    if (reason === "Ok" && outcome) this.#confirmed = outcome;
+    return (reason === "Ok") === (outcome !== undefined);
+  }
+
+  correct({ motion, requestCount }: OwnMotion, takenOver: boolean): void {
+    this.#confirmed = motion;
+    this.#confirmedTick = motion.track[0].tick;
+    this.#pending = this.#pending.filter(({ number }) => number > requestCount);
+    if (takenOver) for (const pending of this.#pending) pending.void = true;
+    this.#replay();
+  }
+
+  wallsChanged(): void {
+    if (crossesWall(this.#grid, this.motion.track)) this.#replay();
+  }
+
+  #replay(): void {
+    this.motion = this.#confirmed;
+    for (const pending of this.#pending) this.#run(pending);
+  }
+
+  #run(pending: Pending): void {
+    const now = this.at(Math.max(pending.tick, this.#confirmedTick));
+    const { admission } = judgeRequest(this.#grid, this.motion, now, { ...pending, timed: true });
+    pending.outcome = admission.ok && !pending.void ? admission.motion : undefined;
+    this.motion = pending.outcome ?? this.motion;
+  }
+}
