@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { alterRecording } from "../../loadtest/recording/alter.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../shared/protocol/move-req.js";
 import { packagePath } from "../../src/package-root.js";
 import { FILE_HEADER } from "../../src/recording/blocks.js";
 import { replayFile } from "../../src/recording/replay.js";
+import { alterRecording } from "../checks/replay/alter.js";
 import { truestep } from "../support/cli.js";
 import { tempFolder } from "../support/temp.js";
 import { recording } from "./support.js";

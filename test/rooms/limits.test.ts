@@ -1,11 +1,11 @@
 import { Protocol } from "@colyseus/core";
 import { describe, expect, test } from "vitest";
-import { byteMessage, moveMessage, postJoin, wireFrame } from "../../loadtest/abuse/raw-client.js";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { MapRoom } from "../../rooms/map-room.js";
 import { MessageMeter } from "../../rooms/session/message-meter.js";
 import { LeaveCode, MessageType } from "../../shared/protocol/messages.js";
 import { maps, rawPlayer, rawSocket, SPAWN } from "../server/support.js";
+import { byteMessage, moveMessage, postJoin, wireFrame } from "../support/raw-client.js";
 import { testServer, until } from "../support/server.js";
 
 const reasonsOf = (client) => client.replies.map(({ reason }) => reason);

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { connect } from "node:net";
 import { expect, test } from "vitest";
-import { postJoin } from "../../loadtest/abuse/raw-client.js";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { AddressLimits } from "../../src/server/addresses.js";
+import { postJoin } from "../support/raw-client.js";
 import { testServer, until } from "../support/server.js";
 import { get, maps, rawPlayer, rawSocket } from "./support.js";
 

@@ -1,8 +1,8 @@
 import { matchMaker, Protocol } from "@colyseus/core";
 import { expect, test, vi } from "vitest";
-import { postJoin } from "../../loadtest/abuse/raw-client.js";
 import { createLog, throttled } from "../../rooms/base/log.js";
 import { MapRoom } from "../../rooms/map-room.js";
+import { postJoin } from "../support/raw-client.js";
 import { testServer } from "../support/server.js";
 import { get, maps, rawSocket } from "./support.js";
 

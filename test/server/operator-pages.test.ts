@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { chromium } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { postJoin } from "../../loadtest/abuse/raw-client.js";
 import { openMap } from "../support/maps.js";
+import { postJoin } from "../support/raw-client.js";
 import { testServer, until } from "../support/server.js";
 import { get, loopback, maps, rawPlayer } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { onTestFinished } from "vitest";
-import { moveMessage, RawClient, reserveSeat, seatPath } from "../../loadtest/abuse/raw-client.js";
 import { openMap } from "../support/maps.js";
+import { moveMessage, RawClient, reserveSeat, seatPath } from "../support/raw-client.js";
 
 export const maps = [openMap("field", 40, 40)];
 export const SPAWN = { x: 20, y: 20 };

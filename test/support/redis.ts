@@ -1,5 +1,5 @@
 import { describe, onTestFinished } from "vitest";
-import { hasRedisServer, RedisServer } from "../../loadtest/cluster/redis-server.js";
+import { hasRedisServer, RedisServer } from "./redis-server.js";
 import { tempFolder } from "./temp.js";
 
 /** `describe` for tests that need `redis-server`. Without it they are skipped aloud, and in CI they fail. */

@@ -1,0 +1,13 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { packagePath } from "../../../src/package-root.js";
+
+test("a short seeded fuzz causes no crash, no NaN and no lost reply", () => {
+  const script = packagePath("dist/test/checks/abuse/fuzz.js");
+  const seed = process.env.TEST_SEED ?? "1";
+  const { status, stdout, stderr } = spawnSync(process.execPath, [script, "--seed", seed, "--seconds", "3"], {
+    encoding: "utf8",
+  });
+  expect(status, stdout + stderr).toBe(0);
+  expect(stdout).toMatch(/server: [1-9]\d* frames \([1-9]\d* replies, [1-9]/);
+});

@@ -1,0 +1,107 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Command } from "commander";
+import { runProgram } from "../../../src/cli/run.js";
+import { packagePath } from "../../../src/package-root.js";
+
+/** Older than the one in the lock file, so that a second copy would show. */
+const GAMES_OWN_SDK = "@colyseus/sdk@0.18.3";
+const SINGLE_COPY = ["colyseus", "@colyseus/core", "@colyseus/schema", "@colyseus/sdk"];
+
+const WALKING_BOT = `
+import { loadMap, MapRoom, startServer } from "truestep";
+import { connect } from "truestep/client";
+import { cellCenter, cellOf, distance, findPath } from "truestep/shared";
+
+export class Game extends MapRoom {}
+export const serve = (file: string) => startServer({ maps: [loadMap(file)], room: Game });
+
+const player = await connect({ url: process.argv[2] });
+const from = cellOf(player.position);
+const path = [-3, 3].map((dx) => findPath(player.map.grid, from, { x: from.x + dx, y: from.y })).find(({ ok }) => ok);
+if (!path?.ok) throw new Error("there is nowhere to walk");
+const { x, y } = path.cells[path.cells.length - 1];
+player.moveTo(cellCenter(x, y));
+await new Promise((resolve) => player.on("arrive", resolve));
+await new Promise((resolve) => setTimeout(resolve, 500));
+if (distance(player.debug.serverPosition, cellCenter(x, y)) > 0.1) throw new Error("the server has the bot elsewhere");
+await player.leave();
+`;
+
+function run(cwd: string, command: string, ...args: string[]): string {
+  try {
+    return execFileSync(command, args, { cwd, encoding: "utf8", stdio: "pipe", timeout: 600_000 });
+  } catch (error) {
+    const { stdout, stderr } = error as { stdout: string; stderr: string };
+    throw new Error(`${command} ${args.join(" ")} failed: ${stdout} ${stderr}`);
+  }
+}
+
+/** Does in an empty folder what a user would. `ownPackages` are installed first, as a game's own. */
+async function useAsInstalled(folder: string, source: string, ownPackages: readonly string[]): Promise<void> {
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), '{"type": "module", "private": true}');
+  if (ownPackages.length > 0) run(folder, "npm", "install", "--save-exact", ...ownPackages);
+  run(folder, "npm", "install", source);
+  for (const name of SINGLE_COPY) {
+    const copies = run(folder, "npm", "ls", name, "--all", "--parseable").trim().split("\n");
+    if (copies.length !== 1)
+      throw new Error(`${name} is installed ${copies.length} times: ${copies.join(", ")}`);
+  }
+  writeFileSync(join(folder, "bot.ts"), WALKING_BOT);
+  const flags = "--strict --skipLibCheck --module nodenext --target es2022 --types node".split(" ");
+  run(folder, packagePath("node_modules/.bin/tsc"), ...flags, "bot.ts");
+
+  // A group of its own, so that the signal reaches the server and not only npx.
+  const server = spawn("npx", ["--no", "truestep", "serve", "--port", "0"], {
+    cwd: folder,
+    detached: true,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const closed = once(server, "close");
+  try {
+    const [line] = await Promise.race([once(server.stdout, "data"), closed]);
+    const [, url] = /listening on (\S+)/.exec(String(line)) ?? [];
+    if (!url) throw new Error(`truestep serve did not start: ${line}`);
+    const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text()) ?? [];
+    if (!script || !(await fetch(new URL(script, url))).ok) throw new Error("the page is not served");
+    run(folder, process.execPath, "bot.js", url);
+  } finally {
+    if (server.exitCode === null) process.kill(-(server.pid as number), "SIGTERM");
+    await closed;
+  }
+}
+
+async function check({ git }: { git?: boolean }): Promise<void> {
+  const scratch = mkdtempSync(join(tmpdir(), "truestep-package-"));
+  try {
+    run(packagePath(), "npm", "pack", "--pack-destination", scratch);
+    const tarball = join(scratch, readdirSync(scratch)[0]);
+    const cases: [string, string, string[]][] = [
+      ["from the tarball", tarball, []],
+      [
+        "beside a game's own Colyseus",
+        tarball,
+        ["@colyseus/core@0.18", "@colyseus/schema@5.0", GAMES_OWN_SDK],
+      ],
+    ];
+    if (git) cases.push(["from the latest commit, by git URL", `git+${pathToFileURL(packagePath())}`, []]);
+    for (const [index, [label, source, ownPackages]] of cases.entries()) {
+      await useAsInstalled(join(scratch, `game${index}`), source, ownPackages);
+      console.log(`installed ${label}: one Colyseus, the types compile, the page is served and a bot walks`);
+    }
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+await runProgram(
+  new Command("check-package")
+    .description("install Truestep in empty folders and use it there")
+    .option("--git", "also install the latest commit by a git URL")
+    .action(check),
+);
