@@ -5,6 +5,8 @@ const PROTOCOL_CODE_MASK = 0x1f;
 
 /** Splits a server's byte stream into WebSocket frames, and steps over state and patches without a copy. */
 export class FrameReader {
+  /** Whether it has stepped over any state yet. */
+  sawState = false;
   readonly #onFrame: (opcode: number, payload: Buffer) => void;
   #bytesToSkip = 0;
   /** The start of a frame that is wanted, or too short to tell. */
@@ -26,7 +28,9 @@ export class FrameReader {
       const size =
         marker < 126 ? marker : marker === 126 ? bytes.readUInt16BE(at + 2) : bytes.readUInt32BE(at + 6);
       const opcode = bytes[at] & 0x0f;
-      if (!(opcode === Opcode.Binary && size > 0 && start < end && isState(bytes[start]))) {
+      if (opcode === Opcode.Binary && size > 0 && start < end && isState(bytes[start])) {
+        this.sawState = true;
+      } else {
         if (start + size > end) break;
         this.#onFrame(opcode, bytes.subarray(start, start + size));
       }
@@ -43,7 +47,7 @@ function isState(firstByte: number): boolean {
 }
 
 /** A masked frame, as clients must send, whose payload is `head` and then `body`. */
-export function clientFrame(opcode: number, head: readonly number[], body?: Uint8Array): Buffer {
+export function clientFrame(opcode: number, head: ArrayLike<number>, body?: Uint8Array): Buffer {
   const size = head.length + (body?.length ?? 0);
   const maskAt = size < 126 ? 2 : 4;
   const start = maskAt + 4;

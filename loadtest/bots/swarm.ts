@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Point } from "../../shared/math/geometry.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
 import { joinBare } from "./bare-connection.js";
 import { Bot } from "./bot.js";
 import { type Connection, type ConnectionListener, causeOf, JOIN_TIMEOUT_MS } from "./connection.js";
+import { holdsWithin } from "./holds-within.js";
 import { KnownRoom } from "./known-room.js";
 import { joinWithSdk, type SdkConnection, watchDecoder } from "./sdk-connection.js";
 import { addOne, type BotFigures, Tally } from "./tally.js";
@@ -76,7 +76,7 @@ export class Swarm {
     if (failure)
       throw new Error(`bot ${this.size + 1} could not join "${map}" at ${url}: ${causeOf(failure)}`);
     const placed = (): boolean => joined.every((bot) => bot.walker || !this.#bots.has(bot));
-    if (!(await within(JOIN_TIMEOUT_MS, placed)))
+    if (!(await holdsWithin(JOIN_TIMEOUT_MS, placed)))
       throw new Error(`the room "${map}" did not answer Hello with its map; is it a Truestep map?`);
   }
 
@@ -111,7 +111,7 @@ export class Swarm {
   async close(): Promise<void> {
     clearInterval(this.#timer);
     for (const bot of this.#bots) if (this.#forget(bot)) bot.connection.leave();
-    await within(LEAVE_TIMEOUT_MS, () => this.#connections.size === 0);
+    await holdsWithin(LEAVE_TIMEOUT_MS, () => this.#connections.size === 0);
     for (const connection of this.#connections) connection.drop();
   }
 
@@ -208,11 +208,4 @@ export class Swarm {
       views.othersSeen += othersSeen;
     }
   }
-}
-
-/** Whether the condition came to hold in time. */
-async function within(timeoutMs: number, holds: () => boolean): Promise<boolean> {
-  const deadlineMs = performance.now() + timeoutMs;
-  while (!holds() && performance.now() < deadlineMs) await sleep(UPDATE_INTERVAL_MS);
-  return holds();
 }

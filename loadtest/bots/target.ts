@@ -1,8 +1,6 @@
-import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
-import { packagePath } from "../../src/package-root.js";
 import { causeOf } from "./connection.js";
-import { killAtExit, removeFolder, temporaryFolder } from "./leftovers.js";
+import { removeFolder, temporaryFolder } from "./leftovers.js";
+import { launchServer, TRUESTEP_SCRIPT } from "./server-process.js";
 
 const ANSWER_TIMEOUT_MS = 10_000;
 
@@ -41,18 +39,14 @@ export function reachOrStartServer(url: string): Promise<Target> {
 export async function startBundledWorld(): Promise<Target> {
   const data = temporaryFolder();
   const args = ["serve", "--port", "0", "--data", data, "--log-level", "error"];
-  const child = spawn(process.execPath, [packagePath("dist/src/cli/main.js"), ...args], {
-    stdio: ["ignore", "pipe", "inherit"],
-    // Away from the user's `.env` and secret, which would turn guests off.
-    cwd: data,
-    env: { ...process.env, JWT_SECRET: undefined },
-  });
-  const kill = killAtExit(child);
-  const close = (): Promise<void> => kill().then(() => removeFolder(data));
-  for await (const line of createInterface({ input: child.stdout })) {
-    const [, url] = /^listening on (\S+)$/.exec(line) ?? [];
-    if (url) return { ...(await reachServer(url)), bundled: true, close };
+  // Away from the user's `.env` and secret, which would turn guests off.
+  const env = { JWT_SECRET: undefined };
+  const server = launchServer(TRUESTEP_SCRIPT, args, { cwd: data, env, showErrors: true });
+  const close = (): Promise<void> => server.stop("SIGKILL").then(() => removeFolder(data));
+  try {
+    return { ...(await reachServer(await server.listening)), bundled: true, close };
+  } catch (error) {
+    await close();
+    throw new Error(`the bundled world did not start: ${causeOf(error)}`);
   }
-  await close();
-  throw new Error("the bundled world did not start");
 }

@@ -4,10 +4,10 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { CloseCode, Protocol } from "@colyseus/core";
 import { expect, onTestFinished, test } from "vitest";
+import { RawClient } from "../../loadtest/bots/raw-client.js";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { get, rawPlayer } from "../server/support.js";
 import { serveProcess, truestep } from "../support/cli.js";
-import { RawClient } from "../support/raw-client.js";
 import { until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
 

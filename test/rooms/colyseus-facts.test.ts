@@ -1,12 +1,12 @@
 import { matchMaker, Protocol } from "@colyseus/core";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
+import { reserveSeat } from "../../loadtest/bots/seat.js";
 import { decodingWeight } from "../../rooms/colyseus/workarounds.js";
 import { MapRoom } from "../../rooms/map-room.js";
 import { seededRandom } from "../../shared/math/random.js";
 import { manyShapes, referenceBomb } from "../checks/abuse/hostile-bytes.js";
 import { maps, rawPlayer, SPAWN } from "../server/support.js";
-import { reserveSeat } from "../support/raw-client.js";
 import { testServer, until } from "../support/server.js";
 
 // Had the server's process been ended by any of these, vitest would report an unhandled error.

@@ -5,7 +5,7 @@ import { MapRoom } from "../../rooms/map-room.js";
 import { MessageMeter } from "../../rooms/session/message-meter.js";
 import { LeaveCode, MessageType } from "../../shared/protocol/messages.js";
 import { maps, rawPlayer, rawSocket, SPAWN } from "../server/support.js";
-import { byteMessage, moveMessage, postJoin, wireFrame } from "../support/raw-client.js";
+import { byteMessage, moveMessage, postJoin, wireFrame } from "../support/raw-messages.js";
 import { testServer, until } from "../support/server.js";
 
 const reasonsOf = (client) => client.replies.map(({ reason }) => reason);

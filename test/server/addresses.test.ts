@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { expect, test } from "vitest";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { AddressLimits } from "../../src/server/addresses.js";
-import { postJoin } from "../support/raw-client.js";
+import { postJoin } from "../support/raw-messages.js";
 import { testServer, until } from "../support/server.js";
 import { get, maps, rawPlayer, rawSocket } from "./support.js";
 

@@ -2,7 +2,7 @@ import { matchMaker, Protocol } from "@colyseus/core";
 import { expect, test, vi } from "vitest";
 import { createLog, throttled } from "../../rooms/base/log.js";
 import { MapRoom } from "../../rooms/map-room.js";
-import { postJoin } from "../support/raw-client.js";
+import { postJoin } from "../support/raw-messages.js";
 import { testServer } from "../support/server.js";
 import { get, maps, rawSocket } from "./support.js";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { chromium } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openMap } from "../support/maps.js";
-import { postJoin } from "../support/raw-client.js";
+import { postJoin } from "../support/raw-messages.js";
 import { testServer, until } from "../support/server.js";
 import { get, loopback, maps, rawPlayer } from "./support.js";
 

@@ -1,7 +1,9 @@
 import { request } from "node:http";
 import { onTestFinished } from "vitest";
+import { RawClient } from "../../loadtest/bots/raw-client.js";
+import { reserveSeat, seatPath } from "../../loadtest/bots/seat.js";
 import { openMap } from "../support/maps.js";
-import { moveMessage, RawClient, reserveSeat, seatPath } from "../support/raw-client.js";
+import { moveMessage } from "../support/raw-messages.js";
 
 export const maps = [openMap("field", 40, 40)];
 export const SPAWN = { x: 20, y: 20 };
@@ -39,7 +41,7 @@ export function rawSocket(server, path, headers = {}) {
       const answered = new Promise((resolve) => {
         onMarkedPong = resolve;
       });
-      client.socket.ping("mark");
+      client.socket.ping(Buffer.from("mark"));
       await Promise.race([answered, client.closed]);
     },
     /** Runs ticks on a stepped server, and waits for their replies. */

@@ -1,7 +1,9 @@
 // The bad clients of flood.ts, in a process of their own so that they cannot slow the honest ones down.
+
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Protocol } from "@colyseus/core";
-import { moveMessage, RawClient, wireFrame } from "../../support/raw-client.js";
+import { RawClient } from "../../../loadtest/bots/raw-client.js";
+import { moveMessage, wireFrame } from "../../support/raw-messages.js";
 import { MAP_NAME } from "./target.js";
 
 export interface AbuseOrder {
@@ -29,14 +31,15 @@ const BACKLOG_BAIT = Buffer.concat([
   wireFrame(0x8a, Uint8Array.of()),
 ]);
 
-/** Sends as fast as TCP takes it, and takes no notice of being told to go. */
+/** Sends as fast as TCP takes it, until the connection is closed. */
 async function flood(client: RawClient, index: number): Promise<void> {
   const frame = FLOODS[index % FLOODS.length];
   const frames = Buffer.alloc(frame.length * FRAMES_PER_WRITE, frame);
-  while (client.socket.readyState !== client.socket.CLOSED) {
+  while (client.open) {
     await client.write(frames);
     await nextTurn();
   }
+  await client.closed;
 }
 
 /** Some only go deaf. The others also have as much sent to them as they can. */

@@ -1,7 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
+import { RawClient } from "../../../loadtest/bots/raw-client.js";
 import { GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
 import type { Random } from "../../../shared/math/random.js";
-import { moveMessage, RawClient } from "../../support/raw-client.js";
+import { moveMessage } from "../../support/raw-messages.js";
 import { MAP_NAME } from "./target.js";
 
 const STEP_UNITS = 2 * GRID_SIZE;
@@ -46,8 +47,7 @@ export class Bystanders {
   /** Stops sending, and waits for the replies that are still due. */
   async stop(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
-    const deadlineMs = performance.now() + LAST_REPLY_WAIT_MS;
-    while (this.answered < this.sent && performance.now() < deadlineMs) await sleep(20);
+    await holdsWithin(LAST_REPLY_WAIT_MS, () => this.answered >= this.sent);
   }
 
   describe(): string {

@@ -1,17 +1,11 @@
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Protocol } from "@colyseus/core";
+import { RawClient } from "../../../loadtest/bots/raw-client.js";
+import { reserveSeat, type Seat, seatPath } from "../../../loadtest/bots/seat.js";
 import { pick, type Random } from "../../../shared/math/random.js";
 import { TICK_MS } from "../../../shared/time/ticks.js";
-import {
-  moveMessage,
-  postJoin,
-  RawClient,
-  reserveSeat,
-  type Seat,
-  seatPath,
-  wireFrame,
-} from "../../support/raw-client.js";
+import { moveMessage, postJoin, wireFrame } from "../../support/raw-messages.js";
 import { below, mutate, ODD_WORDS, oddMessage, randomBytes, type Whereabouts } from "./hostile-bytes.js";
 import { MAP_NAME } from "./target.js";
 
@@ -75,7 +69,7 @@ export class ServerFuzzer {
       this.tally.frames += frames.length;
       await client.write(Buffer.concat(frames));
     }
-    if (random() < 0.8) client.socket.send(Uint8Array.of(Protocol.LEAVE_ROOM));
+    if (random() < 0.8) client.leave();
     client.socket.terminate();
   }
 
@@ -99,7 +93,7 @@ export class ServerFuzzer {
     if (!response.ok) return;
     const client = new RawClient(this.#url, seatPath(JSON.parse(answer) as Seat));
     await client.joined;
-    client.socket.send(Uint8Array.of(Protocol.LEAVE_ROOM));
+    client.leave();
     client.socket.terminate();
   }
 

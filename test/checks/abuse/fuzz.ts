@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
+import { reserveSeat } from "../../../loadtest/bots/seat.js";
+import { systemClock } from "../../../rooms/base/system-clock.js";
 import { seededRandom } from "../../../shared/math/random.js";
+import { withDeadline } from "../../../shared/time/clock.js";
 import { numberWhere, wholeNumber } from "../../../src/cli/arguments.js";
 import { runProgram } from "../../../src/cli/run.js";
-import { reserveSeat } from "../../support/raw-client.js";
 import { Bystanders } from "./bystanders.js";
 import { fuzzDecoders } from "./fuzz-decoders.js";
 import { ServerFuzzer } from "./fuzz-server.js";
@@ -59,9 +61,8 @@ async function fuzz({ seed, seconds }: FuzzFlags): Promise<void> {
     [...rounds, ...Array.from({ length: FRAME_FUZZERS }, () => fuzzer.frames)].map(async (round, index) => {
       const random = seededRandom(seed * 100 + index);
       do {
-        const hung = sleep(ROUND_TIMEOUT_MS).then(() => Promise.reject(new Error("no answer")));
-        await Promise.race([round.call(fuzzer, random), hung]).catch((error) =>
-          fuzzer.faults.push(`${round.name}: ${error}`),
+        await withDeadline(systemClock, round.call(fuzzer, random), ROUND_TIMEOUT_MS, "the server").catch(
+          (error) => fuzzer.faults.push(`${round.name}: ${error}`),
         );
         await sleep(PAUSE_MS);
       } while (performance.now() < endMs && target.running());

@@ -3,7 +3,7 @@ import { pick, type Random } from "../../../shared/math/random.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
-import { byteMessage } from "../../support/raw-client.js";
+import { byteMessage } from "../../support/raw-messages.js";
 
 const ODD_NUMBERS = [Number.NaN, Infinity, -Infinity, -0, 0, 5e-324, 1e308, -1e308, 2 ** 31, 2 ** 53, -1];
 export const ODD_WORDS = ["", "*", "__proto__", "constructor", "toString", "_$b513", "x".repeat(200), "é☃😀"];

@@ -1,9 +1,7 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { packagePath } from "../../../src/package-root.js";
+import { exitOnSignals, temporaryFolder } from "../../../loadtest/bots/leftovers.js";
+import { launchServer, TRUESTEP_SCRIPT } from "../../../loadtest/bots/server-process.js";
 
 export const MAP_NAME = "field";
 const SPAWN_SPACING_CELLS = 8;
@@ -22,27 +20,16 @@ export interface Target {
 
 /** Serves a square field with evenly spread spawns and pillars. */
 export async function startTarget(sideCells: number): Promise<Target> {
-  const folder = mkdtempSync(join(tmpdir(), "truestep-abuse-"));
+  exitOnSignals();
+  const folder = temporaryFolder();
   writeFileSync(join(folder, `${MAP_NAME}.txt`), fieldText(sideCells));
-  const args = [packagePath("dist/src/cli/main.js"), "serve", `${MAP_NAME}.txt`, "--port", "0"];
-  const env = { ...process.env, TRUESTEP_MONITOR_PASSWORD: "", JWT_SECRET: "" };
-  const child = spawn(process.execPath, args, { cwd: folder, env });
-  const exited = once(child, "close");
-  process.once("exit", () => {
-    child.kill("SIGKILL");
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  });
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
-  let stderr = "";
-  child.stderr.on("data", (chunk) => {
-    stderr += chunk;
-  });
-  const [firstOutput] = await Promise.race([once(child.stdout, "data"), exited]);
-  const url = /listening on (\S+)/.exec(String(firstOutput))?.[1];
-  if (!url) throw new Error(`the server did not start: ${stderr}`);
+  const args = ["serve", `${MAP_NAME}.txt`, "--port", "0"];
+  const env = { TRUESTEP_MONITOR_PASSWORD: "", JWT_SECRET: "" };
+  const { child, output, listening, stop } = launchServer(TRUESTEP_SCRIPT, args, { cwd: folder, env });
+  const url = await listening;
   return {
     url,
-    stderr: () => stderr,
+    stderr: () => output.stderr,
     running: () => child.exitCode === null && child.signalCode === null,
     async metrics() {
       const lines = (await (await fetch(`${url}/metrics`)).text()).split("\n");
@@ -51,10 +38,7 @@ export async function startTarget(sideCells: number): Promise<Target> {
           .filter((line) => !line.startsWith("#") && parts.every((part) => line.includes(part)))
           .reduce((sum, line) => sum + Number(line.slice(line.lastIndexOf(" "))), 0);
     },
-    async stop() {
-      child.kill("SIGTERM");
-      return (await exited)[0];
-    },
+    stop: async () => (await stop()).code,
   };
 }
 

@@ -3,9 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createLog } from "../../../rooms/base/log.js";
+import { systemClock } from "../../../rooms/base/system-clock.js";
 import { cellCenter, GRID_SIZE } from "../../../shared/math/geometry.js";
 import { seededRandom } from "../../../shared/math/random.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
+import { withDeadline } from "../../../shared/time/clock.js";
 import { TICK_MS } from "../../../shared/time/ticks.js";
 import { connect } from "../../../src/client/index.js";
 import { startServer } from "../../../src/index.js";
@@ -24,6 +26,7 @@ const MAX_RATIO = 1.02;
 const GRACE_SECONDS = 0.5;
 const GRACE_UNITS = 0.75 * GRID_SIZE;
 const ROUNDING_UNITS = 1e-6;
+/** Every request is owed a reply, so silence is a failure and must not leave the run hanging. */
 const SILENCE_MS = 20_000;
 
 export interface CheatOptions {
@@ -86,19 +89,12 @@ async function play(cheat: Cheat, url: string, speed: number, running: () => boo
     map: cheat.map ?? LANE_MAP,
     timed: cheat.timed ?? false,
   });
-  await answered(bot.join(), `the join of "${cheat.name}"`);
+  const server = `the server of "${cheat.name}"`;
+  await withDeadline(systemClock, bot.join(), SILENCE_MS, `at the join, ${server}`);
   for (let round = 0; running(); round++)
-    await answered(cheat.play(bot, round), `round ${round} of "${cheat.name}"`);
-  await answered(bot.leave(), `the goodbye of "${cheat.name}"`);
+    await withDeadline(systemClock, cheat.play(bot, round), SILENCE_MS, `in round ${round}, ${server}`);
+  await withDeadline(systemClock, bot.leave(), SILENCE_MS, `at the goodbye, ${server}`);
   return bot.replies;
-}
-
-/** Every request is owed a reply, so silence is a failure and must not leave the run hanging. */
-function answered(work: Promise<unknown>, what: string): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`${what} was not answered`)), SILENCE_MS);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }
 
 /** The library reports only its refusals. */

@@ -1,12 +1,13 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Command } from "commander";
+import { launchServer } from "../../../loadtest/bots/server-process.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { packagePath } from "../../../src/package-root.js";
+import { GAME_TSC_FLAGS, runTsc } from "../../support/doc-examples.js";
 
 /** Older than the one in the lock file, so that a second copy would show. */
 const GAMES_OWN_SDK = "@colyseus/sdk@0.18.3";
@@ -53,26 +54,19 @@ async function useAsInstalled(folder: string, source: string, ownPackages: reado
       throw new Error(`${name} is installed ${copies.length} times: ${copies.join(", ")}`);
   }
   writeFileSync(join(folder, "bot.ts"), WALKING_BOT);
-  const flags = "--strict --skipLibCheck --module nodenext --target es2022 --types node".split(" ");
-  run(folder, packagePath("node_modules/.bin/tsc"), ...flags, "bot.ts");
+  runTsc(folder, [...GAME_TSC_FLAGS, "bot.ts"]);
+  run(folder, "npx", "--no", "--", "truestep", "--help");
 
-  // A group of its own, so that the signal reaches the server and not only npx.
-  const server = spawn("npx", ["--no", "truestep", "serve", "--port", "0"], {
-    cwd: folder,
-    detached: true,
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const closed = once(server, "close");
+  // Not through npx, which would not pass a signal on.
+  const command = join(folder, "node_modules/.bin/truestep");
+  const server = launchServer(command, ["serve", "--port", "0"], { cwd: folder, showErrors: true });
   try {
-    const [line] = await Promise.race([once(server.stdout, "data"), closed]);
-    const [, url] = /listening on (\S+)/.exec(String(line)) ?? [];
-    if (!url) throw new Error(`truestep serve did not start: ${line}`);
+    const url = await server.listening;
     const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text()) ?? [];
     if (!script || !(await fetch(new URL(script, url))).ok) throw new Error("the page is not served");
     run(folder, process.execPath, "bot.js", url);
   } finally {
-    if (server.exitCode === null) process.kill(-(server.pid as number), "SIGTERM");
-    await closed;
+    await server.stop();
   }
 }
 
@@ -81,6 +75,10 @@ async function check({ git }: { git?: boolean }): Promise<void> {
   try {
     run(packagePath(), "npm", "pack", "--pack-destination", scratch);
     const tarball = join(scratch, readdirSync(scratch)[0]);
+    const strays = run(scratch, "tar", "-tzf", tarball)
+      .split("\n")
+      .filter((file) => /^package\/(dist\/)?(test|loadtest)\/|\.test\./.test(file));
+    if (strays.length > 0) throw new Error(`the tarball holds tests or tools, such as ${strays[0]}`);
     const cases: [string, string, string[]][] = [
       ["from the tarball", tarball, []],
       [

@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
+import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
 import { createLog } from "../../../rooms/base/log.js";
 import type { GameMap, Portal } from "../../../shared/map/game-map.js";
 import { cellCenter, cellOf, GRID_SIZE, samePlace } from "../../../shared/math/geometry.js";
@@ -46,12 +46,8 @@ class WatchedRoom extends MapRoom {
 }
 
 async function waitFor(bot: Player, { to, lengthCells }: Stage, arrived: () => boolean): Promise<void> {
-  const deadlineMs = performance.now() + (1000 * lengthCells) / CELLS_PER_SECOND + SPARE_MS;
-  while (!arrived()) {
-    if (performance.now() > deadlineMs)
-      throw new Error(`${bot.map.name}: a bot did not reach (${to.x}, ${to.y})`);
-    await sleep(20);
-  }
+  if (!(await holdsWithin((1000 * lengthCells) / CELLS_PER_SECOND + SPARE_MS, arrived)))
+    throw new Error(`${bot.map.name}: a bot did not reach (${to.x}, ${to.y})`);
 }
 
 async function walk(bot: Player, stages: readonly Stage[]): Promise<string> {

@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { launchServer } from "../../loadtest/bots/server-process.js";
+import { cellCenter, type Point } from "../../shared/math/geometry.js";
+import type { connect } from "../../src/client/index.js";
+import { packagePath } from "../../src/package-root.js";
+import { nextEvent, nextMessage, waitFor } from "./player-waits.js";
+
+/** How a game compiles. Colyseus's types need `skipLibCheck`. */
+export const GAME_TSC_FLAGS = "--strict --skipLibCheck --module nodenext --target es2022 --types node".split(
+  " ",
+);
+
+export interface DocPage {
+  /** Its path from the project's root. */
+  readonly page: string;
+  readonly text: string;
+}
+
+/** The README and the pages under docs/. */
+export function readDocs(projectFolder: string): DocPage[] {
+  return ["README.md", ...readdirSync(join(projectFolder, "docs")).map((name) => `docs/${name}`)]
+    .filter((page) => page.endsWith(".md"))
+    .map((page) => ({ page, text: readFileSync(join(projectFolder, page), "utf8") }));
+}
+
+/**
+ * Compiles the code blocks that start with a file name, as a game in the empty `folder`, and returns their
+ * names. The game reaches this Truestep only through its `exports`.
+ */
+export function compileExamples(pages: readonly DocPage[], folder: string): string[] {
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(packagePath(), join(folder, "node_modules/truestep"));
+  for (const scope of ["@colyseus", "@types"])
+    symlinkSync(packagePath("node_modules", scope), join(folder, "node_modules", scope));
+  writeFileSync(join(folder, "package.json"), '{"type": "module"}');
+  const files = pages.flatMap(({ text }) => [...text.matchAll(/```ts\n\/\/ ([\w-]+\.ts)\n(.*?)```/gs)]);
+  for (const [, name, code] of files) writeFileSync(join(folder, name), code);
+  const names = files.map(([, name]) => name);
+  for (const name of ["game.ts", "keep.ts", "main.ts"]) assert(names.includes(name), `the docs lack ${name}`);
+  runTsc(folder, [...GAME_TSC_FLAGS, ...names]);
+  return names;
+}
+
+/** Throws on any complaint. */
+export function runTsc(cwd: string, args: readonly string[]): void {
+  const { status, stdout, stderr, error } = spawnSync(packagePath("node_modules/.bin/tsc"), args, {
+    cwd,
+    encoding: "utf8",
+  });
+  if (status !== 0 || stdout !== "") throw new Error(`tsc failed: ${error?.message ?? stdout + stderr}`);
+}
+
+/** Starts the compiled game of docs/game-api.md, and plays it through: the swamp, the key, the door and the guard. */
+export async function playExampleGame(folder: string, connectClient: typeof connect): Promise<void> {
+  const server = launchServer("main.js", [], { cwd: folder, env: { PORT: "0" } });
+  try {
+    const player = await connectClient<{ hasKey: boolean }>({ url: await server.listening });
+    const walkTo = (x: number, y: number): Promise<Point> => {
+      player.moveTo(cellCenter(x, y));
+      return nextEvent(player, "arrive");
+    };
+    try {
+      const [stoppedAt] = await Promise.all([walkTo(9, 2), waitFor("the swamp", () => player.speed === 16)]);
+      assert.deepEqual(stoppedAt, cellCenter(8, 2));
+      assert.equal(player.speed, 32);
+      player.send("unlock");
+      await nextMessage(player, "locked");
+
+      await walkTo(8, 3);
+      await waitFor("the key", () => player.entity.hasKey);
+      player.send("unlock");
+      assert.deepEqual(await nextEvent(player, "cells"), [{ x: 9, y: 2, blocked: false }]);
+
+      const [guard] = player.others.values();
+      for (const post of [1, 3, 1])
+        await waitFor("the guard's round", () => Math.abs(guard.position.y - cellCenter(14, post).y) < 3);
+      player.moveTo(cellCenter(14, 2));
+      await nextEvent(player, "correction", ({ teleported }) => teleported);
+      assert.deepEqual(player.position, cellCenter(1, 2));
+    } finally {
+      await player.leave();
+    }
+  } finally {
+    await server.stop("SIGKILL");
+  }
+}
