@@ -1,6 +1,7 @@
 export type { GameMap, Portal, Spawn, TileGeometry } from "./map/game-map.js";
 export { type Blocker, Grid } from "./map/grid.js";
 export { cellLineBlocked, lineBlocked } from "./map/line.js";
+export { Terrain, type TerrainKind } from "./map/terrain.js";
 export { pixelsToUnits, unitsToPixels } from "./map/tiles.js";
 export {
   type Cell,
@@ -23,7 +24,13 @@ export {
   type ValidatorLimits,
 } from "./movement/validator.js";
 export { World } from "./movement/world.js";
-export { findPath, type PathFailure, type PathOptions, type PathResult } from "./pathfinding/find-path.js";
+export {
+  findPath,
+  type PathFailure,
+  type PathOptions,
+  type PathResult,
+  type TerrainOptions,
+} from "./pathfinding/find-path.js";
 export { planRoute, type RouteResult } from "./pathfinding/plan-route.js";
 export { smoothPath } from "./pathfinding/smooth.js";
 export { JoinErrorCode, LeaveCode, MessageType } from "./protocol/messages.js";

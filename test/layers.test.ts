@@ -51,7 +51,7 @@ test("the entries export what has been promised, and nothing by accident", async
     "GRID_SIZE cellCenter cellOf connect createGuestKey pixelsToUnits unitsToPixels",
   );
   expect(await namesOf("../shared/index.js")).toBe(
-    "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PathValidator REASONS TICK_HZ TICK_MS World " +
+    "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PathValidator REASONS TICK_HZ TICK_MS Terrain World " +
       "cellCenter cellLineBlocked cellOf decodeMoveReq decodePathPacket decodeReply distance encodeMoveReq encodePathPacket " +
       "findPath legPosition lineBlocked normalize pixelsToUnits planRoute smoothPath unitsToPixels",
   );

@@ -1,5 +1,6 @@
 import type { Cell } from "../math/geometry.js";
 import type { Grid } from "./grid.js";
+import type { Terrain } from "./terrain.js";
 
 /** A free cell on which players appear. */
 export interface Spawn extends Cell {
@@ -31,6 +32,8 @@ export interface TileGeometry {
 export interface GameMap {
   readonly name: string;
   readonly grid: Grid;
+  /** Terrain of speed 0 is free in `grid`, since it is a wall only to those whose factor for it is 0. */
+  readonly terrain?: Terrain;
   /** Never empty. */
   readonly spawns: readonly Spawn[];
   readonly portals: readonly Portal[];

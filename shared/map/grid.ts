@@ -1,9 +1,14 @@
 import type { Cell } from "../math/geometry.js";
 
-/** Answers for terrain only, by cell. Entities never block. */
+/** Answers for the map only, by cell. Entities never block. */
 export interface Blocker {
   blocked(x: number, y: number): boolean;
+  /** @internal Tests of lines and points in units then cover a square body with this half side. */
+  readonly bodyRadius?: number;
 }
+
+/** @internal Changes are tracked in square blocks with this many cells a side. */
+export const BLOCK_CELLS = 32;
 
 /** A rectangle of free and blocked cells. Everything outside it is blocked. */
 export class Grid implements Blocker {
@@ -15,6 +20,8 @@ export class Grid implements Blocker {
   readonly cells: Uint8Array;
   #revision = 0;
   #version: number | undefined;
+  /** The revision of each block's latest change, by the index of its top-left cell. */
+  #blockRevisions: Map<number, number> | undefined;
 
   constructor(width: number, height: number, cells?: Uint8Array, origin: Cell = { x: 0, y: 0 }) {
     if (cells && cells.length !== width * height) {
@@ -58,6 +65,10 @@ export class Grid implements Blocker {
     const index = this.#indexOf(x, y);
     this.cells[index] = blocked ? 1 : 0;
     this.#revision++;
+    this.#blockRevisions?.set(
+      ((y - this.origin.y) & -BLOCK_CELLS) * this.width + ((x - this.origin.x) & -BLOCK_CELLS),
+      this.#revision,
+    );
     if (this.#version !== undefined) this.#version ^= hash16(index);
     return true;
   }
@@ -65,6 +76,23 @@ export class Grid implements Blocker {
   /** Counts changes, so that whatever is derived from the cells knows when it is stale. */
   get revision(): number {
     return this.#revision;
+  }
+
+  /**
+   * @internal Visits the blocks that changed after a revision, with their top-left cell counted from the
+   * grid's. For -1 that is all of them, and whoever follows the changes must begin so.
+   */
+  forEachChangedBlock(sinceRevision: number, visit: (left: number, top: number) => void): void {
+    this.#blockRevisions ??= new Map();
+    if (sinceRevision < 0) {
+      for (let top = 0; top < this.height; top += BLOCK_CELLS) {
+        for (let left = 0; left < this.width; left += BLOCK_CELLS) visit(left, top);
+      }
+      return;
+    }
+    this.#blockRevisions.forEach((revision, index) => {
+      if (revision > sinceRevision) visit(index % this.width, Math.floor(index / this.width));
+    });
   }
 
   /** A 16-bit hash of the content: the `mapVersion` that claims carry. */

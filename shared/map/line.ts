@@ -4,19 +4,24 @@ import type { Blocker } from "./grid.js";
 
 /** Widens the rounded search for candidate cells; the verdict on each candidate is exact. */
 const CANDIDATE_SLACK_CELLS = 1e-6;
+/** No map reaches this far, and beyond it a loop over cells might not advance. */
+const MAX_COORDINATE_UNITS = 2 ** 50;
 
 /** Whether the segment between two positions, in units, touches the closed square of a blocked cell. */
 export function lineBlocked(blocker: Blocker, from: Point, to: Point): boolean {
+  const radius = blocker.bodyRadius;
+  if (radius) return bodyTouchesWall(blocker, radius, from, to);
   return touchesWall(blocker, from.x / GRID_SIZE, from.y / GRID_SIZE, to.x / GRID_SIZE, to.y / GRID_SIZE);
 }
 
-/** The same test between the centres of two cells. */
+/** The same test between the centres of two cells, for a point whatever the blocker's body. */
 export function cellLineBlocked(blocker: Blocker, from: Cell, to: Cell): boolean {
   return touchesWall(blocker, from.x + 0.5, from.y + 0.5, to.x + 0.5, to.y + 0.5);
 }
 
 /** Whether a position, in units, lies in or on the edge of a blocked cell. */
 export function pointBlocked(blocker: Blocker, point: Point): boolean {
+  if (blocker.bodyRadius) return lineBlocked(blocker, point, point);
   const x = Math.floor(point.x / GRID_SIZE);
   const y = Math.floor(point.y / GRID_SIZE);
   // Off the grid's lines, only the position's own cell can touch it.
@@ -38,17 +43,55 @@ function touchesWall(blocker: Blocker, ax: number, ay: number, bx: number, by: n
     const firstRow = Math.max(topRow, Math.floor(Math.min(enterY, leaveY) - CANDIDATE_SLACK_CELLS));
     const lastRow = Math.min(bottomRow, Math.floor(Math.max(enterY, leaveY) + CANDIDATE_SLACK_CELLS));
     for (let row = firstRow; row <= lastRow; row++) {
-      if (blocker.blocked(column, row) && lineMeetsSquare(ax, ay, bx, by, column, row)) return true;
+      if (!blocker.blocked(column, row)) continue;
+      if (lineMeetsBox(ax, ay, bx, by, column, row, column + 1, row + 1)) return true;
     }
   }
   return false;
 }
 
-/** For a square within the segment's bounding box and `ax <= bx`: its two extreme corners straddle the line. */
-function lineMeetsSquare(ax: number, ay: number, bx: number, by: number, left: number, top: number): boolean {
+/** A square body touches a wall exactly when its centre touches the wall grown by the radius. In units. */
+function bodyTouchesWall(blocker: Blocker, radius: number, from: Point, to: Point): boolean {
+  if (from.x > to.x) return bodyTouchesWall(blocker, radius, to, from);
+  const { x: ax, y: ay } = from;
+  const { x: bx, y: by } = to;
+  if (!(Math.abs(ax) + Math.abs(bx) + (Math.abs(ay) + Math.abs(by)) < MAX_COORDINATE_UNITS)) return true;
+
+  const minY = Math.min(ay, by);
+  const maxY = Math.max(ay, by);
+  const reach = radius + CANDIDATE_SLACK_CELLS * GRID_SIZE;
+  for (let column = Math.floor((ax - reach) / GRID_SIZE); column * GRID_SIZE - radius <= bx; column++) {
+    const left = column * GRID_SIZE - radius;
+    const right = (column + 1) * GRID_SIZE + radius;
+    if (right < ax) continue;
+    const enterY = left > ax ? ay + (by - ay) * ((left - ax) / (bx - ax)) : ay;
+    const leaveY = right < bx ? ay + (by - ay) * ((right - ax) / (bx - ax)) : by;
+    const lastRow = Math.floor((Math.max(enterY, leaveY) + reach) / GRID_SIZE);
+    for (let row = Math.floor((Math.min(enterY, leaveY) - reach) / GRID_SIZE); row <= lastRow; row++) {
+      if (!blocker.blocked(column, row)) continue;
+      const top = row * GRID_SIZE - radius;
+      const bottom = (row + 1) * GRID_SIZE + radius;
+      if (top <= maxY && bottom >= minY && lineMeetsBox(ax, ay, bx, by, left, top, right, bottom))
+        return true;
+    }
+  }
+  return false;
+}
+
+/** For a box that meets the segment's bounding box, and `ax <= bx`: its two extreme corners straddle the line. */
+function lineMeetsBox(
+  ax: number,
+  ay: number,
+  bx: number,
+  by: number,
+  left: number,
+  top: number,
+  right: number,
+  bottom: number,
+): boolean {
   const descends = by >= ay;
-  const one = orient2d(ax, ay, bx, by, left, descends ? top + 1 : top);
-  const other = orient2d(ax, ay, bx, by, left + 1, descends ? top : top + 1);
+  const one = orient2d(ax, ay, bx, by, left, descends ? bottom : top);
+  const other = orient2d(ax, ay, bx, by, right, descends ? top : bottom);
   return !((one > 0 && other > 0) || (one < 0 && other < 0));
 }
 

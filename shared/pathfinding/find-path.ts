@@ -1,14 +1,25 @@
-import type { Grid } from "../map/grid.js";
-import type { Cell } from "../math/geometry.js";
-import { JumpSearch, LIMIT_REACHED, NO_PATH } from "./jump-search.js";
+import type { Blocker, Grid } from "../map/grid.js";
+import { Ground } from "../map/ground.js";
+import type { TerrainSpeeds } from "../map/profile.js";
+import type { Terrain } from "../map/terrain.js";
+import { type Cell, distance } from "../math/geometry.js";
+import { DEFAULT_MAX_EXPANSIONS } from "./budget.js";
+import { freeNodesOf } from "./lattice.js";
 import { packedGridOf } from "./packed-grid.js";
-import { tracePath } from "./trace-path.js";
+import { cheapestPath, type PathFailure, shortestPath } from "./search.js";
 
-export const DEFAULT_MAX_EXPANSIONS = 500_000;
+export type { PathFailure };
 
 export interface PathOptions {
-  /** Bounds the work. An expansion is one cell from which the search scans, or eight cells of a corridor. */
+  /** Bounds the work. An expansion is one cell from which the search scans, or eight that it steps through. */
   readonly maxExpansions?: number;
+}
+
+export interface TerrainOptions extends PathOptions {
+  /** Makes the search find the quickest way over this terrain, in place of the shortest. */
+  readonly terrain?: Terrain;
+  /** The walker's own factors, by the terrain's name. */
+  readonly terrainSpeeds?: TerrainSpeeds;
 }
 
 export interface FoundPath {
@@ -17,48 +28,53 @@ export interface FoundPath {
   readonly cells: Cell[];
   /** In cells, a diagonal step being √2. */
   readonly length: number;
-}
-
-export interface PathFailure {
-  readonly ok: false;
-  readonly reason: "NoPath" | "SearchLimit";
+  /** With `terrain`: the length on plain ground that takes as long. */
+  readonly cost?: number;
 }
 
 export type PathResult = FoundPath | PathFailure;
 
-/** A search never yields, so one set of arrays serves every grid in the process. */
-const search = new JumpSearch();
-
 /**
- * The shortest 8-direction path that cuts no corner. An end that is blocked, outside the map or not a
- * whole cell gives `NoPath`.
+ * The shortest 8-direction path that cuts no corner, or with terrain the cheapest. An end that is blocked,
+ * outside the map or not a whole cell gives `NoPath`.
  */
-export function findPath(grid: Grid, from: Cell, to: Cell, options?: PathOptions): PathResult {
-  if (!isFreeCell(grid, from) || !isFreeCell(grid, to)) return { ok: false, reason: "NoPath" };
-  const { origin } = grid;
-  const packed = packedGridOf(grid);
-  try {
-    const goalNode = search.run(
-      packed,
-      (from.x - origin.x) | 0,
-      (from.y - origin.y) | 0,
-      (to.x - origin.x) | 0,
-      (to.y - origin.y) | 0,
-      options?.maxExpansions ?? DEFAULT_MAX_EXPANSIONS,
-    );
-    if (goalNode === NO_PATH) return { ok: false, reason: "NoPath" };
-    if (goalNode === LIMIT_REACHED) return { ok: false, reason: "SearchLimit" };
-    const { cells, length } = tracePath(search.frontier, goalNode, packed, origin);
-    return { ok: true, cells, length };
-  } finally {
-    search.clear();
+export function findPath(grid: Grid, from: Cell, to: Cell, options?: TerrainOptions): PathResult {
+  const maxExpansions = options?.maxExpansions ?? DEFAULT_MAX_EXPANSIONS;
+  const ground = groundOf(grid, options);
+  if (!isFreeCell(ground ?? grid, from) || !isFreeCell(ground ?? grid, to))
+    return { ok: false, reason: "NoPath" };
+  if (ground) return findWeightedPath(ground, from, to, maxExpansions);
+  return shortestPath(packedGridOf(grid), grid.origin, from, to, maxExpansions);
+}
+
+function findWeightedPath(ground: Ground, from: Cell, to: Cell, maxExpansions: number): PathResult {
+  const { origin } = ground.grid;
+  const nodeOf = ({ x, y }: Cell): Cell => ({ x: x - origin.x, y: y - origin.y });
+  const path = cheapestPath(ground, freeNodesOf(ground), nodeOf(from), nodeOf(to), maxExpansions);
+  if (!path.ok) return path;
+  const cells = path.cells.map(({ x, y }) => ({ x: x + origin.x, y: y + origin.y }));
+  let length = 0;
+  let cost = 0;
+  for (let index = 1; index < cells.length; index++) {
+    const before = cells[index - 1];
+    const after = cells[index];
+    const step = distance(before, after);
+    length += step;
+    cost += (step / ground.factorAt(before.x, before.y) + step / ground.factorAt(after.x, after.y)) / 2;
   }
+  return { ok: true, cells, length, cost };
+}
+
+/** The ground that the options describe, if they have terrain. */
+export function groundOf(grid: Grid, options?: TerrainOptions): Ground | undefined {
+  if (!options?.terrain) return undefined;
+  return new Ground(grid, options.terrain, { radius: 0, terrainSpeeds: options.terrainSpeeds ?? {} });
 }
 
 export function isWholeCell(cell: Cell): boolean {
   return Number.isInteger(cell.x) && Number.isInteger(cell.y);
 }
 
-export function isFreeCell(grid: Grid, cell: Cell): boolean {
-  return isWholeCell(cell) && !grid.blocked(cell.x, cell.y);
+export function isFreeCell(blocker: Blocker, cell: Cell): boolean {
+  return isWholeCell(cell) && !blocker.blocked(cell.x, cell.y);
 }

@@ -40,12 +40,13 @@ const NO_GRID = new PackedGrid(0, 0);
  */
 export class JumpSearch {
   readonly frontier = new Frontier();
+  /** How many the latest search used. */
+  expansions = 0;
   private grid = NO_GRID;
   private goalX = 0;
   private goalY = 0;
   private goalRowBit = 0;
   private goalColumnBit = 0;
-  private expansions = 0;
   /** What a step in each straight direction adds to a cell's row bit. */
   private readonly rowBitSteps = Int32Array.of(1, 0, -1, 0);
 

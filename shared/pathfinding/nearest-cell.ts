@@ -1,34 +1,52 @@
 import type { Cell } from "../math/geometry.js";
+import type { Budget } from "./budget.js";
 import { highestBit, lowestBit, type PackedGrid } from "./packed-grid.js";
+import type { CellSet } from "./region.js";
 
 /** Keeps products finite for the farthest targets; a power of two, so it rounds nothing. */
 const DISTANCE_SCALE = 2 ** -32;
 
 /**
- * The cell nearest to `target` among the set bits of `rows`, which must include `walker`. Ties go to the
- * one nearest the walker, so a click on a thin wall stays on the walker's side of it. All cells count
- * from the grid's top-left one, and the target may lie any distance outside.
+ * The cells of a set that are nearest to `target`, or none if the budget runs out. The set must include
+ * `walker`. The one nearest the walker comes first, so a click on a thin wall stays on the walker's side of
+ * it. All cells count from the grid's top-left one. The target may lie any distance outside, or halfway
+ * between cells.
  */
-export function nearestCell(grid: PackedGrid, rows: Int32Array, target: Cell, walker: Cell): Cell {
-  const centerX = Math.min(Math.max(target.x, 0), grid.width - 1) | 0;
-  const centerY = Math.min(Math.max(target.y, 0), grid.height - 1) | 0;
-  let best = walker;
+export function nearestCells(
+  grid: PackedGrid,
+  set: CellSet,
+  target: Cell,
+  walker: Cell,
+  budget: Budget,
+): Cell[] {
+  const centerX = Math.min(Math.max(target.x, set.left), set.right) | 0;
+  const centerY = Math.min(Math.max(target.y, set.top), set.bottom) | 0;
+  let nearest = [walker];
 
   const consider = (x: number, y: number): void => {
-    if ((fartherBy(target, x, y, best) || fartherBy(walker, x, y, best)) < 0) best = { x, y };
+    const farther = fartherBy(target, x, y, nearest[0]);
+    if (farther < 0) nearest = [{ x, y }];
+    else if (farther > 0 || (x === walker.x && y === walker.y)) return;
+    else if (fartherBy(walker, x, y, nearest[0]) < 0) nearest.unshift({ x, y });
+    else nearest.push({ x, y });
   };
 
+  const { maxWords } = budget;
+  let wordsRead = 0;
   for (const step of [-1, 1]) {
-    for (let y = step < 0 ? centerY : centerY + 1; y >= 0 && y < grid.height; y += step) {
-      if (fartherBy(target, centerX, y, best) > 0) break;
+    for (let y = step < 0 ? centerY : centerY + 1; y >= set.top && y <= set.bottom; y += step) {
+      if (fartherBy(target, centerX, y, nearest[0]) > 0 || wordsRead > maxWords) break;
       const rowStart = grid.rowBit(0, y);
-      const left = lastSetBit(rows, rowStart, rowStart + centerX);
-      const right = firstSetBit(rows, rowStart + centerX, rowStart + grid.width - 1);
+      const left = lastSetBit(set.words, rowStart + set.left, rowStart + centerX);
+      const right = firstSetBit(set.words, rowStart + centerX + 1, rowStart + set.right);
       if (left >= 0) consider(left - rowStart, y);
       if (right >= 0) consider(right - rowStart, y);
+      wordsRead +=
+        1 + (((right < 0 ? rowStart + set.right : right) - Math.max(left, rowStart + set.left)) >> 5);
     }
   }
-  return best;
+  budget.spendWords(wordsRead);
+  return wordsRead > maxWords ? [] : nearest;
 }
 
 /** Positive when (x, y) is farther from `target` than `rival`. Squaring far distances would lose the gap. */

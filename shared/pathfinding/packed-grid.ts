@@ -62,36 +62,25 @@ export function packedGridOf(grid: Grid): PackedGrid {
   return packed;
 }
 
-/** A grid counts its changes but does not list them, so read it until that many have turned up. */
 function refresh(packed: PackedGrid, grid: Grid): void {
+  const { width } = packed;
   const cells = new DataView(grid.cells.buffer, grid.cells.byteOffset, grid.cells.byteLength);
-  const changedBlocks = new Uint8Array(packed.wordsPerRow);
-  let unseenChanges = packed.revision < 0 ? grid.cells.length : grid.revision - packed.revision;
-  for (let top = 0; top < packed.height && unseenChanges > 0; top += 32) {
-    const bottom = Math.min(top + 32, packed.height);
-    for (let y = top; y < bottom; y++) unseenChanges -= packRow(packed, cells, y, changedBlocks);
-    for (let block = 0; block < changedBlocks.length; block++) {
-      if (changedBlocks[block]) copyBlockToColumns(packed, block << 5, top);
-    }
-    changedBlocks.fill(0);
-  }
+  const wordAt = (x: number, y: number): number =>
+    x + 32 <= width ? packWord(cells, y * width + x) : packPartWord(cells, y * width + x, width - x);
+  grid.forEachChangedBlock(packed.revision, (left, top) => packBlock(packed, left, top, wordAt));
   packed.revision = grid.revision;
 }
 
-/** Returns how many words changed, each of which holds at least one changed cell. */
-function packRow(packed: PackedGrid, cells: DataView, y: number, changedBlocks: Uint8Array): number {
-  const { width, words } = packed;
-  const firstWord = packed.rowBit(0, y) >> 5;
-  let changedWords = 0;
-  for (let x = 0; x < width; x += 32) {
-    const offset = y * width + x;
-    const free = x + 32 <= width ? packWord(cells, offset) : packPartWord(cells, offset, width - x);
-    if (words[firstWord + (x >> 5)] === free) continue;
-    words[firstWord + (x >> 5)] = free;
-    changedBlocks[x >> 5] = 1;
-    changedWords++;
-  }
-  return changedWords;
+/** Rewrites a block of 32 by 32 cells. `wordAt` gives the bits of a cell and the 31 to its right. */
+export function packBlock(
+  packed: PackedGrid,
+  left: number,
+  top: number,
+  wordAt: (x: number, y: number) => number,
+): void {
+  const bottom = Math.min(top + 32, packed.height);
+  for (let y = top; y < bottom; y++) packed.words[packed.rowBit(left, y) >> 5] = wordAt(left, y);
+  copyBlockToColumns(packed, left, top);
 }
 
 function packWord(cells: DataView, offset: number): number {

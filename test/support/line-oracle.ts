@@ -10,7 +10,7 @@ function exact(value) {
 }
 
 /** Clips the segment to a closed square, in exact fractions. */
-function touchesSquare(from, to, cellX, cellY) {
+function touchesSquare(from, to, cellX, cellY, radius) {
   let [enter, leave] = [
     [0n, 1n],
     [1n, 1n],
@@ -20,7 +20,9 @@ function touchesSquare(from, to, cellX, cellY) {
     [from.x, to.x, cellX],
     [from.y, to.y, cellY],
   ]) {
-    const [low, high] = [cell * 8, cell * 8 + 8].map((edge) => exact(edge) - exact(start));
+    const [low, high] = [exact(cell * 8) - exact(radius), exact(cell * 8 + 8) + exact(radius)].map(
+      (edge) => edge - exact(start),
+    );
     const span = exact(end) - exact(start);
     if (span === 0n) {
       if (low > 0n || high < 0n) return false;
@@ -43,10 +45,19 @@ function touchesSquare(from, to, cellX, cellY) {
 }
 
 /** Tries every cell near a segment given in units. It shares no code or method with the real line test. */
-export function oracleBlocked(blocker, from, to) {
-  for (let y = Math.floor(Math.min(from.y, to.y) / 8) - 1; y <= Math.max(from.y, to.y) / 8 + 1; y++) {
-    for (let x = Math.floor(Math.min(from.x, to.x) / 8) - 1; x <= Math.max(from.x, to.x) / 8 + 1; x++) {
-      if (blocker.blocked(x, y) && touchesSquare(from, to, x, y)) return true;
+export function oracleBlocked(blocker, from, to, radius = 0) {
+  const margin = 1 + Math.ceil(radius / 8);
+  for (
+    let y = Math.floor(Math.min(from.y, to.y) / 8) - margin;
+    y <= Math.max(from.y, to.y) / 8 + margin;
+    y++
+  ) {
+    for (
+      let x = Math.floor(Math.min(from.x, to.x) / 8) - margin;
+      x <= Math.max(from.x, to.x) / 8 + margin;
+      x++
+    ) {
+      if (blocker.blocked(x, y) && touchesSquare(from, to, x, y, radius)) return true;
     }
   }
   return false;
