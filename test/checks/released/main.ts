@@ -1,0 +1,45 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+import { exitOnSignals, temporaryFolder } from "../../../loadtest/bots/leftovers.js";
+import { runProgram } from "../../../src/cli/run.js";
+import { compileExamples, playExampleGame, readDocs } from "../../support/doc-examples.js";
+import { startGame } from "./game.js";
+import { buildClient, exportCommit, whyUnavailable } from "./history.js";
+import { RELEASES, type Release } from "./releases.js";
+import { playSession } from "./session.js";
+
+async function checkRelease({ version, commit }: Release): Promise<void> {
+  const label = `release ${version} (${commit.slice(0, 7)})`;
+  const why = whyUnavailable(commit);
+  if (why) return console.log(`SKIPPED ${label}, because ${why}.`);
+
+  console.log(`${label} against today's server:`);
+  const passed = (what: string): void => console.log(`ok    ${what}`);
+  const scratch = temporaryFolder();
+  const [source, examples, data] = ["source", "examples", "data"].map((name) => join(scratch, name));
+  exportCommit(commit, source);
+  mkdirSync(examples);
+  passed(`its docs' examples compile: ${compileExamples(readDocs(source), examples).join(", ")}`);
+
+  const connect = await buildClient(source);
+  const game = await startGame(data);
+  try {
+    await playSession(game, connect, (step) => passed(`its client: ${step}`));
+  } finally {
+    await game.close();
+  }
+  await playExampleGame(examples, connect);
+  passed("its example game is played through");
+}
+
+exitOnSignals();
+await runProgram(
+  new Command("check-released")
+    .description(
+      "build each release's client and examples from git history, and use them with today's server",
+    )
+    .action(async () => {
+      for (const release of RELEASES) await checkRelease(release);
+    }),
+);
