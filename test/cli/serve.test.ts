@@ -124,6 +124,7 @@ test.each(["SIGINT", "SIGTERM"])(
     const [file] = readdirSync(join(cwd, "recordings"));
     const replay = truestep(["replay", join(cwd, "recordings", file)]);
     expect(replay.status).toBe(0);
+    expect(replay.stdout).toContain("the room closed there");
     expect(replay.stdout).not.toMatch(/\bcut\b/);
   },
 );

@@ -49,6 +49,9 @@ describe.each(GAITS)("a walker with the gait %s", (gait) => {
     "is never refused, keeps moving and avoids portals in $name",
     (map) => {
       const ticks = 4000;
+      const isPortal = ({ x, y }) =>
+        map.portals.some((p) => x >= p.x && y >= p.y && x < p.x + p.width && y < p.y + p.height);
+      expect(isPortal(map.portals[0])).toBe(true);
       const simulation = new Simulation(map.grid);
       const at = cellCenter(map.spawns[0].x, map.spawns[0].y);
       const body = simulation.add({
@@ -74,14 +77,12 @@ describe.each(GAITS)("a walker with the gait %s", (gait) => {
             timed: true,
             overtaken: false,
           });
-          verdicts.add(admission.reason ?? "Ok");
+          verdicts.add(admission.ok ? "Ok" : admission.reason);
         }
         const before = body.mover.pos;
         simulation.step();
         walked += distance(before, body.mover.pos);
-        const { x, y } = cellOf(body.mover.pos);
-        if (map.portals.some((p) => x >= p.x && y >= p.y && x < p.x + p.width && y < p.y + p.height))
-          onPortal++;
+        if (isPortal(cellOf(body.mover.pos))) onPortal++;
       }
       expect([...verdicts]).toEqual(["Ok"]);
       expect(onPortal).toBe(0);

@@ -36,11 +36,14 @@ test("bots walk on a running server, and the run is reported as JSON and HTML", 
   expect(result.timeline).toHaveLength(3);
   const html = readFileSync(page, "utf8");
   expect(html.match(/<svg/g)).toHaveLength(6);
-  expect(html).not.toMatch(/NaN|src=|href=/);
+  expect(html).not.toMatch(/NaN|undefined|src=|href=/);
 
   result.options.map = "<script>";
   result.total.disconnections = { "closed with 4000 <script>": 1 };
-  expect(htmlReport(result)).not.toContain("<script>");
+  const escaped = htmlReport(result);
+  expect(escaped).not.toContain("<script>");
+  expect(escaped).toMatch(/closed with 4000 &\S+script/);
+  expect(escaped).not.toContain("forest");
 
   const missing = await loadtest("--url", url, "--map", "nowhere").ended;
   expect(missing.code).toBe(1);

@@ -38,6 +38,7 @@ const SAVED_AS: Record<string, (text: string) => string | Buffer> = {
 describe.each(SAMPLES)("%s", (name) => {
   const read = (content: string | Buffer, as = name) => {
     const { grid, spawns, portals, warnings } = load({ [as]: content });
+    expect([spawns, portals, warnings].map(Array.isArray)).toEqual([true, true, true]);
     return { rows: grid.toRows(), spawns, portals, warnings };
   };
 

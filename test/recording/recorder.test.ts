@@ -50,6 +50,15 @@ describe("what is recorded", () => {
     }
     expect(replayed.size).toBeGreaterThanOrEqual(2);
     for (const [tick, state] of replayed) expect(state).toEqual(live.get(tick));
+    // A field that both sides lacked would be equal too.
+    expect([...replayed.values()].flat()).toContainEqual({
+      id: expect.any(Number),
+      name: expect.any(String),
+      playerId: expect.any(String),
+      at: { x: expect.any(Number), y: expect.any(Number) },
+      motion: expect.objectContaining({ track: expect.any(Array) }),
+      leg: expect.objectContaining({ endTick: expect.any(Number) }),
+    });
   });
 
   test("a NaN's payload and negative zero keep their bits", async () => {
@@ -95,7 +104,7 @@ describe("what is recorded", () => {
     const [, ...requests] = eventsOf(file, "command");
     expect(requests.map(({ judgement }) => judgement)).toEqual(live);
     expect(Math.max(...requests.map(({ command }) => command.payload.length))).toBeLessThan(800);
-    expect(contentOf(file).includes("junk")).toBe(false);
+    expect(["Ada", "junk"].filter((text) => contentOf(file).includes(text))).toEqual(["Ada"]);
   });
 
   test("times follow the wall clock when it jumps either way", async () => {

@@ -98,7 +98,7 @@ test("a direct client's plain sockets are bounded, and its own forwarding header
   const socketFrom = (remoteAddress) => Object.assign(new EventEmitter(), { remoteAddress });
   const allowed = (address) => Array.from({ length: 6 }, () => addresses.allowSocket(socketFrom(address)));
   expect(allowed("192.0.2.1")).toEqual([true, true, true, true, false, false]);
-  expect(allowed("198.51.100.1")).not.toContain(false);
+  expect(allowed("198.51.100.1")).toEqual(Array(6).fill(true));
   const join = (claimed) => addresses.allowJoin({ socket: socketFrom("192.0.2.1"), headers: from(claimed) });
   expect([join("203.0.113.1"), join("127.0.0.1")]).toEqual([true, false]);
 });

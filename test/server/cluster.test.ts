@@ -19,7 +19,9 @@ async function twoProcesses(flags = []) {
   for (const name of ["a", "b", "c", "d"])
     writeFileSync(join(folder, `${name}.txt`), `S${".".repeat(99)}#\n`);
   const servers = await Promise.all([0, 1].map(() => serveProcess([folder, "--redis", redis.url, ...flags])));
-  const owner = (room) => servers.find(({ url }) => new URL(room.connection.url).port === new URL(url).port);
+  const owner = (room) =>
+    servers.find(({ url }) => new URL(room.connection.url).port === new URL(url).port) ??
+    expect.unreachable("the room is on neither process");
   const otherThan = (server) => servers.find((other) => other !== server);
   return { servers, urls: servers.map(({ url }) => url), owner, otherThan };
 }

@@ -198,8 +198,9 @@ describeInChromium("the page", () => {
     await eventually(tab.cell).toBe("4, 5");
 
     await tab.press("Debug");
-    for (const control of await page.locator(".hud :is(button, input)").all())
-      await control.tap({ trial: true });
+    const controls = await page.locator(".hud :is(button, input)").all();
+    expect(controls.length).toBeGreaterThan(3);
+    for (const control of controls) await control.tap({ trial: true });
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
   });
 

@@ -9,11 +9,15 @@ beforeAll(async () => {
 });
 
 test("no bot outruns the guarantee or touches a wall", () => {
-  expect(results.filter(({ gained }) => gained)).toEqual([]);
+  expect(results.length).toBeGreaterThan(17);
+  for (const result of results) {
+    expect(result).toMatchObject({ gained: false, wallTouches: 0 });
+    expect(result.excessUnits, result.name).toBeLessThanOrEqual(1e-6);
+  }
 });
 
 test("every bot keeps walking", () => {
-  expect(results.filter(({ ratio }) => ratio < 0.3)).toEqual([]);
+  for (const { name, ratio } of results) expect(ratio, name).toBeGreaterThanOrEqual(0.3);
   expect(resultOf(HONEST).excessUnits).toBeLessThan(0);
 });
 

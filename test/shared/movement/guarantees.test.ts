@@ -101,7 +101,7 @@ test("no sequence of requests breaks the speed or the wall guarantee, or strays 
         for (let tick = 0; tick < 300; tick++) {
           const before = body.mover.pos;
           for (let count = pick([0, 0, 1, 1, 6], random); count > 0; count--) {
-            const { motion } = body;
+            const motion = body.motion ?? expect.unreachable("the body has no motion");
             if (greedyRequest(room, random, speed) === "Ok") accepted++;
             else expect(body.motion).toBe(motion);
           }

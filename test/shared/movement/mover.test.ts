@@ -43,6 +43,7 @@ describe("Mover", () => {
 
 describe("World", () => {
   test("steps as lone movers do and lists who moved, ascending, through any adds and removes", () => {
+    const expectTogether = ([inWorld, lone]) => expect(inWorld.pos).toEqual({ x: lone.pos.x, y: lone.pos.y });
     const ids = fc.integer({ min: -3, max: 150 });
     const goal = fc.record({ x: fc.integer({ min: -9, max: 9 }), y: fc.integer({ min: -9, max: 9 }) });
     fc.assert(
@@ -52,7 +53,7 @@ describe("World", () => {
         for (const [id, to] of actions) {
           if (pairs.has(id)) {
             expect(world.remove(id)).toBe(true);
-            expect(pairs.get(id)[0].pos).toEqual(pairs.get(id)[1].pos);
+            expectTogether(pairs.get(id));
             pairs.delete(id);
           } else {
             const pair = [0, 1].map(() => new Mover({ x: 0, y: 0 }, 10));
@@ -63,7 +64,7 @@ describe("World", () => {
           const moved = [...pairs].filter(([, [, lone]]) => Object.values(lone.step(0.05)).some(Boolean));
           expect(world.stepAll(0.05)).toEqual(moved.map(([each]) => each).sort((a, b) => a - b));
         }
-        for (const [inWorld, lone] of pairs.values()) expect(inWorld.pos).toEqual(lone.pos);
+        for (const pair of pairs.values()) expectTogether(pair);
       }),
       { numRuns: 20 },
     );

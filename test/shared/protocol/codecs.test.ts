@@ -98,6 +98,7 @@ test("a map comes back with its cells, origin and tile size", () => {
         };
         const { map } = decodeMapInfo(embedded(encodeMapInfo({ ...rest, grid })));
         expect(map).toEqual({ ...rest, grid });
+        expect(map.grid.version).toBeTypeOf("number");
         expect(map.grid.version).toBe(grid.version);
       },
     ),
