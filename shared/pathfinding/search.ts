@@ -57,8 +57,9 @@ export function cheapestPath(
   maxExpansions: number,
   budget?: Budget,
 ): { ok: true; cells: Cell[] } | PathFailure {
-  if (ground.uniform) return shortestPath(nodes, TOP_LEFT, from, to, maxExpansions, budget);
-  const cells = weightedSearch.run(ground, nodes, from, to, maxExpansions);
+  if (ground.uniform || !ground.terrain)
+    return shortestPath(nodes, TOP_LEFT, from, to, maxExpansions, budget);
+  const cells = weightedSearch.run(ground, ground.terrain, nodes, from, to, maxExpansions);
   if (budget) budget.expansions += weightedSearch.expansions;
   return typeof cells === "number" ? failureOf(cells) : { ok: true, cells };
 }

@@ -1,13 +1,13 @@
 import { describe, expect, it } from "vitest";
-import { Grid } from "../../shared/map/grid.js";
-import { Ground } from "../../shared/map/ground.js";
-import { canWalk, nudgeOffWall, pointBlocked } from "../../shared/map/line.js";
-import { cellCenter, cellOf, distance, lerp } from "../../shared/math/geometry.js";
-import { pick, seededRandom } from "../../shared/math/random.js";
-import { cornerPoints } from "../../shared/movement/claims.js";
-import { planRoute } from "../../shared/pathfinding/plan-route.js";
-import { planWalk } from "../../shared/pathfinding/plan-walk.js";
-import { groundOf, randomGround, randomPoint, randomStandingPoint } from "../support/ground.js";
+import { Grid } from "../../../shared/map/grid.js";
+import { Ground } from "../../../shared/map/ground.js";
+import { canWalk, nudgeOffWall, pointBlocked } from "../../../shared/map/line.js";
+import { cellCenter, cellOf, distance, lerp } from "../../../shared/math/geometry.js";
+import { pick, seededRandom } from "../../../shared/math/random.js";
+import { cornerPoints } from "../../../shared/movement/claims.js";
+import { planRoute } from "../../../shared/pathfinding/plan-route.js";
+import { planWalk } from "../../../shared/pathfinding/plan-walk.js";
+import { groundOf, randomGround, randomPoint, randomStandingPoint } from "../../support/ground.js";
 
 const at = (x, y) => ({ x, y });
 const RADII = [0, 0, 1, 3.3, 3.99, 4, 5, 7.5, 8, 12, 16];

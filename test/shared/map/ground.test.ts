@@ -1,15 +1,15 @@
 import { describe, expect, it } from "vitest";
-import { nearestFreeCell } from "../../shared/map/free-cell.js";
-import { Grid } from "../../shared/map/grid.js";
-import { Ground, Grounds } from "../../shared/map/ground.js";
-import { canWalk, lineBlocked, lineGrazes, nudgeOffWall, pointBlocked } from "../../shared/map/line.js";
-import { nearestPlace, placeIn } from "../../shared/map/place.js";
-import { checkRadius, checkTerrainSpeeds, DEFAULT_PROFILE } from "../../shared/map/profile.js";
-import { Terrain } from "../../shared/map/terrain.js";
-import { cellCenter, cellOf, distance, lerp } from "../../shared/math/geometry.js";
-import { pick, seededRandom } from "../../shared/math/random.js";
-import { groundOf, LEGEND, randomGround, randomPoint, randomStandingPoint } from "../support/ground.js";
-import { oracleBlocked } from "../support/line-oracle.js";
+import { nearestFreeCell } from "../../../shared/map/free-cell.js";
+import { Grid } from "../../../shared/map/grid.js";
+import { Ground, Grounds } from "../../../shared/map/ground.js";
+import { canWalk, lineBlocked, lineGrazes, nudgeOffWall, pointBlocked } from "../../../shared/map/line.js";
+import { nearestPlace, placeIn } from "../../../shared/map/place.js";
+import { checkRadius, checkTerrainSpeeds, DEFAULT_PROFILE } from "../../../shared/map/profile.js";
+import { Terrain } from "../../../shared/map/terrain.js";
+import { cellCenter, cellOf, distance, lerp } from "../../../shared/math/geometry.js";
+import { pick, seededRandom } from "../../../shared/math/random.js";
+import { groundOf, LEGEND, randomGround, randomPoint, randomStandingPoint } from "../../support/ground.js";
+import { oracleBlocked } from "../../support/line-oracle.js";
 
 const at = (x, y) => ({ x, y });
 
