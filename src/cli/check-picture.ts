@@ -1,11 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import type { GameMap } from "../../shared/map/game-map.js";
+import type { TerrainKind } from "../../shared/map/terrain.js";
 import { MapError } from "../maps/map-error.js";
+import { quote } from "../maps/wording.js";
 
-const FREE = 0;
+const BLOCKED = 1;
 const PORTAL = 2;
 const SPAWN = 3;
+const FIRST_TERRAIN = 4;
 
 /** By kind of cell: free, blocked, portal, spawn. */
 const CHARACTERS = ".#PS";
@@ -15,6 +18,35 @@ const COLOURS = [
   [160, 80, 220],
   [30, 170, 90],
 ];
+
+const TERRAIN_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789";
+/** Terrains of one sort of speed take turns at its shades. */
+const TERRAIN_COLOURS = {
+  wall: [
+    [70, 130, 210],
+    [200, 70, 70],
+    [40, 85, 150],
+    [130, 40, 60],
+  ],
+  slow: [
+    [140, 120, 70],
+    [95, 100, 50],
+    [180, 150, 115],
+    [115, 80, 55],
+  ],
+  plain: [
+    [190, 215, 205],
+    [200, 200, 215],
+    [165, 180, 180],
+    [225, 200, 210],
+  ],
+  fast: [
+    [245, 205, 80],
+    [240, 150, 50],
+    [250, 235, 130],
+    [210, 175, 20],
+  ],
+};
 
 const MAX_TERMINAL_ROWS = 100;
 const IMAGE_SIDE_PX = 1024;
@@ -28,10 +60,43 @@ export function drawInTerminal(map: GameMap, columns: number): string[] {
     return ["Too large to draw here; --image FILE.png writes a picture."];
   }
   const kinds = cellKinds(map);
+  const terrains = map.terrain?.kinds ?? [];
+  const characters = CHARACTERS + terrainCharacters(terrains);
+  const legend = terrains.map(({ name }, index) => `${characters[FIRST_TERRAIN + index]} ${quote(name)}`);
   const rows = Array.from({ length: height }, (_, row) =>
-    Array.from(kinds.subarray(row * width, (row + 1) * width), (kind) => CHARACTERS[kind]).join(""),
+    Array.from(kinds.subarray(row * width, (row + 1) * width), (kind) => characters[kind]).join(""),
   );
-  return [...rows, "# blocked   . free   S spawn   P portal"];
+  return [
+    ...rows,
+    "# blocked   . free   S spawn   P portal",
+    ...(legend.length > 0 ? [legend.join("   ")] : []),
+  ];
+}
+
+/** Each terrain gets the first letter of its name that is still to be had. */
+function terrainCharacters(terrains: readonly TerrainKind[]): string {
+  let taken = "";
+  for (const { name } of terrains) {
+    const wishes = [...name.toLowerCase(), ...TERRAIN_CHARACTERS];
+    taken += wishes.find((wish) => TERRAIN_CHARACTERS.includes(wish) && !taken.includes(wish)) ?? "?";
+  }
+  return taken;
+}
+
+function terrainColours({ terrain }: GameMap): number[][] {
+  const used = { wall: 0, slow: 0, plain: 0, fast: 0 };
+  return (terrain?.kinds ?? []).map(({ speed }) => {
+    const sort = speed === 0 ? "wall" : speed < 1 ? "slow" : speed === 1 ? "plain" : "fast";
+    return TERRAIN_COLOURS[sort][used[sort]++ % TERRAIN_COLOURS[sort].length];
+  });
+}
+
+/** Which colour the picture gives each terrain, a line each. */
+export function colourLegend(map: GameMap): string[] {
+  const colours = terrainColours(map);
+  return (map.terrain?.kinds ?? []).map(
+    ({ name }, index) => `  #${Buffer.from(colours[index]).toString("hex")}: ${quote(name)}`,
+  );
 }
 
 /** Small maps are enlarged by a whole factor; large ones get a pixel a cell. */
@@ -40,11 +105,12 @@ export function writeImage(map: GameMap, file: string): void {
   const fittingPx = Math.floor(IMAGE_SIDE_PX / Math.max(grid.width, grid.height));
   const cellPx = Math.min(Math.max(fittingPx, 1), MAX_CELL_PX);
   const kinds = cellKinds(map);
+  const colours = [...COLOURS, ...terrainColours(map)];
   const image = new PNG({ width: grid.width * cellPx, height: grid.height * cellPx });
   for (let y = 0, offset = 0; y < image.height; y++) {
     const rowStart = Math.floor(y / cellPx) * grid.width;
     for (let x = 0; x < image.width; x++) {
-      const colour = COLOURS[kinds[rowStart + Math.floor(x / cellPx)]];
+      const colour = colours[kinds[rowStart + Math.floor(x / cellPx)]];
       image.data[offset++] = colour[0];
       image.data[offset++] = colour[1];
       image.data[offset++] = colour[2];
@@ -60,13 +126,16 @@ export function writeImage(map: GameMap, file: string): void {
   }
 }
 
-function cellKinds({ grid, portals, spawns }: GameMap): Uint8Array {
-  const kinds = grid.cells.slice();
+function cellKinds({ grid, terrain, portals, spawns }: GameMap): Uint16Array {
+  const kinds = new Uint16Array(grid.cells);
+  terrain?.cells.forEach((number, index) => {
+    if (number > 0 && kinds[index] !== BLOCKED) kinds[index] = FIRST_TERRAIN + number - 1;
+  });
   const indexOf = (x: number, y: number): number => (y - grid.origin.y) * grid.width + x - grid.origin.x;
   for (const portal of portals) {
     for (let y = portal.y; y < portal.y + portal.height; y++) {
       for (let x = portal.x; x < portal.x + portal.width; x++) {
-        if (kinds[indexOf(x, y)] === FREE) kinds[indexOf(x, y)] = PORTAL;
+        if (kinds[indexOf(x, y)] !== BLOCKED) kinds[indexOf(x, y)] = PORTAL;
       }
     }
   }

@@ -1,6 +1,7 @@
 import type { Portal } from "../../shared/map/game-map.js";
 import { walkableAreas } from "../maps/areas.js";
 import type { LoadedMap } from "../maps/load.js";
+import { gridOnFoot } from "../maps/terrain-walls.js";
 import { cellText, counted, printable, quote } from "../maps/wording.js";
 
 const LISTED_AREAS = 5;
@@ -11,12 +12,13 @@ export function describeMap(map: LoadedMap): string[] {
   const { grid, tiles } = map;
   let blocked = 0;
   for (let index = 0; index < grid.cells.length; index++) blocked += grid.cells[index];
-  const areas = walkableAreas(grid, LISTED_AREAS);
+  const areas = walkableAreas(gridOnFoot(map), LISTED_AREAS);
   return [
     `${printable(map.name)}: ${map.format} map, ${grid.width}x${grid.height} cells from ${cellText(grid.origin)}, ` +
       `${tiles.orientation} tiles of ${tiles.tileWidthPx}x${tiles.tileHeightPx} px`,
     `Blocked: ${counted(blocked, "cell")} (${Math.round((100 * blocked) / grid.cells.length)}%)`,
     ...map.blockedBy.map(({ rule, cells }) => `  ${counted(cells, "cell")}: ${rule}`),
+    ...describeTerrain(map),
     ...section(
       "Walkable areas",
       areas.count,
@@ -31,6 +33,19 @@ export function describeMap(map: LoadedMap): string[] {
     ),
     ...section("Portals", map.portals.length, map.portals.slice(0, LISTED_MARKERS).map(describePortal)),
   ];
+}
+
+/** Cells under a wall are left out, as they are in the pictures. */
+function describeTerrain({ grid, terrain }: LoadedMap): string[] {
+  if (!terrain) return [];
+  const counts = new Uint32Array(terrain.kinds.length + 1);
+  for (let index = 0; index < grid.cells.length; index++)
+    counts[terrain.cells[index]] += 1 - grid.cells[index];
+  const lines = terrain.kinds.map(
+    ({ name, speed }, index) =>
+      `${counted(counts[index + 1], "cell")}: ${quote(name)}, speed ${speed}${speed === 0 ? " (a wall)" : ""}`,
+  );
+  return section("Terrains", lines.length, lines);
 }
 
 function section(title: string, total: number, listed: readonly string[]): string[] {

@@ -6,7 +6,7 @@ import { MapError } from "../maps/map-error.js";
 import { candidatesIn, looksLikeMap, mapNameOf } from "../maps/map-files.js";
 import { foldName, printable } from "../maps/wording.js";
 import { collect } from "./arguments.js";
-import { drawInTerminal, writeImage } from "./check-picture.js";
+import { colourLegend, drawInTerminal, writeImage } from "./check-picture.js";
 import { describeMap } from "./check-report.js";
 
 interface CheckOptions {
@@ -19,7 +19,7 @@ const PIPED_COLUMNS = 120;
 
 export function checkCommand(): Command {
   return new Command("check")
-    .description("show how a map is read: its walls, spawns, portals and warnings")
+    .description("show how a map is read: its walls, terrain, spawns, portals and warnings")
     .argument("<map>", "a Tiled (.tmx, .tmj, .json), MovingAI (.map) or text (.txt) map")
     .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
     .option("--json", "print only the map, as JSON")
@@ -49,7 +49,7 @@ function check(file: string, options: CheckOptions): void {
     ...describeMap(map),
     "",
     ...drawInTerminal(map, process.stdout.columns || PIPED_COLUMNS),
-    ...(options.image ? [`Wrote ${printable(options.image)}`] : []),
+    ...(options.image ? [`Wrote ${printable(options.image)}`, ...colourLegend(map)] : []),
     "",
     ...(warnings.length > 0 ? warnings.map((warning) => `warning: ${warning}`) : ["No warnings."]),
   ];
@@ -77,7 +77,7 @@ function loadNeighbours(
   return { maps, warnings };
 }
 
-function toJson({ name, grid, spawns, portals }: LoadedMap): string {
+function toJson({ name, grid, terrain, spawns, portals }: LoadedMap): string {
   const { width, height, origin } = grid;
   // JSON leaves some control characters bare; spelled out, they parse to the same text.
   return printable(
@@ -87,6 +87,12 @@ function toJson({ name, grid, spawns, portals }: LoadedMap): string {
       height,
       origin: [origin.x, origin.y],
       rows: grid.toRows(),
+      terrain: terrain && {
+        kinds: terrain.kinds,
+        rows: Array.from({ length: height }, (_, row) => [
+          ...terrain.cells.subarray(row * width, (row + 1) * width),
+        ]),
+      },
       spawns,
       portals,
     }),

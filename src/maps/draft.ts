@@ -1,5 +1,6 @@
 import type { Portal, Spawn, TileGeometry } from "../../shared/map/game-map.js";
 import type { Grid } from "../../shared/map/grid.js";
+import type { Terrain } from "../../shared/map/terrain.js";
 
 /** How many cells one rule blocks. A cell can count under several rules. */
 export interface RuleCount {
@@ -11,6 +12,7 @@ export interface RuleCount {
 export interface MapDraft {
   readonly format: "text" | "MovingAI" | "Tiled";
   readonly grid: Grid;
+  readonly terrain?: Terrain;
   readonly tiles: TileGeometry;
   readonly spawns: readonly Spawn[];
   readonly portals: readonly Portal[];

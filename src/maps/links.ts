@@ -1,4 +1,5 @@
 import type { GameMap, Portal } from "../../shared/map/game-map.js";
+import { terrainWallAt } from "./terrain-walls.js";
 import { cellText, foldName, printable, quote } from "./wording.js";
 
 /** One line for each portal that cannot deliver a player, given the maps that are served together. */
@@ -9,11 +10,14 @@ export function portalWarnings(maps: readonly GameMap[]): string[] {
 /** The same for the portals of one map. */
 export function deadPortals(map: GameMap, served: readonly GameMap[]): string[] {
   return map.portals.flatMap((portal) => {
-    const fault = faultOf(
-      portal,
-      served.find(({ name }) => name === portal.map),
-    );
-    return fault ? [`the portal at ${cellText(portal)} leads nowhere: ${fault}`] : [];
+    const target = served.find(({ name }) => name === portal.map);
+    const fault = faultOf(portal, target);
+    if (fault) return [`the portal at ${cellText(portal)} leads nowhere: ${fault}`];
+    const wall = target && portal.cell && terrainWallAt(target, portal.cell);
+    if (!wall) return [];
+    return [
+      `the portal at ${cellText(portal)} leads into ${wall} on ${quote(portal.map)}, where only those with a factor of their own can stand`,
+    ];
   });
 }
 

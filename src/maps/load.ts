@@ -8,6 +8,7 @@ import { candidatesIn, extensionOf, looksLikeMap, MAP_EXTENSIONS, mapNameOf } fr
 import { readMovingAiMap } from "./movingai.js";
 import { onDisk, readText } from "./read-text.js";
 import { settleSpawns } from "./spawns.js";
+import { gridOnFoot } from "./terrain-walls.js";
 import { readTextMap } from "./text.js";
 import { readTiledMap } from "./tiled/read.js";
 import { cellText, counted, foldName, quote, quoteAll } from "./wording.js";
@@ -52,7 +53,11 @@ export function loadMaps(paths: readonly string[], options: LoadMapOptions = {})
 
 function playable(map: LoadedMap): LoadedMap {
   if (map.spawns.length > 0) return map;
-  const rules = map.blockedBy.map(({ rule }) => rule).join(", ");
+  const terrains = (map.terrain?.kinds ?? []).filter(({ speed }) => speed === 0);
+  const rules = [
+    ...map.blockedBy.map(({ rule }) => rule),
+    ...terrains.map(({ name }) => `terrain ${quote(name)}`),
+  ].join(", ");
   throw new MapError({ file: map.file }, `${NO_FREE_CELL}; blocked by ${rules}`);
 }
 
@@ -77,7 +82,7 @@ function loadFiles(files: readonly string[], { collisionLayers = [] }: LoadMapOp
 /** One map by itself: its portals are not linked, and it need not have the layers named or a spawn. */
 export function readMap(file: string, collisionLayers: readonly string[]): LoadedMap {
   const draft = readDraft(file, collisionLayers);
-  const settled = settleSpawns(draft.grid, draft.spawns);
+  const settled = settleSpawns(draft, draft.spawns);
   const warnings = [...wallWarnings(draft), ...draft.warnings, ...settled.warnings];
   const unlisted = warnings.splice(MAX_WARNINGS).length;
   if (unlisted > 0) warnings.push(`and ${counted(unlisted, "more warning")}`);
@@ -96,12 +101,14 @@ function readDraft(file: string, collisionLayers: readonly string[]): MapDraft {
   return readTiledMap(file, text, collisionLayers);
 }
 
-function wallWarnings({ format, grid, layers, portals }: MapDraft): string[] {
-  if (!grid.cells.includes(0)) return [NO_FREE_CELL];
-  if (!grid.cells.includes(1)) {
+function wallWarnings({ format, grid, terrain, layers, portals }: MapDraft): string[] {
+  const { cells } = gridOnFoot({ grid, terrain });
+  if (!cells.includes(0)) return [NO_FREE_CELL];
+  if (!cells.includes(1)) {
     const advice = `; name one of its layers with --collision-layer: ${quoteAll(layers)}`;
     return [`the map has no walls${format === "Tiled" ? advice : ""}`];
   }
+  // A portal on terrain of speed 0 is fine: it is for those with a boat or a key.
   return portals.flatMap((portal) => {
     for (let y = portal.y; y < portal.y + portal.height; y++) {
       for (let x = portal.x; x < portal.x + portal.width; x++) if (!grid.blocked(x, y)) return [];

@@ -2,13 +2,18 @@ import type { Spawn } from "../../shared/map/game-map.js";
 import type { Grid } from "../../shared/map/grid.js";
 import type { Cell } from "../../shared/math/geometry.js";
 import { cellNearMiddle, walkableAreas } from "./areas.js";
+import { gridOnFoot, type MapCells, terrainWallAt } from "./terrain-walls.js";
 import { cellText, quote } from "./wording.js";
 
 /** Further than this, the nearest free cell says little about where the author meant players to be. */
 const MAX_MOVE_CELLS = 4;
 
 /** Puts every spawn on a free cell, and makes one if none is left. Empty only when no cell is free. */
-export function settleSpawns(grid: Grid, drawn: readonly Spawn[]): { spawns: Spawn[]; warnings: string[] } {
+export function settleSpawns(
+  map: MapCells,
+  drawn: readonly Spawn[],
+): { spawns: Spawn[]; warnings: string[] } {
+  const grid = gridOnFoot(map);
   const spawns: Spawn[] = [];
   const warnings: string[] = [];
   for (const spawn of drawn) {
@@ -19,7 +24,9 @@ export function settleSpawns(grid: Grid, drawn: readonly Spawn[]): { spawns: Spa
     const free = nearestFreeCell(grid, spawn);
     if (free) spawns.push({ name: spawn.name, ...free });
     const subject = spawn.name ? `spawn ${quote(spawn.name)}` : "the spawn";
-    const fault = grid.contains(spawn.x, spawn.y) ? "in a wall" : "outside the map";
+    const fault = grid.contains(spawn.x, spawn.y)
+      ? `in ${terrainWallAt(map, spawn) ?? "a wall"}`
+      : "outside the map";
     warnings.push(
       `${subject} at ${cellText(spawn)} is ${fault}; ${free ? `moved to ${cellText(free)}` : "dropped"}`,
     );

@@ -108,3 +108,29 @@ test("names from the file cannot steer the terminal", () => {
     expect(output.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
   }
 });
+
+test("lists and draws terrain", () => {
+  const image = join(folderOf({}), "marsh.png");
+  const text = check(fixturePath("marsh.tmx"), "--image", image);
+  expect(text).toContain(`Terrains: 4
+  6 cells: "swamp", speed 0.4
+  9 cells: "water", speed 0 (a wall)
+  7 cells: "road", speed 1.5
+  1 cell: "red door", speed 0 (a wall)
+Walkable areas: 2`);
+  expect(text).toContain(`rrrrrrre..
+...sww.#..
+S..www.#..
+# blocked   . free   S spawn   P portal
+s "swamp"   w "water"   r "road"   e "red door"`);
+
+  const { data, width } = PNG.sync.read(readFileSync(image));
+  const colourAt = (x, y) => data.toString("hex", (y * width + x) * 32 * 4, (y * width + x) * 32 * 4 + 3);
+  const colours = [colourAt(2, 0), colourAt(4, 0), colourAt(0, 2), colourAt(7, 2)];
+  expect(text.match(/(?<=#)\w{6}(?=: ")/g)).toEqual(colours);
+  expect(new Set([...colours, colourAt(0, 0), colourAt(7, 0)]).size).toBe(6);
+
+  const { terrain } = JSON.parse(check(fixturePath("marsh.tmx"), "--json"));
+  expect(terrain.kinds[0]).toEqual({ name: "swamp", speed: 0.4 });
+  expect(terrain.rows[2]).toEqual([3, 3, 3, 3, 3, 3, 3, 4, 0, 0]);
+});

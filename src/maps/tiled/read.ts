@@ -12,9 +12,13 @@ import { destinationOf, isPortal } from "./portals.js";
 import { Rasterizer } from "./raster.js";
 import type { TiledMap } from "./schema.js";
 import { boundsOf, middleOf, type Shape, shapeOf } from "./shapes.js";
+import { TerrainPainter, terrainName } from "./terrain.js";
 import { decodeTiles } from "./tile-data.js";
-import { BY_FLAG, BY_SHAPE, blockingOf, Tilesets } from "./tilesets.js";
+import { BY_FLAG, BY_SHAPE, blockingOf, NO_EFFECT, type Tile, Tilesets } from "./tilesets.js";
 import { type WallRule, Walls } from "./walls.js";
+
+const TERRAIN_UNDER_WALL =
+  "a collision layer blocks everyone, whatever its terrain; for a wall that some may pass, use another layer and a speed of 0";
 
 /** What the layers are read with, and into. */
 interface Reading {
@@ -24,6 +28,7 @@ interface Reading {
   readonly objects: ObjectReader;
   readonly rasterizer: Rasterizer;
   readonly walls: Walls;
+  readonly terrain: TerrainPainter;
   readonly spawns: Spawn[];
   readonly portals: Portal[];
   readonly warn: Warn;
@@ -49,6 +54,7 @@ export function readTiledMap(file: string, text: string, collisionLayers: readon
     objects: new ObjectReader(file, tilesets, warn),
     rasterizer: new Rasterizer(extent),
     walls: new Walls(extent),
+    terrain: new TerrainPainter(file, extent, warn),
     spawns: [],
     portals: [],
     warn,
@@ -56,6 +62,9 @@ export function readTiledMap(file: string, text: string, collisionLayers: readon
 
   for (const layer of layers) {
     const { type } = layer.source;
+    if (type !== "tilelayer" && terrainName(layer.source.properties)) {
+      warn(layer.place.at, 'its property "terrain" is not read; set it on a tile, a tile layer or an object');
+    }
     if (type !== "tilelayer" && type !== "objectgroup") continue;
     const rule = layer.collision
       ? reading.walls.startLayer(`${layer.place.at} (${layer.collision})`)
@@ -66,6 +75,7 @@ export function readTiledMap(file: string, text: string, collisionLayers: readon
   return {
     format: "Tiled",
     ...reading.walls.finish(),
+    ...reading.terrain.finish(),
     tiles: reading.tiles,
     spawns: reading.spawns,
     portals: reading.portals,
@@ -84,15 +94,19 @@ function orientationOf(file: string, map: TiledMap): TileGeometry["orientation"]
 }
 
 function readTileLayer(
-  { tiles, tilesets, walls, spawns, warn }: Reading,
+  { tiles, tilesets, walls, terrain, spawns, warn }: Reading,
   layer: Layer,
   rule?: WallRule,
 ): void {
   const marksSpawns = foldName(layer.source.name) === "start";
+  const layerTerrain = terrain.numberOf(layer.source.properties, layer.place, false);
+  const terrainOf = (tile: Tile): number => terrain.numberOfTile(tile);
+  if (rule && layerTerrain) warn(layer.place.at, TERRAIN_UNDER_WALL);
   let holdsWalls = false;
+  let holdsTerrain = false;
   // Neighbours are often the same tile, which saves most look-ups.
   let previousGid = 0;
-  let blocking = 0;
+  let effect = NO_EFFECT;
   for (const chunk of layer.chunks) {
     const gids = decodeTiles(chunk.place, layer.source, chunk);
     for (let y = chunk.y, index = 0; y < chunk.y + chunk.height; y++) {
@@ -101,8 +115,14 @@ function readTileLayer(
         if (gid === 0) continue;
         if (gid !== previousGid) {
           previousGid = gid;
-          blocking = tilesets.blocking(gid);
-          holdsWalls ||= blocking !== 0 || rule !== undefined;
+          effect = tilesets.effect(gid, terrainOf);
+          holdsWalls ||= effect.blocking !== 0 || rule !== undefined;
+        }
+        const { blocking } = effect;
+        const terrainNumber = effect.terrain || layerTerrain;
+        if (terrainNumber) {
+          terrain.paint(y, x, x, terrainNumber);
+          holdsTerrain = true;
         }
         if (rule) walls.block(x, y, rule);
         if (blocking & BY_FLAG) walls.block(x, y, walls.byTileFlag);
@@ -112,8 +132,12 @@ function readTileLayer(
     }
   }
   const { x, y } = layer.offsetPx;
-  if (holdsWalls && (Math.abs(x) >= tiles.tileWidthPx / 2 || Math.abs(y) >= tiles.tileHeightPx / 2)) {
-    warn(layer.place.at, `it is drawn offset by (${x}, ${y}) px, but its tiles block their own cells`);
+  if (
+    (holdsWalls || holdsTerrain) &&
+    (Math.abs(x) >= tiles.tileWidthPx / 2 || Math.abs(y) >= tiles.tileHeightPx / 2)
+  ) {
+    const verb = holdsWalls ? "block" : "give terrain to";
+    warn(layer.place.at, `it is drawn offset by (${x}, ${y}) px, but its tiles ${verb} their own cells`);
   }
 }
 
@@ -122,10 +146,13 @@ function readObjectLayer(reading: Reading, layer: Layer, rule?: WallRule): void 
   let unheeded = 0;
   for (const object of reading.objects.objectsOn(layer)) {
     const shape = shapeOf(object, reading.tiles, layer.offsetPx);
-    if (rule) blockShape(reading, object, shape, rule);
-    else if (
-      trueFlag(object.properties, object.place.at, warn) ||
-      (object.tile && blockingOf(object.tile, warn))
+    const hasTerrain = paintTerrain(reading, object, shape);
+    if (rule) {
+      blockShape(reading, object, shape, rule);
+      if (hasTerrain) warn(object.place.at, TERRAIN_UNDER_WALL);
+    } else if (
+      !(hasTerrain && object.tile) &&
+      (trueFlag(object.properties, object.place.at, warn) || (object.tile && blockingOf(object.tile, warn)))
     ) {
       unheeded++;
     }
@@ -140,6 +167,15 @@ function readObjectLayer(reading: Reading, layer: Layer, rule?: WallRule): void 
       `it is not a collision layer, so nothing is blocked by its ${counted(unheeded, "object")} with a flag or collision shape`,
     );
   }
+}
+
+/** Returns whether the object names a terrain. */
+function paintTerrain({ rasterizer, terrain, warn }: Reading, object: MapObject, shape: Shape): boolean {
+  const number = terrain.numberOf(object.properties, object.place, object.tile !== undefined);
+  if (!number) return false;
+  if (shape.kind === "point") warn(object.place.at, "it has no area, so no cell gets its terrain");
+  rasterizer.paint(object.place, shape, (y, firstX, lastX) => terrain.paint(y, firstX, lastX, number));
+  return true;
 }
 
 function blockShape(

@@ -19,6 +19,15 @@ interface Entry {
 export const BY_FLAG = 1;
 export const BY_SHAPE = 2;
 
+export interface TileEffect {
+  /** `BY_FLAG`, `BY_SHAPE`, both or 0. */
+  readonly blocking: number;
+  /** The number of its terrain, or 0. */
+  readonly terrain: number;
+}
+
+export const NO_EFFECT: TileEffect = { blocking: 0, terrain: 0 };
+
 /** Garbage data can hold millions of distinct ids. */
 const MAX_REMEMBERED_TILES = 2 ** 20;
 
@@ -26,7 +35,7 @@ const MAX_REMEMBERED_TILES = 2 ** 20;
 export class Tilesets {
   /** Highest first id first. */
   readonly #entries: Entry[];
-  readonly #blockingByGid = new Map<number, number>();
+  readonly #effectsByGid = new Map<number, TileEffect>();
   readonly #warn: Warn;
 
   constructor(file: string, uses: readonly TilesetUse[], warn: Warn) {
@@ -48,17 +57,22 @@ export class Tilesets {
     return entry && { tileset: entry.tileset, details: entry.tilesById.get(gid - entry.firstGid) };
   }
 
-  /** `BY_FLAG`, `BY_SHAPE`, both or 0. */
-  blocking(gid: number): number {
-    let bits = this.#blockingByGid.get(gid);
-    if (bits === undefined) {
+  /** What a tile does to the cells that it is drawn on. */
+  effect(gid: number, terrainOf: (tile: Tile) => number): TileEffect {
+    let effect = this.#effectsByGid.get(gid);
+    if (effect === undefined) {
       const tile = this.tile(gid);
       if (!tile)
         this.#warn(undefined, "some tiles belong to no tileset, so they may be walls that were missed");
-      bits = tile ? blockingOf(tile, this.#warn) : 0;
-      if (this.#blockingByGid.size < MAX_REMEMBERED_TILES) this.#blockingByGid.set(gid, bits);
+      effect = NO_EFFECT;
+      if (tile?.details) {
+        const terrain = terrainOf(tile);
+        // The flag of a tile with terrain makes that terrain's speed 0, which a boat or a key can lift.
+        effect = { blocking: blockingOf(tile, this.#warn) & (terrain ? ~BY_FLAG : ~0), terrain };
+      }
+      if (this.#effectsByGid.size < MAX_REMEMBERED_TILES) this.#effectsByGid.set(gid, effect);
     }
-    return bits;
+    return effect;
   }
 }
 
@@ -66,9 +80,14 @@ function indexed(tileset: TiledTileset): Omit<Entry, "firstGid"> {
   return { tileset, tilesById: new Map(tileset.tiles.map((tile) => [tile.id, tile])) };
 }
 
-export function blockingOf({ tileset, details }: Tile, warn: Warn): number {
+export function tileLabel({ tileset, details }: Tile): string {
+  return `tileset ${quote(tileset.name)}, tile ${details?.id}`;
+}
+
+export function blockingOf(tile: Tile, warn: Warn): number {
+  const { details } = tile;
   if (!details) return 0;
-  const flagged = trueFlag(details.properties, `tileset ${quote(tileset.name)}, tile ${details.id}`, warn);
+  const flagged = trueFlag(details.properties, tileLabel(tile), warn);
   return (flagged ? BY_FLAG : 0) | (details.objectgroup?.objects.some(isShape) ? BY_SHAPE : 0);
 }
 
