@@ -1,10 +1,11 @@
 import type { GameMap } from "../shared/map/game-map.js";
 import type { Random } from "../shared/math/random.js";
+import type { Clock } from "../shared/time/clock.js";
 import type { Counters } from "./base/counters.js";
 import type { Limits } from "./base/limits.js";
 import type { Log } from "./base/log.js";
 import type { Channels } from "./matchmaking/channels.js";
-import type { Roster } from "./players/leases.js";
+import type { Leases } from "./players/leases.js";
 import type { Zone } from "./zone/zone.js";
 
 /** A room of this process, as the server around it sees it. */
@@ -14,7 +15,7 @@ export interface RunningRoom {
   readonly channel: number;
   readonly zone: Zone;
   readonly patchIntervalTicks: number;
-  /** On the world's clock. */
+  /** By the world's `nowMs`. */
   readonly lastTickAtMs: number;
   /** Stops ticking and takes every player off the map. */
   stop(): void;
@@ -40,9 +41,12 @@ export interface WorldHost {
   readonly overloadHandling: boolean;
   readonly limits: Limits;
   readonly log: Log;
+  /** For every timer, and the time of day. */
+  readonly clock: Clock;
+  /** What ticks and rates are measured by: the clock's own time, unless the game has given another. */
   readonly nowMs: () => number;
   readonly random: Random;
-  readonly roster: Roster;
+  readonly leases: Leases;
   readonly channels: Channels;
   /** By map. */
   readonly counters: ReadonlyMap<string, Counters>;

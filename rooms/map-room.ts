@@ -5,12 +5,12 @@ import { type Cell, isFinitePoint, type Point } from "../shared/math/geometry.js
 import { allowanceCap } from "../shared/movement/track.js";
 import { JoinErrorCode } from "../shared/protocol/messages.js";
 import type { WorldHost } from "./host.js";
+import type { CreateOptions } from "./matchmaking/channels.js";
 import type { Destination, Ticket } from "./players/ticket.js";
 import { type MapState, PlainMapState } from "./replication/state.js";
-import { RoomEngine } from "./room-engine.js";
+import { type GameHooks, RoomEngine } from "./room-engine.js";
 import type { Actor, Refusal } from "./zone/actor.js";
-import type { ZoneEvents } from "./zone/zone.js";
-import type { Occupant } from "./zone/zone-actor.js";
+import type { ZoneActor } from "./zone/zone-actor.js";
 
 /** An actor of a room with the given state, so that `entity` has the game's own fields. */
 export type ActorOf<State extends MapState> = Actor<State extends MapState<infer E> ? E : never>;
@@ -32,7 +32,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   #engine: RoomEngine | undefined;
   #npcCount = 0;
 
-  /** The room is ready: spawn NPCs, close doors and register messages here. */
+  /** Spawn NPCs, close doors and register messages here. No tick runs, and nobody joins, until it has ended. */
   onReady?(): void | Promise<void>;
   /** A player is on the map. `options` are the client's join options, and not to be trusted. */
   onEnter?(player: ActorOf<State>, options: Readonly<Record<string, unknown>>): void;
@@ -71,7 +71,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   /** Players and NPCs by id. A player's id is its `sessionId`. */
   get actors(): ReadonlyMap<string, ActorOf<State>> {
-    return this.engine.zone.occupants as ReadonlyMap<string, unknown> as ReadonlyMap<string, ActorOf<State>>;
+    return this.engine.zone.actors as ReadonlyMap<string, unknown> as ReadonlyMap<string, ActorOf<State>>;
   }
 
   /** Everyone within `radius` units of a position, nearest first. */
@@ -96,8 +96,8 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   removeNpc(npc: Actor): void {
     if (npc.isPlayer) throw new TypeError("a player is not an NPC: use kickClient to remove one");
-    const occupant = this.#occupantOf(npc);
-    if (occupant) this.engine.zone.remove(occupant);
+    const own = this.#zoneActorOf(npc);
+    if (own) this.engine.zone.remove(own);
   }
 
   /** Routes through the cells stop, and whoever stands in one is moved to the nearest free cell. */
@@ -115,33 +115,30 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     if (!host.maps.has(to.map)) throw new RangeError(`there is no map named "${to.map}"`);
     if (!player.isPlayer)
       throw new TypeError("only players travel: remove the NPC, and spawn one on the other map");
-    const occupant = this.#occupantOf(player);
-    if (!occupant) return Promise.resolve(false);
-    if (to.map !== map.name) return players.transfer(occupant, to);
-    occupant.teleport(zone.placeFor(to));
+    const actor = this.#zoneActorOf(player);
+    if (!actor) return Promise.resolve(false);
+    if (to.map !== map.name) return players.transfer(actor, to);
+    actor.teleport(zone.placeFor(to));
     return Promise.resolve(true);
   }
 
   // Colyseus's own lifecycle. A subclass that overrides one of these must call it too.
 
   override async onCreate(options: object): Promise<void> {
-    const { host, channel = 1 } = options as { host?: WorldHost; channel?: number };
+    const { host, channel = 1, readyMs } = options as { host?: WorldHost } & Partial<CreateOptions>;
     if (!(host?.maps instanceof Map)) throw new Error("define a MapRoom with mountWorld() or startServer()");
-    const onExit = (player: Occupant): void => void this.#call(this.onExit, actorOf(player));
-    const engine = new RoomEngine({ room: this, host, channel, events: this.#zoneEvents(), onExit });
+    const engine = new RoomEngine({ room: this, host, channel, hooks: this.#hooks() });
     this.#engine = engine;
     super.setSerializer(engine.serializer());
     this.maxClients = host.limits.roomSize;
     this.autoDispose = channel > 1;
-    engine.start();
-    await this.onReady?.();
+    await engine.start(async () => this.onReady?.(), readyMs);
   }
 
   override async onJoin(client: Client, options: object): Promise<void> {
     const { ticket } = options as { ticket?: Ticket };
     if (!ticket) throw new ServerError(JoinErrorCode.Forbidden, "join a map through matchmaking");
     const player = await this.engine.players.join(client, ticket, () => this.engine.open);
-    this.engine.keepMessagesInOrder(client);
     this.#call(this.onEnter, actorOf(player), ticket.options);
   }
 
@@ -151,7 +148,6 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   override onReconnect(client: Client): void {
     this.engine.players.reconnect(client);
-    this.engine.keepMessagesInOrder(client);
   }
 
   override onLeave(client: Client, _code?: number): void {
@@ -186,13 +182,14 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     return this.#engine;
   }
 
-  #occupantOf(actor: Actor): Occupant | undefined {
-    const occupant = this.engine.zone.occupants.get(actor.id);
-    return occupant === actor ? occupant : undefined;
+  #zoneActorOf(actor: Actor): ZoneActor | undefined {
+    const own = this.engine.zone.actors.get(actor.id);
+    return own === actor ? own : undefined;
   }
 
-  #zoneEvents(): ZoneEvents {
+  #hooks(): GameHooks {
     return {
+      exiting: (player) => this.#call(this.onExit, actorOf(player)),
       refused: (player, refusal) => this.#call(this.onRefusal, actorOf(player), refusal),
       changedCell: (actor) =>
         this.onCellChange &&
@@ -219,6 +216,6 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   }
 }
 
-function actorOf<State extends MapState>(occupant: Occupant): ActorOf<State> {
-  return occupant as unknown as ActorOf<State>;
+function actorOf<State extends MapState>(actor: ZoneActor): ActorOf<State> {
+  return actor as unknown as ActorOf<State>;
 }

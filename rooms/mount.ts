@@ -1,16 +1,18 @@
 import { matchMaker, Room } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
 import type { Random } from "../shared/math/random.js";
+import type { Clock } from "../shared/time/clock.js";
 import { Counters } from "./base/counters.js";
 import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "./base/defaults.js";
 import { type Limits, resolveLimits } from "./base/limits.js";
 import { createLog, type Log, throttled } from "./base/log.js";
-import { provideWebSocketGlobal } from "./colyseus/workarounds.js";
+import { systemClock } from "./base/system-clock.js";
+import { provideWebSocketGlobal } from "./colyseus/websocket-global.js";
 import type { RoomObserver, WorldHost } from "./host.js";
 import { MapRoom } from "./map-room.js";
 import { Channels } from "./matchmaking/channels.js";
 import { installGate } from "./matchmaking/gate.js";
-import { Roster } from "./players/leases.js";
+import { Leases } from "./players/leases.js";
 import type { PlayerStore } from "./players/player-store.js";
 import { checkSpeed } from "./zone/zone-actor.js";
 
@@ -43,6 +45,8 @@ export interface WorldOptions {
   /** Picks spawns. */
   readonly random?: Random;
   /** @internal */
+  readonly clock?: Clock;
+  /** @internal */
   readonly observers?: readonly RoomObserver[];
 }
 
@@ -65,26 +69,29 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   await matchMaker.onReady;
   provideWebSocketGlobal();
 
-  const roster = new Roster(options.store, settings.log);
+  const { limits, clock, log } = settings;
+  const leases = new Leases(options.store, clock, log);
   const host: WorldHost = {
     ...settings,
-    roster,
-    channels: new Channels(settings.limits.maxChannels),
+    leases,
+    channels: new Channels(limits, clock, log),
     rooms: new Set(),
   };
-  await roster.listen();
-  const { maxNameLength } = host.limits;
+  await leases.listen();
+  const { maxNameLength } = limits;
   const shutGate = installGate(host, { roomClass, accounts: options.accounts ?? false, maxNameLength });
   for (const name of host.maps.keys())
     matchMaker.defineRoomType(name, roomClass as unknown as typeof MapRoom, { host });
   const close = async (): Promise<void> => {
     shutGate();
+    host.channels.failures.close();
     // Rooms that Colyseus could not finish closing still have players to save.
     for (const room of [...host.rooms]) room.stop();
-    await roster.close();
+    await leases.close();
   };
   try {
-    if (!options.openOnDemand) for (const name of host.maps.keys()) await host.channels.open(name);
+    if (!options.openOnDemand)
+      for (const name of host.maps.keys()) await host.channels.failures.openAtStart(name);
   } catch (error) {
     await close();
     throw error;
@@ -92,8 +99,8 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   return { host, close };
 }
 
-function checkedSettings(options: WorldOptions): Omit<WorldHost, "roster" | "channels" | "rooms"> {
-  const { speed = DEFAULT_SPEED, aoiBlockCells = DEFAULT_AOI_BLOCK_CELLS } = options;
+function checkedSettings(options: WorldOptions): Omit<WorldHost, "leases" | "channels" | "rooms"> {
+  const { speed = DEFAULT_SPEED, aoiBlockCells = DEFAULT_AOI_BLOCK_CELLS, clock = systemClock } = options;
   checkSpeed(speed);
   if (!Number.isInteger(aoiBlockCells) || aoiBlockCells < 1) {
     throw new RangeError(`an AOI block must be a whole number of cells, 1 or more; got ${aoiBlockCells}`);
@@ -114,8 +121,9 @@ function checkedSettings(options: WorldOptions): Omit<WorldHost, "roster" | "cha
     encoding: options.encoding ?? "tuned",
     overloadHandling: options.overloadHandling ?? true,
     limits: resolveLimits(options.limits),
-    log: throttled(options.log ?? createLog(), () => performance.now()),
-    nowMs: options.nowMs ?? (() => performance.now()),
+    log: throttled(options.log ?? createLog(), () => clock.nowMs()),
+    clock,
+    nowMs: options.nowMs ?? (() => clock.nowMs()),
     random: options.random ?? Math.random,
     counters: new Map(names.map((name) => [name, new Counters()])),
     observers: [...(options.observers ?? [])],

@@ -13,7 +13,10 @@ const STEADY_SECONDS_TO_TRY = 30;
 /** The share of a tick that the work may be expected to fill after recovering. */
 const RECOVERED_LOAD = 0.75;
 
-/** Counts due ticks on a monotonic clock, and thins out patches while ticks overrun. */
+/**
+ * Counts due ticks on a monotonic clock, and thins out patches while ticks overrun. A beat is one run of
+ * the simulation interval: the ticks that are due, usually one, and then one patch.
+ */
 export class Pacer implements RoomTime {
   patchIntervalTicks = 1;
   readonly #nowMs: () => number;
@@ -29,6 +32,11 @@ export class Pacer implements RoomTime {
     this.#nowMs = nowMs;
     this.#adapts = adapts;
     this.#originMs = nowMs();
+  }
+
+  /** Makes the next tick due a whole tick from now. */
+  restart(): void {
+    this.#originMs = this.#nowMs() - this.#tick * TICK_MS;
   }
 
   exactTick(): number {

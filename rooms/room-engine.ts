@@ -1,31 +1,38 @@
 import type { Client, Room, Serializer } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
-import { TICK_HZ } from "../shared/time/ticks.js";
+import { type CancelTimer, withDeadline } from "../shared/time/clock.js";
+import { TICK_HZ, TICK_MS } from "../shared/time/ticks.js";
 import type { Counters } from "./base/counters.js";
+import { ignoreUnknownMessages, interceptFrames } from "./colyseus/messages.js";
 import {
-  ignoreUnknownMessages,
-  interceptFrames,
+  runRoomClockOn,
+  setSimulationInterval,
   stopPatchTimerAfterSimulationStarts,
-} from "./colyseus/workarounds.js";
+} from "./colyseus/timers.js";
 import type { RunningRoom, WorldHost } from "./host.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "./pacer.js";
 import { tunedObstacle } from "./replication/shape.js";
 import type { MapState } from "./replication/state.js";
-import { Players } from "./room-players.js";
-import { Inbox } from "./session/client-session.js";
-import { Doorman } from "./session/sessions.js";
-import { Zone, type ZoneEvents } from "./zone/zone.js";
-import type { Occupant } from "./zone/zone-actor.js";
+import { RoomPlayers } from "./room-players.js";
+import { ClientGuard } from "./session/client-guard.js";
+import { ServedZone, type ServedZoneEvents } from "./session/served-zone.js";
+import type { Zone } from "./zone/zone.js";
+import type { ZoneActor } from "./zone/zone-actor.js";
 
 const LISTING_INTERVAL_TICKS = 2 * TICK_HZ;
-const PATROL_INTERVAL_TICKS = TICK_HZ / 4;
+const BACKLOG_CHECK_INTERVAL_TICKS = TICK_HZ / 4;
+
+/** What the room passes on to the game. None of these may throw. */
+export interface GameHooks extends ServedZoneEvents {
+  /** Called while the player is still on the map. */
+  exiting(player: ZoneActor): void;
+}
 
 export interface EngineOptions {
   readonly room: Room<{ state: MapState }>;
   readonly host: WorldHost;
   readonly channel: number;
-  readonly events: ZoneEvents;
-  readonly onExit: (occupant: Occupant) => void;
+  readonly hooks: GameHooks;
 }
 
 /** Runs a zone inside a Colyseus room: on its simulation interval, its serializer and its connections. */
@@ -34,22 +41,27 @@ export class RoomEngine implements RunningRoom {
   readonly map: GameMap;
   readonly channel: number;
   readonly zone: Zone;
-  readonly players: Players;
+  readonly players: RoomPlayers;
   readonly host: WorldHost;
+  readonly pacer: Pacer;
   lastTickAtMs: number;
   open = true;
   readonly #room: Room<{ state: MapState }>;
-  readonly #pacer: Pacer;
-  readonly #doorman: Doorman;
+  readonly #served: ServedZone;
+  readonly #guard: ClientGuard;
   readonly #counters: Counters;
+  /** Whether the game's `onReady` has ended. */
+  #ready = false;
+  #stopInterval: CancelTimer | undefined;
   #sinceListing = { ticks: 0, workMs: 0 };
-  #ticksSincePatrol = 0;
+  #ticksSinceBacklogCheck = 0;
 
-  constructor({ room, host, channel, events, onExit }: EngineOptions) {
+  constructor({ room, host, channel, hooks }: EngineOptions) {
     const { limits, log, nowMs, aoiBlockCells, random } = host;
+    const { state } = room;
     const map = host.maps.get(room.roomName) as GameMap;
     const counters = host.counters.get(map.name) as Counters;
-    const obstacle = host.encoding === "tuned" ? tunedObstacle(room.state) : undefined;
+    const obstacle = host.encoding === "tuned" ? tunedObstacle(state) : undefined;
     if (obstacle) log.warn({ map: map.name, because: obstacle }, "using the slower stock encoding");
     const tuned = host.encoding === "tuned" && !obstacle;
 
@@ -59,90 +71,100 @@ export class RoomEngine implements RunningRoom {
     this.host = host;
     this.#room = room;
     this.#counters = counters;
-    this.zone = new Zone({ map, state: room.state, aoiBlockCells, tuned, counters, random, events });
-    this.#pacer = new Pacer(nowMs, host.overloadHandling);
+    this.pacer = new Pacer(nowMs, host.overloadHandling);
     this.lastTickAtMs = nowMs();
-    this.#doorman = new Doorman({
-      inbox: new Inbox(this.zone, this.#pacer),
+    const served = new ServedZone({
+      map,
+      state,
+      aoiBlockCells,
+      tuned,
+      random,
       limits,
       counters,
+      nowMs,
+      time: this.pacer,
+      events: hooks,
+    });
+    this.#served = served;
+    this.zone = served.zone;
+    this.#guard = new ClientGuard({
+      served,
+      limits,
       log,
       nowMs,
-      expel: (occupant, code, reason) => this.players.expel(occupant, code, reason),
+      kick: (actor, code, reason) => this.players.kick(actor, code, reason),
     });
-    this.players = new Players({ room, map, host, zone: this.zone, doorman: this.#doorman, onExit });
+    this.players = new RoomPlayers({ room, map, host, served, guard: this.#guard, onExit: hooks.exiting });
   }
 
   get patchIntervalTicks(): number {
-    return this.#pacer.patchIntervalTicks;
+    return this.pacer.patchIntervalTicks;
   }
 
   /** What Colyseus calls for the handshake, a client's first state and each patch. */
   serializer(): Serializer<MapState> {
-    const { zone } = this;
-    const { replicator } = zone;
+    const { replicator } = this.zone;
     const serializer = {
       id: replicator.id,
       // The monitor asks for the state's size only if this is set.
       state: this.#room.state,
       reset: (): void => {},
       handshake: () => replicator.handshake(),
-      getFullState: (client?: Client): Uint8Array => {
-        const occupant = client && zone.occupants.get(client.sessionId);
-        return occupant?.replica.link ? zone.firstState(occupant) : replicator.sharedState();
-      },
+      getFullState: (client?: Client): Uint8Array =>
+        (client && this.#guard.sessionOf(client)?.firstState()) ?? replicator.sharedState(),
       applyPatches: (): boolean => {
-        zone.publish(this.#pacer.patchIntervalTicks);
+        this.#served.publish();
         return true;
       },
     };
     return serializer;
   }
 
-  /** The game's messages are sent at once, and Truestep's at the end of the tick. This keeps their order. */
-  keepMessagesInOrder(client: Client): void {
-    const enqueue = client.enqueueRaw.bind(client);
-    client.enqueueRaw = (data, options): void => {
-      const occupant = this.zone.occupants.get(client.sessionId);
-      if (occupant) this.zone.sendNewsOf(occupant);
-      enqueue(data, options);
-    };
-  }
-
-  start(): void {
+  /** While `onReady` runs, the room's clock and its timers run too, but no tick does. */
+  async start(onReady: () => Promise<void>, readyMs = this.host.limits.readySeconds * 1000): Promise<void> {
     const room = this.#room;
-    interceptFrames(room, (client, frame, passOn) => this.#doorman.receive(client, frame, passOn));
+    const { clock, rooms, observers } = this.host;
+    interceptFrames(room, (client, frame, passOn) => this.#guard.receive(client, frame, passOn));
     ignoreUnknownMessages(room);
+    runRoomClockOn(room, clock);
     this.#scheduleBeat();
     stopPatchTimerAfterSimulationStarts(room);
     room.metadata = this.#listing();
-    this.host.rooms.add(this);
-    for (const observer of this.host.observers) observer.opened?.(this);
+    rooms.add(this);
+    for (const observer of observers) observer.opened?.(this);
+
+    await withDeadline(clock, onReady(), readyMs, "onReady");
+    this.#ready = true;
+    this.pacer.restart();
+    if (this.open) this.#scheduleBeat();
   }
 
   stop(): void {
     this.open = false;
     if (!this.host.rooms.delete(this)) return;
-    this.#room.setSimulationInterval();
+    this.#stopInterval?.();
     this.players.removeAll();
     for (const observer of this.host.observers) observer.closed?.(this);
   }
 
   /** Runs the ticks that are due, and sends what they changed. */
   beat(): void {
-    const ticks = this.#pacer.takeDueTicks();
-    if (ticks === 0) return;
     const { nowMs, observers, log } = this.host;
     const startedMs = nowMs();
-    if (ticks === MAX_CATCH_UP_TICKS) this.zone.desk.pausedAtTick = this.zone.simulation.tick;
-    for (let count = 0; count < ticks; count++) this.zone.step();
-    this.#room.broadcastPatch();
-    this.#doChores(ticks);
+    if (!this.#ready) this.lastTickAtMs = startedMs;
+    const ticks = this.#ready ? this.pacer.takeDueTicks() : 0;
+    if (ticks === 0) return;
+    if (ticks === MAX_CATCH_UP_TICKS) this.#served.paused();
+    for (let count = 0; count < ticks; count++) this.#served.step();
+    // Colyseus sends `afterNextPatch` messages from `broadcastPatch`, so that is called only for a real patch.
+    if (!this.#served.skipPatch()) this.#room.broadcastPatch();
+    this.#checkBacklogs(ticks);
+    this.#updateListing(ticks);
 
     this.lastTickAtMs = nowMs();
     this.#sinceListing.workMs += this.lastTickAtMs - startedMs;
     const intervalBefore = this.patchIntervalTicks;
-    if (this.#pacer.finishBeat(ticks)) this.#counters.overruns++;
+    if (this.pacer.finishBeat(ticks)) this.#counters.overruns++;
     const { patchIntervalTicks } = this;
     if (patchIntervalTicks !== intervalBefore)
       log.warn({ map: this.map.name, patchIntervalTicks }, "the patch rate changed with the load");
@@ -151,24 +173,26 @@ export class RoomEngine implements RunningRoom {
 
   /** A plain interval of 50 ms runs at 19.88 Hz, so each one is set for when the next tick is due. */
   #scheduleBeat(): void {
-    this.#room.setSimulationInterval(
-      () => {
-        try {
-          this.beat();
-        } finally {
-          if (this.open) this.#scheduleBeat();
-        }
-      },
-      Math.max(1, Math.ceil(this.#pacer.msUntilNextTick())),
-    );
+    const run = (): void => {
+      try {
+        this.beat();
+      } finally {
+        if (this.open) this.#scheduleBeat();
+      }
+    };
+    const delayMs = this.#ready ? Math.max(1, Math.ceil(this.pacer.msUntilNextTick())) : TICK_MS;
+    this.#stopInterval?.();
+    this.#stopInterval = setSimulationInterval(this.#room, this.host.clock, run, delayMs);
   }
 
-  #doChores(ticks: number): void {
-    this.#ticksSincePatrol += ticks;
-    if (this.#ticksSincePatrol >= PATROL_INTERVAL_TICKS) {
-      this.#ticksSincePatrol = 0;
-      this.#doorman.patrol();
-    }
+  #checkBacklogs(ticks: number): void {
+    this.#ticksSinceBacklogCheck += ticks;
+    if (this.#ticksSinceBacklogCheck < BACKLOG_CHECK_INTERVAL_TICKS) return;
+    this.#ticksSinceBacklogCheck = 0;
+    this.#guard.dropNonReaders();
+  }
+
+  #updateListing(ticks: number): void {
     this.#sinceListing.ticks += ticks;
     // A room that is being shut down is already unlisted, and writing its listing would bring that back.
     if (this.#sinceListing.ticks < LISTING_INTERVAL_TICKS || !this.open) return;
@@ -187,7 +211,7 @@ export class RoomEngine implements RunningRoom {
       ...this.#room.metadata,
       channel: this.channel,
       players,
-      npcs: this.zone.occupants.size - players,
+      npcs: this.zone.actors.size - players,
       tickMs,
     };
   }

@@ -1,19 +1,20 @@
-import { randomUUID } from "node:crypto";
 import { type Client, CloseCode, Deferred, type Room, ServerError } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
 import { pointBlocked } from "../shared/map/line.js";
 import type { Point } from "../shared/math/geometry.js";
 import { allowanceCap } from "../shared/movement/track.js";
 import { JoinErrorCode, LeaveCode, MessageType } from "../shared/protocol/messages.js";
+import type { CancelTimer } from "../shared/time/clock.js";
 import { TICK_MS } from "../shared/time/ticks.js";
+import { messageFrame } from "./colyseus/frames.js";
 import type { WorldHost } from "./host.js";
-import { REPLACED_MESSAGE, replaced, type Stay } from "./players/leases.js";
+import type { Lease, LeasedEntity } from "./players/lease.js";
+import { REPLACED_MESSAGE, replaced } from "./players/leases.js";
 import type { PlayerRecord } from "./players/player-store.js";
 import type { Destination, Ticket } from "./players/ticket.js";
-import { messageFrame } from "./session/frames.js";
-import type { Doorman } from "./session/sessions.js";
-import type { Zone } from "./zone/zone.js";
-import type { Occupant } from "./zone/zone-actor.js";
+import type { ClientGuard } from "./session/client-guard.js";
+import type { ServedZone } from "./session/served-zone.js";
+import type { ZoneActor } from "./zone/zone-actor.js";
 
 /** Closes after which the client may come back. Colyseus uses WITH_ERROR for a socket that a reconnect replaces. */
 const DROP_CODES: ReadonlySet<number | undefined> = new Set([
@@ -27,170 +28,157 @@ const DROP_CODES: ReadonlySet<number | undefined> = new Set([
 /** Leaving just after a tick and joining just before the next loses no time, so this much is never credited. */
 const UNCREDITED_ABSENCE_MS = 2 * TICK_MS;
 
-interface Transfer {
-  readonly id: string;
-  /** The message with the seat, once there is one. */
-  offer?: Uint8Array;
-  finish(arrived: boolean): void;
-}
-
 interface Player {
-  readonly occupant: Occupant;
+  readonly actor: ZoneActor;
   readonly ticket: Ticket;
-  readonly stay: Stay;
-  transfer?: Transfer;
-  reconnection?: Deferred<Client>;
+  readonly lease: Lease;
+  /** The latest Transfer message, to be sent again if the client reconnects while it is open. */
+  offer?: { readonly transferId: string; readonly frame: Uint8Array };
+  /** While the connection is away. */
+  grace?: { readonly reconnection: Deferred<Client>; readonly cancelTimeout: CancelTimer };
 }
 
-export interface PlayersOptions {
+export interface RoomPlayersOptions {
   readonly room: Room;
   readonly map: GameMap;
   readonly host: WorldHost;
-  readonly zone: Zone;
-  readonly doorman: Doorman;
-  /** Called while the occupant is still on the map. */
-  readonly onExit: (occupant: Occupant) => void;
+  readonly served: ServedZone;
+  readonly guard: ClientGuard;
+  /** Called while the player is still on the map. */
+  readonly onExit: (actor: ZoneActor) => void;
 }
 
-/** The comings and goings of one room's players: joins, drops, takeovers and transfers. */
-export class Players {
-  readonly #options: PlayersOptions;
+/** Ties each of a room's players to its lease, its actor and its connection, through joins, drops and transfers. */
+export class RoomPlayers {
+  readonly #options: RoomPlayersOptions;
   readonly #bySession = new Map<string, Player>();
 
-  constructor(options: PlayersOptions) {
+  constructor(options: RoomPlayersOptions) {
     this.#options = options;
   }
 
-  async join(client: Client, ticket: Ticket, isOpen: () => boolean): Promise<Occupant> {
-    const { host, zone, doorman, map } = this.#options;
-    const stay = await host.roster.begin(client.sessionId, ticket);
+  async join(client: Client, ticket: Ticket, isOpen: () => boolean): Promise<ZoneActor> {
+    const { host, served, guard } = this.#options;
+    const lease = await host.leases.acquire(client.sessionId, ticket);
     try {
-      if (stay.overtaken) throw replaced();
+      if (lease.state === "superseded") throw replaced();
       if (!isOpen()) throw new ServerError(JoinErrorCode.TryAgain, "the room is closing");
-      const occupant = zone.add({
+      const actor = served.zone.add({
         key: client.sessionId,
         name: ticket.name,
         playerId: ticket.playerId,
         isPlayer: true,
-        at: this.#startingPoint(ticket, stay.lastRecord),
+        at: this.#startingPoint(ticket, lease.record),
         speed: host.speed,
-        allowance: startingAllowance(stay.lastRecord, host.speed),
+        allowance: this.#startingAllowance(lease.record),
       });
-      const player: Player = { occupant, ticket, stay };
-      this.#bySession.set(client.sessionId, player);
+      this.#bySession.set(client.sessionId, { actor, ticket, lease });
       client.auth = ticket.auth;
-      client.view = occupant.replica.view;
-      doorman.connect(occupant, client);
-      host.roster.settle(stay, {
-        record: () => {
-          const { x, y, allowance } = occupant.body.now(zone.simulation.tick);
-          return { map: map.name, x, y, allowance, savedAtMs: Date.now() };
-        },
-        get transferId(): string | undefined {
-          return player.transfer?.id;
-        },
-        dismiss: (why) => {
-          if (why === "Transferred") player.transfer?.finish(true);
-          this.expel(
-            occupant,
-            LeaveCode[why],
-            why === "Replaced" ? REPLACED_MESSAGE : "moved to another map",
-          );
-        },
-      });
-      return occupant;
+      client.view = actor.replica.view;
+      guard.connect(actor, client);
+      host.leases.activate(lease, this.#leasedEntity(actor));
+      return actor;
     } catch (error) {
-      host.roster.end(stay);
+      host.leases.release(lease);
       throw error;
     }
   }
 
   drop(client: Client, code: number | undefined): void {
-    const { room, host, doorman } = this.#options;
+    const { room, host, served } = this.#options;
     const player = this.#bySession.get(client.sessionId);
-    if (player?.occupant.client !== client) return;
-    doorman.disconnect(player.occupant);
+    if (player?.actor.client !== client) return;
+    served.closeSession(player.actor);
     if (!DROP_CODES.has(code) || host.limits.reconnectSeconds === 0) return;
-    const reconnection = room.allowReconnection(client, host.limits.reconnectSeconds);
+    const reconnection = room.allowReconnection(client, "manual");
     // When it fails, Colyseus goes on to onLeave.
     reconnection.catch(() => {});
-    if (reconnection instanceof Deferred) player.reconnection = reconnection;
+    if (!(reconnection instanceof Deferred)) return;
+    const cancelTimeout = host.clock.after(host.limits.reconnectSeconds * 1000, () =>
+      reconnection.reject(false),
+    );
+    player.grace = { reconnection, cancelTimeout };
   }
 
   reconnect(client: Client): void {
     const player = this.#bySession.get(client.sessionId);
     if (!player) throw new ServerError(JoinErrorCode.TryAgain, "this session is over; join again");
-    player.reconnection = undefined;
-    this.#options.doorman.connect(player.occupant, client);
-    if (player.transfer?.offer) player.occupant.replica.link?.queueUrgent(player.transfer.offer);
+    player.grace?.cancelTimeout();
+    player.grace = undefined;
+    this.#options.guard.connect(player.actor, client);
+    this.#sendOffer(player);
   }
 
   leave(client: Client): void {
     const player = this.#bySession.get(client.sessionId);
     // The close of a socket that has been replaced says nothing about the player.
-    if (player?.occupant.client === client) this.#remove(player);
+    if (player?.actor.client === client) this.#remove(player);
   }
 
-  expel(occupant: Occupant, code: number, reason: string): void {
-    const player = this.#bySession.get(occupant.id);
+  kick(actor: ZoneActor, code: number, reason: string): void {
+    const player = this.#bySession.get(actor.id);
     if (!player) return;
     this.#remove(player);
-    player.reconnection?.reject(false);
-    this.#options.room.kickClient(occupant.id, code, reason);
+    this.#options.room.kickClient(actor.id, code, reason);
   }
 
   removeAll(): void {
     for (const player of this.#bySession.values()) this.#remove(player);
   }
 
-  /**
-   * Offers the player a seat on another map. They stay here, held still, until the other room asks
-   * for them, so a transfer that fails at any step leaves them where they were.
-   */
-  transfer(occupant: Occupant, to: Destination): Promise<boolean> {
-    const player = this.#bySession.get(occupant.id);
-    if (!player || player.transfer) return Promise.resolve(false);
-    return new Promise((resolve) => {
-      const timer = setTimeout(
-        () => transfer.finish(false),
-        this.#options.host.limits.transferSeconds * 1000,
-      );
-      const transfer: Transfer = {
-        id: randomUUID(),
-        finish: (arrived) => {
-          if (player.transfer !== transfer) return;
-          player.transfer = undefined;
-          clearTimeout(timer);
-          if (!arrived) occupant.hold(false);
-          resolve(arrived);
-        },
-      };
-      player.transfer = transfer;
-      occupant.hold(true);
-      this.#offerSeat(player, transfer, to).catch((err) => {
-        this.#options.host.log.warn({ err, map: to.map }, "a transfer failed; the player stays");
-        transfer.finish(false);
-      });
+  /** Offers the player a seat on another map. Resolves to true once they are that map's, and else they stay. */
+  async transfer(actor: ZoneActor, to: Destination): Promise<boolean> {
+    const { clock, limits, log } = this.#options.host;
+    const player = this.#bySession.get(actor.id);
+    const transfer = player?.lease.offerTransfer(clock, limits.transferSeconds * 1000);
+    if (!player || !transfer) return false;
+    this.#offerSeat(player, transfer.id, to).catch((err) => {
+      log.warn({ err, map: to.map }, "a transfer failed; the player stays");
+      player.lease.callOff(transfer.id);
     });
+    return transfer.result;
   }
 
-  async #offerSeat(player: Player, transfer: Transfer, { map, cell, spawn }: Destination): Promise<void> {
-    const { roster, channels } = this.#options.host;
-    if (player.stay.saveable) {
-      if (!(await roster.saver.saveNow(player.stay.saveable))) throw new Error("the player store is failing");
-    }
-    const ticket = {
-      ...player.ticket,
-      transfer: { id: transfer.id, fromHolder: player.stay.holder, to: { map, cell, spawn } },
+  async #offerSeat(player: Player, transferId: string, { map, cell, spawn }: Destination): Promise<void> {
+    const { leases, channels } = this.#options.host;
+    const { lease, ticket } = player;
+    if (lease.claimed && !(await leases.saver.saveNow(lease))) throw new Error("the player store is failing");
+    const transfer = {
+      id: transferId,
+      fromHolder: lease.holder,
+      to: { map, cell, spawn },
+      claimsForSuccessor: true,
     };
-    const seat = await channels.reserve(map, ticket);
-    if (player.transfer !== transfer) return;
-    transfer.offer = messageFrame(MessageType.Transfer, Buffer.from(JSON.stringify(seat)));
-    player.occupant.replica.link?.queueUrgent(transfer.offer);
+    const seat = await channels.reserve(map, { ...ticket, transfer });
+    if (!lease.isOffering(transferId)) return;
+    player.offer = {
+      transferId,
+      frame: messageFrame(MessageType.Transfer, Buffer.from(JSON.stringify(seat))),
+    };
+    this.#sendOffer(player);
+  }
+
+  #sendOffer({ actor, lease, offer }: Player): void {
+    if (offer && lease.isOffering(offer.transferId))
+      this.#options.served.sessionOf(actor)?.queue.push(offer.frame);
+  }
+
+  #leasedEntity(actor: ZoneActor): LeasedEntity {
+    const { map, host, served } = this.#options;
+    return {
+      record: () => {
+        const { x, y, allowance } = actor.body.now(served.zone.simulation.tick);
+        return { map: map.name, x, y, allowance, savedAtMs: host.clock.unixMs() };
+      },
+      hold: (held) => actor.hold(held),
+      remove: (why) =>
+        this.kick(actor, LeaveCode[why], why === "Replaced" ? REPLACED_MESSAGE : "moved to another map"),
+    };
   }
 
   #startingPoint({ transfer }: Ticket, record: PlayerRecord | undefined): Point {
-    const { zone, map, host } = this.#options;
+    const { served, map, host } = this.#options;
+    const { zone } = served;
     if (transfer) return zone.placeFor(transfer.to);
     if (record?.map === map.name) {
       return pointBlocked(zone.simulation.grid, record) ? zone.placeFor({}) : { x: record.x, y: record.y };
@@ -202,21 +190,23 @@ export class Players {
     return zone.placeFor({});
   }
 
-  #remove(player: Player): void {
-    const { host, zone, doorman, onExit } = this.#options;
-    const { occupant } = player;
-    if (!this.#bySession.delete(occupant.id)) return;
-    player.transfer?.finish(false);
-    onExit(occupant);
-    host.roster.end(player.stay);
-    doorman.disconnect(occupant);
-    zone.remove(occupant);
+  #startingAllowance(record: PlayerRecord | undefined): number {
+    const { speed, clock } = this.#options.host;
+    if (!record) return allowanceCap(speed);
+    return (
+      record.allowance +
+      (speed * Math.max(0, clock.unixMs() - record.savedAtMs - UNCREDITED_ABSENCE_MS)) / 1000
+    );
   }
-}
 
-function startingAllowance(record: PlayerRecord | undefined, speed: number): number {
-  if (!record) return allowanceCap(speed);
-  return (
-    record.allowance + (speed * Math.max(0, Date.now() - record.savedAtMs - UNCREDITED_ABSENCE_MS)) / 1000
-  );
+  #remove({ actor, lease, grace }: Player): void {
+    const { host, served, onExit } = this.#options;
+    if (!this.#bySession.delete(actor.id)) return;
+    grace?.cancelTimeout();
+    grace?.reconnection.reject(false);
+    onExit(actor);
+    host.leases.release(lease);
+    served.closeSession(actor);
+    served.zone.remove(actor);
+  }
 }

@@ -29,6 +29,29 @@ test.each([
   expect(own.filter(({ target }) => !allowed.test(target))).toEqual([]);
 });
 
+test.each(["shared", "rooms", "src/client"])("no folder in %s/ imports one that imports it back", (layer) => {
+  const edges = imports
+    .filter(({ file, target }) => file.startsWith(`${layer}/`) && target.startsWith(`./${layer}/`))
+    .map(({ file, target }) => [dirname(file), dirname(target.slice(2))])
+    .filter(([from, to]) => from !== to);
+  expect(new Set(edges.flat()).size).toBeGreaterThan(3);
+  // Taking away the folders that import nothing, again and again, leaves only the cycles.
+  let left = edges;
+  for (let before = -1; before !== left.length; ) {
+    before = left.length;
+    left = left.filter(([, to]) => left.some(([from]) => from === to));
+  }
+  expect([...new Set(left.map((edge) => edge.join(" imports ")))]).toEqual([]);
+});
+
+test("a zone and its replication know no connection", () => {
+  const own = imports.filter(({ file }) => /^rooms\/(zone|replication)\//.test(file));
+  expect(own.length).toBeGreaterThan(10);
+  expect(
+    own.filter(({ target }) => /^(ws|node:net|\.\/rooms\/(session|colyseus)\/.*)$/.test(target)),
+  ).toEqual([]);
+});
+
 test("shared/ reads no clock, no host object, and no function that engines round differently", () => {
   const impure =
     /\b(Date|performance|process|Buffer|window|document)\.\w|setTimeout\(|Math\.(random|hypot|pow|sin|cos|atan2?|exp|log)\(/;
@@ -50,6 +73,7 @@ test("the entries export what has been promised, and nothing by accident", async
   expect(await namesOf("../src/client/index.js")).toBe(
     "GRID_SIZE cellCenter cellOf connect createGuestKey pixelsToUnits unitsToPixels",
   );
+  expect(await namesOf("../src/testing/index.js")).toBe("testWorld");
   expect(await namesOf("../shared/index.js")).toBe(
     "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PathValidator REASONS TICK_HZ TICK_MS Terrain World " +
       "cellCenter cellLineBlocked cellOf decodeMoveReq decodePathPacket decodeReply distance encodeMoveReq encodePathPacket " +

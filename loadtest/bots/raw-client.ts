@@ -1,5 +1,5 @@
 import { Protocol } from "@colyseus/sdk";
-import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../../rooms/session/frames.js";
+import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../../rooms/colyseus/frames.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { decodeReply, type Reply } from "../../shared/protocol/reply.js";
 import { BareSocket, type HttpHeaders } from "./bare-socket.js";

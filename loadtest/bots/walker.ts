@@ -13,9 +13,10 @@ import {
 import { timeClaim } from "../../shared/movement/claims.js";
 import { MAX_REQUEST_DISTANCE } from "../../shared/movement/mover.js";
 import { crossesWall, indexAfter, lastWaypoint, type Waypoint } from "../../shared/movement/track.js";
-import { MessageType, type RequestType } from "../../shared/protocol/messages.js";
+import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../shared/protocol/path-packet.js";
+import type { RequestType } from "../../shared/simulation/requests.js";
 import { TICK_HZ, TICK_MS } from "../../shared/time/ticks.js";
 
 export const GAITS = ["mixed", "clicks", "routes"] as const;

@@ -34,6 +34,8 @@ const limitsSchema = z.strictObject({
   reconnectSeconds: z.number().nonnegative().max(86_400).default(20),
   /** How long a client has to follow a transfer before it is called off. */
   transferSeconds: z.number().positive().max(15).default(6),
+  /** How long a room's `onReady` may take. After each failure in a row, the next try gets twice as long. */
+  readySeconds: z.number().positive().max(3600).default(10),
 });
 
 export type Limits = Readonly<z.output<typeof limitsSchema>>;

@@ -1,7 +1,8 @@
 import type { Socket } from "node:net";
 import type { Client } from "@colyseus/core";
-import type { WebSocket } from "ws";
-import { payloadsOf } from "../session/frames.js";
+import { WebSocket } from "ws";
+import { payloadsOf } from "./frames.js";
+import { sendDirectly } from "./messages.js";
 
 /** A connection, as far as sending goes. */
 export interface Wire {
@@ -16,6 +17,11 @@ export function wireOf(client: Client): Wire {
   const ws = client.ref as WebSocket & { _socket?: Socket };
   // With compression, `ws` queues what it sends, and writing past that queue would reorder messages.
   return ws._socket && ws.extensions === "" ? new SocketWire(ws, ws._socket) : new TransportWire(client);
+}
+
+/** Colyseus would go on decoding for a client that it has closed for sending nonsense. */
+export function isOpen(client: Client): boolean {
+  return (client.ref as WebSocket).readyState === WebSocket.OPEN;
 }
 
 class SocketWire implements Wire {
@@ -52,6 +58,6 @@ class TransportWire implements Wire {
   }
 
   write(frames: Uint8Array): void {
-    for (const payload of payloadsOf(frames)) this.#client.raw(payload);
+    for (const payload of payloadsOf(frames)) sendDirectly(this.#client, payload);
   }
 }

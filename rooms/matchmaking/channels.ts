@@ -1,22 +1,39 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type IRoomCache, matchMaker, ServerError } from "@colyseus/core";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
+import { type Clock, sleep } from "../../shared/time/clock.js";
+import type { Limits } from "../base/limits.js";
+import type { Log } from "../base/log.js";
+import { type Seat, withAsciiName } from "../colyseus/seats.js";
 import type { Ticket } from "../players/ticket.js";
-
-export type Seat = matchMaker.ISeatReservation;
+import { OpeningFailures } from "./opening-failures.js";
 
 const SPARE_SEAT_ATTEMPTS = 6;
 const LOCK_POLL_MS = 50;
 /** Longer than Colyseus takes to create a room, so whoever holds the lock for this long has died. */
 const LOCK_TIMEOUT_MS = 6000;
 
+/** What a map's room is created with. It may travel to another process, as JSON. */
+export interface CreateOptions {
+  readonly channel: number;
+  /** How long `onReady` may take. */
+  readonly readyMs: number;
+}
+
 /** Finds a seat on a map: in its first channel with room, or in a new one when all are full. */
 export class Channels {
+  readonly failures: OpeningFailures;
   readonly #maxChannels: number;
+  readonly #clock: Clock;
   readonly #opening = new Map<string, Promise<void>>();
 
-  constructor(maxChannels: number) {
-    this.#maxChannels = maxChannels;
+  constructor(limits: Limits, clock: Clock, log: Log) {
+    this.#maxChannels = limits.maxChannels;
+    this.#clock = clock;
+    this.failures = new OpeningFailures({ limits, clock, log, tryAgain: (map) => this.open(map) });
+  }
+
+  get isOpening(): boolean {
+    return this.#opening.size > 0;
   }
 
   async reserve(map: string, ticket: Ticket, preferredRoomId?: string): Promise<Seat> {
@@ -39,7 +56,9 @@ export class Channels {
   open(map: string): Promise<void> {
     let opening = this.#opening.get(map);
     if (!opening) {
-      opening = this.#openLocked(map).finally(() => this.#opening.delete(map));
+      opening = this.#openLocked(map)
+        .then(() => this.failures.clear(map))
+        .finally(() => this.#opening.delete(map));
       this.#opening.set(map, opening);
     }
     return opening;
@@ -50,7 +69,7 @@ export class Channels {
     const { presence } = matchMaker;
     const lock = `truestep:opening:${map}`;
     for (let waitedMs = 0; (await presence.incr(lock)) !== 1; waitedMs += LOCK_POLL_MS) {
-      await sleep(LOCK_POLL_MS);
+      await sleep(this.#clock, LOCK_POLL_MS);
       if ((await roomsOf(map)).some(({ locked }) => !locked)) return;
       if (waitedMs > 0 && waitedMs % LOCK_TIMEOUT_MS === 0) await presence.del(lock);
     }
@@ -62,16 +81,14 @@ export class Channels {
         throw new ServerError(JoinErrorCode.TryAgain, `"${map}" is full`);
       let channel = 1;
       while (rooms.some((room) => channelOf(room) === channel)) channel++;
-      await matchMaker.createRoom(map, { channel });
+      const options: CreateOptions = { channel, readyMs: this.failures.readyMs(map) };
+      await matchMaker.createRoom(map, options).catch((error) => {
+        throw this.failures.note(map, error);
+      });
     } finally {
       await presence.del(lock);
     }
   }
-}
-
-/** Colyseus counts characters for its answer's Content-Length, which cuts off a name that is not ASCII. */
-export function withAsciiName(seat: Seat): Seat {
-  return /^[ -~]*$/.test(seat.name) ? seat : { ...seat, name: encodeURIComponent(seat.name) };
 }
 
 /** Colyseus notices a dead process only when asking it for a seat, and nobody asks a full room. */

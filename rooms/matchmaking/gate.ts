@@ -1,12 +1,24 @@
 import { type AuthContext, matchMaker, ServerError } from "@colyseus/core";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
-import { withDeadline } from "../../shared/time/clock.js";
-import { systemClock } from "../base/system-clock.js";
-import type { WorldHost } from "../host.js";
-import { replaced } from "../players/leases.js";
+import { type Clock, withDeadline } from "../../shared/time/clock.js";
+import type { Log } from "../base/log.js";
+import { interceptMatchmaking } from "../colyseus/matchmaking.js";
+import { type Seat, withAsciiName } from "../colyseus/seats.js";
+import { type Leases, replaced } from "../players/leases.js";
 import { parseHolder } from "../players/ticket.js";
-import { type Seat, withAsciiName } from "./channels.js";
+import type { Channels } from "./channels.js";
 import { type IdentityRules, identify } from "./identity.js";
+
+/** What matchmaking needs of a world. */
+export interface GateHost {
+  readonly maps: ReadonlyMap<string, unknown>;
+  /** Where new players may begin. Never empty. */
+  readonly entries: readonly string[];
+  readonly leases: Leases;
+  readonly channels: Channels;
+  readonly clock: Clock;
+  readonly log: Log;
+}
 
 /** Colyseus's commands wait for as long as Redis is away, and a client must not. */
 const SEATING_TIMEOUT_MS = 12_000;
@@ -19,40 +31,37 @@ let removeShutGate: (() => void) | undefined;
  * could create rooms and have its options reach `onCreate`. Other rooms are left as they are.
  * Returns a function that shuts it. It stays in place even then, or those rooms would be open to all.
  */
-export function installGate(host: WorldHost, rules: IdentityRules): () => void {
+export function installGate(host: GateHost, rules: IdentityRules): () => void {
   removeShutGate?.();
   removeShutGate = undefined;
-  const { controller } = matchMaker;
-  const stock = controller.invokeMethod;
   let shut = false;
-  controller.invokeMethod = async (method, target, options, context) => {
+  const stopIntercepting = interceptMatchmaking(async (passOn, method, target, options, context) => {
     if (method === "reconnect") {
-      const seat: Seat = await stock.call(controller, method, target, options, context);
+      const seat: Seat = await passOn();
       return host.maps.has(seat.name) ? withAsciiName(seat) : seat;
     }
     const byId = method === "joinById" ? await matchMaker.getRoomById(target) : undefined;
     const map = byId ? byId.name : mapNamed(host, target);
-    if (map === undefined || !host.maps.has(map))
-      return stock.call(controller, method, target, options, context);
+    if (map === undefined || !host.maps.has(map)) return passOn();
     if (shut) throw new ServerError(JoinErrorCode.TryAgain, "the server is stopping");
     if (!byId && method !== "join" && method !== "joinOrCreate") {
       throw new ServerError(JoinErrorCode.Forbidden, "clients cannot create rooms; use joinOrCreate");
     }
     try {
       const seating = seatClient(host, rules, { map, roomId: byId?.roomId, options, context });
-      return await withDeadline(systemClock, seating, SEATING_TIMEOUT_MS, "matchmaking");
+      return await withDeadline(host.clock, seating, SEATING_TIMEOUT_MS, "matchmaking");
     } catch (error) {
       if (error instanceof ServerError) throw error;
       // The game's onAuth or Redis failed. What they say is for the operator, not for a stranger.
       host.log.error({ err: error, map }, "a join failed");
       throw new ServerError(JoinErrorCode.TryAgain, "joining failed on the server; try again shortly");
     }
-  };
+  });
   return () => {
     if (shut) return;
     shut = true;
     removeShutGate = (): void => {
-      controller.invokeMethod = stock;
+      stopIntercepting();
       for (const name of host.maps.keys()) matchMaker.removeRoomType(name);
     };
   };
@@ -66,10 +75,10 @@ interface JoinRequest {
 }
 
 /** A known player gets a seat where they are, whatever map they asked for. */
-async function seatClient(host: WorldHost, rules: IdentityRules, request: JoinRequest): Promise<Seat> {
+async function seatClient(host: GateHost, rules: IdentityRules, request: JoinRequest): Promise<Seat> {
   const ticket = await identify(request.options, request.context, rules);
   const { record, holder } = ticket.playerId
-    ? await host.roster.find(ticket.playerId)
+    ? await host.leases.find(ticket.playerId)
     : { record: undefined, holder: undefined };
   if (ticket.rejoin && holder && parseHolder(holder).login !== ticket.login) throw replaced();
   const entry = host.entries.includes(request.map) ? request.map : host.entries[0];
@@ -78,7 +87,7 @@ async function seatClient(host: WorldHost, rules: IdentityRules, request: JoinRe
 }
 
 /** Colyseus passes the name on as it stands in the URL. */
-function mapNamed(host: WorldHost, target: string): string | undefined {
+function mapNamed(host: GateHost, target: string): string | undefined {
   if (host.maps.has(target)) return target;
   try {
     return decodeURIComponent(target);

@@ -1,160 +1,131 @@
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { matchMaker, requestFromIPC, ServerError, subscribeIPC } from "@colyseus/core";
+import { setImmediate } from "node:timers/promises";
+import { matchMaker, ServerError } from "@colyseus/core";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
+import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import type { Log } from "../base/log.js";
+import { Lease, type LeasedEntity } from "./lease.js";
+import { type Answer, Peers, type Question } from "./peers.js";
 import {
   isClaimable,
   type PlayerRecord,
   type PlayerStore,
+  STORE_TIMEOUT_MS,
   type StoredPlayer,
   withinStoreTimeout,
 } from "./player-store.js";
-import { type Saveable, Saver } from "./saver.js";
-import { formatHolder, parseHolder, type Ticket } from "./ticket.js";
-
-/** A player's entity on some map of this process. */
-export interface Resident {
-  record(): PlayerRecord;
-  /** The transfer that it is waiting to make. */
-  readonly transferId: string | undefined;
-  /** Takes it off its map at once, which ends its stay. */
-  dismiss(why: "Replaced" | "Transferred"): void;
-}
-
-/** One session of a player: from asking for its record until that record is safely stored again. */
-export class Stay {
-  readonly holder: string;
-  resident: Resident | undefined;
-  /** Where the player was before this stay and, once it is over, after it. */
-  lastRecord: PlayerRecord | undefined;
-  /** A later session has asked for the player. */
-  overtaken = false;
-  arrival: Promise<void> = Promise.resolve();
-  saveable: Saveable | undefined;
-
-  constructor(holder: string) {
-    this.holder = holder;
-  }
-}
+import { Saver } from "./saver.js";
+import { formatHolder, parseHolder, type Ticket, type TransferTicket } from "./ticket.js";
 
 /** Much more than a tick, since the clocks of a cluster's machines differ. */
 const JUST_LEFT_MS = 1000;
-
-type Question = "locate" | "evict" | "handOver";
+/** Longer than the old room waits for the store, so that the new one never gives up on a transfer first. */
+const HANDOVER_TIMEOUT_MS = STORE_TIMEOUT_MS + 2000;
 
 export const REPLACED_MESSAGE = "this player has logged in somewhere else";
-
-function channelOf(processId: string): string {
-  return `truestep:roster:${processId}`;
-}
 
 export function replaced(): ServerError {
   return new ServerError(JoinErrorCode.Replaced, REPLACED_MESSAGE);
 }
 
 /**
- * Keeps each player on exactly one map. A session first claims the player in the store, then has the
- * previous holder give up its entity, in whichever process, and only then gets an entity of its own.
+ * The leases of one process. They keep each player on exactly one map: the store names a new holder, then
+ * the previous one gives up its entity, in whichever process, and only then does the new one get its own.
  */
-export class Roster {
+export class Leases {
   readonly saver: Saver;
   readonly #store: PlayerStore;
+  readonly #clock: Clock;
   readonly #log: Log;
-  readonly #stays = new Map<string, Stay>();
+  readonly #peers: Peers;
+  readonly #bySession = new Map<string, Lease>();
 
-  constructor(store: PlayerStore, log: Log) {
+  constructor(store: PlayerStore, clock: Clock, log: Log) {
     this.#store = store;
+    this.#clock = clock;
     this.#log = log;
-    this.saver = new Saver(store, log);
+    this.#peers = new Peers((sessionId, question) => this.#answer(sessionId, question), log);
+    this.saver = new Saver({ store, clock, log, forget: (lease) => this.#forget(lease) });
   }
 
   listen(): Promise<void> {
-    return subscribeIPC(
-      matchMaker.presence,
-      channelOf(matchMaker.processId),
-      (question, [sessionId, transferId]) => this.#answer(question as Question, sessionId, transferId),
-    );
+    return this.#peers.listen();
   }
 
-  /** Where a player is. Its session knows that better than the store, which lags a transfer. */
+  /** Where a player is. Its lease knows that better than the store, which lags a transfer. */
   async find(playerId: string): Promise<StoredPlayer> {
-    const { record, holder } = await this.#orUnavailable(this.#store.load(playerId));
-    return { holder, record: (holder ? await this.#ask(holder, "locate") : undefined) ?? record };
+    const { record, holder } = await this.#orUnavailable(this.#store.load(playerId), STORE_TIMEOUT_MS);
+    return { holder, record: (await this.#recordFrom(holder, "locate")) ?? record };
   }
 
-  /** Resolves when the player is nowhere else. The caller must `end` the stay, also if it never settles. */
-  async begin(sessionId: string, ticket: Ticket): Promise<Stay> {
-    const stay = new Stay(formatHolder({ processId: matchMaker.processId, sessionId, login: ticket.login }));
-    this.#stays.set(sessionId, stay);
-    stay.arrival = this.#takeOver(stay, ticket);
+  /** Resolves when the player is nowhere else. The caller must `release` the lease, also if it never activates it. */
+  async acquire(sessionId: string, ticket: Ticket): Promise<Lease> {
+    const holder = formatHolder({ processId: matchMaker.processId, sessionId, login: ticket.login });
+    const lease = new Lease(holder, ticket.playerId);
+    this.#bySession.set(sessionId, lease);
+    lease.acquisition = this.#takeOver(lease, ticket);
     try {
-      await this.#orUnavailable(stay.arrival);
-      return stay;
+      await this.#orUnavailable(lease.acquisition, ticket.transfer ? HANDOVER_TIMEOUT_MS : STORE_TIMEOUT_MS);
+      return lease;
     } catch (error) {
-      // A claim that timed out may yet go through, and then only this stay can save the player's last steps.
-      void stay.arrival.catch(() => {}).then(() => this.end(stay));
+      // A claim that timed out may yet go through, and then only this lease can save the player's last steps.
+      void lease.acquisition.catch(() => {}).then(() => this.release(lease));
       throw error;
     }
   }
 
-  settle(stay: Stay, resident: Resident): void {
-    stay.resident = resident;
-    if (stay.saveable) this.saver.saveSoon(stay.saveable);
+  activate(lease: Lease, entity: LeasedEntity): void {
+    lease.activate(entity);
+    if (lease.claimed) this.saver.saveSoon(lease);
   }
 
-  end(stay: Stay): void {
-    stay.lastRecord = stay.resident?.record() ?? stay.lastRecord;
-    stay.resident = undefined;
-    if (!stay.saveable || !stay.lastRecord) {
-      this.#stays.delete(parseHolder(stay.holder).sessionId);
+  release(lease: Lease): void {
+    lease.release();
+    if (!lease.claimed || !lease.record) {
+      this.#forget(lease);
     } else if (matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN) {
       // The client goes straight to another process, and this one will not be there to be asked.
-      void this.saver.saveNow(stay.saveable);
+      void this.saver.saveNow(lease);
     } else {
-      this.saver.saveSoon(stay.saveable);
+      this.saver.saveSoon(lease);
     }
   }
 
   /** Saves everyone, also those who were between two sessions. */
   async close(): Promise<void> {
-    const arrivals = [...this.#stays.values()].map(({ arrival }) => arrival);
-    await withinStoreTimeout(Promise.allSettled(arrivals)).catch(() => {});
-    // Whoever waited for an arrival ends its stay some promise steps later.
+    const acquisitions = [...this.#bySession.values()].map(({ acquisition }) => acquisition);
+    await withinStoreTimeout(this.#clock, Promise.allSettled(acquisitions)).catch(() => {});
+    // Whoever waited for an acquisition releases its lease some promise steps later.
     await setImmediate();
     await this.saver.close();
   }
 
-  #saveable(stay: Stay, playerId: string): Saveable {
-    return {
-      playerId,
-      holder: stay.holder,
-      get departed(): boolean {
-        return !stay.resident;
-      },
-      get overtaken(): boolean {
-        return stay.overtaken;
-      },
-      record: () => stay.resident?.record() ?? (stay.lastRecord as PlayerRecord),
-      superseded: () => stay.resident?.dismiss("Replaced"),
-      forgotten: () => this.#stays.delete(parseHolder(stay.holder).sessionId),
-    };
+  #forget({ holder }: Lease): void {
+    this.#bySession.delete(parseHolder(holder).sessionId);
   }
 
-  async #takeOver(stay: Stay, ticket: Ticket): Promise<void> {
+  async #takeOver(lease: Lease, ticket: Ticket): Promise<void> {
     const { playerId, transfer } = ticket;
-    if (transfer) {
-      stay.lastRecord = await this.#ask(transfer.fromHolder, "handOver", transfer.id);
-      if (!stay.lastRecord) throw new ServerError(JoinErrorCode.TryAgain, "the transfer was called off");
+    if (transfer) lease.inherit(await this.#askForHandover(lease, transfer));
+    if (playerId && !transfer?.claimsForSuccessor) {
+      const { holder, record } = await this.#claim(playerId, lease.holder, ticket);
+      if (!transfer) lease.inherit((await this.#recordFrom(holder, "evict")) ?? record);
     }
-    if (playerId) {
-      const { holder, record } = await this.#claim(playerId, stay.holder, ticket);
-      stay.lastRecord ??= (holder ? await this.#ask(holder, "evict") : undefined) ?? record;
-      stay.saveable = this.#saveable(stay, playerId);
-    }
+    lease.claimed = playerId !== undefined;
     // Rooms tick out of step, so going straight from one to another would gain part of a tick each time.
-    const justLeft = transfer || Date.now() - (stay.lastRecord?.savedAtMs ?? 0) < JUST_LEFT_MS;
-    if (justLeft && !stay.overtaken) await sleep(TICK_MS);
+    const justLeft = transfer || this.#clock.unixMs() - (lease.record?.savedAtMs ?? 0) < JUST_LEFT_MS;
+    if (justLeft && !lease.ended) await sleep(this.#clock, TICK_MS);
+  }
+
+  async #askForHandover({ holder }: Lease, { id, fromHolder }: TransferTicket): Promise<PlayerRecord> {
+    const answer = await this.#peers.ask(fromHolder, ["handOver", id, holder], HANDOVER_TIMEOUT_MS);
+    if (answer === "replaced") throw replaced();
+    if (!answer) throw new ServerError(JoinErrorCode.TryAgain, "the transfer was called off");
+    return answer;
+  }
+
+  async #recordFrom(holder: string | undefined, name: "locate" | "evict"): Promise<PlayerRecord | undefined> {
+    return holder ? ((await this.#peers.ask(holder, [name])) as PlayerRecord | undefined) : undefined;
   }
 
   /** A login takes the player from anyone. A transfer or a rejoin gives way to a login made meanwhile. */
@@ -167,9 +138,9 @@ export class Roster {
     }
   }
 
-  async #orUnavailable<T>(work: Promise<T>): Promise<T> {
+  async #orUnavailable<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
     try {
-      return await withinStoreTimeout(work);
+      return await withDeadline(this.#clock, work, timeoutMs, "the player store");
     } catch (err) {
       if (err instanceof ServerError) throw err;
       this.#log.error({ err }, "reading a player failed; the join was refused");
@@ -177,41 +148,45 @@ export class Roster {
     }
   }
 
-  /** A process that is gone has nothing to give up, and its players' records are in the store. */
-  async #ask(holder: string, question: Question, transferId?: string): Promise<PlayerRecord | undefined> {
-    const { processId, sessionId } = parseHolder(holder);
-    if (processId === matchMaker.processId) return this.#answer(question, sessionId, transferId);
-    const { presence } = matchMaker;
-    const channel = channelOf(processId);
-    if ((await presence.channels(channel)).length === 0) return undefined;
-    try {
-      return (
-        (await requestFromIPC<PlayerRecord | null>(presence, channel, question, [sessionId, transferId])) ??
-        undefined
-      );
-    } catch (err) {
-      this.#log.warn({ err, processId }, "another process did not answer for its player");
-      return undefined;
+  async #answer(sessionId: string, question: Question): Promise<Answer> {
+    const lease = this.#bySession.get(sessionId);
+    if (!lease) return undefined;
+    if (question[0] === "handOver") return this.#handOver(lease, question[1], question[2]);
+    if (question[0] === "evict") {
+      lease.supersede("Replaced");
+      await lease.acquisition.catch(() => {});
     }
+    return lease.record;
   }
 
-  async #answer(
-    question: Question,
-    sessionId: string,
-    transferId?: string,
-  ): Promise<PlayerRecord | undefined> {
-    const stay = this.#stays.get(sessionId);
-    if (!stay) return undefined;
-    if (question === "locate") return stay.resident?.record() ?? stay.lastRecord;
-    if (question === "handOver") {
-      if (!stay.resident || stay.resident.transferId !== transferId) return undefined;
-      stay.overtaken = true;
-      stay.resident.dismiss("Transferred");
-      return stay.lastRecord;
+  /** The old room tells the store, and keeps the player until that has worked. So a failure leaves them there. */
+  async #handOver(lease: Lease, transferId: string, toHolder: string | undefined): Promise<Answer> {
+    if (!lease.isOffering(transferId)) return undefined;
+    lease.beginCommit();
+    const outcome =
+      lease.playerId && toHolder ? await this.#claimFor(toHolder, lease, lease.playerId) : "claimed";
+    const committed = outcome === "claimed" && lease.state !== "superseded";
+    if (committed) lease.commit();
+    else lease.rollBack();
+    if (lease.claimed) this.saver.saveSoon(lease);
+    if (committed) return lease.record;
+    return outcome === "failed" ? undefined : "replaced";
+  }
+
+  async #claimFor(
+    toHolder: string,
+    lease: Lease,
+    playerId: string,
+  ): Promise<"claimed" | "replaced" | "failed"> {
+    const claim = (async () => this.#store.claim(playerId, toHolder, lease.holder))();
+    try {
+      return isClaimable(await withinStoreTimeout(this.#clock, claim), lease.holder) ? "claimed" : "replaced";
+    } catch (err) {
+      this.#log.warn({ err }, "a transfer failed; the player stays");
+      // The claim may have gone through, or yet do so. The next save finds that out, and takes the player back.
+      lease.failedSuccessors.add(toHolder);
+      void claim.catch(() => {}).then(() => this.saver.saveSoon(lease));
+      return "failed";
     }
-    stay.overtaken = true;
-    stay.resident?.dismiss("Replaced");
-    await stay.arrival.catch(() => {});
-    return stay.lastRecord;
   }
 }

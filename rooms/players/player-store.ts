@@ -1,5 +1,4 @@
-import { withDeadline } from "../../shared/time/clock.js";
-import { systemClock } from "../base/system-clock.js";
+import { type Clock, withDeadline } from "../../shared/time/clock.js";
 
 /** What is remembered of a player. */
 export interface PlayerRecord {
@@ -44,11 +43,11 @@ export interface PlayerStore {
   close(): Promise<void>;
 }
 
-const STORE_TIMEOUT_MS = 4000;
+export const STORE_TIMEOUT_MS = 4000;
 
 /** A store that hangs has to count as failing, or nothing would be reported or tried again. */
-export function withinStoreTimeout<T>(work: Promise<T>): Promise<T> {
-  return withDeadline(systemClock, work, STORE_TIMEOUT_MS, "the player store");
+export function withinStoreTimeout<T>(clock: Clock, work: Promise<T>): Promise<T> {
+  return withDeadline(clock, work, STORE_TIMEOUT_MS, "the player store");
 }
 
 /** Whether a claim with this `onlyFrom` takes a player who is stored like this. */

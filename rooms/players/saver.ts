@@ -1,5 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { type CancelTimer, type Clock, repeat, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
+import type { Lease } from "./lease.js";
 import {
   isClaimable,
   type PlayerRecord,
@@ -17,82 +18,70 @@ const HANDOVER_MS = 30_000;
 const SOON_MS = 25;
 const CLOSE_ATTEMPTS = 5;
 const CLOSE_RETRY_MS = 500;
+const BACKGROUND = { background: true };
 
-/** A player whose position has to reach the store. */
-export interface Saveable {
-  readonly playerId: string;
-  readonly holder: string;
-  /** Whether its session is over, so that this record is its last. */
-  readonly departed: boolean;
-  /** Whether a later session has asked for the player. */
-  readonly overtaken: boolean;
-  record(): PlayerRecord;
-  /** Another login holds the player now. */
-  superseded(): void;
-  /** Its last record needs keeping no longer. */
-  forgotten(): void;
+export interface SaverOptions {
+  readonly store: PlayerStore;
+  readonly clock: Clock;
+  readonly log: Log;
+  /** Called when a lease's last record needs keeping no longer. */
+  readonly forget: (lease: Lease) => void;
 }
 
-interface Entry {
-  readonly player: Saveable;
-  readonly write: PlayerWrite;
-}
-
-/** Writes players to the store in batches, off the tick, and keeps whatever fails for the next batch. */
+/** Writes the records of claimed leases to the store in batches, off the tick, and keeps what fails for the next. */
 export class Saver {
-  readonly #store: PlayerStore;
-  readonly #log: Log;
-  /** Each player, with the latest record that the store has accepted. */
-  readonly #players = new Map<Saveable, PlayerRecord | undefined>();
+  readonly #options: SaverOptions;
+  /** Each lease, with the latest record that the store has accepted. */
+  readonly #stored = new Map<Lease, PlayerRecord | undefined>();
   /** Those in the next batch. Joins and transfers write only their own player, not the whole crowd. */
-  readonly #due = new Set<Saveable>();
-  readonly #interval: NodeJS.Timeout;
-  #soon: NodeJS.Timeout | undefined;
+  readonly #due = new Set<Lease>();
+  readonly #stopInterval: CancelTimer;
+  #cancelSoon: CancelTimer | undefined;
   #latest: Promise<boolean> = Promise.resolve(true);
   #waiting: Promise<boolean> | undefined;
   #failing = false;
 
-  constructor(store: PlayerStore, log: Log) {
-    this.#store = store;
-    this.#log = log;
-    this.#interval = setInterval(() => void this.flush(), SAVE_INTERVAL_MS).unref();
+  constructor(options: SaverOptions) {
+    this.#options = options;
+    this.#stopInterval = repeat(options.clock, SAVE_INTERVAL_MS, () => void this.flush(), BACKGROUND);
   }
 
   get failing(): boolean {
     return this.#failing;
   }
 
-  /** Starts saving a player, or makes sure that one whose session has ended is saved again. */
-  saveSoon(player: Saveable): void {
-    if (!this.#players.has(player)) this.#players.set(player, undefined);
-    this.#due.add(player);
-    if (!this.#failing) this.#soon ??= setTimeout(() => void this.#saveDue(), SOON_MS).unref();
+  /** Starts saving a lease, or makes sure that one that has ended is saved again. */
+  saveSoon(lease: Lease): void {
+    if (!this.#stored.has(lease)) this.#stored.set(lease, undefined);
+    this.#due.add(lease);
+    if (!this.#failing)
+      this.#cancelSoon ??= this.#options.clock.after(SOON_MS, () => void this.#saveDue(), BACKGROUND);
   }
 
   /** Resolves to whether the store worked, and never rejects. */
-  saveNow(player: Saveable): Promise<boolean> {
-    this.saveSoon(player);
+  saveNow(lease: Lease): Promise<boolean> {
+    this.saveSoon(lease);
     return this.#saveDue();
   }
 
   /** Saves everyone as they are now or later. Resolves to whether that worked, and never rejects. */
   flush(): Promise<boolean> {
-    for (const [player, stored] of this.#players) {
+    for (const [lease, stored] of this.#stored) {
       // A store that has been away may have come back without some of its players.
-      if (this.#failing || isNews(player.record(), stored)) this.#due.add(player);
+      if (this.#failing || isNews(lease.record as PlayerRecord, stored)) this.#due.add(lease);
     }
     return this.#saveDue();
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#interval);
+    this.#stopInterval();
     for (let attempt = 1; !(await this.flush()) || this.#due.size > 0; attempt++) {
       if (attempt === CLOSE_ATTEMPTS) {
         throw new Error(
-          `the player store failed, so the latest positions of ${this.#players.size} players are lost`,
+          `the player store failed, so the latest positions of ${this.#stored.size} players are lost`,
         );
       }
-      await sleep(CLOSE_RETRY_MS);
+      await sleep(this.#options.clock, CLOSE_RETRY_MS);
     }
   }
 
@@ -106,61 +95,68 @@ export class Saver {
   }
 
   async #saveBatch(): Promise<boolean> {
-    clearTimeout(this.#soon);
-    this.#soon = undefined;
-    const batch = [...this.#due].map((player): Entry => {
-      const { playerId, holder, departed } = player;
-      return { player, write: { playerId, holder, record: player.record(), release: departed } };
-    });
+    const { store, clock, log } = this.#options;
+    this.#cancelSoon?.();
+    this.#cancelSoon = undefined;
+    const leases = [...this.#due];
+    const writes = leases.map(
+      ({ playerId, holder, record, ended }) => ({ playerId, holder, record, release: ended }) as PlayerWrite,
+    );
     this.#due.clear();
-    if (batch.length === 0) return true;
+    if (leases.length === 0) return true;
     try {
-      const applied = await withinStoreTimeout(this.#store.save(batch.map(({ write }) => write)));
-      for (const [index, entry] of batch.entries()) if (applied[index]) this.#accepted(entry);
-      await Promise.all(
-        batch.filter((_, index) => !applied[index]).map(({ player }) => this.#refused(player)),
-      );
+      const applied = await withinStoreTimeout(clock, store.save(writes));
+      for (const [index, lease] of leases.entries()) if (applied[index]) this.#accepted(lease, writes[index]);
+      await Promise.all(leases.filter((_, index) => !applied[index]).map((lease) => this.#refused(lease)));
     } catch (err) {
-      for (const { player } of batch) if (this.#players.has(player)) this.#due.add(player);
+      for (const lease of leases) if (this.#stored.has(lease)) this.#due.add(lease);
       this.#failing = true;
-      this.#log.error({ err, players: batch.length }, "saving players failed; trying again");
+      log.error({ err, players: leases.length }, "saving players failed; trying again");
       return false;
     }
-    if (this.#failing) this.#log.info({}, "saving players works again");
+    if (this.#failing) log.info({}, "saving players works again");
     this.#failing = false;
     return true;
   }
 
-  #accepted({ player, write }: Entry): void {
+  #accepted(lease: Lease, write: PlayerWrite): void {
     if (write.release) {
-      this.#stopSaving(player);
-      player.forgotten();
+      this.#stopSaving(lease);
+      this.#options.forget(lease);
     } else {
-      this.#players.set(player, write.record);
+      this.#stored.set(lease, write.record);
     }
   }
 
-  async #refused(player: Saveable): Promise<void> {
-    if (!player.overtaken && (await withinStoreTimeout(this.#reclaim(player)))) {
-      this.#log.warn({}, "the player store had lost recent writes; writing them again");
-      this.saveSoon(player);
+  /** The store names another holder. */
+  async #refused(lease: Lease): Promise<void> {
+    const { clock, log, forget } = this.#options;
+    // That may be the transfer's own claim, and however the transfer ends, it saves the lease again.
+    if (lease.transferring) return;
+    if (lease.state !== "superseded" && (await withinStoreTimeout(clock, this.#reclaim(lease)))) {
+      log.warn({}, "the player store had lost recent writes; writing them again");
+      this.saveSoon(lease);
       return;
     }
-    player.superseded();
-    this.#stopSaving(player);
-    setTimeout(() => player.forgotten(), HANDOVER_MS).unref();
+    lease.supersede("Replaced");
+    this.#stopSaving(lease);
+    clock.after(HANDOVER_MS, () => forget(lease), BACKGROUND);
   }
 
-  /** A store that has less than it once accepted was restarted from an older copy: nobody else logged in. */
-  async #reclaim(player: Saveable): Promise<boolean> {
-    const { record, holder = "" } = await this.#store.load(player.playerId);
-    if ((record?.savedAtMs ?? 0) >= (this.#players.get(player)?.savedAtMs ?? 0)) return false;
-    return isClaimable(await this.#store.claim(player.playerId, player.holder, holder), holder);
+  /** Takes the player back if nobody else has logged in. */
+  async #reclaim(lease: Lease): Promise<boolean> {
+    const { store } = this.#options;
+    const playerId = lease.playerId as string;
+    const { record, holder = "" } = await store.load(playerId);
+    // A store that has less than it once accepted was restarted from an older copy.
+    const rolledBack = (record?.savedAtMs ?? 0) < (this.#stored.get(lease)?.savedAtMs ?? 0);
+    if (!rolledBack && !lease.failedSuccessors.has(holder)) return false;
+    return isClaimable(await store.claim(playerId, lease.holder, holder), holder);
   }
 
-  #stopSaving(player: Saveable): void {
-    this.#players.delete(player);
-    this.#due.delete(player);
+  #stopSaving(lease: Lease): void {
+    this.#stored.delete(lease);
+    this.#due.delete(lease);
   }
 }
 

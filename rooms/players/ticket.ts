@@ -15,7 +15,15 @@ export interface Ticket {
   readonly auth?: unknown;
   /** The client's join options, less its secret. They are for the game, and not to be trusted. */
   readonly options: Readonly<Record<string, unknown>>;
-  readonly transfer?: { readonly id: string; readonly fromHolder: string; readonly to: Destination };
+  readonly transfer?: TransferTicket;
+}
+
+export interface TransferTicket {
+  readonly id: string;
+  readonly fromHolder: string;
+  readonly to: Destination;
+  /** Whether the old room tells the store of the new holder. A process of the first release does not. */
+  readonly claimsForSuccessor?: boolean;
 }
 
 export interface Holder {

@@ -85,8 +85,8 @@ export class Aoi<M extends AoiMember> {
     if (keyOf(blockX, blockY) !== key) this.#queue(member, keyOf(blockX, blockY));
   }
 
-  /** Writes the left, top, right and bottom of the part of a position's cell that the member's block holds. */
-  writeQuietBox(member: M, x: number, y: number, boxes: number[], at: number): void {
+  /** Writes the left, top, right and bottom of the box in which the member stays in its cell and its block. */
+  writeStayBox(member: M, x: number, y: number, boxes: number[], at: number): void {
     const key = member.nextBlock as BlockKey;
     const cellLeft = Math.floor(x / GRID_SIZE) * GRID_SIZE;
     const cellTop = Math.floor(y / GRID_SIZE) * GRID_SIZE;

@@ -1,12 +1,22 @@
 import type { StateView } from "@colyseus/schema";
 import { length } from "../../shared/math/geometry.js";
 import type { Leg } from "../../shared/movement/leg.js";
-import type { Link } from "../session/send-queue.js";
 import { AoiMember, type BlockKey } from "./aoi.js";
 import type { Entity } from "./state.js";
 
 /** How far a rounded `endTick` may put an entity from where it is, in units. */
 const END_TICK_ERROR_UNITS = 1 / 64;
+
+/** Where a viewer's patches go. */
+export interface PatchSink {
+  /** Whether the client has its first state. It gets no patch before. */
+  readonly ready: boolean;
+  /** Takes this tick's patch, if there is news. When not `due`, the sink may hold it back. */
+  deliver(patch: Uint8Array | undefined, due: boolean): void;
+}
+
+/** Copies a patch into the form that sinks send. It is called once for all who share the patch. */
+export type PackPatch = (patch: Uint8Array) => Uint8Array;
 
 /** An entity as replication sees it. A player's is a viewer as well. */
 export class Replica extends AoiMember {
@@ -14,7 +24,7 @@ export class Replica extends AoiMember {
   readonly key: string;
   readonly entity: Entity;
   /** A player's connection, unless it has dropped. */
-  link: Link | undefined = undefined;
+  sink: PatchSink | undefined = undefined;
   /** The block from which its client last saw the map. */
   viewBlock: BlockKey | null = null;
   /** Only with the stock encoding. */

@@ -7,21 +7,22 @@ import {
   type MapSchema,
   type Schema,
 } from "@colyseus/schema";
-import type { Link } from "../session/send-queue.js";
 import type { Aoi } from "./aoi.js";
-import type { Replica } from "./replica.js";
+import type { PackPatch, PatchSink, Replica } from "./replica.js";
 import { type Entity, entitiesOf, type MapState } from "./state.js";
 
-/** Takes a viewer's patch as a WebSocket frame, or nothing when there is no news for it. */
-export type Deliver = (viewer: Replica, link: Link, frame: Uint8Array | undefined) => void;
+/** Takes a viewer's packed patch, or nothing when there is no news for it. */
+export type Deliver = (viewer: Replica, sink: PatchSink, patch: Uint8Array | undefined) => void;
 
 /** Turns changes of the state into a patch for each viewer. Both encodings give a client the same state. */
 export abstract class Replicator extends SchemaSerializer<Schema> {
   protected readonly entities: MapSchema<Entity>;
   protected readonly aoi: Aoi<Replica>;
+  protected readonly pack: PackPatch;
 
-  constructor(state: MapState, aoi: Aoi<Replica>) {
+  constructor(state: MapState, aoi: Aoi<Replica>, pack: PackPatch) {
     super();
+    this.pack = pack;
     this.entities = entitiesOf(state);
     this.aoi = aoi;
     this.reset(state as unknown as Schema);
@@ -33,7 +34,7 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
   /** The first message for a client that has joined or reconnected. */
   abstract firstState(viewer: Replica): Uint8Array;
 
-  /** Calls `deliver` once for every viewer whose link is ready. */
+  /** Calls `deliver` once for every viewer whose sink is ready. */
   abstract patch(viewers: readonly Replica[], deliver: Deliver): void;
 
   add(replica: Replica, _isViewer: boolean): void {

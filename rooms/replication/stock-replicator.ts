@@ -1,9 +1,7 @@
 import { type Client, ClientState } from "@colyseus/core";
 import { Encoder, StateView } from "@colyseus/schema";
-import { frameOf } from "../session/frames.js";
-import type { Link } from "../session/send-queue.js";
 import type { Aoi, BlockKey } from "./aoi.js";
-import type { Replica } from "./replica.js";
+import type { PackPatch, Replica } from "./replica.js";
 import { type Deliver, Replicator } from "./replicator.js";
 import type { MapState } from "./state.js";
 
@@ -14,9 +12,9 @@ const BUFFER_BYTES = 512 * 1024;
 export class StockReplicator extends Replicator {
   readonly skipsPatchesUnderLoad = true;
 
-  constructor(state: MapState, aoi: Aoi<Replica>) {
+  constructor(state: MapState, aoi: Aoi<Replica>, pack: PackPatch) {
     Encoder.BUFFER_SIZE = Math.max(Encoder.BUFFER_SIZE, BUFFER_BYTES);
-    super(state, aoi);
+    super(state, aoi, pack);
   }
 
   override add(replica: Replica, isViewer: boolean): void {
@@ -43,6 +41,7 @@ export class StockReplicator extends Replicator {
   patch(viewers: readonly Replica[], deliver: Deliver): void {
     this.aoi.commit();
     const clients: Client[] = [];
+    const patches = new Map<Replica, Uint8Array>();
     for (const viewer of viewers) {
       const view = viewer.view as StateView;
       const { left, entered } = this.aoi.diff(viewer.viewBlock, viewer.block as BlockKey);
@@ -50,18 +49,18 @@ export class StockReplicator extends Replicator {
       for (const other of left) if (other.block !== null) view.remove(other.entity);
       for (const other of entered) if (other !== viewer) view.add(other.entity);
       viewer.viewBlock = viewer.block;
-      if (viewer.link?.ready) clients.push(clientOn(viewer.link, view));
+      if (viewer.sink?.ready) clients.push(clientOf(view, (patch) => patches.set(viewer, this.pack(patch))));
     }
     this.aoi.settle();
     this.applyPatches(clients);
-    for (const viewer of viewers) if (viewer.link?.ready) deliver(viewer, viewer.link, undefined);
+    for (const viewer of viewers) if (viewer.sink?.ready) deliver(viewer, viewer.sink, patches.get(viewer));
   }
 }
 
-/** As much of a client as the serializer uses. Its patch waits on the link. */
-function clientOn(link: Link, view: StateView): Client {
+/** As much of a client as the serializer uses. */
+function clientOf(view: StateView, take: (patch: Uint8Array) => void): Client {
   const raw = (patch: Uint8Array): void => {
-    if (patch.length > 1) link.queue(frameOf(patch));
+    if (patch.length > 1) take(patch);
   };
   return { state: ClientState.JOINED, view, raw } as Partial<Client> as Client;
 }

@@ -1,6 +1,5 @@
 import { Protocol } from "@colyseus/core";
 import { $changes, $refId, type ChangeTree, encodeSchemaOperation, OPERATION } from "@colyseus/schema";
-import { frameOf } from "../session/frames.js";
 import type { AoiDiff, BlockKey } from "./aoi.js";
 import { ByteWriter } from "./byte-writer.js";
 import type { Replica } from "./replica.js";
@@ -65,18 +64,18 @@ export class TunedReplicator extends Replicator {
     const shared = this.#encodeChanges();
     this.aoi.forEachBlock((block, members) => {
       let built = false;
-      let blockFrame: Uint8Array | undefined;
+      let blockPatch: Uint8Array | undefined;
       for (const viewer of members) {
-        const { link, viewBlock } = viewer;
-        if (!link?.ready) continue;
+        const { sink, viewBlock } = viewer;
+        if (!sink?.ready) continue;
         if (viewBlock !== block) {
           viewer.viewBlock = block;
-          deliver(viewer, link, this.#buildFrame(shared, this.aoi.diff(viewBlock, block)));
+          deliver(viewer, sink, this.#buildPatch(shared, this.aoi.diff(viewBlock, block)));
           continue;
         }
-        if (!built) blockFrame = this.#buildFrame(shared, this.aoi.diff(block, block));
+        if (!built) blockPatch = this.#buildPatch(shared, this.aoi.diff(block, block));
         built = true;
-        deliver(viewer, link, blockFrame);
+        deliver(viewer, sink, blockPatch);
       }
     });
     this.aoi.settle();
@@ -110,11 +109,11 @@ export class TunedReplicator extends Replicator {
     return sharedChanged ? this.encoder.encode({ offset: 1 }) : NO_BYTES;
   }
 
-  #buildFrame(shared: Uint8Array, diff: AoiDiff<Replica>): Uint8Array | undefined {
+  #buildPatch(shared: Uint8Array, diff: AoiDiff<Replica>): Uint8Array | undefined {
     const message = this.#begin(shared);
     if (shared.length === 0) message.byte(Protocol.ROOM_STATE_PATCH);
     this.#writeDiff(diff);
-    return message.offset > 1 ? frameOf(message.written()) : undefined;
+    return message.offset > 1 ? this.pack(message.written()) : undefined;
   }
 
   #begin(start: Uint8Array): ByteWriter {

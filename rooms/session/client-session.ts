@@ -1,9 +1,19 @@
-import { decodeU32, encodePong, HELLO_PREDICTS } from "../../shared/protocol/control.js";
+import { decodeU32, encodePong, encodeU32, HELLO_PREDICTS } from "../../shared/protocol/control.js";
 import { MessageType } from "../../shared/protocol/messages.js";
+import { encodeOwnMotion } from "../../shared/protocol/own-motion.js";
+import { isRequestType, type RequestType } from "../../shared/simulation/requests.js";
+import { TICK_HZ } from "../../shared/time/ticks.js";
+import type { Counters } from "../base/counters.js";
+import { messageFrame, pingFrame } from "../colyseus/frames.js";
+import type { Wire } from "../colyseus/wire.js";
 import type { Zone } from "../zone/zone.js";
-import type { Occupant } from "../zone/zone-actor.js";
-import { messageFrame } from "./frames.js";
-import type { Link } from "./send-queue.js";
+import type { ActorOwner, GameChange, ZoneActor } from "../zone/zone-actor.js";
+import type { MapDownload } from "./map-download.js";
+import type { MessageMeter } from "./message-meter.js";
+import { SendQueue } from "./send-queue.js";
+
+/** How long requests stay void after a takeover when there is no way to learn that the client has heard. */
+const BLIND_WAIT_TICKS = TICK_HZ / 2;
 
 /** What a Pong reports. */
 export interface RoomTime {
@@ -12,54 +22,149 @@ export interface RoomTime {
   readonly patchIntervalTicks: number;
 }
 
-/** Handles Truestep's own messages from clients. */
-export class Inbox {
-  readonly #zone: Zone;
-  readonly #time: RoomTime;
+/** What the sessions of one room share. */
+export interface SessionContext {
+  readonly zone: Zone;
+  readonly time: RoomTime;
+  readonly download: MapDownload;
+  readonly counters: Counters;
+  /** Those that are owed a correction at the end of this tick. */
+  readonly needingCorrection: Set<ClientSession>;
+  queueRequest(session: ClientSession, type: RequestType, payload: Uint8Array, overRate: boolean): void;
+}
 
-  constructor(zone: Zone, time: RoomTime) {
-    this.#zone = zone;
-    this.#time = time;
+/** Pings and pongs cost the room time too. They count apart, since most pongs are asked for. */
+export interface Meters {
+  readonly messages: MessageMeter;
+  readonly controlFrames: MessageMeter;
+}
+
+/**
+ * One connection of a player: its send queue, its rate meters, and what its client knows.
+ *
+ * When the game takes an actor over, the actor's epoch rises. The requests that the client sent before it
+ * heard of that epoch were planned from a place that no longer holds, and are refused.
+ */
+export class ClientSession implements ActorOwner {
+  readonly actor: ZoneActor;
+  readonly wire: Wire;
+  readonly queue: SendQueue;
+  readonly meters: Meters;
+  readonly openedAtMs: number;
+  /** Whether the client times its MoveReqs and acknowledges OwnMotion. */
+  predicts = false;
+  /** Requests judged so far. */
+  requestCount = 0;
+  /** When a request last arrived after the tick at which it was to start. */
+  lateAtTick = Number.NEGATIVE_INFINITY;
+  /** The size of the map's download, which is no sign of a client not reading. 0 until the client asks for it. */
+  downloadBytes = 0;
+  readonly #context: SessionContext;
+  #acknowledgedEpoch: number;
+  #sentEpoch: number;
+  /** Whether the actor has been teleported since the latest correction. */
+  #teleported = false;
+
+  constructor(context: SessionContext, actor: ZoneActor, wire: Wire, meters: Meters, nowMs: number) {
+    this.#context = context;
+    this.actor = actor;
+    this.wire = wire;
+    this.queue = new SendQueue(wire, context.counters);
+    this.meters = meters;
+    this.openedAtMs = nowMs;
+    this.#acknowledgedEpoch = this.#sentEpoch = actor.epoch;
   }
 
-  receive(occupant: Occupant, type: number, payload: Uint8Array, overRate: boolean): void {
-    const { link } = occupant.replica;
-    if (!link) return;
-    if (type === MessageType.MoveReq || type === MessageType.PathClaim) {
-      this.#zone.desk.queue(occupant, link, type, payload, overRate);
-    } else if (type === MessageType.MotionAck) {
-      this.acknowledge(link, payload);
-    } else if (type === MessageType.Hello) {
-      this.#greet(occupant, link, payload[0] ?? 0);
-    } else if (type === MessageType.Ping && !overRate) {
-      this.#answerPing(link, payload);
-    }
+  get open(): boolean {
+    return this.actor.owner === this;
+  }
+
+  /** The latest of the actor's epochs that the client has heard of. */
+  get acknowledgedEpoch(): number {
+    const { actor } = this;
+    const cannotAcknowledge = !this.predicts && !this.wire.carriesPings;
+    if (cannotAcknowledge && this.#context.zone.simulation.tick - actor.changedAtTick > BLIND_WAIT_TICKS)
+      this.#acknowledgedEpoch = actor.epoch;
+    return this.#acknowledgedEpoch;
+  }
+
+  /** The client's first message. From then on it gets patches. */
+  firstState(): Uint8Array {
+    const { zone, counters } = this.#context;
+    const state = zone.firstState(this.actor);
+    // It shows whatever the game has done to the player so far, so nothing is left to acknowledge.
+    this.#acknowledgedEpoch = this.#sentEpoch = this.actor.epoch;
+    this.queue.ready = true;
+    counters.bytesSent += state.length;
+    return state;
+  }
+
+  /** Handles one of Truestep's own messages. */
+  receive(type: number, payload: Uint8Array, overRate: boolean): void {
+    if (isRequestType(type)) this.#context.queueRequest(this, type, payload, overRate);
+    else if (type === MessageType.MotionAck) this.acknowledge(payload);
+    else if (type === MessageType.Hello) this.#greet(payload[0] ?? 0);
+    else if (type === MessageType.Ping && !overRate) this.#answerPing(payload);
   }
 
   /** Takes the epoch from a MotionAck, or from the pong of a client that does not predict. */
-  acknowledge(link: Link, payload: Uint8Array): void {
+  acknowledge(payload: Uint8Array): void {
     const epoch = decodeU32(payload);
-    if (epoch.ok && epoch.value <= link.toldEpoch) link.heardEpoch = Math.max(link.heardEpoch, epoch.value);
+    if (epoch.ok && epoch.value <= this.#sentEpoch)
+      this.#acknowledgedEpoch = Math.max(this.#acknowledgedEpoch, epoch.value);
+  }
+
+  motionChanged(how: GameChange): void {
+    if (how === "teleported") this.#teleported = true;
+    this.oweCorrection();
+  }
+
+  oweCorrection(): void {
+    if (this.open) this.#context.needingCorrection.add(this);
+  }
+
+  /** Tells the client its actor's true motion, or at least its epoch, if that is owed. */
+  queueCorrection(): void {
+    const { zone, needingCorrection } = this.#context;
+    if (!needingCorrection.delete(this)) return;
+    const { body, epoch } = this.actor;
+    if (this.predicts) {
+      const { tick } = zone.simulation;
+      const motion = { ...body.motion, track: [body.now(tick), ...body.ahead(tick)] };
+      const own = { motion, requestCount: this.requestCount, epoch, teleported: this.#teleported };
+      this.queue.push(messageFrame(MessageType.OwnMotion, encodeOwnMotion(own)));
+    } else if (this.#sentEpoch !== epoch) {
+      // Every WebSocket answers a ping by itself, so the pong marks the end of the requests in flight.
+      this.queue.push(pingFrame(encodeU32(epoch)));
+    }
+    this.#sentEpoch = epoch;
+    this.#teleported = false;
+  }
+
+  /** Sends all the news so far, without waiting for the end of the tick. */
+  flush(): void {
+    this.queueCorrection();
+    this.queue.flush();
   }
 
   /** The map goes out only once a connection, since it is large and the message that asks for it is not. */
-  #greet(occupant: Occupant, link: Link, flags: number): void {
-    this.#zone.desk.tellMotion(occupant);
-    if (link.hasMap) return;
-    link.hasMap = true;
-    link.predicts = (flags & HELLO_PREDICTS) !== 0;
-    for (const frame of this.#zone.download.frames()) {
-      link.queueUrgent(frame);
-      link.extraBacklogBytes += frame.length;
+  #greet(flags: number): void {
+    this.oweCorrection();
+    if (this.downloadBytes > 0) return;
+    this.predicts = (flags & HELLO_PREDICTS) !== 0;
+    for (const frame of this.#context.download.frames()) {
+      this.queue.push(frame);
+      this.downloadBytes += frame.length;
     }
   }
 
   /** At once: waiting for the end of the tick would blur the client's measure of the delay. */
-  #answerPing(link: Link, payload: Uint8Array): void {
+  #answerPing(payload: Uint8Array): void {
     const ping = decodeU32(payload);
-    if (!ping.ok || !link.ready) return;
-    const { patchIntervalTicks } = this.#time;
-    const pong = encodePong({ echo: ping.value, tick: this.#time.exactTick(), patchIntervalTicks });
-    this.#zone.sendNow(link, messageFrame(MessageType.Pong, pong));
+    if (!ping.ok || !this.queue.ready) return;
+    const { time } = this.#context;
+    const pong = { echo: ping.value, tick: time.exactTick(), patchIntervalTicks: time.patchIntervalTicks };
+    this.queue.push(messageFrame(MessageType.Pong, encodePong(pong)));
+    this.queue.flush();
   }
 }

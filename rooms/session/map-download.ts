@@ -1,7 +1,7 @@
 import type { GameMap } from "../../shared/map/game-map.js";
 import { type CellChange, encodeCellChanges, encodeMapInfo } from "../../shared/protocol/map-info.js";
 import { MessageType } from "../../shared/protocol/messages.js";
-import { messageFrame } from "./frames.js";
+import { messageFrame } from "../colyseus/frames.js";
 
 /** The map as clients download it. It is compressed once; cells changed since then follow as a list. */
 export class MapDownload {

@@ -1,60 +1,48 @@
+import type { Counters } from "../base/counters.js";
+import { joinFrames } from "../colyseus/frames.js";
 import type { Wire } from "../colyseus/wire.js";
-import { joinFrames } from "./frames.js";
+import type { PatchSink } from "../replication/replica.js";
 
-/** One connection of a player: what waits to be sent on it, and what its client is known to know. */
-export class Link {
-  readonly wire: Wire;
-  /** Whether the client has its first state. Nothing is written before. */
+/** The frames that wait to be sent on one connection, so that a tick's replies and patch leave in one write. */
+export class SendQueue implements PatchSink {
   ready = false;
-  /** Whether it has been sent the map, and so hears of changed cells. */
-  hasMap = false;
-  /** Whether it times its MoveReqs and acknowledges OwnMotion. */
-  predicts = false;
-  /** Requests judged so far. */
-  requestCount = 0;
-  /** When a request last arrived after the tick at which it was to start. */
-  lateAtTick = Number.NEGATIVE_INFINITY;
-  /** The latest of the entity's epochs that the client is known to have heard of. */
-  heardEpoch: number;
-  /** The latest that it has been told of. */
-  toldEpoch: number;
-  /** Whether the entity has been teleported since the client was last told of its motion. */
-  teleported = false;
-  /** Backlog that is no sign of a client not reading: the map's download. */
-  extraBacklogBytes = 0;
+  readonly #wire: Wire;
+  readonly #counters: Counters;
   /** Whether what waits must leave this tick, even when patches are being held back. */
-  urgent = false;
+  #urgent = false;
   #first: Uint8Array | undefined;
   /** All the waiting frames, once there is more than one. */
   #all: Uint8Array[] | undefined;
 
-  constructor(wire: Wire, epoch: number) {
-    this.wire = wire;
-    this.heardEpoch = epoch;
-    this.toldEpoch = epoch;
+  constructor(wire: Wire, counters: Counters) {
+    this.#wire = wire;
+    this.#counters = counters;
   }
 
-  queue(frame: Uint8Array): void {
+  /** Adds a message that leaves by the end of the tick. */
+  push(frame: Uint8Array): void {
+    this.#append(frame);
+    this.#urgent = true;
+  }
+
+  deliver(patch: Uint8Array | undefined, due: boolean): void {
+    if (patch) this.#append(patch);
+    if (due || this.#urgent) this.flush();
+  }
+
+  flush(): void {
+    if (!this.#first || !this.ready) return;
+    const frames = this.#all ? joinFrames(this.#all) : this.#first;
+    this.#first = this.#all = undefined;
+    this.#urgent = false;
+    this.#counters.bytesSent += frames.length;
+    this.#wire.write(frames);
+  }
+
+  #append(frame: Uint8Array): void {
     // Most ticks have one frame for a client, and then no array is needed.
     if (this.#all) this.#all.push(frame);
     else if (this.#first) this.#all = [this.#first, frame];
     else this.#first = frame;
-  }
-
-  queueUrgent(frame: Uint8Array): void {
-    this.queue(frame);
-    this.urgent = true;
-  }
-
-  /** Sends everything that waits, and then `last`, in one write. Returns how many bytes that was. */
-  flush(last?: Uint8Array): number {
-    if (last && (this.#first || !this.ready)) this.queue(last);
-    let frames = this.#first ?? last;
-    if (!frames || !this.ready) return 0;
-    if (this.#all) frames = joinFrames(this.#all);
-    this.#first = this.#all = undefined;
-    this.urgent = false;
-    this.wire.write(frames);
-    return frames.length;
   }
 }

@@ -2,6 +2,7 @@ import type { Client } from "@colyseus/core";
 import type { Cell, Point } from "../../shared/math/geometry.js";
 import type { RefusalReason } from "../../shared/movement/reasons.js";
 import type { PathOptions } from "../../shared/pathfinding/find-path.js";
+import type { RequestName } from "../../shared/simulation/requests.js";
 import type { Entity } from "../replication/state.js";
 
 /** A player or an NPC, as a game sees it. Once it has left the map, its methods do nothing. */
@@ -38,7 +39,7 @@ export interface Actor<E extends Entity = Entity> {
 }
 
 export interface Refusal {
-  readonly request: "MoveReq" | "PathClaim";
+  readonly request: RequestName;
   readonly reason: RefusalReason;
   /** The game had just moved, stopped or slowed the player or changed cells, or the server had paused. */
   readonly excused: boolean;

@@ -12,12 +12,18 @@ import { Replica } from "../replication/replica.js";
 import type { Entity } from "../replication/state.js";
 import type { Actor } from "./actor.js";
 
-/** How the game's call affects the owner's client. After a takeover, its requests in flight are void. */
-export type Interference = "adjusted" | "takenOver" | "teleported";
+/** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
+export type GameChange = "adjusted" | "takenOver" | "teleported";
 
-export interface OccupantHost {
+/** A player's connection, as far as the zone knows it. */
+export interface ActorOwner {
+  /** The game has changed the actor's motion, which its client cannot have predicted. */
+  motionChanged(how: GameChange): void;
+}
+
+export interface ActorHost {
   readonly simulation: Simulation;
-  interfered(occupant: Occupant, how: Interference): void;
+  changedByGame(actor: ZoneActor, how: GameChange): void;
 }
 
 export function checkSpeed(unitsPerSecond: number): void {
@@ -37,11 +43,12 @@ export function checkStandable(simulation: Simulation, point: Point): void {
 }
 
 /** The Actor that a game holds, with what the zone keeps for it. */
-export class Occupant implements Actor {
+export class ZoneActor implements Actor {
   readonly body: Body;
   readonly replica: Replica;
   readonly isPlayer: boolean;
   client: Client | undefined = undefined;
+  owner: ActorOwner | undefined = undefined;
   present = true;
   /** The cell that hooks last heard of. */
   cellX: number;
@@ -52,14 +59,14 @@ export class Occupant implements Actor {
   arrivedInEpoch = 0;
   /** The portal that it stands on. Only stepping onto one counts, so nobody bounces back on arrival. */
   portal: Portal | undefined = undefined;
-  /** Rises with every takeover. */
+  /** Counts the times that the game has taken it over: stopped, rooted, walked or teleported it. */
   epoch = 0;
-  interferedAtTick = Number.NEGATIVE_INFINITY;
-  readonly #host: OccupantHost;
+  changedAtTick = Number.NEGATIVE_INFINITY;
+  readonly #host: ActorHost;
   #rootedByGame = false;
   #held = false;
 
-  constructor(host: OccupantHost, body: Body, entity: Entity, isPlayer: boolean) {
+  constructor(host: ActorHost, body: Body, entity: Entity, isPlayer: boolean) {
     this.#host = host;
     this.body = body;
     this.replica = new Replica(body.id, body.key, entity);
@@ -111,18 +118,18 @@ export class Occupant implements Actor {
 
   root(): void {
     this.#rootedByGame = true;
-    this.#applyRoot();
+    this.#applyRoot(true);
   }
 
   unroot(): void {
     this.#rootedByGame = false;
-    this.#applyRoot();
+    this.#applyRoot(false);
   }
 
   /** Roots it for the length of a transfer, apart from whatever the game does. */
   hold(held: boolean): void {
     this.#held = held;
-    this.#applyRoot();
+    this.#applyRoot(held);
   }
 
   teleport({ x, y }: Point): void {
@@ -138,15 +145,16 @@ export class Occupant implements Actor {
     return route.ok;
   }
 
-  #applyRoot(): void {
+  /** The game may have walked an actor that is rooted already, so rooting it again `stops` it. */
+  #applyRoot(stops: boolean): void {
     const rooted = this.#rootedByGame || this.#held;
-    if (rooted === this.body.motion.rooted) return;
+    if (rooted === this.body.motion.rooted && !(stops && this.moving)) return;
     this.#control({ op: "root", id: this.body.id, rooted }, rooted ? "takenOver" : "adjusted");
   }
 
-  #control(command: BodyCommand, how: Interference): void {
+  #control(command: BodyCommand, how: GameChange): void {
     if (!this.present) return;
     this.#host.simulation.control(command);
-    this.#host.interfered(this, how);
+    this.#host.changedByGame(this, how);
   }
 }

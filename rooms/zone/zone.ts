@@ -1,28 +1,24 @@
 import type { GameMap, Portal } from "../../shared/map/game-map.js";
 import { type Cell, cellCenter, distance, type Point } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
+import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
-import type { Counters } from "../base/counters.js";
 import { Aoi, empty } from "../replication/aoi.js";
-import type { Replica } from "../replication/replica.js";
-import type { Deliver, Replicator } from "../replication/replicator.js";
+import type { PackPatch, Replica } from "../replication/replica.js";
+import type { Replicator } from "../replication/replicator.js";
 import { type Entity, entityClassOf, type MapState } from "../replication/state.js";
 import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
-import { MapDownload } from "../session/map-download.js";
-import { RequestDesk } from "../session/request-queue.js";
-import type { Link } from "../session/send-queue.js";
-import type { Refusal } from "./actor.js";
-import { type CellEvents, Whereabouts } from "./cell-tracker.js";
+import { type CellEvents, CellTracker } from "./cell-tracker.js";
 import { placeOn } from "./placement.js";
-import { checkSpeed, checkStandable, type Interference, Occupant, type OccupantHost } from "./zone-actor.js";
+import { type ActorHost, checkSpeed, checkStandable, type GameChange, ZoneActor } from "./zone-actor.js";
 
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
 export interface ZoneEvents extends CellEvents {
-  refused(occupant: Occupant, refusal: Refusal): void;
-  arrived(occupant: Occupant): void;
+  arrived(actor: ZoneActor): void;
   ticked(tick: number): void;
+  cellsChanged(changes: readonly CellChange[]): void;
 }
 
 export interface ZoneOptions {
@@ -30,91 +26,84 @@ export interface ZoneOptions {
   readonly state: MapState;
   readonly aoiBlockCells: number;
   readonly tuned: boolean;
-  readonly counters: Counters;
+  readonly pack: PackPatch;
   readonly random: Random;
   readonly events: ZoneEvents;
 }
 
-export interface Newcomer extends Omit<AddCommand, "op" | "id"> {
+export interface NewActor extends Omit<AddCommand, "op" | "id"> {
   readonly isPlayer: boolean;
 }
 
-/** One running copy of a map: its simulation, its occupants and their replication. It has no clock. */
-export class Zone implements OccupantHost {
+/** One running copy of a map: its simulation, its actors and their replication. It has no clock and no sockets. */
+export class Zone implements ActorHost {
   readonly simulation: Simulation;
   readonly replicator: Replicator;
-  readonly desk: RequestDesk;
-  readonly download: MapDownload;
-  readonly occupants = new Map<string, Occupant>();
+  readonly actors = new Map<string, ZoneActor>();
   /** The players. */
   readonly viewers: Replica[] = [];
   readonly #options: ZoneOptions;
   readonly #entityClass: new () => Entity;
   readonly #aoi: Aoi<Replica>;
-  readonly #whereabouts: Whereabouts;
-  readonly #byId: (Occupant | undefined)[] = [];
-  readonly #arrivals: Occupant[] = [];
+  readonly #cells: CellTracker;
+  readonly #byId: (ZoneActor | undefined)[] = [];
+  readonly #arrivals: ZoneActor[] = [];
   #publishCount = 0;
 
   constructor(options: ZoneOptions) {
-    const { map, state, aoiBlockCells, counters, events } = options;
+    const { map, state, aoiBlockCells, pack, events } = options;
     this.#options = options;
     this.#entityClass = entityClassOf(state);
     this.#aoi = new Aoi(aoiBlockCells);
     state.mapVersion = map.grid.version;
     this.simulation = new Simulation(map.grid.clone());
-    this.#whereabouts = new Whereabouts({
+    this.#cells = new CellTracker({
       simulation: this.simulation,
       aoi: this.#aoi,
       byId: this.#byId,
       portals: map.portals,
       events,
     });
-    this.replicator = new (options.tuned ? TunedReplicator : StockReplicator)(state, this.#aoi);
-    this.desk = new RequestDesk(this.simulation, counters, (occupant, refusal) =>
-      events.refused(occupant, refusal),
-    );
-    this.download = new MapDownload(map, aoiBlockCells);
+    this.replicator = new (options.tuned ? TunedReplicator : StockReplicator)(state, this.#aoi, pack);
   }
 
-  add({ isPlayer, ...newcomer }: Newcomer): Occupant {
-    checkSpeed(newcomer.speed);
-    checkStandable(this.simulation, newcomer.at);
+  add({ isPlayer, ...fields }: NewActor): ZoneActor {
+    checkSpeed(fields.speed);
+    checkStandable(this.simulation, fields.at);
     const entity = new this.#entityClass();
-    entity.name = newcomer.name;
-    const body = this.simulation.add({ op: "add", id: this.simulation.freeId(), ...newcomer });
-    const occupant = new Occupant(this, body, entity, isPlayer);
-    const { replica } = occupant;
+    entity.name = fields.name;
+    const body = this.simulation.add({ op: "add", id: this.simulation.freeId(), ...fields });
+    const actor = new ZoneActor(this, body, entity, isPlayer);
+    const { replica } = actor;
     replica.showLeg(body.leg);
-    this.#byId[body.id] = occupant;
-    this.occupants.set(body.key, occupant);
+    this.#byId[body.id] = actor;
+    this.actors.set(body.key, actor);
     this.replicator.add(replica, isPlayer);
-    this.#whereabouts.add(occupant);
+    this.#cells.add(actor);
     if (isPlayer) this.viewers.push(replica);
-    return occupant;
+    return actor;
   }
 
-  remove(occupant: Occupant): void {
-    if (!occupant.present) return;
-    const { body, replica } = occupant;
-    occupant.present = false;
-    replica.link = undefined;
+  remove(actor: ZoneActor): void {
+    if (!actor.present) return;
+    const { body, replica } = actor;
+    actor.present = false;
     this.simulation.control({ op: "remove", id: body.id });
     this.#byId[body.id] = undefined;
-    this.occupants.delete(body.key);
+    this.actors.delete(body.key);
     this.replicator.remove(replica);
-    if (occupant.isPlayer) this.viewers.splice(this.viewers.indexOf(replica), 1);
+    if (actor.isPlayer) this.viewers.splice(this.viewers.indexOf(replica), 1);
   }
 
   /** Nearest first. */
-  near(point: Point, radius: number): Occupant[] {
+  near(point: Point, radius: number): ZoneActor[] {
     return this.#aoi
       .candidatesNear(point.x, point.y, radius)
-      .map(({ id }) => this.#byId[id] as Occupant)
-      .map((occupant) => ({ occupant, away: distance(point, occupant.position) }))
+      .map(({ id }) => this.#byId[id] as ZoneActor)
+      .map((actor) => ({ actor, away: distance(point, actor.position) }))
       .filter(({ away }) => away <= radius)
       .sort((a, b) => a.away - b.away)
-      .map(({ occupant }) => occupant);
+      .map(({ actor }) => actor);
   }
 
   setCells(cells: readonly Cell[], blocked: boolean): void {
@@ -131,11 +120,9 @@ export class Zone implements OccupantHost {
     const refuge = this.placeFor({}, (x, y) => closing.has(`${x},${y}`));
     const { stopped, pushed } = simulation.setCells({ op: "cells", cells: changing, blocked, refuge });
     this.#options.state.mapVersion = grid.version;
-    this.desk.cellsChangedAtTick = simulation.tick;
-    const frame = this.download.change(changing.map((cell) => ({ ...cell, blocked })));
-    for (const { link } of this.viewers) if (link?.hasMap) link.queueUrgent(frame);
-    for (const { id } of stopped) this.interfered(this.#byId[id] as Occupant, "adjusted");
-    for (const { id } of pushed) this.interfered(this.#byId[id] as Occupant, "teleported");
+    this.#options.events.cellsChanged(changing.map((cell) => ({ ...cell, blocked })));
+    for (const { id } of stopped) this.changedByGame(this.#byId[id] as ZoneActor, "adjusted");
+    for (const { id } of pushed) this.changedByGame(this.#byId[id] as ZoneActor, "teleported");
   }
 
   /** The centre of the cell or spawn asked for if it is free, and otherwise of a free spawn. */
@@ -150,75 +137,45 @@ export class Zone implements OccupantHost {
     return cellCenter(x, y);
   }
 
-  interfered(occupant: Occupant, how: Interference): void {
-    this.desk.interfered(occupant, how);
-    if (how === "teleported") this.#whereabouts.teleported(occupant);
+  changedByGame(actor: ZoneActor, how: GameChange): void {
+    actor.changedAtTick = this.simulation.tick;
+    if (how !== "adjusted") actor.epoch++;
+    actor.owner?.motionChanged(how);
+    if (how === "teleported") this.#cells.teleported(actor);
   }
 
-  /** The first message for the occupant's link, which is ready for patches from then on. */
-  firstState({ replica, epoch }: Occupant): Uint8Array {
-    const link = replica.link as Link;
-    // It shows whatever the game has done to the player so far, so nothing is left to acknowledge.
+  /** The first message for a player's client. It shows whatever the game has done so far. */
+  firstState({ replica }: ZoneActor): Uint8Array {
     this.#showNewLegs();
-    link.heardEpoch = link.toldEpoch = epoch;
-    link.ready = true;
-    const state = this.replicator.firstState(replica);
-    this.#options.counters.bytesSent += state.length;
-    return state;
+    return this.replicator.firstState(replica);
   }
 
-  /** Sends a frame, after whatever waits on the link, without waiting for the end of the tick. */
-  sendNow(link: Link, frame: Uint8Array): void {
-    link.queueUrgent(frame);
-    this.#options.counters.bytesSent += link.flush();
-  }
-
-  /** Call before a game's own message, so that it does not overtake news of what the game did first. */
-  sendNewsOf(occupant: Occupant): void {
-    const { link } = occupant.replica;
-    this.desk.queueMotionIfDue(occupant);
-    if (link?.urgent) this.#options.counters.bytesSent += link.flush();
-  }
-
-  /** One tick: requests, movement, then portals and the game's hooks. */
+  /** One tick: movement, then portals and the game's hooks. */
   step(): void {
-    const { events, counters } = this.#options;
-    this.desk.judgeQueued();
+    const { events } = this.#options;
     this.simulation.step();
-    this.#whereabouts.noteMoves();
-    // Hooks may remove occupants and give their ids to others, so ids are resolved before any runs.
+    this.#cells.noteMoves();
+    // Hooks may remove actors and give their ids to others, so ids are resolved before any runs.
     for (const { id } of this.simulation.arrivals) {
-      const occupant = this.#byId[id] as Occupant;
-      occupant.arrivedInEpoch = occupant.epoch;
-      this.#arrivals.push(occupant);
+      const actor = this.#byId[id] as ZoneActor;
+      actor.arrivedInEpoch = actor.epoch;
+      this.#arrivals.push(actor);
     }
-    this.#whereabouts.reportCells();
-    for (const occupant of this.#arrivals) {
-      if (occupant.present && occupant.arrivedInEpoch === occupant.epoch) events.arrived(occupant);
+    this.#cells.reportCells();
+    for (const actor of this.#arrivals) {
+      if (actor.present && actor.arrivedInEpoch === actor.epoch) events.arrived(actor);
     }
     empty(this.#arrivals);
     events.ticked(this.simulation.tick);
-    counters.ticks++;
   }
 
-  /**
-   * Sends replies and patches, in one write a client. With an interval above 1, a client's patches
-   * wait for its turn unless a reply takes them along, and the clients' turns are spread evenly.
-   */
+  /** Gives each ready sink its patch. With an interval above 1, the sinks' turns to send are spread evenly. */
   publish(patchIntervalTicks = 1): void {
     this.#showNewLegs();
-    this.desk.queueAnswers();
-
     const turn = this.#publishCount++ % patchIntervalTicks;
-    const skips = this.replicator.skipsPatchesUnderLoad;
-    let bytesSent = 0;
-    const deliver: Deliver = ({ id }, link, frame) => {
-      if (link.urgent || skips || id % patchIntervalTicks === turn) bytesSent += link.flush(frame);
-      else if (frame) link.queue(frame);
-    };
-    if (!skips || turn === 0) this.replicator.patch(this.viewers, deliver);
-    else for (const viewer of this.viewers) if (viewer.link) deliver(viewer, viewer.link, undefined);
-    this.#options.counters.bytesSent += bytesSent;
+    this.replicator.patch(this.viewers, ({ id }, sink, patch) =>
+      sink.deliver(patch, id % patchIntervalTicks === turn),
+    );
   }
 
   #showNewLegs(): void {

@@ -35,6 +35,46 @@ export interface Motion {
 
 export type Admission = Result<{ readonly motion: Motion }>;
 
+/** What a request is judged against. */
+export interface Situation {
+  readonly grid: Grid;
+  readonly motion: Motion;
+  /** Where the entity is at the latest finished tick. */
+  readonly now: Waypoint;
+  /** Whether a MoveReq's `clientTimeMs` names the room time at which it starts. */
+  readonly timed: boolean;
+}
+
+export interface Verdict {
+  readonly admission: Admission;
+  /** The tick at which the request asked to take over. */
+  readonly wantedTick: number;
+  /** The tick at which it does. When the two differ, the client has predicted it wrongly. */
+  readonly startTick: number;
+}
+
+export interface MoveRequest {
+  readonly goal: Point;
+  readonly clientTimeMs: number;
+}
+
+export function judgeMove(
+  { grid, motion, now, timed }: Situation,
+  { goal, clientTimeMs }: MoveRequest,
+): Verdict {
+  const { tick } = now;
+  // A signed 32-bit difference, since the field wraps after 49 days.
+  const wantedTick = timed ? tick + Math.floor(((clientTimeMs - tick * TICK_MS) | 0) / TICK_MS) : tick;
+  const startTick = Math.min(Math.max(wantedTick, tick), tick + MAX_LEAD_TICKS);
+  return { admission: admitMove(grid, motion, now, goal, startTick), wantedTick, startTick };
+}
+
+export function judgeClaim({ grid, motion, now }: Situation, { packet }: { packet: PathPacket }): Verdict {
+  const wantedTick = packet.startTick + (packet.points[0]?.tick ?? 0);
+  const startTick = Math.max(wantedTick, now.tick);
+  return { admission: admitClaim(grid, motion, now, packet), wantedTick, startTick };
+}
+
 /** Where the motion is at `tick`, as a place that it can walk on from. */
 export function standpoint(grid: Grid, motion: Motion, tick: number): Waypoint {
   const waypoint = waypointAt(motion.track, tick, motion.speed);

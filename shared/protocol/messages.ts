@@ -17,8 +17,6 @@ export const MessageType = {
 /** The high byte of every type above. */
 export const TRUESTEP_TYPES = 0x02;
 
-export type RequestType = typeof MessageType.MoveReq | typeof MessageType.PathClaim;
-
 /** WebSocket close codes with which a room says why it let a client go. */
 export const LeaveCode = {
   Replaced: 4101,

@@ -1,6 +1,8 @@
 import type { Point } from "../math/geometry.js";
+import type { MoveRequest } from "../movement/admission.js";
 import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";
+import type { RequestCodec } from "./request-codec.js";
 
 export const MOVE_REQ_BYTES = 20;
 /** Copying a request is cheaper than making a view of it. */
@@ -26,3 +28,9 @@ export function decodeMoveReq(
     clientTimeMs: scratch.getUint32(16),
   };
 }
+
+export const moveReqCodec: RequestCodec<MoveRequest> = {
+  decode: decodeMoveReq,
+  echo: ({ clientTimeMs }) => clientTimeMs,
+  trim: (payload) => payload.subarray(0, MOVE_REQ_BYTES),
+};

@@ -1,7 +1,9 @@
 import CRC32 from "crc-32";
+import { MAX_CLAIM_POINTS } from "../movement/admission.js";
 import type { PathPacket, PathPoint } from "../movement/path-packet.js";
 import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";
+import type { RequestCodec } from "./request-codec.js";
 
 const HEADER_BYTES = 12;
 const POINT_BYTES = 6;
@@ -54,3 +56,19 @@ export function decodePathPacket(bytes: Uint8Array): Result<{ readonly packet: P
 function checksumOf(packet: Uint8Array): number {
   return CRC32.buf(packet.subarray(0, packet.length - CHECKSUM_BYTES)) >>> 0;
 }
+
+const TOO_MANY_POINTS = Array.from({ length: MAX_CLAIM_POINTS + 1 }, () => ({ x: 0, y: 0, tick: 0 }));
+/** Zeros are a claim of no points, which has 16 bytes and a checksum that is not zero. */
+const BAD_CHECKSUM = new Uint8Array(16);
+const BAD_LENGTH = new Uint8Array(17);
+
+export const pathClaimCodec: RequestCodec<{ readonly packet: PathPacket }> = {
+  decode: decodePathPacket,
+  echo: ({ packet }) => packet.pathId,
+  trim(payload) {
+    if (payload.length < HEADER_BYTES + TOO_MANY_POINTS.length * POINT_BYTES + CHECKSUM_BYTES) return payload;
+    const claim = decodePathPacket(payload);
+    if (claim.ok) return encodePathPacket({ ...claim.packet, points: TOO_MANY_POINTS });
+    return claim.reason === "BadLength" ? BAD_LENGTH : BAD_CHECKSUM;
+  },
+};

@@ -1,5 +1,5 @@
 import type { Cell, Point } from "../math/geometry.js";
-import type { RequestType } from "../protocol/messages.js";
+import type { RequestType } from "./requests.js";
 
 // Recordings store these. Changing a field or its meaning needs a new recording format version.
 
@@ -24,7 +24,7 @@ export interface RequestCommand {
   /** Whether a MoveReq's `clientTimeMs` names the room time at which it starts. */
   readonly timed: boolean;
   /** Whether it was sent before the client knew that the game had moved or stopped its entity. */
-  readonly overtaken: boolean;
+  readonly stale: boolean;
 }
 
 export interface CellsCommand {

@@ -1,43 +1,66 @@
-import type { Grid } from "../map/grid.js";
-import { type Admission, admitClaim, admitMove, MAX_LEAD_TICKS, type Motion } from "../movement/admission.js";
-import type { Waypoint } from "../movement/track.js";
+import { judgeClaim, judgeMove, type Situation, type Verdict } from "../movement/admission.js";
 import { MessageType } from "../protocol/messages.js";
-import { decodeMoveReq } from "../protocol/move-req.js";
-import { decodePathPacket } from "../protocol/path-packet.js";
-import { TICK_MS } from "../time/ticks.js";
-import type { RequestCommand } from "./commands.js";
+import { moveReqCodec } from "../protocol/move-req.js";
+import { pathClaimCodec } from "../protocol/path-packet.js";
+import type { RequestCodec } from "../protocol/request-codec.js";
 
-export interface Judgement {
-  readonly admission: Admission;
-  /** What the reply echoes. */
+/** Every type of request. The room, the client's predictor and recordings all go by this table. */
+export const REQUEST_KINDS = {
+  [MessageType.MoveReq]: kind("MoveReq", moveReqCodec, judgeMove, MessageType.MoveResp),
+  [MessageType.PathClaim]: kind("PathClaim", pathClaimCodec, judgeClaim, MessageType.PathResp),
+};
+
+export type RequestType = keyof typeof REQUEST_KINDS;
+export type RequestName = (typeof REQUEST_KINDS)[RequestType]["name"];
+
+/** In the order of their numbers. Recordings store a type by its place here, so a new one takes a higher number. */
+export const REQUEST_TYPES = Object.keys(REQUEST_KINDS).map(Number) as RequestType[];
+
+export interface Judgement extends Verdict {
+  /** What the reply echoes; 0 when the payload could not be decoded. */
   readonly echo: number;
-  /** The tick at which the request asked to take over. */
-  readonly wantedTick: number;
-  /** The tick at which it does. When the two differ, the client has predicted it wrongly. */
-  readonly startTick: number;
 }
 
-/** Decodes and judges a request without changing anything. */
-export function judgeRequest(
-  grid: Grid,
-  motion: Motion,
-  now: Waypoint,
-  { type, payload, timed }: Pick<RequestCommand, "type" | "payload" | "timed">,
-): Judgement {
-  const { tick } = now;
-  if (type === MessageType.MoveReq) {
-    const move = decodeMoveReq(payload);
-    if (!move.ok) return { admission: move, echo: 0, wantedTick: tick, startTick: tick };
-    // A signed 32-bit difference, since the field wraps after 49 days.
-    const wantedTick = timed ? tick + Math.floor(((move.clientTimeMs - tick * TICK_MS) | 0) / TICK_MS) : tick;
-    const startTick = Math.min(Math.max(wantedTick, tick), tick + MAX_LEAD_TICKS);
-    const admission = admitMove(grid, motion, now, move.goal, startTick);
-    return { admission, echo: move.clientTimeMs, wantedTick, startTick };
-  }
-  const claim = decodePathPacket(payload);
-  if (!claim.ok) return { admission: claim, echo: 0, wantedTick: tick, startTick: tick };
-  const { packet } = claim;
-  const wantedTick = packet.startTick + (packet.points[0]?.tick ?? 0);
-  const admission = admitClaim(grid, motion, now, packet);
-  return { admission, echo: packet.pathId, wantedTick, startTick: Math.max(wantedTick, tick) };
+export interface RequestKind<Name extends string> {
+  /** What refusals call it. */
+  readonly name: Name;
+  readonly replyType: number;
+  /** Decodes and judges a request without changing anything. */
+  judge(situation: Situation, payload: Uint8Array): Judgement;
+  /** For a request that is answered without being judged. */
+  echoOf(payload: Uint8Array): number;
+  trim(payload: Uint8Array): Uint8Array;
+}
+
+export function isRequestType(type: number): type is RequestType {
+  return type in REQUEST_KINDS;
+}
+
+/** The name of the request that a message of this type answers, if it is a reply. */
+export function requestAnsweredBy(replyType: number): RequestName | undefined {
+  return Object.values(REQUEST_KINDS).find((candidate) => candidate.replyType === replyType)?.name;
+}
+
+function kind<Name extends string, Request>(
+  name: Name,
+  codec: RequestCodec<Request>,
+  rule: (situation: Situation, request: Request) => Verdict,
+  replyType: number,
+): RequestKind<Name> {
+  return {
+    name,
+    replyType,
+    trim: codec.trim,
+    judge(situation, payload) {
+      const request = codec.decode(payload);
+      const { tick } = situation.now;
+      if (!request.ok) return { admission: request, echo: 0, wantedTick: tick, startTick: tick };
+      const { admission, wantedTick, startTick } = rule(situation, request);
+      return { admission, echo: codec.echo(request), wantedTick, startTick };
+    },
+    echoOf(payload) {
+      const request = codec.decode(payload);
+      return request.ok ? codec.echo(request) : 0;
+    },
+  };
 }

@@ -17,7 +17,7 @@ import { World } from "../movement/world.js";
 import { TICK_SECONDS } from "../time/ticks.js";
 import { Body } from "./body.js";
 import type { AddCommand, BodyCommand, CellsCommand, Command, RequestCommand } from "./commands.js";
-import { type Judgement, judgeRequest } from "./requests.js";
+import { type Judgement, REQUEST_KINDS } from "./requests.js";
 
 /** Hears every input in order. Feeding the same to a copy of the simulation gives the same positions. */
 export interface Journal {
@@ -106,9 +106,12 @@ export class Simulation {
   request(command: RequestCommand): Judgement {
     this.journal?.command(command);
     const body = this.#body(command.id);
-    const judgement = judgeRequest(this.grid, body.motion, body.now(this.tick), command);
+    const judgement = REQUEST_KINDS[command.type].judge(
+      { grid: this.grid, motion: body.motion, now: body.now(this.tick), timed: command.timed },
+      command.payload,
+    );
     if (!judgement.admission.ok) return judgement;
-    if (command.overtaken) return { ...judgement, admission: failure("Discontinuous") };
+    if (command.stale) return { ...judgement, admission: failure("Discontinuous") };
 
     body.motion = judgement.admission.motion;
     // A request that starts later leaves the current leg true until then, so observers hear nothing yet.

@@ -2,8 +2,8 @@ import type { Cell, Point } from "../../shared/math/geometry.js";
 import type { Motion } from "../../shared/movement/admission.js";
 import type { Leg } from "../../shared/movement/leg.js";
 import type { Waypoint } from "../../shared/movement/track.js";
-import { MessageType } from "../../shared/protocol/messages.js";
 import type { Command } from "../../shared/simulation/commands.js";
+import { REQUEST_TYPES } from "../../shared/simulation/requests.js";
 import type { BodySnapshot, Snapshot } from "../../shared/simulation/snapshot.js";
 import * as field from "./codec.js";
 
@@ -96,10 +96,10 @@ export const recordCodec = field.union<RecordingRecord>({
   add: { ...identity, at: point, speed, allowance: field.f64 },
   request: {
     id,
-    type: field.oneOf([MessageType.MoveReq, MessageType.PathClaim]),
+    type: field.oneOf(REQUEST_TYPES),
     payload: field.bytes,
     timed: field.flag,
-    overtaken: field.flag,
+    stale: field.flag,
   },
   cells: { cells: field.list(cell), blocked: field.flag, refuge: point },
   remove: { id },

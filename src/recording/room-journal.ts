@@ -2,6 +2,7 @@ import type { Log } from "../../rooms/base/log.js";
 import type { GameMap } from "../../shared/map/game-map.js";
 import type { Cell } from "../../shared/math/geometry.js";
 import type { Command } from "../../shared/simulation/commands.js";
+import { REQUEST_KINDS } from "../../shared/simulation/requests.js";
 import type { Journal, Simulation } from "../../shared/simulation/simulation.js";
 import { takeSnapshot } from "../../shared/simulation/snapshot.js";
 import { TICK_HZ, TICK_MS } from "../../shared/time/ticks.js";
@@ -10,7 +11,6 @@ import { Output } from "./codec.js";
 import { fileNameFor } from "./folder.js";
 import { type EndReason, type RecordingRecord, recordCodec } from "./records.js";
 import type { Spool, SpooledFile } from "./spool.js";
-import { trimmedPayload } from "./trim-request.js";
 
 /** What a crash can lose. */
 const BLOCK_TICKS = TICK_HZ;
@@ -57,7 +57,11 @@ export class RoomJournal implements Journal {
       // A room in which nothing has happened has no file.
       if (!this.#file && this.#retryTick === undefined) this.#begin();
       if (!this.#file) return;
-      this.#write(command.op === "request" ? { ...command, payload: trimmedPayload(command) } : command);
+      this.#write(
+        command.op === "request"
+          ? { ...command, payload: REQUEST_KINDS[command.type].trim(command.payload) }
+          : command,
+      );
     });
     if (command.op !== "cells") return;
     for (const { x, y } of command.cells) {

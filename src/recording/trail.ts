@@ -3,7 +3,7 @@ import { MessageType } from "../../shared/protocol/messages.js";
 import { decodeMoveReq } from "../../shared/protocol/move-req.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { Command, RequestCommand } from "../../shared/simulation/commands.js";
-import type { Judgement } from "../../shared/simulation/requests.js";
+import { type Judgement, REQUEST_KINDS } from "../../shared/simulation/requests.js";
 import { cellText, foldName, printable, quote } from "../maps/wording.js";
 import type { Moment, ReplayEvent, ReplayListener } from "./replay.js";
 
@@ -69,9 +69,9 @@ function commandText(body: Body, command: Command, judgement: Judgement | undefi
 
 function refusalText(request: RequestCommand, { admission, echo }: Judgement): string | undefined {
   if (admission.ok) return undefined;
-  const excuse = request.overtaken ? " (sent before it knew that the game had moved or stopped it)" : "";
-  if (request.type === MessageType.PathClaim)
-    return `refused PathClaim ${echo}: ${admission.reason}${excuse}`;
+  const excuse = request.stale ? " (sent before it knew that the game had moved or stopped it)" : "";
+  if (request.type !== MessageType.MoveReq)
+    return `refused ${REQUEST_KINDS[request.type].name} ${echo}: ${admission.reason}${excuse}`;
   const move = decodeMoveReq(request.payload);
   return `refused MoveReq${move.ok ? ` to ${place(move.goal)}` : ""}: ${admission.reason}${excuse}`;
 }

@@ -31,9 +31,11 @@ export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpO
     const stalled = [...host.rooms].some(({ lastTickAtMs }) => host.nowMs() - lastTickAtMs > STALL_MS);
     const stopping = matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN;
     const status = stopping ? "stopping" : stalled ? "stalled" : "ok";
-    response
-      .status(status === "ok" ? 200 : 503)
-      .json({ status, store: host.roster.saver.failing ? "failing" : "ok" });
+    response.status(status === "ok" ? 200 : 503).json({
+      status,
+      store: host.leases.saver.failing ? "failing" : "ok",
+      ...(host.channels.failures.maps.length > 0 && { rooms: "failing" }),
+    });
   });
   app.use("/metrics", operatorsOnly);
   app.get("/metrics", async (_request, response) => {

@@ -70,7 +70,7 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
       },
     });
   perRoom("players", "Players on the map", ({ zone }) => zone.viewers.length);
-  perRoom("npcs", "NPCs on the map", ({ zone }) => zone.occupants.size - zone.viewers.length);
+  perRoom("npcs", "NPCs on the map", ({ zone }) => zone.actors.size - zone.viewers.length);
   perRoom(
     "patch_interval_ticks",
     "Ticks between patches; above 1 when overloaded",
@@ -86,7 +86,7 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
         this.set(read());
       },
     });
-  gauge("truestep_store_failing", "1 while players cannot be saved", () => Number(host.roster.saver.failing));
+  gauge("truestep_store_failing", "1 while players cannot be saved", () => Number(host.leases.saver.failing));
   gauge("process_resident_memory_bytes", "Resident memory", () => process.memoryUsage.rss());
   gauge("nodejs_heap_size_used_bytes", "JavaScript heap in use", () => process.memoryUsage().heapUsed);
   return registry;

@@ -3,7 +3,7 @@ import { matchMaker, type Server } from "@colyseus/core";
 import type { Express } from "express";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { createLog, throttled } from "../../rooms/base/log.js";
-import { cancelUnusedSeats } from "../../rooms/colyseus/workarounds.js";
+import { cancelUnusedSeats } from "../../rooms/colyseus/seats.js";
 import type { WorldHost } from "../../rooms/host.js";
 import { hasOwnOnAuth } from "../../rooms/matchmaking/identity.js";
 import { type MountedWorld, mountWorld, type WorldOptions } from "../../rooms/mount.js";

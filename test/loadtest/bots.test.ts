@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { FrameReader, Opcode } from "../../loadtest/bots/frame-reader.js";
 import { ViewCheck } from "../../loadtest/bots/view-check.js";
 import { GAITS, Walker } from "../../loadtest/bots/walker.js";
-import { frameOf, pingFrame } from "../../rooms/session/frames.js";
+import { frameOf, pingFrame } from "../../rooms/colyseus/frames.js";
 import { cellCenter, cellOf, distance } from "../../shared/math/geometry.js";
 import { seededRandom } from "../../shared/math/random.js";
 import { allowanceCap } from "../../shared/movement/track.js";
@@ -75,7 +75,7 @@ describe.each(GAITS)("a walker with the gait %s", (gait) => {
             id: 0,
             ...request,
             timed: true,
-            overtaken: false,
+            stale: false,
           });
           verdicts.add(admission.ok ? "Ok" : admission.reason);
         }

@@ -66,7 +66,7 @@ export async function recording({ folder = tempFolder(), ...options } = {}) {
           });
         },
         request: (id, type, payload, fields = {}) =>
-          simulation.request({ op: "request", id, type, payload, timed: false, overtaken: false, ...fields }),
+          simulation.request({ op: "request", id, type, payload, timed: false, stale: false, ...fields }),
         step(ticks = 1) {
           for (let count = 0; count < ticks; count++) {
             clock.unixMs += TICK_MS;
@@ -107,7 +107,7 @@ export function meddle(room, random) {
       claim,
       claim,
       () => move({ timed: true }),
-      () => move({ overtaken: random() < 0.5 }),
+      () => move({ stale: random() < 0.5 }),
       control({ op: "speed", speed: 5 + random() * 60 }),
       control({ op: "root", rooted: random() < 0.3 }),
       control({ op: "teleport", to: { x: 1 + random() * 90, y: 1 + random() * 6 } }),

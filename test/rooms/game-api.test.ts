@@ -379,7 +379,7 @@ test("a game's message does not overtake the teleport before it", async () => {
   const arrival = new Promise((resolve) => player.on("arrive", resolve));
   player.onMessage("go", (point) => player.moveTo(point));
   const actor = server.room().actors.get(player.id);
-  await until(() => actor.replica.link.predicts);
+  await until(() => actor.owner.predicts);
   actor.teleport(cellCenter(9, 2));
   actor.client.send("go", cellCenter(10, 2));
   expect(await arrival).toEqual(cellCenter(10, 2));

@@ -231,7 +231,7 @@ test("a client gets one write a tick, and none when there is no news", async () 
   const server = await testServer({ maps: [yard] });
   const ada = await server.join();
   await server.step();
-  const { wire } = server.room().actors.get(ada.id).replica.link;
+  const { wire } = server.room().actors.get(ada.id).owner;
   const write = wire.write.bind(wire);
   let writes = 0;
   wire.write = (frames) => {

@@ -2,11 +2,9 @@ import { Protocol } from "@colyseus/core";
 import { $changes, Reflection, StateView, schema, t } from "@colyseus/schema";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { Counters } from "../../rooms/base/counters.js";
+import { socketlessZone } from "../../loadtest/bench/offline/socketless-zone.js";
+import { payloadsOf } from "../../rooms/colyseus/frames.js";
 import { tunedObstacle } from "../../rooms/replication/shape.js";
-import { payloadsOf } from "../../rooms/session/frames.js";
-import { Link } from "../../rooms/session/send-queue.js";
-import { Zone } from "../../rooms/zone/zone.js";
 import { distance, Grid, legPosition } from "../../shared/index.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
 import { defineMapState, Entity } from "../../src/index.js";
@@ -40,50 +38,47 @@ function stage({
   aoiBlockCells = 4,
   map = { ...openMap("field", 1, 1), grid: new Grid(40, 40, undefined, { x: -20, y: -20 }) },
 }) {
-  const events = new Proxy({}, { get: () => () => {} });
-  const zone = new Zone({
-    map,
-    state,
-    aoiBlockCells,
-    tuned,
-    counters: new Counters(),
-    random: () => 0,
-    events,
-  });
+  const time = { patchIntervalTicks: 1 };
+  const served = socketlessZone({ map, state, aoiBlockCells, tuned, time });
+  const { zone } = served;
   const decoders = new Map();
-  const connect = (occupant) => {
-    const known = decoders.get(occupant.id);
+  const connect = (actor) => {
+    const known = decoders.get(actor.id);
     const decoder = known ?? Reflection.decode(zone.replicator.handshake());
-    decoders.set(occupant.id, decoder);
+    decoders.set(actor.id, decoder);
     const write = (frames) => {
       for (const message of payloadsOf(frames))
         if (message[0] === Protocol.ROOM_STATE_PATCH) decoder.decode(message, { offset: 1 });
     };
-    occupant.replica.link = new Link({ write, backlogBytes: 0, carriesPings: false }, occupant.epoch);
-    decoder[known ? "decodeResync" : "decode"](zone.firstState(occupant), { offset: 1 });
+    const session = served.openSession(actor, { write, backlogBytes: 0, carriesPings: false });
+    decoder[known ? "decodeResync" : "decode"](session.firstState(), { offset: 1 });
   };
   const add = (key, at, isPlayer = true) =>
     zone.add({ key, name: `name of ${key}`, isPlayer, at, speed: 90, allowance: 0 });
-  return { zone, state, add, connect, viewOf: (id) => decoders.get(id).state };
+  return { served, time, zone, state, add, connect, viewOf: (id) => decoders.get(id).state };
 }
 
 /** The same seed makes the same things happen on any stage. */
-function* randomLife({ zone, state, add, connect }, seed, changeFields) {
+function* randomLife({ served, zone, state, add, connect }, seed, changeFields) {
   const random = seededRandom(seed);
   const anywhere = () => ({ x: random() * 310 - 155, y: random() * 310 - 155 });
+  const remove = (actor) => {
+    served.closeSession(actor);
+    zone.remove(actor);
+  };
   for (let count = 0; ; ) {
     for (let actions = Math.floor(random() * 6); actions > 0; actions--) {
-      const someone = pick([...zone.occupants.values()], random);
+      const someone = pick([...zone.actors.values()], random);
       const roll = random();
-      if (!someone || (roll < 0.25 && zone.occupants.size < 25)) {
-        const occupant = add(`key${count++}`, anywhere(), random() < 0.8);
-        if (occupant.isPlayer && random() < 0.7) connect(occupant);
-      } else if (roll < 0.33) zone.remove(someone);
+      if (!someone || (roll < 0.25 && zone.actors.size < 25)) {
+        const actor = add(`key${count++}`, anywhere(), random() < 0.8);
+        if (actor.isPlayer && random() < 0.7) connect(actor);
+      } else if (roll < 0.33) remove(someone);
       else if (roll < 0.55) someone.walkTo(anywhere());
       else if (roll < 0.65) someone.teleport(anywhere());
       else if (roll < 0.68) someone.stop();
-      else if (roll < 0.72) someone.replica.link = undefined;
-      else if (roll < 0.82) someone.isPlayer && !someone.replica.link && connect(someone);
+      else if (roll < 0.72) served.closeSession(someone);
+      else if (roll < 0.82) someone.isPlayer && !someone.owner && connect(someone);
       else changeFields(someone.entity, state, random);
     }
     zone.step();
@@ -112,10 +107,10 @@ function expectTrueView({ zone, state, viewOf }, viewer, blockUnits) {
   const { entities, ...shared } = viewOf(viewer.id).toJSON();
   const { entities: _all, ...serverShared } = state.toJSON();
   expect(shared).toEqual(serverShared);
-  expect(Object.keys(entities).filter((id) => !zone.occupants.has(id))).toEqual([]);
+  expect(Object.keys(entities).filter((id) => !zone.actors.has(id))).toEqual([]);
   const margin = Math.min(12, blockUnits / 4);
   const blocksOf = (units) => [-margin, margin].map((shift) => Math.floor((units + shift) / blockUnits));
-  for (const other of zone.occupants.values()) {
+  for (const other of zone.actors.values()) {
     const gaps = ["x", "y"].map((axis) =>
       blocksOf(viewer.position[axis]).flatMap((own) =>
         blocksOf(other.position[axis]).map((theirs) => Math.abs(own - theirs)),
@@ -132,7 +127,7 @@ function expectTrueView({ zone, state, viewOf }, viewer, blockUnits) {
   }
 }
 
-const connected = ({ zone }) => [...zone.occupants.values()].filter(({ replica }) => replica.link);
+const connected = ({ zone }) => [...zone.actors.values()].filter(({ owner }) => owner);
 
 test("the tuned and the stock encoding give every client the server's state, through everything that can happen", () => {
   let compared = 0;
@@ -211,11 +206,11 @@ describe.each([true, false])("tuned: %s", (tuned) => {
       zone.simulation.bodies.length,
     ];
     const visit = (key) => {
-      const occupant = add(key, { x: 4, y: 4 });
-      connect(occupant);
-      expect(occupant.replica.view instanceof StateView).toBe(!tuned);
+      const actor = add(key, { x: 4, y: 4 });
+      connect(actor);
+      expect(actor.replica.view instanceof StateView).toBe(!tuned);
       zone.publish();
-      zone.remove(occupant);
+      zone.remove(actor);
       zone.publish();
     };
     visit("first");
@@ -228,14 +223,15 @@ describe.each([true, false])("tuned: %s", (tuned) => {
   test.each([2, 3])(
     "with a patch every %d ticks, a client is written to that often and misses nothing",
     (interval) => {
-      const { zone, add, connect, viewOf } = stage({ tuned, state: new HeroState() });
+      const { served, time, zone, add, connect, viewOf } = stage({ tuned, state: new HeroState() });
+      time.patchIntervalTicks = interval;
       const [watcher, npc] = [add("watcher", { x: 4, y: 4 }), add("npc", { x: 4, y: 4 }, false)];
       connect(watcher);
-      const write = vi.spyOn(watcher.replica.link.wire, "write");
+      const write = vi.spyOn(watcher.owner.wire, "write");
       for (let tick = 0; tick <= 60; tick++) {
         npc.entity.hp = tick;
         zone.step();
-        zone.publish(interval);
+        if (!served.skipPatch()) served.publish();
       }
       expect(write).toHaveBeenCalledTimes(60 / interval + 1);
       expect(viewOf("watcher").entities.get("npc").hp).toBe(60);
@@ -245,16 +241,16 @@ describe.each([true, false])("tuned: %s", (tuned) => {
 
 test("a leg is within 1/16 unit at the far corner of the largest map, after years of ticks", () => {
   const map = { ...openMap("far", 1, 1), grid: new Grid(8, 8, undefined, { x: 32_760, y: -32_768 }) };
-  const { zone, add, connect, viewOf } = stage({ tuned: true, state: new HeroState(), map });
+  const { served, zone, add, connect, viewOf } = stage({ tuned: true, state: new HeroState(), map });
   zone.simulation.tick = 2 ** 31 + 5;
   const walker = add("walker", { x: 262_100.123, y: -262_120.456 });
   connect(walker);
   const payload = new Uint8Array(20);
   new DataView(payload.buffer).setFloat64(0, 262_115.789);
   new DataView(payload.buffer).setFloat64(8, -262_111.111);
-  zone.desk.queue(walker, walker.replica.link, 0x0201, payload, false);
+  walker.owner.receive(0x0201, payload, false);
   for (let tick = 0; tick < 6; tick++) {
-    zone.step();
+    served.step();
     zone.publish();
     expect(
       distance(legPosition(viewOf("walker").entities.get("walker"), zone.simulation.tick), walker.position),
@@ -271,7 +267,7 @@ test("a change is encoded once however many see it, and costs nothing for those 
   );
   groups.flat().forEach(connect);
   zone.publish();
-  const [near, far] = groups.map((group) => group.map(({ replica }) => vi.spyOn(replica.link.wire, "write")));
+  const [near, far] = groups.map((group) => group.map(({ owner }) => vi.spyOn(owner.wire, "write")));
   const encodings = vi.spyOn(npc.entity[$changes], "forEachWithCtx");
 
   npc.entity.hp = 7;

@@ -61,7 +61,7 @@ describeWithRedis("the Redis store", () => {
     async (what) => {
       const redis = await testRedis();
       const server = await testServer({ maps, redis: redis.url });
-      const { saver } = server.host.roster;
+      const { saver } = server.host.leases;
       const inTown = await server.join({ guestKey });
       await saver.flush();
       if (what === "an older copy") await run(redis, ["SAVE"]);

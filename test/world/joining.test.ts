@@ -175,7 +175,7 @@ describe("channels", () => {
       .map(({ reason }) => `${reason.code} ${reason.message}`);
     expect(refusals).toEqual(Array(3).fill('503 "town" is full'));
     const rooms = [...server.host.rooms].filter(({ map }) => map.name === "town");
-    expect(rooms.map(({ channel, zone }) => [channel, zone.occupants.size])).toEqual(
+    expect(rooms.map(({ channel, zone }) => [channel, zone.actors.size])).toEqual(
       Array.from({ length: 8 }, (_, index) => [index + 1, 2]),
     );
   });

@@ -92,7 +92,7 @@ test("a transfer that is halfway through gives way to a login", async () => {
   const second = await server.join({ guestKey });
   claims.open();
   expect(await arrival).toMatchObject({ code: JoinErrorCode.Replaced });
-  await server.host.roster.saver.flush();
+  await server.host.leases.saver.flush();
   expect(everyone(server)).toMatchObject([{ id: second.id, map: "town" }]);
 });
 
@@ -104,7 +104,7 @@ test("a rejoin gives way to a newer login, even with a seat from before it", asy
   const phone = await server.join({ guestKey, login: "phone" });
   await expect(takeSeat(server, seat)).rejects.toMatchObject({ code: JoinErrorCode.Replaced });
   await expect(server.join(comingBack)).rejects.toMatchObject({ code: JoinErrorCode.Replaced });
-  await server.host.roster.saver.flush();
+  await server.host.leases.saver.flush();
   expect(everyone(server)).toMatchObject([{ id: phone.id }]);
 });
 

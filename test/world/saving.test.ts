@@ -78,7 +78,7 @@ describe("a store in trouble", () => {
     const server = await testServer({ maps, store: troubled.store });
     const ada = await server.join({ guestKey });
     await walk(server, ada, 20, 30);
-    await server.host.roster.saver.flush();
+    await server.host.leases.saver.flush();
     return { ...troubled, server, ada };
   }
 
@@ -89,7 +89,7 @@ describe("a store in trouble", () => {
       await ada.room.leave();
       before[method] = failure;
       await expect(server.join({ guestKey })).rejects.toMatchObject(TRY_AGAIN);
-      await server.host.roster.saver.flush();
+      await server.host.leases.saver.flush();
       expect([everyone(server), await storedY(real), logged(server, "reading a player failed")]).toEqual([
         [],
         30,
@@ -121,7 +121,7 @@ describe("a store in trouble", () => {
     Object.assign(before, { claim: hang.wait, save: hang.wait });
     await walk(server, ada, 20, 40);
     const refusal = expect(server.join({ guestKey })).rejects.toMatchObject(TRY_AGAIN);
-    expect(await server.host.roster.saver.flush()).toBe(false);
+    expect(await server.host.leases.saver.flush()).toBe(false);
     await refusal;
     expect(logged(server, "saving players failed")).toBe(true);
     await walk(server, ada, 20, 50);
@@ -146,7 +146,7 @@ describe("a store in trouble", () => {
     const record = { map: "town", x: 60, y: 60, allowance: 0, savedAtMs: Date.now() };
     await real.save([{ playerId: guestId(), holder: "elsewhere", record, release: true }]);
     await walk(server, ada, 20, 40);
-    await server.host.roster.saver.flush();
+    await server.host.leases.saver.flush();
     expect([everyone(server), await storedY(real)]).toEqual([[], 60]);
   });
 });

@@ -22,7 +22,7 @@ export const CAVE_LANDING = { x: 68, y: 68 };
 /** Every player's entity on the server. */
 export function everyone(server) {
   return [...server.host.rooms].flatMap((room) =>
-    [...room.zone.occupants.values()].map(({ id, position: { x, y } }) => ({ id, map: room.map.name, x, y })),
+    [...room.zone.actors.values()].map(({ id, position: { x, y } }) => ({ id, map: room.map.name, x, y })),
   );
 }
 

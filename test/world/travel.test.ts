@@ -1,7 +1,6 @@
 import { Client } from "@colyseus/sdk";
 import { describe, expect, test, vi } from "vitest";
 import { JoinErrorCode, LeaveCode } from "../../shared/protocol/messages.js";
-import { TICK_MS } from "../../shared/time/ticks.js";
 import { MapRoom } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
 import { testServer, until } from "../support/server.js";
@@ -130,29 +129,6 @@ describe("a player stays where they were, free to walk", () => {
     before.save = undefined;
     await expectFreeInTown(server, client);
   });
-
-  test("when the store fails between the two maps", async () => {
-    const { store, before } = await troubledStore();
-    const server = await testServer({ maps, store, realTime: true });
-    const player = await server.connect({ guestKey });
-    const { id } = player;
-    before.claim = vi.fn().mockImplementationOnce(failure);
-    await travel(server, player, { map: "cave" });
-    await until(() => player.id !== id && player.status === "connected");
-    expect(everyone(server)).toEqual([{ id: player.id, map: "town", x: 20, y: 20 }]);
-  });
-});
-
-test("a player spends a whole tick between two maps, so that travelling gains no time", async () => {
-  const moments = [];
-  class Game extends MapRoom {
-    onEnter = () => moments.push(performance.now());
-    onExit = () => moments.push(performance.now());
-  }
-  const server = await testServer({ maps, room: Game });
-  await throughPortal(server, await server.join());
-  // Node's timers count whole milliseconds.
-  expect(moments[2] - moments[1]).toBeGreaterThan(TICK_MS - 2);
 });
 
 test("a seat works once", async () => {

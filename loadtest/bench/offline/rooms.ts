@@ -1,10 +1,4 @@
 import { type Client, ClientState, getMessageBytes, Protocol, SchemaSerializer } from "@colyseus/core";
-import { Counters } from "../../../rooms/base/counters.js";
-import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/base/defaults.js";
-import { PlainMapState } from "../../../rooms/replication/state.js";
-import { Inbox } from "../../../rooms/session/client-session.js";
-import { Link } from "../../../rooms/session/send-queue.js";
-import { Zone } from "../../../rooms/zone/zone.js";
 import type { Motion } from "../../../shared/movement/admission.js";
 import { HELLO_PREDICTS } from "../../../shared/protocol/control.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
@@ -13,6 +7,7 @@ import type { WalkRequest } from "../../bots/walker.js";
 import { BaselineGame } from "../servers/baseline.js";
 import { motionAtSpawn } from "../servers/paced-room.js";
 import type { Stage } from "../workload.js";
+import { socketlessZone } from "./socketless-zone.js";
 
 export interface OfflinePlayer {
   readonly motion: Motion;
@@ -30,18 +25,8 @@ export interface OfflineRoom {
 }
 
 export function offlineZone({ map, random }: Stage): OfflineRoom {
-  const ignore = (): void => {};
-  const counters = new Counters();
-  const zone = new Zone({
-    map,
-    state: new PlainMapState(),
-    aoiBlockCells: DEFAULT_AOI_BLOCK_CELLS,
-    tuned: true,
-    counters,
-    random,
-    events: { refused: ignore, changedCell: ignore, enteredPortal: ignore, arrived: ignore, ticked: ignore },
-  });
-  const inbox = new Inbox(zone, { exactTick: () => zone.simulation.tick, patchIntervalTicks: 1 });
+  const served = socketlessZone({ map, random });
+  const { zone, counters } = served;
   let bytes = 0;
   const write = (frames: Uint8Array): void => {
     bytes += frames.length;
@@ -50,18 +35,18 @@ export function offlineZone({ map, random }: Stage): OfflineRoom {
     join(key, name) {
       const { track, speed } = motionAtSpawn(map, random, zone.simulation.tick);
       const [{ x, y, allowance }] = track;
-      const occupant = zone.add({ key, name, isPlayer: true, at: { x, y }, speed, allowance });
-      occupant.replica.link = new Link({ write, backlogBytes: 0, carriesPings: true }, occupant.epoch);
-      zone.firstState(occupant);
-      inbox.receive(occupant, MessageType.Hello, Uint8Array.of(HELLO_PREDICTS), false);
+      const actor = zone.add({ key, name, isPlayer: true, at: { x, y }, speed, allowance });
+      const session = served.openSession(actor, { write, backlogBytes: 0, carriesPings: true });
+      session.firstState();
+      session.receive(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS), false);
       return {
-        motion: occupant.body.motion,
-        send: ({ type, payload }) => inbox.receive(occupant, type, payload, false),
+        motion: actor.body.motion,
+        send: ({ type, payload }) => session.receive(type, payload, false),
       };
     },
     tick() {
-      zone.step();
-      zone.publish();
+      served.step();
+      served.publish();
     },
     bytesWritten: () => bytes,
     refusals: () => totalOf(counters.replies) - counters.replies.Ok,

@@ -5,10 +5,10 @@ import { Aoi, AoiMember, type BlockKey } from "../../../rooms/replication/aoi.js
 import type { GameMap } from "../../../shared/map/game-map.js";
 import type { Random } from "../../../shared/math/random.js";
 import type { Motion } from "../../../shared/movement/admission.js";
-import { MessageType, type RequestType, viewOf } from "../../../shared/protocol/messages.js";
+import { MessageType, viewOf } from "../../../shared/protocol/messages.js";
 import { REPLY_BYTES, writeReply } from "../../../shared/protocol/reply.js";
 import type { Body } from "../../../shared/simulation/body.js";
-import type { Judgement } from "../../../shared/simulation/requests.js";
+import type { Judgement, RequestType } from "../../../shared/simulation/requests.js";
 import { Simulation } from "../../../shared/simulation/simulation.js";
 import { othersSeenIn, type Stage } from "../workload.js";
 import { motionAtSpawn, PacedRoom, type RivalOptions, sendMotion } from "./paced-room.js";
@@ -112,7 +112,7 @@ export class BaselineGame {
     const simulation = this.#simulation;
     const requests = this.#requests.splice(0).filter(({ player }) => this.#players.has(player.client));
     const judgements = requests.map(({ player: { body }, type, payload }) =>
-      simulation.request({ op: "request", id: body.id, type, payload, timed: true, overtaken: false }),
+      simulation.request({ op: "request", id: body.id, type, payload, timed: true, stale: false }),
     );
     for (let count = 0; count < ticks; count++)
       for (const id of simulation.step()) this.#show(this.#byId[id]);

@@ -1,6 +1,6 @@
 import { type Client, Room } from "@colyseus/core";
 import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "../../../rooms/base/defaults.js";
-import { stopPatchTimerAfterSimulationStarts } from "../../../rooms/colyseus/workarounds.js";
+import { stopPatchTimerAfterSimulationStarts } from "../../../rooms/colyseus/timers.js";
 import { Pacer } from "../../../rooms/pacer.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { cellCenter } from "../../../shared/math/geometry.js";
@@ -9,8 +9,9 @@ import type { Motion } from "../../../shared/movement/admission.js";
 import { allowanceCap } from "../../../shared/movement/track.js";
 import { decodeU32, encodePong } from "../../../shared/protocol/control.js";
 import { encodeMapInfo } from "../../../shared/protocol/map-info.js";
-import { MessageType, type RequestType } from "../../../shared/protocol/messages.js";
+import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeOwnMotion } from "../../../shared/protocol/own-motion.js";
+import type { RequestType } from "../../../shared/simulation/requests.js";
 import type { Stage } from "../workload.js";
 import type { BeatListener } from "./tick-meter.js";
 
@@ -62,7 +63,7 @@ export abstract class PacedRoom extends Room {
   }
 
   #scheduleBeat(): void {
-    this.setSimulationInterval(() => this.#beat(), Math.max(1, Math.ceil(this.#pacer.msUntilNextTick())));
+    this.setTimestep(() => this.#beat(), Math.max(1, Math.ceil(this.#pacer.msUntilNextTick())));
   }
 
   #beat(): void {

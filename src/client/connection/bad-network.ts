@@ -1,4 +1,5 @@
 import type { Random } from "../../../shared/math/random.js";
+import type { Clock } from "../../../shared/time/clock.js";
 
 export interface NetworkConditions {
   /** Added to the round trip, half in each direction. */
@@ -47,5 +48,36 @@ export class DelayLine<Message> {
     this.#stallStartMs ??= nowMs + pauseMs();
     while (nowMs >= this.#stallStartMs + stallMs) this.#stallStartMs += stallMs + pauseMs();
     return nowMs >= this.#stallStartMs ? this.#stallStartMs + stallMs : nowMs;
+  }
+}
+
+const PERFECT: NetworkConditions = { roundTripMs: 0, jitterMs: 0 };
+
+/** A DelayLine that delivers its messages by itself, on a clock. */
+export class DelayedStream<Message> {
+  readonly #line: DelayLine<Message>;
+  readonly #clock: Clock;
+  readonly #deliver: (message: Message) => void;
+
+  constructor(clock: Clock, random: Random, deliver: (message: Message) => void) {
+    this.#line = new DelayLine(PERFECT, random);
+    this.#clock = clock;
+    this.#deliver = deliver;
+  }
+
+  /** Without conditions, a message waits only for those before it. */
+  push(message: Message, conditions: NetworkConditions | undefined): void {
+    const idle = this.#line.nextDueMs === undefined;
+    this.#line.conditions = conditions ?? PERFECT;
+    this.#line.push(message, this.#clock.nowMs());
+    if (idle) this.#drain();
+  }
+
+  #drain(): void {
+    const due = this.#line.takeDue(this.#clock.nowMs());
+    const { nextDueMs } = this.#line;
+    if (nextDueMs !== undefined)
+      this.#clock.after(Math.max(1, nextDueMs - this.#clock.nowMs()), () => this.#drain());
+    for (const message of due) this.#deliver(message);
   }
 }

@@ -1,10 +1,14 @@
 import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
-import type { MapInfo } from "../../../shared/protocol/map-info.js";
 import { JoinErrorCode, LeaveCode } from "../../../shared/protocol/messages.js";
+import { sleep } from "../../../shared/time/clock.js";
 import type { Avatar } from "../prediction/avatar.js";
+import type { Intent } from "../prediction/move-planner.js";
 import { Dialer, type DialOptions, isRefusal } from "./dialer.js";
 import { type Closure, Emitter, type Status } from "./events.js";
-import { type Ending, Visit } from "./room-connection.js";
+import { type GameMessage, GameMessages } from "./game-messages.js";
+import type { MapSession } from "./map-session.js";
+import type { Platform } from "./platform.js";
+import { type Ending, RoomConnection } from "./room-connection.js";
 import type { Traffic } from "./socket-tap.js";
 
 export interface ConnectOptions extends DialOptions {
@@ -26,110 +30,142 @@ const RECOVERABLE_CODES: readonly number[] = [
   LeaveCode.NotReading,
 ];
 
-/** A player's visits one after another: it follows transfers, and comes back when a connection is lost. */
-export class Journey {
+/** A player's connections one after another: it follows transfers, and comes back when one is lost. */
+export class ConnectionManager {
   readonly events = new Emitter();
+  readonly gameMessages: GameMessages;
   readonly traffic: Traffic = { conditions: undefined, bytesReceived: 0, bytesSent: 0 };
   status: Status = "reconnecting";
-  #visit: Visit | undefined;
+  /** The latest that became ready. While it is away, it still says where to draw things. */
+  #connection!: RoomConnection;
+  /** The game's messages from a connection that is not yet the player's. They follow its `map` event. */
+  #earlyMessages: GameMessage[] = [];
   /** Whether a transfer or a reconnection is under way. */
   #busy = false;
+  readonly #platform: Platform;
   readonly #dialer: Dialer;
   readonly #nowMs: () => number;
   readonly #reconnectMs: number;
 
-  private constructor(options: ConnectOptions) {
-    this.#dialer = new Dialer(options);
-    this.#nowMs = options.nowMs ?? (() => performance.now());
+  private constructor(options: ConnectOptions, platform: Platform) {
+    this.#platform = platform;
+    this.#dialer = new Dialer(options, platform);
+    this.#nowMs = options.nowMs ?? (() => platform.clock.nowMs());
     this.#reconnectMs = options.reconnectMs ?? DEFAULT_RECONNECT_MS;
+    this.gameMessages = new GameMessages(platform.clock);
+    // By way of `events`, so that messages keep their order with the other events.
+    this.events.on("gameMessage", (message: GameMessage) => this.gameMessages.receive(message));
   }
 
-  static async begin(options: ConnectOptions): Promise<Journey> {
-    const journey = new Journey(options);
-    const visit = await journey.#open(await journey.#dialer.join());
-    if (!visit.session.ready)
-      throw new Error(`the connection closed while joining: ${visit.ending?.reason || visit.ending?.code}`);
-    journey.#adopt(visit);
-    void journey.#attend();
-    setTimeout(() => journey.events.release(), 0);
-    return journey;
+  static async connect(options: ConnectOptions, platform: Platform): Promise<ConnectionManager> {
+    const manager = new ConnectionManager(options, platform);
+    const connection = await manager.#open(await manager.#dialer.join());
+    const { session, ending } = connection;
+    if (!session.ready)
+      throw new Error(`the connection closed while joining: ${ending?.reason || ending?.code}`);
+    manager.#adopt(connection);
+    void manager.#attend();
+    platform.clock.after(0, () => manager.events.release());
+    return manager;
   }
 
-  /** The latest visit that became ready. While its connection is away, it still says where to draw things. */
-  get visit(): Visit {
-    return this.#visit as Visit;
+  get room(): Room {
+    return this.#connection.room;
+  }
+
+  get session(): MapSession {
+    return this.#connection.session;
+  }
+
+  get avatar(): Avatar {
+    return this.session.avatar as Avatar;
+  }
+
+  /** Whether requests can be sent now. */
+  get online(): boolean {
+    return !this.#connection.ending;
+  }
+
+  /** While the connection is away the intent only waits, to be planned on the next one. */
+  want(intent: Intent): void {
+    this.avatar.intent = intent;
+    if (this.online) this.avatar.update();
   }
 
   async leave(): Promise<void> {
     this.#close({ cause: "left", message: "the player left" });
-    await this.visit.leave();
+    await this.#connection.leave();
   }
 
   get #closed(): boolean {
     return this.status === "closed";
   }
 
-  async #open(room: Room): Promise<Visit> {
-    const visit = new Visit(room, {
+  async #open(room: Room): Promise<RoomConnection> {
+    const connection = new RoomConnection(room, {
       traffic: this.traffic,
       nowMs: this.#nowMs,
       emit: (name, event) => this.events.emit(name, event),
-      gameMessage: (type, message) => this.events.emit(`message:${type}`, message),
+      platform: this.#platform,
+      gameMessage: (message, from) => {
+        if (from === this.#connection) this.events.emit("gameMessage", message);
+        else this.#earlyMessages.push(message);
+      },
     });
-    await visit.ready;
-    return visit;
+    await connection.ready;
+    return connection;
   }
 
-  #adopt(visit: Visit): void {
-    const previous = this.#visit;
-    const map = visit.session.map as MapInfo;
-    this.#visit = visit;
+  #adopt(connection: RoomConnection): void {
+    const previous: RoomConnection | undefined = this.#connection;
+    const { session } = connection;
+    this.#connection = connection;
+    connection.goLive();
     if (previous) {
       previous.retire();
       previous.abandon();
-      const [before, after] = [previous, visit].map(({ session }) => session.avatar as Avatar);
-      const sameMap = previous.session.map?.name === map.name;
-      const takenOver = previous.session.id === visit.session.id && before.epoch !== after.epoch;
-      const { intent } = before.pilot;
-      if (sameMap) after.startFrom(before.position);
-      if ((sameMap && !takenOver) || intent?.kind === "steer") after.pilot.intent = intent;
-      else if (intent?.kind === "route") this.events.emit("abandon", intent.target);
+      this.avatar.continueFrom(previous.session.avatar as Avatar, {
+        sameMap: previous.session.map?.name === session.map?.name,
+        sameEntity: previous.session.id === session.id,
+      });
       for (const other of previous.session.others.values()) this.events.emit("leave", other);
     }
-    visit.onChange = () => void this.#attend();
+    connection.onChange = () => void this.#attend();
+    this.gameMessages.waitForListeners();
     this.#setStatus("connected");
-    this.events.emit("map", map);
-    visit.goLive();
+    this.events.emit("map", session.map);
+    for (const message of this.#earlyMessages.splice(0)) this.events.emit("gameMessage", message);
+    connection.syncEntities();
   }
 
-  /** Deals with whatever has befallen the current visit, one thing at a time. */
+  /** Follows the connection's transfer or recovers from its loss, one at a time. */
   async #attend(): Promise<void> {
     if (this.#busy) return;
     this.#busy = true;
-    while (!this.#closed && (this.visit.ending || this.visit.offer)) {
-      const { ending, offer } = this.visit;
-      this.visit.offer = undefined;
-      const next = await (ending ? this.#recover(this.visit) : this.#travel(offer as SeatReservation));
+    while (!this.#closed && (this.#connection.ending || this.#connection.offer)) {
+      const { ending, offer } = this.#connection;
+      this.#connection.offer = undefined;
+      const next = await (ending ? this.#recover(this.#connection) : this.#travel(offer as SeatReservation));
       if (next && this.#closed) await next.leave();
-      else if (next) this.#adopt(next);
+      else if (next) this.events.batch(() => this.#adopt(next));
     }
     this.#busy = false;
   }
 
   /** If it fails, the old room either still has the player or has closed, and then `#recover` finds them. */
-  async #travel(seat: SeatReservation): Promise<Visit | undefined> {
+  async #travel(seat: SeatReservation): Promise<RoomConnection | undefined> {
     this.#setStatus("travelling");
-    const visit = await this.#dialer.takeSeat(seat).then(
+    const connection = await this.#dialer.takeSeat(seat).then(
       (room) => this.#open(room),
       () => undefined,
     );
     // A room that has let the player in has taken them from the old one, so that is the session to resume.
-    if (visit) return visit.session.ready ? visit : this.#recover(visit);
-    if (!this.visit.ending) this.#setStatus("connected");
+    if (connection) return connection.session.ready ? connection : this.#recover(connection);
+    if (!this.#connection.ending) this.#setStatus("connected");
     return undefined;
   }
 
-  async #recover(lost: Visit): Promise<Visit | undefined> {
+  async #recover(lost: RoomConnection): Promise<RoomConnection | undefined> {
     const deadlineMs = this.#nowMs() + this.#reconnectMs;
     let ending = lost.ending as Ending;
     let room: Room | undefined = lost.room;
@@ -146,16 +182,16 @@ export class Journey {
         // Asking again for a session that is over would send every join to the same side of a round robin.
         room = room && resumable ? await this.#dialer.resume(room) : undefined;
         if (!room && this.#closed) break;
-        room ??= await this.#dialer.join(this.visit.session.map?.name);
-        const visit = await this.#open(room);
-        if (visit.session.ready) return visit;
-        ending = visit.ending as Ending;
+        room ??= await this.#dialer.join(this.#connection.session.map?.name);
+        const connection = await this.#open(room);
+        if (connection.session.ready) return connection;
+        ending = connection.ending as Ending;
       } catch (error) {
         const refusal = error as { code: number; message: string };
         if (isRefusal(error)) return this.#close(dismissal(refusal.code, refusal.message));
       }
-      // The jitter keeps the players of a restarted server from all knocking at once.
-      await new Promise((resolve) => setTimeout(resolve, waitMs * (0.5 + Math.random())));
+      // The jitter keeps the players of a restarted server from all joining at once.
+      await sleep(this.#platform.clock, waitMs * (0.5 + this.#platform.random()));
     }
     return undefined;
   }
@@ -163,7 +199,8 @@ export class Journey {
   #close(closure: Closure): undefined {
     if (this.#closed) return;
     this.#setStatus("closed");
-    this.visit.retire();
+    this.#connection.retire();
+    this.gameMessages.close();
     this.events.emit("close", closure);
   }
 

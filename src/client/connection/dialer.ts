@@ -1,5 +1,7 @@
-import { Client, ErrorCode, type Room, type SeatReservation } from "@colyseus/sdk";
+import { type Client, ErrorCode, type Room, type SeatReservation } from "@colyseus/sdk";
 import { JoinErrorCode, LeaveCode } from "../../../shared/protocol/messages.js";
+import { type Clock, withDeadline } from "../../../shared/time/clock.js";
+import type { Platform } from "./platform.js";
 
 /** Longer than a server takes to give up on a join. Neither fetch nor WebSocket has a useful limit. */
 const ANSWER_TIMEOUT_MS = 15_000;
@@ -30,16 +32,18 @@ export function createGuestKey(): string {
 export class Dialer {
   readonly #options: DialOptions;
   readonly #clients: Client[];
+  readonly #clock: Clock;
   /** Lets the server tell this client's earlier sessions from those of another login. */
   readonly #login = createGuestKey();
   #current = 0;
 
-  constructor(options: DialOptions) {
+  constructor(options: DialOptions, { clock, createClient }: Platform) {
+    this.#clock = clock;
     this.#options = options;
-    this.#clients = [options.url].flat().map((url) => new Client(url));
+    this.#clients = [options.url].flat().map((url) => createClient(url));
     if (this.#clients.length === 0) throw new TypeError("connect needs a url");
-    // Not `auth.token`, whose setter would also keep the token in the browser's storage.
-    for (const client of this.#clients) client.http.authToken = options.token;
+    // The SDK would put a token that it knows in the WebSocket's URL, and so in the logs of proxies.
+    for (const client of this.#clients) client.http.authToken = undefined;
   }
 
   /** `lastMap` is given when coming back, and then the join gives way to a newer login. */
@@ -62,7 +66,7 @@ export class Dialer {
     const [roomId, reconnectionToken] = room.reconnectionToken.split(":");
     return this.#onAnyServer(async (client) => {
       try {
-        const seat = await matchmake(client, "reconnect", roomId, { reconnectionToken });
+        const seat = await this.#matchmake(client, "reconnect", roomId, { reconnectionToken });
         return await this.takeSeat({ ...seat, reconnectionToken });
       } catch (error) {
         // Colyseus's answer when the room's process is silent, as one that was killed is.
@@ -75,7 +79,7 @@ export class Dialer {
   async takeSeat(seat: SeatReservation): Promise<Room> {
     const joining = this.#clients[this.#current].consumeSeatReservation(seat);
     try {
-      return await inTime(joining);
+      return await this.#inTime(joining);
     } catch (error) {
       joining.then((late) => late.leave()).catch(() => {});
       throw error;
@@ -86,13 +90,39 @@ export class Dialer {
     const { name, guestKey, joinOptions, map } = this.#options;
     const options = { ...joinOptions, name, guestKey, login: this.#login, rejoin: lastMap !== undefined };
     try {
-      return await matchmake(client, "joinOrCreate", lastMap ?? map ?? (await entryMapOf(client)), options);
+      return await this.#matchmake(
+        client,
+        "joinOrCreate",
+        lastMap ?? map ?? (await this.#entryMapOf(client)),
+        options,
+      );
     } catch (error) {
       if (lastMap === undefined || codeOf(error) !== ErrorCode.MATCHMAKE_NO_HANDLER) throw error;
       // The server has come back without that map.
-      const other = map !== undefined && map !== lastMap ? map : await entryMapOf(client);
-      return matchmake(client, "joinOrCreate", other, options);
+      const other = map !== undefined && map !== lastMap ? map : await this.#entryMapOf(client);
+      return this.#matchmake(client, "joinOrCreate", other, options);
     }
+  }
+
+  /** Apart from taking the seat, so that an answer that comes too late cannot unseat a later attempt. */
+  async #matchmake(client: Client, method: string, target: string, body: object): Promise<SeatReservation> {
+    const headers = { ...this.#headers, "Content-Type": "application/json" };
+    const path = `/matchmake/${method}/${encodeURIComponent(target)}`;
+    return (await this.#inTime(client.http.post(path, { headers, body }))).data as SeatReservation;
+  }
+
+  async #entryMapOf(client: Client): Promise<string> {
+    const { data } = await this.#inTime(client.http.get("/world", { headers: this.#headers }));
+    return (data as { entry: string }).entry;
+  }
+
+  get #headers(): Record<string, string> {
+    const { token } = this.#options;
+    return { Accept: "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+  }
+
+  #inTime<T>(answer: Promise<T>): Promise<T> {
+    return withDeadline(this.#clock, answer, ANSWER_TIMEOUT_MS, "the server");
   }
 
   async #onAnyServer<T>(attempt: (client: Client) => Promise<T>): Promise<T> {
@@ -106,30 +136,6 @@ export class Dialer {
       }
     }
   }
-}
-
-/** Apart from taking the seat, so that an answer that comes too late cannot unseat a later attempt. */
-async function matchmake(
-  client: Client,
-  method: string,
-  target: string,
-  body: object,
-): Promise<SeatReservation> {
-  const headers = { Accept: "application/json", "Content-Type": "application/json" };
-  const path = `/matchmake/${method}/${encodeURIComponent(target)}`;
-  return (await inTime(client.http.post(path, { headers, body }))).data as SeatReservation;
-}
-
-async function entryMapOf(client: Client): Promise<string> {
-  return ((await inTime(client.http.get("/world"))).data as { entry: string }).entry;
-}
-
-function inTime<T>(answer: Promise<T>): Promise<T> {
-  let timer: ReturnType<typeof setTimeout>;
-  const silence = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error("the server did not answer")), ANSWER_TIMEOUT_MS);
-  });
-  return Promise.race([answer, silence]).finally(() => clearTimeout(timer));
 }
 
 function codeOf(error: unknown): number | undefined {

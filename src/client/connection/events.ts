@@ -1,27 +1,8 @@
-import type { Cell, Point } from "../../../shared/math/geometry.js";
-import type { RefusalReason } from "../../../shared/movement/reasons.js";
 import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import type { Other } from "../interpolation/others.js";
+import type { AvatarEvents } from "../prediction/avatar-events.js";
 
 export type Status = "connected" | "reconnecting" | "travelling" | "closed";
-
-export interface Correction {
-  /** What had been predicted for this moment. */
-  readonly from: Point;
-  /** What is predicted now. */
-  readonly to: Point;
-  /** In units. */
-  readonly distance: number;
-  /** The game moved the player, so the avatar jumps and does not glide. */
-  readonly teleported: boolean;
-}
-
-export interface RefusedRequest {
-  readonly request: "MoveReq" | "PathClaim";
-  readonly reason: RefusalReason;
-  /** Where the server has the player. */
-  readonly position: Point;
-}
 
 export interface Closure {
   /** "left" after `leave`, "replaced" when the player logged in elsewhere, "kicked" by the server, or "lost". */
@@ -31,19 +12,11 @@ export interface Closure {
   readonly code?: number;
 }
 
-export interface PlayerEvents<Fields = unknown> {
+export interface PlayerEvents<Fields = unknown> extends AvatarEvents {
   /** Someone came into view. */
   enter: Other<Fields>;
   /** Someone went out of view, or off the map. */
   leave: Other<Fields>;
-  /** The server moved the avatar from where it was predicted. */
-  correction: Correction;
-  /** A request was refused. The library plans again by itself. */
-  refusal: RefusedRequest;
-  /** The server has confirmed the route of a `moveTo`, and the avatar is at its end. */
-  arrive: Point;
-  /** The `moveTo` for this cell is given up: the game took over, or the search for a route was too long. */
-  abandon: Cell;
   /** The player is on a map: at first, after travel, and after a reconnection. */
   map: MapInfo;
   /** Cells opened or closed. `map.grid` has the change already. */
@@ -80,6 +53,14 @@ export class Emitter {
         });
       }
     }
+  }
+
+  /** Runs listeners only after `change`, so that none sees it half done. */
+  batch(change: () => void): void {
+    const heldAlready = this.#held !== undefined;
+    this.#held ??= [];
+    change();
+    if (!heldAlready) this.release();
   }
 
   release(): void {

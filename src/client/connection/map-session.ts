@@ -3,9 +3,15 @@ import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../../shared/
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { decodeOwnMotion } from "../../../shared/protocol/own-motion.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
+import { requestAnsweredBy } from "../../../shared/simulation/requests.js";
 import { ClockSync } from "../interpolation/clock-sync.js";
-import { type EntityState, LegFollower } from "../interpolation/others.js";
-import { Avatar, type Channel } from "../prediction/avatar.js";
+import { type EntityState, InterpolatedEntity } from "../interpolation/others.js";
+import { Avatar, type AvatarLink } from "../prediction/avatar.js";
+import type { Emit } from "./events.js";
+
+export interface SessionLink extends AvatarLink {
+  emit: Emit;
+}
 
 export interface Entities {
   forEach(visit: (entity: EntityState, id: string) => void): void;
@@ -16,17 +22,17 @@ export interface Entities {
 export class MapSession {
   readonly id: string;
   readonly clock = new ClockSync();
-  readonly others = new Map<string, LegFollower>();
+  readonly others = new Map<string, InterpolatedEntity>();
   /** The player's own entity as others see it. */
-  self: LegFollower | undefined;
+  self: InterpolatedEntity | undefined;
   map: MapInfo | undefined;
   avatar: Avatar | undefined;
-  readonly #channel: Channel;
+  readonly #link: SessionLink;
 
-  constructor(id: string, channel: Channel) {
+  constructor(id: string, link: SessionLink) {
     this.id = id;
-    this.#channel = channel;
-    channel.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
+    this.#link = link;
+    link.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
   }
 
   /** Whether it has all that it needs in order to predict. */
@@ -37,16 +43,17 @@ export class MapSession {
   /** Call it a few times a tick. */
   update(): void {
     // Pinging only once the map is here keeps its download out of the first sample.
-    const pingId = this.avatar && this.clock.takePing(this.#channel.nowMs());
-    if (pingId) this.#channel.send(MessageType.Ping, encodeU32(pingId));
+    const pingId = this.avatar && this.clock.takePing(this.#link.nowMs());
+    if (pingId) this.#link.send(MessageType.Ping, encodeU32(pingId));
     if (this.ready) this.avatar?.update();
   }
 
   /** Messages that cannot be decoded, or that a newer server has added, are passed over. */
   receive(type: number, payload: Uint8Array): void {
-    if (type === MessageType.MoveResp || type === MessageType.PathResp) {
+    const request = requestAnsweredBy(type);
+    if (request) {
       const decoded = decodeReply(payload);
-      if (decoded.ok) this.avatar?.onReply(type, decoded.reply);
+      if (decoded.ok) this.avatar?.onReply(request, decoded.reply);
     } else if (type === MessageType.Pong) {
       const decoded = decodePong(payload);
       if (decoded.ok) this.avatar?.onPong(decoded.pong);
@@ -58,13 +65,13 @@ export class MapSession {
     } else if (type === MessageType.OwnMotion && this.map) {
       const decoded = decodeOwnMotion(payload);
       if (decoded.ok && this.avatar) this.avatar.onMotion(decoded.own);
-      else if (decoded.ok) this.avatar = new Avatar(this.map.grid, this.clock, this.#channel, decoded.own);
+      else if (decoded.ok) this.avatar = new Avatar(this.map.grid, this.clock, this.#link, decoded.own);
     }
   }
 
   /** Call it after each patch, once the session is ready. */
   syncEntities(entities: Entities): void {
-    const { emit, nowMs } = this.#channel;
+    const { emit, nowMs } = this.#link;
     for (const [id, other] of this.others) {
       if (entities.has(id)) continue;
       this.others.delete(id);
@@ -77,12 +84,12 @@ export class MapSession {
         known.refresh();
         return;
       }
-      const follower = new LegFollower(id, entity, scene);
+      const added = new InterpolatedEntity(id, entity, scene);
       if (id === this.id) {
-        this.self = follower;
+        this.self = added;
       } else {
-        this.others.set(id, follower);
-        emit("enter", follower);
+        this.others.set(id, added);
+        emit("enter", added);
       }
     });
   }
@@ -92,6 +99,6 @@ export class MapSession {
     if (!decoded.ok || !this.map) return;
     for (const { x, y, blocked } of decoded.changes) this.map.grid.setBlocked(x, y, blocked);
     this.avatar?.onWallsChanged();
-    this.#channel.emit("cells", decoded.changes);
+    this.#link.emit("cells", decoded.changes);
   }
 }

@@ -1,7 +1,10 @@
 import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
 import { MessageType, TRUESTEP_TYPES } from "../../../shared/protocol/messages.js";
+import { type Clock, repeat, withDeadline } from "../../../shared/time/clock.js";
 import type { Emit } from "./events.js";
+import type { GameMessage } from "./game-messages.js";
 import { type Entities, MapSession } from "./map-session.js";
+import type { Platform } from "./platform.js";
 import { type Traffic, tapSocket } from "./socket-tap.js";
 
 const UPDATE_INTERVAL_MS = 20;
@@ -10,11 +13,12 @@ export const SILENCE_MS = 8000;
 /** Allows for the download of the largest map. */
 const READY_TIMEOUT_MS = 60_000;
 
-export interface VisitOwner {
+export interface RoomConnectionOwner {
   readonly traffic: Traffic;
+  readonly platform: Platform;
   readonly emit: Emit;
   nowMs(): number;
-  gameMessage(type: string | number, message: unknown): void;
+  gameMessage(message: GameMessage, from: RoomConnection): void;
 }
 
 export interface Ending {
@@ -23,7 +27,7 @@ export interface Ending {
 }
 
 /** A MapSession on a real connection, from its join to its end. */
-export class Visit {
+export class RoomConnection {
   readonly room: Room;
   readonly session: MapSession;
   /** Settles, to whether the session became ready, when it does or the connection ends. */
@@ -34,14 +38,16 @@ export class Visit {
   /** Called when `ending` or `offer` is set. */
   onChange: (() => void) | undefined;
   #live = false;
+  readonly #clock: Clock;
   readonly #end: (ending: Ending) => void;
 
-  constructor(room: Room, owner: VisitOwner) {
-    const { nowMs } = owner;
+  constructor(room: Room, owner: RoomConnectionOwner) {
+    const { nowMs, platform } = owner;
+    this.#clock = platform.clock;
     this.room = room;
-    // Its own reconnection loses byte messages, and cannot follow a player to another process.
+    // The SDK's own reconnection loses byte messages, and cannot follow a player to another process.
     room.reconnection.enabled = false;
-    const cutOff = tapSocket(room, owner.traffic);
+    const cutOff = tapSocket(room, owner.traffic, platform);
     const session = new MapSession(room.sessionId, {
       nowMs,
       emit: (name, event) => this.#live && owner.emit(name, event),
@@ -54,22 +60,22 @@ export class Visit {
       settleReady = resolve;
     });
     const startedMs = nowMs();
-    const timer = setInterval(() => {
+    const stopUpdates = repeat(platform.clock, UPDATE_INTERVAL_MS, () => {
       session.update();
       const overdue = !session.ready && nowMs() - startedMs > READY_TIMEOUT_MS;
       if (overdue || session.clock.silenceMs(nowMs()) > SILENCE_MS) this.abandon();
-    }, UPDATE_INTERVAL_MS);
+    });
     this.#end = (ending) => {
       if (this.ending) return;
       this.ending = ending;
-      clearInterval(timer);
+      stopUpdates();
       cutOff();
       settleReady(false);
       this.onChange?.();
     };
 
     room.onLeave((code, reason = "") => this.#end({ code, reason }));
-    room.onStateChange(() => this.#live && session.syncEntities(room.state.entities as Entities));
+    room.onStateChange(() => this.#live && this.syncEntities());
     room.onMessage("*", (type, message) => {
       if (type === MessageType.Transfer) {
         this.offer = JSON.parse(new TextDecoder().decode(message));
@@ -78,14 +84,17 @@ export class Visit {
         session.receive(type, message);
         if (session.ready) settleReady(true);
       } else {
-        owner.gameMessage(type, message);
+        owner.gameMessage({ type, payload: message }, this);
       }
     });
   }
 
-  /** Starts reporting events, beginning with everyone in view. */
+  /** Starts reporting events. Call `syncEntities` next, which reports everyone in view. */
   goLive(): void {
     this.#live = true;
+  }
+
+  syncEntities(): void {
     this.session.syncEntities(this.room.state.entities as Entities);
   }
 
@@ -105,12 +114,7 @@ export class Visit {
 
   async leave(): Promise<void> {
     if (this.ending) return;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const silence = new Promise((resolve) => {
-      timer = setTimeout(resolve, SILENCE_MS);
-    });
-    await Promise.race([this.room.leave(), silence]);
-    clearTimeout(timer);
+    await withDeadline(this.#clock, this.room.leave(), SILENCE_MS, "the server").catch(() => {});
     this.abandon();
   }
 }

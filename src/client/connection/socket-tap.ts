@@ -1,5 +1,6 @@
 import type { Room } from "@colyseus/sdk";
-import { DelayLine, type NetworkConditions } from "./bad-network.js";
+import { DelayedStream, type NetworkConditions } from "./bad-network.js";
+import type { Platform } from "./platform.js";
 
 /** Shared by the connections of one player. */
 export interface Traffic {
@@ -9,25 +10,13 @@ export interface Traffic {
 }
 
 /** Counts a room's bytes, and delays them when asked to. Returns a function that cuts both directions off. */
-export function tapSocket(room: Room, traffic: Traffic): () => void {
+export function tapSocket(room: Room, traffic: Traffic, { clock, random }: Platform): () => void {
   const { connection } = room;
   let cut = false;
 
   const delayed = <Message>(deliver: (message: Message) => void): ((message: Message) => void) => {
-    const line = new DelayLine<Message>({ roundTripMs: 0, jitterMs: 0 }, Math.random);
-    const drain = (): void => {
-      for (const message of line.takeDue(performance.now())) if (!cut) deliver(message);
-      if (line.nextDueMs !== undefined && !cut)
-        setTimeout(drain, Math.max(1, line.nextDueMs - performance.now()));
-    };
-    return (message) => {
-      const idle = line.nextDueMs === undefined;
-      if (cut) return;
-      if (idle && !traffic.conditions) return deliver(message);
-      line.conditions = traffic.conditions ?? { roundTripMs: 0, jitterMs: 0 };
-      line.push(message, performance.now());
-      if (idle) drain();
-    };
+    const stream = new DelayedStream<Message>(clock, random, (message) => cut || deliver(message));
+    return (message) => stream.push(message, traffic.conditions);
   };
 
   const send = connection.send.bind(connection);

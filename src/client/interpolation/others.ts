@@ -32,7 +32,7 @@ export interface Scene {
 const ROUNDING_UNITS = 1 / 16;
 
 /** Draws an entity a little in the past, from the legs that have arrived for it. */
-export class LegFollower implements Other {
+export class InterpolatedEntity implements Other {
   readonly id: string;
   readonly entity: EntityState;
   readonly #scene: Scene;

@@ -2,54 +2,56 @@ import type { Grid } from "../../../shared/map/grid.js";
 import { distance, type Point } from "../../../shared/math/geometry.js";
 import { indexAfter, lastWaypoint } from "../../../shared/movement/track.js";
 import { encodeU32, HELLO_PREDICTS, type Pong } from "../../../shared/protocol/control.js";
-import { MessageType, type RequestType } from "../../../shared/protocol/messages.js";
+import { MessageType } from "../../../shared/protocol/messages.js";
 import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
 import type { Reply } from "../../../shared/protocol/reply.js";
-import type { Emit } from "../connection/events.js";
+import type { RequestName, RequestType } from "../../../shared/simulation/requests.js";
 import { Blend } from "../interpolation/blend.js";
 import type { ClockSync } from "../interpolation/clock-sync.js";
-import { Pilot } from "./move-planner.js";
+import type { AvatarEvents } from "./avatar-events.js";
+import { type Intent, MovePlanner } from "./move-planner.js";
 import { Predictor } from "./predictor.js";
 
 /** Smaller differences are rounding, not corrections. */
 const NOTICEABLE_UNITS = 1e-3;
 
-export interface Channel {
+/** How an avatar reaches its room and its listeners. */
+export interface AvatarLink {
   send(type: number, payload: Uint8Array): void;
-  emit: Emit;
+  emit<Name extends keyof AvatarEvents>(name: Name, event: AvatarEvents[Name]): void;
   nowMs(): number;
 }
 
 /** The player's own entity on one connection: predicted, steered, and drawn without jumps. */
 export class Avatar {
-  readonly pilot: Pilot;
+  readonly #planner: MovePlanner;
   readonly #predictor: Predictor;
   readonly #blend = new Blend();
   readonly #grid: Grid;
   readonly #clock: ClockSync;
-  readonly #channel: Channel;
+  readonly #link: AvatarLink;
   #epoch: number;
 
-  constructor(grid: Grid, clock: ClockSync, channel: Channel, first: OwnMotion) {
+  constructor(grid: Grid, clock: ClockSync, link: AvatarLink, first: OwnMotion) {
     this.#grid = grid;
     this.#clock = clock;
-    this.#channel = channel;
+    this.#link = link;
     this.#epoch = first.epoch;
     this.#predictor = new Predictor(grid, first.motion);
-    this.pilot = new Pilot(grid, this.#predictor, {
+    this.#planner = new MovePlanner(grid, this.#predictor, {
       send: (type, payload, tick) => this.request(type, payload, tick),
-      arrived: (at) => channel.emit("arrive", at),
-      abandoned: (target) => channel.emit("abandon", target),
+      arrived: (at) => link.emit("arrive", at),
+      abandoned: (target) => link.emit("abandon", target),
     });
-    channel.send(MessageType.MotionAck, encodeU32(first.epoch));
+    link.send(MessageType.MotionAck, encodeU32(first.epoch));
   }
 
   get tick(): number {
-    return this.#clock.ownTick(this.#channel.nowMs());
+    return this.#clock.ownTick(this.#link.nowMs());
   }
 
   get position(): Point {
-    const nowMs = this.#channel.nowMs();
+    const nowMs = this.#link.nowMs();
     return this.#blend.apply(this.#grid, this.#predictedAt(nowMs), nowMs);
   }
 
@@ -70,56 +72,68 @@ export class Avatar {
     return track.slice(indexAfter(track, this.tick)).map(({ x, y }) => ({ x, y }));
   }
 
-  /** Rises whenever the game takes the avatar over. It carries on through a resumed connection. */
-  get epoch(): number {
-    return this.#epoch;
+  /** What the player wants. Setting it sends nothing until the next `update`. */
+  get intent(): Intent | undefined {
+    return this.#planner.intent;
   }
 
-  /** Glides in from where an earlier connection had the avatar. */
-  startFrom(drawn: Point): void {
-    const nowMs = this.#channel.nowMs();
-    this.#blend.absorb(drawn, this.#predictedAt(nowMs), nowMs);
+  set intent(intent: Intent | undefined) {
+    this.#planner.intent = intent;
+  }
+
+  nextPathId(): number {
+    return this.#planner.nextPathId();
+  }
+
+  /** Takes up the place and the intent of the avatar of the connection before. */
+  continueFrom(previous: Avatar, { sameMap, sameEntity }: { sameMap: boolean; sameEntity: boolean }): void {
+    const { intent } = previous;
+    const nowMs = this.#link.nowMs();
+    if (sameMap) this.#blend.absorb(previous.position, this.#predictedAt(nowMs), nowMs);
+    // The epoch carries on through a resumed connection, so a new one means that the game took over meanwhile.
+    const takenOver = sameEntity && previous.#epoch !== this.#epoch;
+    if ((sameMap && !takenOver) || intent?.kind === "steer") this.intent = intent;
+    else if (intent?.kind === "route") this.#link.emit("abandon", intent.target);
   }
 
   update(): void {
-    if (!this.#clock.doubted) this.pilot.update(this.tick);
+    if (!this.#clock.doubted) this.#planner.update(this.tick);
   }
 
   request(type: RequestType, payload: Uint8Array, tick: number): void {
     this.#smoothly(() => this.#predictor.add(type, payload, tick));
-    this.#channel.send(type, payload);
+    this.#link.send(type, payload);
   }
 
-  onReply(type: number, { reason, x, y }: Reply): void {
-    if (!this.#predictor.settle(reason)) this.#channel.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
+  onReply(request: RequestName, { reason, x, y }: Reply): void {
+    if (!this.#predictor.settle(reason)) this.#link.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
     if (reason === "Ok") return;
     if (reason === "TimeOrder") this.#clock.doubt();
-    if (reason === "MapVersion") this.pilot.avoidClaims(this.tick);
-    const request = type === MessageType.MoveResp ? "MoveReq" : "PathClaim";
-    this.#channel.emit("refusal", { request, reason, position: { x, y } });
+    if (reason === "MapVersion") this.#planner.avoidClaims(this.tick);
+    this.#link.emit("refusal", { request, reason, position: { x, y } });
   }
 
   onMotion(own: OwnMotion): void {
-    const { pilot } = this;
+    const planner = this.#planner;
     const takenOver = own.epoch !== this.#epoch;
     const speedChanged = own.motion.speed !== this.speed;
     this.#epoch = own.epoch;
-    const dropped = takenOver && pilot.intent?.kind === "route" ? pilot.intent.target : undefined;
+    const dropped = takenOver && planner.intent?.kind === "route" ? planner.intent.target : undefined;
     if (takenOver) {
-      this.#channel.send(MessageType.MotionAck, encodeU32(own.epoch));
+      this.#link.send(MessageType.MotionAck, encodeU32(own.epoch));
       // Keys that are still held go on counting; a click from before the game took over does not.
-      if (pilot.intent?.kind !== "steer") pilot.intent = undefined;
+      if (planner.intent?.kind !== "steer") planner.intent = undefined;
     }
     // A claim in flight was timed for the old speed.
-    if (speedChanged && this.#predictor.hasPending) pilot.planAgain();
+    if (speedChanged && this.#predictor.hasPending) planner.planAgain();
     // Listeners come last, since they may give the next order.
     this.#correct(own.teleported, () => this.#predictor.correct(own, takenOver));
-    if (dropped) this.#channel.emit("abandon", dropped);
+    if (dropped) this.#link.emit("abandon", dropped);
   }
 
   /** A clock that was far off jumps, and the prediction with it. */
   onPong(pong: Pong): void {
-    this.#correct(false, () => this.#clock.receive(pong, this.#channel.nowMs()));
+    this.#correct(false, () => this.#clock.receive(pong, this.#link.nowMs()));
   }
 
   onWallsChanged(): void {
@@ -130,12 +144,12 @@ export class Avatar {
     const { from, to } = this.#smoothly(change);
     if (teleported) this.#blend.clear();
     const units = distance(from, to);
-    if (units > NOTICEABLE_UNITS) this.#channel.emit("correction", { from, to, distance: units, teleported });
+    if (units > NOTICEABLE_UNITS) this.#link.emit("correction", { from, to, distance: units, teleported });
   }
 
   /** Makes a change to the prediction without a jump in what is drawn. */
   #smoothly(change: () => void): { from: Point; to: Point } {
-    const nowMs = this.#channel.nowMs();
+    const nowMs = this.#link.nowMs();
     const from = this.#predictedAt(nowMs);
     const drawn = this.#blend.apply(this.#grid, from, nowMs);
     change();

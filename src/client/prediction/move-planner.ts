@@ -12,9 +12,10 @@ import { cornerPoints, timeClaim } from "../../../shared/movement/claims.js";
 import { checkMove } from "../../../shared/movement/mover.js";
 import { indexAfter, lastWaypoint, type Waypoint } from "../../../shared/movement/track.js";
 import { planRoute } from "../../../shared/pathfinding/plan-route.js";
-import { MessageType, type RequestType } from "../../../shared/protocol/messages.js";
+import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
+import type { RequestType } from "../../../shared/simulation/requests.js";
 import { TICK_HZ, TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
 import type { Predictor } from "./predictor.js";
 import { along, REACH_UNITS, steerGoal } from "./steering.js";
@@ -39,14 +40,14 @@ interface Piece {
   readonly renewTicks: number;
 }
 
-export interface PilotOutput {
+export interface PlannerOutput {
   send(type: RequestType, payload: Uint8Array, tick: number): void;
   arrived(at: Point): void;
   abandoned(target: Cell): void;
 }
 
 /** Turns the intent into requests, again whenever the predicted motion no longer serves it. */
-export class Pilot {
+export class MovePlanner {
   #intent: Intent | undefined;
   #piece: Piece | undefined;
   #steeredAtTick = -1;
@@ -55,9 +56,9 @@ export class Pilot {
   #claimlessUntilTick = 0;
   readonly #grid: Grid;
   readonly #predictor: Predictor;
-  readonly #output: PilotOutput;
+  readonly #output: PlannerOutput;
 
-  constructor(grid: Grid, predictor: Predictor, output: PilotOutput) {
+  constructor(grid: Grid, predictor: Predictor, output: PlannerOutput) {
     this.#grid = grid;
     this.#predictor = predictor;
     this.#output = output;

@@ -2,9 +2,9 @@ import type { Grid } from "../../../shared/map/grid.js";
 import { type Motion, standpoint } from "../../../shared/movement/admission.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
 import { crossesWall, type Waypoint } from "../../../shared/movement/track.js";
-import type { RequestType } from "../../../shared/protocol/messages.js";
 import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
-import { judgeRequest } from "../../../shared/simulation/requests.js";
+import type { RequestType } from "../../../shared/simulation/requests.js";
+import { REQUEST_KINDS } from "../../../shared/simulation/requests.js";
 
 interface Pending {
   /** Counts from 1 on each connection. */
@@ -85,7 +85,10 @@ export class Predictor {
 
   #run(pending: Pending): void {
     const now = this.at(Math.max(pending.tick, this.#confirmedTick));
-    const { admission } = judgeRequest(this.#grid, this.motion, now, { ...pending, timed: true });
+    const { admission } = REQUEST_KINDS[pending.type].judge(
+      { grid: this.#grid, motion: this.motion, now, timed: true },
+      pending.payload,
+    );
     pending.outcome = admission.ok && !pending.void ? admission.motion : undefined;
     this.motion = pending.outcome ?? this.motion;
   }

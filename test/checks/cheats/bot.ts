@@ -3,10 +3,11 @@ import { cellCenter, cellOf, type Point } from "../../../shared/math/geometry.js
 import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
 import { encodeU32, HELLO_PREDICTS } from "../../../shared/protocol/control.js";
-import { MessageType, type RequestType } from "../../../shared/protocol/messages.js";
+import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
+import type { RequestType } from "../../../shared/simulation/requests.js";
 import { TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
 import { createGuestKey } from "../../../src/client/index.js";
 import { COURSE_GRID, LANE_ROW, START_COLUMN } from "./course.js";

@@ -9,16 +9,17 @@ import type { Odometer } from "./odometer.js";
 /** A room that feeds every tick's positions to the odometer with the player's name, for `seconds` each. */
 export function measuringRoom(odometers: ReadonlyMap<string, Odometer>, seconds: number): MapRoomClass {
   const exits = new Map<string, { readonly map: string; readonly tickDueMs: number }>();
+  let lastReadyAtMs = 0;
 
   return class MeasuringRoom extends MapRoom {
     /** When the latest tick was due. Time on a map is counted in ticks; this spans the time between two. */
     #tickDueMs = 0;
 
     override async onReady(): Promise<void> {
-      this.#tickDueMs = this.engine.lastTickAtMs;
-      // The next map then ticks half a tick apart from this one, which is the best case for changing maps.
-      if (this.map.name === PORTAL_MAPS[0])
-        await sleep(Math.max(0, this.#tickDueMs + TICK_MS / 2 - performance.now()));
+      // The two then tick half a tick apart, which is the best case for changing maps.
+      if (this.map.name === PORTAL_MAPS[1])
+        await sleep(Math.max(0, lastReadyAtMs + TICK_MS / 2 - performance.now()));
+      lastReadyAtMs = this.#tickDueMs = performance.now();
     }
 
     override onEnter({ entity: { name }, position }: Actor): void {

@@ -42,7 +42,7 @@ export function faultWalking(grid: Grid, corners: readonly Cell[]): string | und
       type: MessageType.PathClaim,
       payload: encodePathPacket(packet),
       timed: true,
-      overtaken: false,
+      stale: false,
     });
     if (!admission.ok) return `the room refused claim ${pathId}: ${admission.reason}`;
 

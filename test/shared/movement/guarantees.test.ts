@@ -37,7 +37,7 @@ function simulationOn(grid, cell, speed, tick = 100) {
       type,
       payload,
       timed,
-      overtaken: false,
+      stale: false,
     });
     return admission.ok ? "Ok" : admission.reason;
   };

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { NETWORKS, runTrial, STYLES } from "../../loadtest/lag/trial.js";
-import { seededRandom } from "../../shared/math/random.js";
-import { DelayLine } from "../../src/client/connection/bad-network.js";
-import { loadMap } from "../../src/index.js";
-import { packagePath } from "../../src/package-root.js";
+import { seededRandom } from "../../../shared/math/random.js";
+import { DelayLine } from "../../../src/client/connection/bad-network.js";
+import { loadMap } from "../../../src/index.js";
+import { packagePath } from "../../../src/package-root.js";
+import { NETWORKS, runTrial, STYLES } from "./trial.js";
 
 describe.each([
   ["town", 32],
@@ -11,23 +11,26 @@ describe.each([
 ])("ten minutes in the %s at %d units/s", (name, speed) => {
   const map = loadMap(packagePath(`maps/${name}.tmx`));
 
-  test.each(STYLES)("%s at 150 ms with jitter: no refusal, and no correction over half a cell", (style) => {
-    const result = runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 10, seed: 3 });
-    expect(result).toMatchObject({
-      refusals: 0,
-      framesInWall: 0,
-      disconnected: false,
-      arrivals: result.destinations,
-    });
-    expect(result.largestCorrectionUnits).toBeLessThanOrEqual(4);
-    expect(result.inputs).toBeGreaterThan(100);
-    expect(result.lowestAllowanceUnits).toBeGreaterThan(11);
-  });
+  test.each(STYLES)(
+    "%s at 150 ms with jitter: no refusal, and no correction over half a cell",
+    async (style) => {
+      const result = await runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 10, seed: 3 });
+      expect(result).toMatchObject({
+        refusals: 0,
+        framesInWall: 0,
+        disconnected: false,
+        arrivals: result.destinations,
+      });
+      expect(result.largestCorrectionUnits).toBeLessThanOrEqual(4);
+      expect(result.inputs).toBeGreaterThan(100);
+      expect(result.lowestAllowanceUnits).toBeGreaterThan(11);
+    },
+  );
 
   test.each(STYLES)(
     "%s at 400 ms with stalls: every destination is reached, and nothing looks like a cheat",
-    (style) => {
-      const result = runTrial({ map, style, speed, network: NETWORKS.bad, minutes: 10, seed: 3 });
+    async (style) => {
+      const result = await runTrial({ map, style, speed, network: NETWORKS.bad, minutes: 10, seed: 3 });
       expect(result).toMatchObject({
         suspectRefusals: 0,
         framesInWall: 0,
@@ -41,9 +44,9 @@ describe.each([
 
 test.each([9, 50, 200].flatMap((speed) => STYLES.map((style) => [style, speed])))(
   "%s at %d units/s is never refused",
-  (style, speed) => {
+  async (style, speed) => {
     const map = loadMap(packagePath("maps/town.tmx"));
-    const result = runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 2, seed: 4 });
+    const result = await runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 2, seed: 4 });
     expect(result).toMatchObject({ refusals: 0, framesInWall: 0, arrivals: result.destinations });
   },
 );

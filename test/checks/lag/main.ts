@@ -1,11 +1,11 @@
 import { Command } from "commander";
-import { wholeNumber } from "../../src/cli/arguments.js";
-import { runProgram } from "../../src/cli/run.js";
-import { loadMap } from "../../src/maps/load.js";
-import { packagePath } from "../../src/package-root.js";
+import { wholeNumber } from "../../../src/cli/arguments.js";
+import { runProgram } from "../../../src/cli/run.js";
+import { loadMap } from "../../../src/maps/load.js";
+import { packagePath } from "../../../src/package-root.js";
 import { NETWORKS, runTrial, STYLES } from "./trial.js";
 
-function printTable({ minutes, seed }: { minutes: number; seed: number }): void {
+async function printTable({ minutes, seed }: { minutes: number; seed: number }): Promise<void> {
   const map = loadMap(packagePath("maps/town.tmx"));
   console.log(
     "| network | play | inputs | refusals | corrections | largest, units | destinations reached | frames in a wall | disconnected |",
@@ -13,7 +13,7 @@ function printTable({ minutes, seed }: { minutes: number; seed: number }): void 
   console.log("|---|---|--:|--:|--:|--:|--:|--:|---|");
   for (const [name, network] of Object.entries(NETWORKS)) {
     for (const style of STYLES) {
-      const result = runTrial({ map, style, network, minutes, seed });
+      const result = await runTrial({ map, style, network, minutes, seed });
       const { inputs, refusals, corrections, arrivals, destinations, framesInWall } = result;
       const largest = result.largestCorrectionUnits.toFixed(1);
       const cells = [

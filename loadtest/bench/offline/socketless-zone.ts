@@ -1,0 +1,25 @@
+import { Counters } from "../../../rooms/base/counters.js";
+import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/base/defaults.js";
+import { resolveLimits } from "../../../rooms/base/limits.js";
+import { PlainMapState } from "../../../rooms/replication/state.js";
+import { ServedZone, type ServedZoneOptions } from "../../../rooms/session/served-zone.js";
+
+/** A room's zone and sessions with no Colyseus room, no game and no clock: step and publish it yourself. */
+export function socketlessZone(
+  options: Pick<ServedZoneOptions, "map"> & Partial<ServedZoneOptions>,
+): ServedZone {
+  const ignore = (): void => {};
+  const served: ServedZone = new ServedZone({
+    state: new PlainMapState(),
+    aoiBlockCells: DEFAULT_AOI_BLOCK_CELLS,
+    tuned: true,
+    random: () => 0,
+    limits: resolveLimits(),
+    counters: new Counters(),
+    nowMs: () => 0,
+    time: { exactTick: () => served.zone.simulation.tick, patchIntervalTicks: 1 },
+    events: { refused: ignore, changedCell: ignore, enteredPortal: ignore, arrived: ignore, ticked: ignore },
+    ...options,
+  });
+  return served;
+}

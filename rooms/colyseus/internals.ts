@@ -1,0 +1,16 @@
+import type { Client, Room } from "@colyseus/core";
+
+/** The private members of a Colyseus 0.18 room that this folder relies on. */
+export interface RoomInternals {
+  _onMessage(client: Client, frame: Buffer): void;
+  _reserveSeat(sessionId: string, ...rest: unknown[]): Promise<boolean>;
+  _reservedSeats: Record<string, [options: unknown, auth: unknown, taken: boolean, reconnecting: boolean]>;
+  _reservedSeatTimeouts: Record<string, NodeJS.Timeout>;
+  _simulationInterval: unknown;
+  _autoDisposeTimeout: NodeJS.Timeout | undefined;
+  resetAutoDisposeTimeout(seconds?: number): void;
+}
+
+export function internalsOf(room: Room): RoomInternals {
+  return room as unknown as RoomInternals;
+}

@@ -1,0 +1,62 @@
+import type { Room } from "@colyseus/core";
+import type { CancelTimer, Clock } from "../../shared/time/clock.js";
+import { systemClock } from "../base/system-clock.js";
+import { internalsOf } from "./internals.js";
+
+/** The default patch timer is out of step with the tick. Stopping it any earlier starts a stray clock timer. */
+export function stopPatchTimerAfterSimulationStarts(room: Room): void {
+  room.patchRate = null;
+}
+
+/** Colyseus runs `room.clock` on the wall clock, so its timers would stop for as long as that steps back. */
+export function runRoomClockOn(room: Room, clock: Clock): void {
+  const unixAtOriginMs = clock.unixMs() - clock.nowMs();
+  Object.assign(room.clock, { now: (): number => Math.floor(unixAtOriginMs + clock.nowMs()) });
+  room.clock.start();
+  if (clock !== systemClock) expireSeatsOn(room, clock);
+}
+
+/** Sets the room's simulation interval. Colyseus's own knows only real time, so another clock stands in for it. */
+export function setSimulationInterval(
+  room: Room,
+  clock: Clock,
+  run: () => void,
+  delayMs: number,
+): CancelTimer {
+  if (clock === systemClock) {
+    room.setTimestep(run, delayMs);
+    return () => room.setTimestep();
+  }
+  // While this is unset, Colyseus ticks the room's clock by other means.
+  internalsOf(room)._simulationInterval = true;
+  return clock.after(delayMs, () => {
+    room.clock.tick();
+    run();
+  });
+}
+
+/** Makes unused seats and empty rooms expire in the time of `clock`. */
+function expireSeatsOn(room: Room, clock: Clock): void {
+  const internals = internalsOf(room);
+  const { _reserveSeat: reserveSeat, resetAutoDisposeTimeout } = internals;
+  internals._reserveSeat = async (sessionId, ...rest): Promise<boolean> => {
+    const reserved = await reserveSeat.call(room, sessionId, ...rest);
+    fireOn(clock, internals._reservedSeatTimeouts[sessionId]);
+    return reserved;
+  };
+  internals.resetAutoDisposeTimeout = (seconds): void => {
+    resetAutoDisposeTimeout.call(room, seconds);
+    fireOn(clock, internals._autoDisposeTimeout);
+  };
+}
+
+/** Node keeps a timer's callback in `_onTimeout` until the timer is cleared. */
+function fireOn(clock: Clock, timer: NodeJS.Timeout | undefined): void {
+  const node = timer as { _onTimeout?: () => void; _idleTimeout?: number } | undefined;
+  if (node?._idleTimeout === undefined) return;
+  clock.after(node._idleTimeout, () => {
+    const run = node._onTimeout;
+    clearTimeout(timer);
+    run?.();
+  });
+}

@@ -1,0 +1,166 @@
+import { randomUUID } from "node:crypto";
+import type { CancelTimer, Clock } from "../../shared/time/clock.js";
+import type { PlayerRecord } from "./player-store.js";
+
+/**
+ * - `acquiring`: claiming the player in the store, and waiting for the previous holder to give them up.
+ * - `held`: the player is on this room's map.
+ * - `offering`: they stand still with a seat on another map. That can still be called off.
+ * - `committing`: the other room has asked for them, and the store is being told.
+ * - `released`: they have left, and their last record is on its way to the store.
+ * - `superseded`: a later session has them. The last record is kept for it to ask for.
+ */
+export type LeaseState = "acquiring" | "held" | "offering" | "committing" | "released" | "superseded";
+
+const NEXT_STATES: Readonly<Record<LeaseState, readonly LeaseState[]>> = {
+  acquiring: ["held", "released", "superseded"],
+  held: ["offering", "released", "superseded"],
+  offering: ["held", "committing", "released", "superseded"],
+  committing: ["held", "released", "superseded"],
+  released: ["superseded"],
+  superseded: [],
+};
+
+/** The player's entity, as far as its lease deals with it. */
+export interface LeasedEntity {
+  record(): PlayerRecord;
+  /** Keeps it still for a transfer, or lets it go. */
+  hold(held: boolean): void;
+  /** Takes it off its map at once. */
+  remove(why: "Replaced" | "Transferred"): void;
+}
+
+export interface Transfer {
+  readonly id: string;
+  /** Resolves to whether the player was handed over. */
+  readonly result: Promise<boolean>;
+}
+
+interface OpenTransfer extends Transfer {
+  readonly settle: (handedOver: boolean) => void;
+  readonly cancelTimeout: CancelTimer;
+}
+
+/**
+ * One session's right to have a player on its map. `holder` is its fencing token: the store takes
+ * writes only from the holder that claimed the player last.
+ */
+export class Lease {
+  readonly holder: string;
+  readonly playerId: string | undefined;
+  /** Whether the store has named this lease as the holder, so that it has a record to write. */
+  claimed = false;
+  /** Settles when it has left the state `acquiring`, or is about to. */
+  acquisition: Promise<void> = Promise.resolve();
+  /** Holders for whom a transfer's claim failed, or seemed to. If the store names one, the player is still ours. */
+  readonly failedSuccessors = new Set<string>();
+  #state: LeaseState = "acquiring";
+  #entity: LeasedEntity | undefined;
+  #lastRecord: PlayerRecord | undefined;
+  #transfer: OpenTransfer | undefined;
+
+  constructor(holder: string, playerId: string | undefined) {
+    this.holder = holder;
+    this.playerId = playerId;
+  }
+
+  get state(): LeaseState {
+    return this.#state;
+  }
+
+  get ended(): boolean {
+    return this.#state === "released" || this.#state === "superseded";
+  }
+
+  /** Whether a commit has begun and not ended. The player may have left meanwhile. */
+  get transferring(): boolean {
+    return this.#transfer !== undefined && this.#state !== "offering";
+  }
+
+  /** Where the player is; before they are on the map and afterwards, where they last were. */
+  get record(): PlayerRecord | undefined {
+    return this.#entity?.record() ?? this.#lastRecord;
+  }
+
+  /** Notes where the player was before this lease. */
+  inherit(record: PlayerRecord | undefined): void {
+    this.#lastRecord = record;
+  }
+
+  activate(entity: LeasedEntity): void {
+    this.#moveTo("held");
+    this.#entity = entity;
+  }
+
+  /** The entity is leaving its map, or never got there. */
+  release(): void {
+    this.#lastRecord = this.record;
+    this.#entity = undefined;
+    if (!this.ended) this.#end("released");
+  }
+
+  supersede(why: "Replaced" | "Transferred"): void {
+    if (this.#state !== "superseded") this.#end("superseded");
+    this.#entity?.remove(why);
+  }
+
+  /** Holds the player still until the transfer is committed, called off or timed out. Nothing if one is open. */
+  offerTransfer(clock: Clock, timeoutMs: number): Transfer | undefined {
+    if (this.#state !== "held") return undefined;
+    this.#moveTo("offering");
+    const id = randomUUID();
+    let settle!: OpenTransfer["settle"];
+    const result = new Promise<boolean>((resolve) => {
+      settle = resolve;
+    });
+    this.#transfer = { id, result, settle, cancelTimeout: clock.after(timeoutMs, () => this.callOff(id)) };
+    this.#entity?.hold(true);
+    return this.#transfer;
+  }
+
+  isOffering(transferId: string | undefined): boolean {
+    return this.#state === "offering" && this.#transfer?.id === transferId;
+  }
+
+  callOff(transferId: string): void {
+    if (this.isOffering(transferId)) this.#stay();
+  }
+
+  /** From here on only `commit` or `rollBack` settles the transfer, even if the player leaves meanwhile. */
+  beginCommit(): void {
+    this.#moveTo("committing");
+  }
+
+  commit(): void {
+    this.#settleTransfer(true);
+    this.supersede("Transferred");
+  }
+
+  rollBack(): void {
+    if (this.#state === "committing") this.#stay();
+    else this.#settleTransfer(false);
+  }
+
+  #stay(): void {
+    this.#moveTo("held");
+    this.#entity?.hold(false);
+    this.#settleTransfer(false);
+  }
+
+  #end(state: "released" | "superseded"): void {
+    if (this.#state === "offering") this.#settleTransfer(false);
+    this.#moveTo(state);
+  }
+
+  #settleTransfer(handedOver: boolean): void {
+    this.#transfer?.cancelTimeout();
+    this.#transfer?.settle(handedOver);
+    this.#transfer = undefined;
+  }
+
+  #moveTo(state: LeaseState): void {
+    if (!NEXT_STATES[this.#state].includes(state))
+      throw new Error(`a lease that is ${this.#state} cannot be ${state}`);
+    this.#state = state;
+  }
+}

@@ -1,0 +1,106 @@
+import { type Client, CloseCode, Protocol } from "@colyseus/core";
+import type { WebSocket } from "ws";
+import { LeaveCode, TRUESTEP_TYPES } from "../../shared/protocol/messages.js";
+import type { Limits } from "../base/limits.js";
+import type { Log } from "../base/log.js";
+import { decodingWeight } from "../colyseus/decoding-weight.js";
+import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../colyseus/frames.js";
+import { hangUp } from "../colyseus/hang-up.js";
+import { beforeEachSend } from "../colyseus/messages.js";
+import { isOpen, wireOf } from "../colyseus/wire.js";
+import type { ZoneActor } from "../zone/zone-actor.js";
+import type { ClientSession } from "./client-session.js";
+import type { MessageMeter } from "./message-meter.js";
+import type { ServedZone } from "./served-zone.js";
+
+/** A client that has not confirmed its join by then never will, and what is queued for it only grows. */
+const JOIN_TIMEOUT_MS = 10_000;
+
+export interface ClientGuardOptions {
+  readonly served: ServedZone;
+  readonly limits: Limits;
+  readonly log: Log;
+  readonly nowMs: () => number;
+  /** Removes the player at once and closes its connection. */
+  readonly kick: (actor: ZoneActor, code: number, reason: string) => void;
+}
+
+/** Joins Colyseus's clients to their sessions, sorts their frames, and disconnects those that break a limit. */
+export class ClientGuard {
+  readonly #options: ClientGuardOptions;
+  readonly #byClient = new WeakMap<Client, ClientSession>();
+
+  constructor(options: ClientGuardOptions) {
+    this.#options = options;
+  }
+
+  connect(actor: ZoneActor, client: Client): ClientSession {
+    const session = this.#options.served.openSession(actor, wireOf(client));
+    const { controlFrames } = session.meters;
+    this.#byClient.set(client, session);
+    actor.client = client;
+    beforeEachSend(client, () => this.#options.served.sessionOf(actor)?.flush());
+    client.ref.on("ping", () => this.#count(session, controlFrames));
+    client.ref.on("pong", (payload: Buffer) => {
+      this.#count(session, controlFrames);
+      if (!session.predicts) session.acknowledge(payload);
+    });
+    return session;
+  }
+
+  sessionOf(client: Client): ClientSession | undefined {
+    const session = this.#byClient.get(client);
+    return session?.open ? session : undefined;
+  }
+
+  receive(client: Client, frame: Buffer, passOn: () => void): void {
+    const session = this.sessionOf(client);
+    if (!session) return;
+    const { served, log, kick } = this.#options;
+    served.counters.bytesReceived += frame.length;
+    const { messages } = session.meters;
+    try {
+      if (frame[0] === Protocol.ROOM_DATA_BYTES && frame[1] === U16_MARKER && frame[3] === TRUESTEP_TYPES) {
+        const overRate = !this.#count(session, messages);
+        if (session.open)
+          session.receive(frame.readUInt16LE(2), frame.subarray(MESSAGE_HEADER_BYTES), overRate);
+        return;
+      }
+      const weight = decodingWeight(frame);
+      const withinRate = this.#count(session, messages, weight);
+      const essential = frame[0] === Protocol.LEAVE_ROOM || frame[0] === Protocol.JOIN_ROOM;
+      if (weight === undefined)
+        log.warn({ sessionId: client.sessionId }, "an unreadable message was ignored");
+      else if (essential || (withinRate && isOpen(client))) passOn();
+    } catch (err) {
+      log.warn({ err, sessionId: client.sessionId }, "a client sent a frame that could not be read");
+      kick(session.actor, CloseCode.WITH_ERROR, "a frame could not be read");
+    }
+  }
+
+  dropNonReaders(): void {
+    const { served, limits, nowMs } = this.#options;
+    const joinedBeforeMs = nowMs() - JOIN_TIMEOUT_MS;
+    for (const session of served.sessions()) {
+      const stuck = session.queue.ready
+        ? session.wire.backlogBytes > limits.maxBacklogBytes + session.downloadBytes
+        : session.openedAtMs < joinedBeforeMs;
+      if (stuck) this.#disconnect(session, "NotReading", "the client stopped reading");
+    }
+  }
+
+  /** Returns whether the message is within the client's rate. */
+  #count(session: ClientSession, meter: MessageMeter, weight?: number): boolean {
+    const rate = meter.count(this.#options.nowMs(), weight);
+    if (rate === "flood" && session.open) this.#disconnect(session, "Flooding", "too many messages");
+    return rate === "within";
+  }
+
+  #disconnect({ actor }: ClientSession, why: "Flooding" | "NotReading", reason: string): void {
+    const { served, log, kick } = this.#options;
+    served.counters.disconnections[why]++;
+    log.warn({ sessionId: actor.id, why }, "a client was disconnected");
+    kick(actor, LeaveCode[why], reason);
+    hangUp(actor.client?.ref as Partial<WebSocket>);
+  }
+}

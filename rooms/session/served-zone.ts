@@ -1,0 +1,124 @@
+import type { CellChange } from "../../shared/protocol/map-info.js";
+import type { RequestType } from "../../shared/simulation/requests.js";
+import type { Counters } from "../base/counters.js";
+import { frameOf } from "../colyseus/frames.js";
+import type { Wire } from "../colyseus/wire.js";
+import { Zone, type ZoneEvents, type ZoneOptions } from "../zone/zone.js";
+import type { ZoneActor } from "../zone/zone-actor.js";
+import { ClientSession, type Meters, type RoomTime, type SessionContext } from "./client-session.js";
+import { MapDownload } from "./map-download.js";
+import { MessageMeter, type RateLimits } from "./message-meter.js";
+import { type RefusalListener, RequestQueue } from "./request-queue.js";
+
+export interface ServedZoneEvents extends Omit<ZoneEvents, "cellsChanged"> {
+  readonly refused: RefusalListener;
+}
+
+export interface ServedZoneOptions extends Omit<ZoneOptions, "pack" | "events"> {
+  readonly events: ServedZoneEvents;
+  readonly time: RoomTime;
+  readonly limits: RateLimits;
+  readonly counters: Counters;
+  readonly nowMs: () => number;
+}
+
+/** A zone with its clients' sessions: requests in, replies and patches out. It needs no Colyseus room. */
+export class ServedZone implements SessionContext {
+  readonly zone: Zone;
+  readonly time: RoomTime;
+  readonly download: MapDownload;
+  readonly counters: Counters;
+  readonly needingCorrection = new Set<ClientSession>();
+  readonly #options: ServedZoneOptions;
+  readonly #requests: RequestQueue;
+  readonly #byActor = new Map<ZoneActor, ClientSession>();
+  /** Kept across reconnections, which would otherwise each bring a fresh burst. */
+  readonly #meters = new WeakMap<ZoneActor, Meters>();
+  #beatCount = 0;
+
+  constructor(options: ServedZoneOptions) {
+    const { map, aoiBlockCells, events, counters } = options;
+    this.#options = options;
+    const cellsChanged = (changes: readonly CellChange[]): void => this.#cellsChanged(changes);
+    this.zone = new Zone({ ...options, pack: frameOf, events: { ...events, cellsChanged } });
+    this.time = options.time;
+    this.counters = counters;
+    this.download = new MapDownload(map, aoiBlockCells);
+    this.#requests = new RequestQueue(this.zone.simulation, counters, events.refused);
+  }
+
+  /** Opens a session for a player, in place of any earlier one. */
+  openSession(actor: ZoneActor, wire: Wire): ClientSession {
+    const { limits, nowMs } = this.#options;
+    this.closeSession(actor);
+    const meters = this.#meters.get(actor) ?? {
+      messages: new MessageMeter(limits, nowMs()),
+      controlFrames: new MessageMeter(limits, nowMs()),
+    };
+    const session = new ClientSession(this, actor, wire, meters, nowMs());
+    this.#meters.set(actor, meters);
+    this.#byActor.set(actor, session);
+    actor.owner = session;
+    actor.replica.sink = session.queue;
+    return session;
+  }
+
+  closeSession(actor: ZoneActor): void {
+    const session = this.#byActor.get(actor);
+    if (!session) return;
+    this.#byActor.delete(actor);
+    this.needingCorrection.delete(session);
+    actor.owner = actor.replica.sink = undefined;
+  }
+
+  sessionOf(actor: ZoneActor): ClientSession | undefined {
+    return this.#byActor.get(actor);
+  }
+
+  sessions(): Iterable<ClientSession> {
+    return this.#byActor.values();
+  }
+
+  queueRequest(session: ClientSession, type: RequestType, payload: Uint8Array, overRate: boolean): void {
+    this.#requests.push(session, type, payload, overRate);
+  }
+
+  /** One tick: requests, movement, then portals and the game's hooks. */
+  step(): void {
+    this.#requests.judgeAll();
+    this.zone.step();
+    this.counters.ticks++;
+  }
+
+  /** Sends replies and patches, in one write a client. Under load a patch may wait, unless a reply takes it along. */
+  publish(): void {
+    this.#queueReplies();
+    this.zone.publish(this.zone.replicator.skipsPatchesUnderLoad ? 1 : this.time.patchIntervalTicks);
+  }
+
+  /** Under load, sends only the replies if the encoding saves work that way. If it returns false, call `publish`. */
+  skipPatch(): boolean {
+    if (!this.zone.replicator.skipsPatchesUnderLoad) return false;
+    if (this.#beatCount++ % this.time.patchIntervalTicks === 0) return false;
+    this.#queueReplies();
+    for (const { queue } of this.sessions()) queue.flush();
+    return true;
+  }
+
+  /** Notes that the room has dropped time. */
+  paused(): void {
+    this.#requests.pausedAtTick = this.zone.simulation.tick;
+  }
+
+  /** Corrections go first, so that a client has the whole story when it sees a refusal. */
+  #queueReplies(): void {
+    for (const session of this.needingCorrection) session.queueCorrection();
+    this.#requests.queueReplies();
+  }
+
+  #cellsChanged(changes: readonly CellChange[]): void {
+    this.#requests.cellsChangedAtTick = this.zone.simulation.tick;
+    const frame = this.download.change(changes);
+    for (const session of this.sessions()) if (session.downloadBytes > 0) session.queue.push(frame);
+  }
+}

@@ -1,0 +1,1 @@
+export { type TestJoinOptions, type TestWorld, type TestWorldOptions, testWorld } from "./test-world.js";
