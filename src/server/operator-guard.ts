@@ -71,8 +71,14 @@ function isCrossSite(request: Request): boolean {
 
 function hasPassword(request: Request, password: string): boolean {
   const [, scheme = "", credentials = ""] = /^(\S+) (.*)$/.exec(request.headers.authorization ?? "") ?? [];
-  const pair = Buffer.from(credentials, "base64").toString();
-  const given = /^bearer$/i.test(scheme) ? credentials : pair.slice(pair.indexOf(":") + 1);
+  const pair = Buffer.from(credentials, "base64");
+  // Node reads a header's bytes as Latin-1, so this gives them back as they were sent.
+  const given = /^bearer$/i.test(scheme)
+    ? Buffer.from(credentials, "latin1")
+    : pair.subarray(pair.indexOf(":") + 1);
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(given), digest(password));
+  // curl and Prometheus send UTF-8, while `fetch` and Python send Latin-1.
+  return [given.toString("utf8"), given.toString("latin1")].some((text) =>
+    timingSafeEqual(digest(text), digest(password)),
+  );
 }

@@ -45,6 +45,19 @@ describe("the guard", () => {
     expect((await get(server, "/monitor/")).headers).not.toHaveProperty("access-control-allow-origin");
   });
 
+  test.each([
+    ["Straße", "utf8"],
+    ["Straße", "latin1"],
+    ["пароль à 鍵", "utf8"],
+  ])("the password %s gets in when sent as %s", async (password, encoding) => {
+    const server = await testServer({ maps, monitorPassword: password });
+    const bytesOf = (text) => Buffer.from(text, encoding).toString("latin1");
+    const statusWith = async (headers) => (await get(server, "/monitor/", headers)).status;
+    expect(await statusWith({ authorization: `Bearer ${bytesOf(password)}` })).toBe(200);
+    expect(await statusWith(basic(bytesOf(password)))).toBe(200);
+    expect(await statusWith({ authorization: `Bearer ${bytesOf(password.replace(/[ßà]/, "é"))}` })).toBe(401);
+  });
+
   test("a browser that hides where a request came from cannot call a room's methods", async () => {
     const server = await testServer({ maps });
     const call = `/monitor/api/room/call?roomId=${server.room().roomId}&method=lock&args=[]`;
