@@ -1,10 +1,10 @@
-import { Redis, type RedisOptions } from "ioredis";
+import { isIP } from "node:net";
+import type { Redis, RedisOptions } from "ioredis";
 import { systemClock } from "../../rooms/base/system-clock.js";
-import { withDeadline } from "../../shared/time/clock.js";
+import { type Clock, withDeadline } from "../../shared/time/clock.js";
+import { SelfHealingRedis } from "./self-healing-redis.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
-/** Without back-off, so that after an outage all of a cluster's connections are back at about one time. */
-const RETRY_MS = 200;
 
 /** The URL without its password, for messages. */
 export function describeRedis(url: string): string {
@@ -19,16 +19,12 @@ export function describeRedis(url: string): string {
 export async function connectRedis(
   url: string,
   options: Pick<RedisOptions, "maxRetriesPerRequest" | "enableOfflineQueue">,
+  heartbeatClock: Clock = systemClock,
 ): Promise<Redis> {
   const where = describeRedis(url);
-  const redis = new Redis(url, {
-    ...options,
-    lazyConnect: true,
-    disconnectTimeout: 200,
-    retryStrategy: () => RETRY_MS,
-  });
+  const settings = { ...options, tls: tlsOptions(new URL(url)), lazyConnect: true, disconnectTimeout: 200 };
+  const redis = new SelfHealingRedis(url, settings, heartbeatClock);
   let firstError: Error | undefined;
-  // Whoever sends a command hears of a failure. Without a listener, ioredis would print each one too.
   redis.on("error", (error: Error) => {
     firstError ??= error;
   });
@@ -40,4 +36,10 @@ export async function connectRedis(
     const cause = (firstError ?? error) as NodeJS.ErrnoException;
     throw new Error(`cannot reach Redis at ${where}: ${cause.message || cause.code}`);
   }
+}
+
+/** Node sends no server name unless told to, and hosted Redis is often routed by it. An IP address is not a name. */
+function tlsOptions({ protocol, hostname }: URL): RedisOptions["tls"] {
+  if (protocol !== "rediss:") return undefined;
+  return hostname.startsWith("[") || isIP(hostname) ? {} : { servername: hostname };
 }

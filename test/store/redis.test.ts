@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
-import { Redis } from "ioredis";
 import { expect, test } from "vitest";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { openRedisStore } from "../../src/index.js";
-import { describeWithRedis, testRedis } from "../support/redis.js";
+import { describeWithRedis, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
 import {
   everyone,
@@ -19,14 +18,6 @@ import { storeContract } from "./contract.js";
 
 // Every later release must open this, so never edit the file.
 const FORMAT_1 = JSON.parse(readFileSync(new URL("format-1.redis.json", import.meta.url), "utf8"));
-
-async function run(redis, ...commands) {
-  const client = new Redis(redis.url);
-  const results = [];
-  for (const command of commands) results.push(await client.call(...command));
-  client.disconnect();
-  return results;
-}
 
 async function savedRecord(redis) {
   const [record] = await run(redis, ["HGET", `truestep:player:${guestId()}`, "record"]);

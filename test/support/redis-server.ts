@@ -32,6 +32,10 @@ export class RedisServer {
     }
   }
 
+  get port(): number {
+    return this.#port;
+  }
+
   get url(): string {
     return `redis://127.0.0.1:${this.#port}`;
   }
@@ -61,7 +65,7 @@ export async function killChild(child: ChildProcess | undefined): Promise<void> 
   if (child?.kill("SIGKILL")) await once(child, "exit");
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;
