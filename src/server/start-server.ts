@@ -1,3 +1,4 @@
+import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { matchMaker, type Server } from "@colyseus/core";
 import type { Express } from "express";
@@ -11,7 +12,7 @@ import type { PlayerStore } from "../../rooms/players/player-store.js";
 import { DEFAULT_DATA_FOLDER, DEFAULT_HOST, DEFAULT_PORT } from "../defaults.js";
 import { openRecorder } from "../recording/recorder.js";
 import { openRedisStore } from "../store/redis-store.js";
-import { openSqliteStore } from "../store/sqlite-store.js";
+import { lockIfSqlite, openSqliteStore } from "../store/sqlite-store.js";
 import { AddressLimits, isLoopback } from "./addresses.js";
 import { clusterOptions } from "./cluster.js";
 import { colyseusLogger, importColyseus } from "./colyseus-entry.js";
@@ -49,7 +50,7 @@ export interface ServerOptions extends Omit<WorldOptions, "store" | "openOnDeman
   readonly monitorPassword?: string;
   /** Adds the game's own routes. They come before the bundled page, and so can replace it. */
   readonly express?: (app: Express) => void | Promise<void>;
-  /** Whether to save and exit on SIGINT and SIGTERM. On by default. */
+  /** Whether to save and exit on SIGINT, SIGTERM, SIGHUP and SIGBREAK. On by default. */
   readonly handleSignals?: boolean;
 }
 
@@ -108,6 +109,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       options.store ??
       (await (redis ? openRedisStore(redis) : openSqliteStore(options.data ?? DEFAULT_DATA_FOLDER)));
     undo.push(() => store.close());
+    await lockIfSqlite(store);
 
     const observers = [...(options.observers ?? [])];
     if (options.record !== undefined) {
@@ -151,8 +153,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       hostNames: [...ownNames, ...(options.allowHosts ?? []).map(hostNameOf)],
     };
     const app = await createHttpApp({ host, addresses, guard, addRoutes: options.express });
-    // This is Colyseus's way to start on a server that already listens. Our routes then replace its own.
+    // This is Colyseus's way to start on a server that already listens. Its own routes would answer
+    // beside our 503 meanwhile, so they are bound to a server that never listens.
+    transport.server = createServer();
     await colyseus.serverless();
+    transport.server = http;
     http.removeAllListeners("request").on("request", limitRequests(app, addresses));
     if (options.handleSignals ?? true) undo.unshift(stopOnSignals(close, log));
     return { url: `http://${authority}`, port, colyseus, close, host };

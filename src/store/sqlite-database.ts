@@ -1,11 +1,7 @@
-import { existsSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import Database from "libsql";
+import type Database from "libsql";
 import { isClaimable, type PlayerWrite, type StoredPlayer } from "../../rooms/players/player-store.js";
-import { STORE_FORMAT_VERSION, unknownFormat } from "./format.js";
-
-/** Shorter than the callers' own timeout, so that a locked file is reported as what it is. */
-const BUSY_TIMEOUT_MS = 2000;
+import { CREATE_TABLES, checkedFormatOf, checkIntegrity, openExisting } from "./sqlite-file.js";
+import { SqliteFileWatch } from "./sqlite-file-watch.js";
 
 interface Row {
   readonly holder: string | null;
@@ -18,19 +14,19 @@ interface Row {
 
 /** The players' table. Every call blocks, so this runs in a worker thread. */
 export class SqliteDatabase {
+  readonly watch: SqliteFileWatch;
   readonly #db: Database.Database;
   readonly #select: Database.Statement;
   readonly #claim: Database.Statement;
   readonly #update: Database.Statement;
 
   constructor(file: string) {
-    const version = existsSync(file) ? knownFormatOf(file) : 0;
-    const db = new Database(file);
+    const version = checkedFormatOf(file);
+    const db = openExisting(file, "rw");
     this.#db = db;
     try {
-      db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
       db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-      if (version === 0) this.#inTransaction(() => this.#create());
+      if (version === 0) this.#inTransaction(() => db.exec(CREATE_TABLES));
       this.#select = db.prepare("SELECT * FROM players WHERE id = ?");
       this.#claim = db.prepare(
         "INSERT INTO players (id, holder) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET holder = excluded.holder",
@@ -38,6 +34,9 @@ export class SqliteDatabase {
       this.#update = db.prepare(
         "UPDATE players SET map = ?, x = ?, y = ?, allowance = ?, saved_at_ms = ?, holder = ? WHERE id = ? AND holder = ?",
       );
+      // The write-ahead log is there to be watched only after a read.
+      this.load("");
+      this.watch = new SqliteFileWatch(file, () => checkIntegrity(db));
     } catch (error) {
       db.close();
       throw error;
@@ -76,18 +75,15 @@ export class SqliteDatabase {
     );
   }
 
+  /** SQLite opens a file that it cannot write without a word, and complains only at the first write. */
+  checkWritable(): void {
+    this.#inTransaction(() => this.#db.exec("DELETE FROM players WHERE false"));
+  }
+
   close(): void {
     // After this the main file is whole by itself, for whoever copies only that.
     this.#db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     this.#db.close();
-  }
-
-  #create(): void {
-    this.#db.exec(`
-      CREATE TABLE IF NOT EXISTS players (
-        id TEXT PRIMARY KEY, holder TEXT, map TEXT, x REAL, y REAL, allowance REAL, saved_at_ms INTEGER
-      ) WITHOUT ROWID;
-      PRAGMA user_version = ${STORE_FORMAT_VERSION}`);
   }
 
   #inTransaction<T>(work: () => T): T {
@@ -100,23 +96,5 @@ export class SqliteDatabase {
       if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
       throw error;
     }
-  }
-}
-
-/** Read-only, because merely closing a writable connection folds the write-ahead log into the file. */
-function knownFormatOf(file: string): number {
-  const db = new Database(`${pathToFileURL(file)}?mode=ro`);
-  try {
-    db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-    const [{ version, tables }] = db
-      .prepare(
-        "SELECT user_version AS version, (SELECT count(*) FROM sqlite_master) AS tables FROM pragma_user_version",
-      )
-      .all() as { version: number; tables: number }[];
-    if (version === 0 && tables > 0) throw new Error("it is some other program's database");
-    if (version !== 0 && version !== STORE_FORMAT_VERSION) throw unknownFormat("it", version);
-    return version;
-  } finally {
-    db.close();
   }
 }

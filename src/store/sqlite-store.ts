@@ -1,34 +1,63 @@
+import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
-import { Worker } from "node:worker_threads";
+import { resolve } from "node:path";
 import type { PlayerStore, PlayerWrite, StoredPlayer } from "../../rooms/players/player-store.js";
-import { packagePath } from "../package-root.js";
-import type { WorkerAnswer, WorkerCall } from "./sqlite-worker.js";
+import { WorkerCaller } from "../worker-calls.js";
+import { createIfMissing, explain } from "./sqlite-file.js";
+import { lockStore } from "./sqlite-lock.js";
+import type { WorkerCall } from "./sqlite-worker.js";
 
-/** Opens, or creates, `players.db` in a folder. */
+/**
+ * Opens, or creates, `players.db` in a folder. Any process may read it, but only one may write: the first
+ * to do so, until it closes its stores or ends.
+ */
 export async function openSqliteStore(folder: string): Promise<PlayerStore> {
-  const file = join(folder, "players.db");
-  let store: SqliteStore | undefined;
+  const file = resolve(folder, "players.db");
+  const store = new SqliteStore(file);
   try {
     await mkdir(folder, { recursive: true });
-    store = new SqliteStore(file);
+    if (!existsSync(file)) {
+      const unlock = lockStore(file);
+      try {
+        createIfMissing(file);
+      } finally {
+        unlock();
+      }
+    }
     await store.call({ method: "open" });
     return store;
   } catch (error) {
-    await store?.terminate();
-    throw new Error(`cannot open the player store ${file}: ${(error as Error).message}`);
+    await store.terminate();
+    throw cannotOpen(file, error);
   }
+}
+
+/** For a server, which must learn at its start, and not at the first join, that it cannot write. */
+export async function lockIfSqlite(store: PlayerStore): Promise<void> {
+  if (!(store instanceof SqliteStore)) return;
+  try {
+    store.lock();
+    await store.call({ method: "checkWritable" });
+  } catch (error) {
+    await store.terminate();
+    throw cannotOpen(store.file, error);
+  }
+}
+
+function cannotOpen(file: string, cause: unknown): Error {
+  return new Error(`cannot open the player store ${file}: ${explain(cause)}`);
 }
 
 /** Talks to the database in a worker thread, so that a slow disk never holds up a tick. */
 class SqliteStore implements PlayerStore {
-  readonly #file: string;
-  readonly #waiting: ((answer: WorkerAnswer) => void)[] = [];
-  #worker: Worker | undefined;
+  readonly file: string;
+  readonly #worker: WorkerCaller<WorkerCall>;
+  #unlock: (() => void) | undefined;
   #closed = false;
 
   constructor(file: string) {
-    this.#file = file;
+    this.file = file;
+    this.#worker = new WorkerCaller("dist/src/store/sqlite-worker.js", file);
   }
 
   load(playerId: string): Promise<StoredPlayer> {
@@ -36,11 +65,11 @@ class SqliteStore implements PlayerStore {
   }
 
   claim(playerId: string, holder: string, onlyFrom?: string): Promise<StoredPlayer> {
-    return this.call({ method: "claim", playerId, holder, onlyFrom });
+    return this.#write({ method: "claim", playerId, holder, onlyFrom });
   }
 
   save(writes: readonly PlayerWrite[]): Promise<boolean[]> {
-    return this.call({ method: "save", writes });
+    return this.#write({ method: "save", writes });
   }
 
   async close(): Promise<void> {
@@ -50,35 +79,26 @@ class SqliteStore implements PlayerStore {
 
   async terminate(): Promise<void> {
     this.#closed = true;
-    await this.#worker?.terminate();
+    await this.#worker.terminate();
+    this.#unlock?.();
+    this.#unlock = undefined;
+  }
+
+  /** Throws if another process has the lock. */
+  lock(): void {
+    if (this.#unlock || this.#closed) return;
+    this.#unlock = lockStore(this.file);
+    // Whatever makes this call fail makes the next one fail too.
+    this.call({ method: "watchLock" }).catch(() => {});
   }
 
   call<T>(call: WorkerCall): Promise<T> {
     if (this.#closed) return Promise.reject(new Error("the player store is closed"));
-    return new Promise((resolve, reject) => {
-      this.#waiting.push((answer) =>
-        "error" in answer ? reject(new Error(answer.error)) : resolve(answer.result as T),
-      );
-      this.#worker ??= this.#startWorker();
-      this.#worker.postMessage(call);
-    });
+    return this.#worker.call(call);
   }
 
-  /** If the worker dies, its calls fail and the next call starts another. */
-  #startWorker(): Worker {
-    const worker = new Worker(packagePath("dist/src/store/sqlite-worker.js"), {
-      workerData: this.#file,
-      execArgv: [],
-    });
-    let cause = "the store's thread ended";
-    worker.on("message", (answer: WorkerAnswer) => this.#waiting.shift()?.(answer));
-    worker.on("error", (error: Error) => {
-      cause = error.message;
-    });
-    worker.on("exit", () => {
-      this.#worker = undefined;
-      for (const settle of this.#waiting.splice(0)) settle({ error: cause });
-    });
-    return worker;
+  async #write<T>(call: WorkerCall): Promise<T> {
+    this.lock();
+    return this.call(call);
   }
 }

@@ -1,9 +1,13 @@
-import { parentPort, workerData } from "node:worker_threads";
+import { dirname } from "node:path";
+import { workerData } from "node:worker_threads";
 import type { PlayerWrite } from "../../rooms/players/player-store.js";
+import { answerCalls } from "../worker-calls.js";
 import { SqliteDatabase } from "./sqlite-database.js";
+import { explain } from "./sqlite-file.js";
+import { lockFileIn } from "./sqlite-lock.js";
 
 export type WorkerCall =
-  | { readonly method: "open" | "close" }
+  | { readonly method: "open" | "watchLock" | "checkWritable" | "close" }
   | { readonly method: "load"; readonly playerId: string }
   | {
       readonly method: "claim";
@@ -13,33 +17,29 @@ export type WorkerCall =
     }
   | { readonly method: "save"; readonly writes: readonly PlayerWrite[] };
 
-/** Answers come in the order of the calls. */
-export type WorkerAnswer = { readonly result: unknown } | { readonly error: string };
-
+const file = workerData as string;
 let database: SqliteDatabase | undefined;
 
 function perform(call: WorkerCall): unknown {
-  database ??= new SqliteDatabase(workerData as string);
-  switch (call.method) {
-    case "open":
-      return undefined;
-    case "load":
-      return database.load(call.playerId);
-    case "claim":
-      return database.claim(call.playerId, call.holder, call.onlyFrom);
-    case "save":
-      return database.save(call.writes);
-    case "close":
-      return database.close();
-  }
+  if (call.method === "close") return database?.close();
+  const opened = database ?? new SqliteDatabase(file);
+  database = opened;
+  return opened.watch.guard(() => {
+    switch (call.method) {
+      case "watchLock":
+        return opened.watch.include(lockFileIn(dirname(file)));
+      case "checkWritable":
+        return opened.checkWritable();
+      case "load":
+        return opened.load(call.playerId);
+      case "claim":
+        return opened.claim(call.playerId, call.holder, call.onlyFrom);
+      case "save":
+        return opened.save(call.writes);
+      default:
+        return undefined;
+    }
+  });
 }
 
-parentPort?.on("message", (call: WorkerCall) => {
-  let answer: WorkerAnswer;
-  try {
-    answer = { result: perform(call) };
-  } catch (error) {
-    answer = { error: (error as Error).message };
-  }
-  parentPort?.postMessage(answer);
-});
+answerCalls(perform, explain);
