@@ -1,6 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { promisify } from "node:util";
-import { deflateRaw, inflateRawSync } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import CRC32 from "crc-32";
 
 const FORMAT_VERSION = 1;
@@ -11,12 +10,12 @@ export const FILE_HEADER = Buffer.concat([MAGIC, Buffer.of(FORMAT_VERSION >> 8, 
 const BLOCK_HEADER_BYTES = 12;
 const MAX_BLOCK_BYTES = 256 * 2 ** 20;
 
-/** Compresses a file's blocks in order, on the thread pool. */
+/** Compresses a file's blocks in order. */
 export class BlockPacker {
   #crc = 0;
 
-  async pack(content: Uint8Array): Promise<Buffer> {
-    const body = await promisify(deflateRaw)(content);
+  pack(content: Uint8Array): Buffer {
+    const body = deflateRawSync(content);
     // Each CRC goes on from the last, so that a block that is moved or left out shows.
     this.#crc = CRC32.buf(body, this.#crc);
     const header = Buffer.alloc(BLOCK_HEADER_BYTES);

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Log, throttled } from "../../rooms/base/log.js";
 import type { RoomObserver, RunningRoom } from "../../rooms/host.js";
-import { RecordingFolder } from "./folder.js";
 import { RoomJournal } from "./room-journal.js";
 import { Spool } from "./spool.js";
 
@@ -32,11 +31,10 @@ export interface Recorder extends RoomObserver {
 export async function openRecorder(options: RecorderOptions): Promise<Recorder> {
   const { maxBytes = DEFAULT_RECORD_BYTES, unixMs = Date.now } = options;
   if (!(maxBytes > 0)) throw new RangeError(`the size limit for recordings must be above 0; got ${maxBytes}`);
-  const folder = await RecordingFolder.open(options.folder, maxBytes).catch((cause: Error) => {
+  const log = throttled(options.log, () => performance.now());
+  const spool = await Spool.open({ path: options.folder, maxBytes }, log).catch((cause: Error) => {
     throw new Error(`cannot record in ${options.folder}: ${cause.message}`, { cause });
   });
-  const log = throttled(options.log, () => performance.now());
-  const spool = new Spool(folder, log);
   const journals = new Map<RunningRoom, RoomJournal>();
   const fileBytes = (): number => Math.min(MAX_FILE_BYTES, (maxBytes * OPEN_FILES_SHARE) / journals.size);
   let closing = false;
@@ -60,6 +58,8 @@ export async function openRecorder(options: RecorderOptions): Promise<Recorder> 
       for (const room of journals.keys()) closed(room);
       const late = await Promise.race([spool.drained(), sleep(CLOSE_TIMEOUT_MS, true, { ref: false })]);
       if (late) log.error({}, "the disk did not take the last of the recordings in time");
+      // Not awaited, since a thread that is stuck on the disk does not end.
+      void spool.close();
     },
   };
 }

@@ -122,6 +122,8 @@ export class RoomJournal implements Journal {
     const unixMs = this.#options.unixMs();
     const originMs = unixMs - simulation.tick * TICK_MS;
     if (Math.abs(originMs - this.#originMs) > CLOCK_SLACK_MS) {
+      // Ticks that an overloaded room has dropped count towards the next block too.
+      this.#blockTick -= Math.max(0, originMs - this.#originMs) / TICK_MS;
       this.#originMs = originMs;
       this.#write({ op: "clock", unixMs });
     }

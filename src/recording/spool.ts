@@ -1,6 +1,6 @@
 import type { Log } from "../../rooms/base/log.js";
-import { BlockPacker, FILE_HEADER } from "./blocks.js";
-import type { RecordingFolder } from "./folder.js";
+import { WorkerCaller } from "../worker-calls.js";
+import type { SpoolCall, SpoolSettings } from "./spool-worker.js";
 
 /** Blocks that may wait for the disk, over all rooms. */
 const MAX_WAITING_BYTES = 16 * 2 ** 20;
@@ -9,7 +9,6 @@ const BLOCK_OVERHEAD_BYTES = 1024;
 
 export class SpooledFile {
   readonly name: string;
-  readonly packer = new BlockPacker();
   /** On disk so far, apart from the map's cells. */
   recordBytes = 0;
   /** A write failed. Nothing after it is written, so the file reads as cut there. */
@@ -20,16 +19,26 @@ export class SpooledFile {
   }
 }
 
-/** Compresses and writes blocks one after another, away from the tick. Its calls return at once and never fail. */
+/**
+ * Hands blocks to a worker thread, which compresses and writes them. Asynchronous calls on this thread would
+ * each wait for a turn of its event loop, and fall ever further behind when that is busy.
+ */
 export class Spool {
-  readonly #folder: RecordingFolder;
+  readonly #worker: WorkerCaller<SpoolCall>;
   readonly #log: Log;
   #waitingBytes = 0;
   #last: Promise<void> = Promise.resolve();
 
-  constructor(folder: RecordingFolder, log: Log) {
-    this.#folder = folder;
+  private constructor(settings: SpoolSettings, log: Log) {
+    this.#worker = new WorkerCaller("dist/src/recording/spool-worker.js", settings);
     this.#log = log;
+  }
+
+  /** Rejects if the folder cannot be used. The calls that write return at once, and never fail. */
+  static async open(settings: SpoolSettings, log: Log): Promise<Spool> {
+    const spool = new Spool(settings, log);
+    await spool.#worker.call({ method: "open" });
+    return spool;
   }
 
   /** Whoever writes must stop while this holds. */
@@ -37,25 +46,20 @@ export class Spool {
     return this.#waitingBytes > MAX_WAITING_BYTES;
   }
 
-  /** `cells` is not copied, and must never change. */
   begin(name: string, cells: Uint8Array): SpooledFile {
     const file = new SpooledFile(name);
-    this.#enqueue(file, 0, async () =>
-      this.#folder.append(name, Buffer.concat([FILE_HEADER, await file.packer.pack(cells)])),
-    );
+    // The cells do not count as waiting, since those of one large map would fill the spool.
+    this.#send(file, 0, { method: "begin", name, cells });
     return file;
   }
 
   write(file: SpooledFile, records: Uint8Array): void {
-    this.#enqueue(file, records.length, async () => {
-      const block = await file.packer.pack(records);
-      await this.#folder.append(file.name, block);
-      file.recordBytes += block.length;
-    });
+    // A small Buffer is a view of a larger pool, all of which would be sent.
+    this.#send(file, records.length, { method: "write", name: file.name, records: new Uint8Array(records) });
   }
 
   finish(file: SpooledFile): void {
-    this.#enqueue(file, 0, () => this.#folder.finish(file.name));
+    this.#send(file, 0, { method: "finish", name: file.name });
   }
 
   /** Resolves when all that was given so far is written or given up. */
@@ -63,17 +67,26 @@ export class Spool {
     return this.#last;
   }
 
-  #enqueue(file: SpooledFile, bytes: number, work: () => Promise<void>): void {
+  /** Whatever is still waiting is given up. */
+  close(): Promise<void> {
+    return this.#worker.terminate();
+  }
+
+  #send(file: SpooledFile, bytes: number, call: SpoolCall): void {
+    if (file.failed) return;
     this.#waitingBytes += bytes + BLOCK_OVERHEAD_BYTES;
-    this.#last = this.#last.then(async () => {
-      try {
-        if (!file.failed) await work();
-      } catch (err) {
+    this.#last = this.#worker
+      .call<number>(call)
+      .then((recordBytes) => {
+        file.recordBytes += recordBytes;
+      })
+      .catch((err) => {
+        if (!file.failed)
+          this.#log.error({ err, file: file.name }, "a recording could not be written; it will have a gap");
         file.failed = true;
-        this.#log.error({ err, file: file.name }, "a recording could not be written; it will have a gap");
-        await this.#folder.finish(file.name).catch(() => {});
-      }
-      this.#waitingBytes -= bytes + BLOCK_OVERHEAD_BYTES;
-    });
+      })
+      .finally(() => {
+        this.#waitingBytes -= bytes + BLOCK_OVERHEAD_BYTES;
+      });
   }
 }

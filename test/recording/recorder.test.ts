@@ -5,6 +5,7 @@ import { seededRandom } from "../../shared/math/random.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../shared/protocol/path-packet.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { readBlocks } from "../../src/recording/blocks.js";
 import { replayFile } from "../../src/recording/replay.js";
 import { openMap } from "../support/maps.js";
@@ -204,6 +205,42 @@ describe("disk use", () => {
       expect(replayFile(file).map).toBe(name);
     },
   );
+});
+
+describe("what a kill would leave", () => {
+  test("the blocks of 300 rooms reach the disk while this thread never yields", async () => {
+    const setup = await recording();
+    const rooms = Array.from({ length: 300 }, (_, index) => setup.room(`map${index}`));
+    for (const room of rooms) room.add("Ada");
+    for (let tick = 0; tick < 60; tick++) {
+      setup.clock.unixMs += TICK_MS;
+      for (const { simulation } of rooms) {
+        simulation.control({ op: "stop", id: 0 });
+        simulation.step();
+      }
+    }
+    const isWhole = (file) => {
+      try {
+        return replayFile(file).last.tick === 60;
+      } catch {
+        return false;
+      }
+    };
+    const written = () => setup.files().filter(isWhole).length;
+    const deadlineMs = performance.now() + 30_000;
+    while (written() < rooms.length && performance.now() < deadlineMs);
+    expect(written()).toBe(rooms.length);
+  });
+
+  test("a room that drops ticks still writes once a second", async () => {
+    const setup = await recording();
+    const room = setup.room();
+    room.add("Ada");
+    setup.clock.unixMs += 750;
+    room.step(5);
+    await setup.recorder.drained();
+    expect(replayFile(setup.files()[0]).last.tick).toBe(5);
+  });
 });
 
 describe("a bad disk", () => {

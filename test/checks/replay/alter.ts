@@ -14,7 +14,7 @@ export async function alterRecording(
 ): Promise<void> {
   const [cells, ...blocks] = readBlocks(from);
   const packer = new BlockPacker();
-  const parts = [FILE_HEADER, await packer.pack(cells)];
+  const parts = [FILE_HEADER, packer.pack(cells)];
   const output = new Output();
   let tick = 0;
   for (const block of blocks) {
@@ -24,7 +24,7 @@ export async function alterRecording(
       if (record.op === "start") tick = record.snapshot.tick;
       if (record.op === "ticks") tick += record.count;
     }
-    parts.push(await packer.pack(output.take()));
+    parts.push(packer.pack(output.take()));
   }
   await writeFile(to, Buffer.concat(parts));
 }
