@@ -102,7 +102,7 @@ test("the password comes from the environment, and limits and host names from fl
   await expect(RawClient.join(url, "field", { name: "Adam" })).rejects.toThrow("3 characters at most");
 });
 
-test.each(["SIGINT", "SIGTERM"])(
+test.each(["SIGINT", "SIGTERM", "SIGHUP"])(
   "%s tells the clients, ends the recording and exits with 0",
   async (signal) => {
     const cwd = folderWithMaps();
