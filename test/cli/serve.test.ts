@@ -129,6 +129,15 @@ test.each(["SIGINT", "SIGTERM", "SIGHUP"])(
   },
 );
 
+test("a game that listens for SIGHUP itself is not stopped by it", async () => {
+  const game = 'data:text/javascript,process.once("SIGHUP",()=>console.log("reloaded"))';
+  const env = { NODE_OPTIONS: `--import=${encodeURI(game)}` };
+  const server = await serveProcess(["field.txt"], { cwd: folderWithMaps(), env });
+  server.child.kill("SIGHUP");
+  await until(() => server.output.stdout.includes("reloaded"));
+  expect((await get(server, "/healthz")).status).toBe(200);
+});
+
 test("the server outlives whatever read its log", async () => {
   const server = await serveProcess(["field.txt"], { cwd: folderWithMaps() });
   const client = await rawPlayer(server);
