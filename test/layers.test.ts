@@ -6,7 +6,10 @@ import { packagePath } from "../src/package-root.js";
 const sources = ["shared", "rooms", "src", "loadtest"].flatMap((layer) =>
   readdirSync(packagePath(layer), { recursive: true })
     .filter((name) => name.endsWith(".ts") && !name.endsWith("vite.config.ts"))
-    .map((name) => ({ file: join(layer, name), text: readFileSync(packagePath(layer, name), "utf8") })),
+    .map((name) => ({
+      file: join(layer, name.replaceAll("\\", "/")),
+      text: readFileSync(packagePath(layer, name), "utf8"),
+    })),
 );
 
 const imports = sources.flatMap(({ file, text }) =>

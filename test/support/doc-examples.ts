@@ -32,9 +32,9 @@ export function readDocs(projectFolder: string): DocPage[] {
  */
 export function compileExamples(pages: readonly DocPage[], folder: string): string[] {
   mkdirSync(join(folder, "node_modules"));
-  symlinkSync(packagePath(), join(folder, "node_modules/truestep"));
+  symlinkSync(packagePath(), join(folder, "node_modules/truestep"), "junction");
   for (const scope of ["@colyseus", "@types"])
-    symlinkSync(packagePath("node_modules", scope), join(folder, "node_modules", scope));
+    symlinkSync(packagePath("node_modules", scope), join(folder, "node_modules", scope), "junction");
   writeFileSync(join(folder, "package.json"), '{"type": "module"}');
   const files = pages.flatMap(({ text }) => [...text.matchAll(/```ts\n\/\/ ([\w-]+\.ts)\n(.*?)```/gs)]);
   for (const [, name, code] of files) writeFileSync(join(folder, name), code);
@@ -46,7 +46,8 @@ export function compileExamples(pages: readonly DocPage[], folder: string): stri
 
 /** Throws on any complaint. */
 export function runTsc(cwd: string, args: readonly string[]): void {
-  const { status, stdout, stderr, error } = spawnSync(packagePath("node_modules/.bin/tsc"), args, {
+  const tsc = packagePath("node_modules/typescript/bin/tsc");
+  const { status, stdout, stderr, error } = spawnSync(process.execPath, [tsc, ...args], {
     cwd,
     encoding: "utf8",
   });

@@ -42,23 +42,29 @@ function run(cwd: string, command: string, ...args: string[]): string {
   }
 }
 
+/** On Windows `npm` is a batch file, which cannot be run without a shell. */
+function npm(cwd: string, ...args: string[]): string {
+  const script = process.env.npm_execpath;
+  return script ? run(cwd, process.execPath, script, ...args) : run(cwd, "npm", ...args);
+}
+
 /** Does in an empty folder what a user would. `ownPackages` are installed first, as a game's own. */
 async function useAsInstalled(folder: string, source: string, ownPackages: readonly string[]): Promise<void> {
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), '{"type": "module", "private": true}');
-  if (ownPackages.length > 0) run(folder, "npm", "install", "--save-exact", ...ownPackages);
-  run(folder, "npm", "install", source);
+  if (ownPackages.length > 0) npm(folder, "install", "--save-exact", ...ownPackages);
+  npm(folder, "install", source);
   for (const name of SINGLE_COPY) {
-    const copies = run(folder, "npm", "ls", name, "--all", "--parseable").trim().split("\n");
+    const copies = npm(folder, "ls", name, "--all", "--parseable").trim().split("\n");
     if (copies.length !== 1)
       throw new Error(`${name} is installed ${copies.length} times: ${copies.join(", ")}`);
   }
   writeFileSync(join(folder, "bot.ts"), WALKING_BOT);
   runTsc(folder, [...GAME_TSC_FLAGS, "bot.ts"]);
-  run(folder, "npx", "--no", "--", "truestep", "--help");
+  npm(folder, "exec", "--no", "--", "truestep", "--help");
 
   // Not through npx, which would not pass a signal on.
-  const command = join(folder, "node_modules/.bin/truestep");
+  const command = join(folder, "node_modules/truestep/dist/src/cli/main.js");
   const server = launchServer(command, ["serve", "--port", "0"], { cwd: folder, showErrors: true });
   try {
     const url = await server.listening;
@@ -73,7 +79,7 @@ async function useAsInstalled(folder: string, source: string, ownPackages: reado
 async function check({ git }: { git?: boolean }): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), "truestep-package-"));
   try {
-    run(packagePath(), "npm", "pack", "--pack-destination", scratch);
+    npm(packagePath(), "pack", "--pack-destination", scratch);
     const tarball = join(scratch, readdirSync(scratch)[0]);
     const strays = run(scratch, "tar", "-tzf", tarball)
       .split("\n")
