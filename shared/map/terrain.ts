@@ -1,4 +1,4 @@
-import type { Cell } from "../math/geometry.js";
+import { type Cell, samePlace } from "../math/geometry.js";
 import type { Grid } from "./grid.js";
 
 export const MAX_TERRAIN_KINDS = 255;
@@ -96,11 +96,15 @@ export class Terrain {
 /** Throws unless the terrain covers exactly the grid's cells. */
 export function checkTerrainFits(terrain: Terrain, grid: Grid): void {
   if (!(terrain instanceof Terrain)) throw new TypeError("terrain must be a Terrain: see Terrain.fromRows");
+  if (
+    terrain.width === grid.width &&
+    terrain.height === grid.height &&
+    samePlace(terrain.origin, grid.origin)
+  )
+    return;
   const extent = ({ width, height, origin }: Terrain | Grid): string =>
     `${width}x${height} cells from (${origin.x}, ${origin.y})`;
-  if (extent(terrain) !== extent(grid)) {
-    throw new RangeError(`the terrain has ${extent(terrain)}, but the grid has ${extent(grid)}`);
-  }
+  throw new RangeError(`the terrain has ${extent(terrain)}, but the grid has ${extent(grid)}`);
 }
 
 export function checkTerrainSpeed(name: string, speed: unknown): void {

@@ -1,5 +1,6 @@
-/** A page holds 16 by 16 cells. */
-const PAGE_CELLS = 256;
+/** A slot's low 4 bits are the cell's column in its page, and the next 4 its row. */
+export const PAGE_SIDE = 16;
+const PAGE_CELLS = PAGE_SIDE * PAGE_SIDE;
 const INITIAL_PAGES = 16;
 /** Arrays that grew beyond this are dropped after the search, so one huge search pins no memory. */
 const RETAINED_PAGES = 4096;

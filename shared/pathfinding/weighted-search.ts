@@ -2,46 +2,25 @@ import type { Ground } from "../map/ground.js";
 import type { Terrain } from "../map/terrain.js";
 import type { Cell } from "../math/geometry.js";
 import { BucketQueue, EMPTY } from "./bucket-queue.js";
-import { CostTable } from "./cost-table.js";
+import { CostTable, PAGE_SIDE } from "./cost-table.js";
 import { LIMIT_REACHED, NO_PATH } from "./jump-search.js";
 import { FIRST_DIAGONAL, STEP_X, STEP_Y } from "./moves.js";
+import { EXITS, freeAround, isOneKind, NO_STEP } from "./neighbours.js";
 import type { PackedGrid } from "./packed-grid.js";
 
 const CELLS_PER_EXPANSION = 8;
 /** The cost of a straight step on the fastest terrain, and so the number of the queue's buckets in it. */
 const LEAST_STEP_COST = 2;
+/** A cell with one way on is followed at once, unless that strays by more than this. */
+const DETOUR_COST = 3 * LEAST_STEP_COST;
 /** Sums that differ by a smaller ratio are the same steps in another order. */
 const ROUNDING = 1 + 1e-12;
 
 /** In the table, a step is a direction or `NO_STEP`, and has `EXPANDED` added once its cell has been. */
-const NO_STEP = 8;
 const EXPANDED = 16;
 
-/**
- * The steps worth taking from a cell, a bit for each, by the step that led to it times 512 plus which of the
- * nine cells round it are free. Where those have one terrain, the rules of jump point search leave out every
- * neighbour that the previous cell reaches as cheaply. `NO_STEP` leaves out none.
- */
-const EXITS = Uint8Array.from({ length: (NO_STEP + 1) * 512 }, (_, index: number): number => {
-  const isFree = (x: number, y: number): boolean => ((index >> (3 * y + x + 4)) & 1) === 1;
-  const step = index >> 9;
-  let exits = 0;
-  for (let exit = 0; exit < 8; exit++) {
-    const [x, y] = [STEP_X[exit], STEP_Y[exit]];
-    if (isFree(x, y) && isFree(x, 0) && isFree(0, y) && (step === NO_STEP || follows(step, x, y, isFree))) {
-      exits |= 1 << exit;
-    }
-  }
-  return exits;
-});
-
-function follows(step: number, x: number, y: number, isFree: (x: number, y: number) => boolean): boolean {
-  const [aheadX, aheadY] = [STEP_X[step], STEP_Y[step]];
-  if (x * aheadX < 0 || y * aheadY < 0) return false;
-  if (step >= FIRST_DIAGONAL || (x === aheadX && y === aheadY)) return true;
-  // A straight run turns only where a wall beside it has just ended.
-  return aheadX === 0 ? !isFree(x, -aheadY) : !isFree(-aheadX, y);
-}
+const HALF_LENGTHS = Float64Array.from(STEP_X, (_, step) => (step < FIRST_DIAGONAL ? 1 : Math.SQRT2) / 2);
+const SLOT_OFFSETS = STEP_X.map((x, step) => STEP_Y[step] * PAGE_SIDE + x);
 
 /**
  * A* for ground whose cells differ in cost. Its queue is only roughly in order, so a cell may be expanded
@@ -54,6 +33,9 @@ export class WeightedSearch {
   private readonly queue = new BucketQueue();
   /** The cost of a straight step, by the values of the terrain's cells. */
   private readonly stepCosts = new Float64Array(256);
+  /** By direction: where the cells that hold the two halves of a step are, counted from the one it leaves. */
+  private readonly firstHalves = new Int32Array(8);
+  private readonly secondHalves = new Int32Array(8);
 
   /** Gives the nodes of the cheapest path, `NO_PATH` or `LIMIT_REACHED`. Both ends must be free nodes. */
   run(
@@ -69,6 +51,13 @@ export class WeightedSearch {
     for (let number = 0; number < factors.length; number++) {
       stepCosts[number] = (LEAST_STEP_COST * maxFactor) / factors[number];
     }
+    const onCenters = ground.bodyCells % 2 === 1;
+    for (let step = 0; step < 8; step++) {
+      // A step between centres lies half in each cell, and one between corners in a single cell.
+      const single = (STEP_Y[step] >> 1) * nodes.width + (STEP_X[step] >> 1);
+      this.firstHalves[step] = onCenters ? 0 : single;
+      this.secondHalves[step] = onCenters ? STEP_Y[step] * nodes.width + STEP_X[step] : single;
+    }
     table.fit(nodes.width, nodes.height);
     try {
       const start = table.slotOf(from.x | 0, from.y | 0);
@@ -79,8 +68,7 @@ export class WeightedSearch {
       this.queue.reset(estimate);
       this.queue.add(start, estimate);
       const maxCells = Math.ceil(maxExpansions) * CELLS_PER_EXPANSION;
-      if (!this.search(terrain.cells, nodes, ground.bodyCells % 2 === 1, goal, maxCells))
-        return LIMIT_REACHED;
+      if (!this.search(terrain.cells, nodes, goal, maxCells)) return LIMIT_REACHED;
       return table.costs[goal] === Infinity ? NO_PATH : this.trace(goal);
     } finally {
       table.clear();
@@ -88,54 +76,55 @@ export class WeightedSearch {
   }
 
   /** Returns whether it finished within the bound. */
-  private search(
-    kinds: Uint8Array,
-    nodes: PackedGrid,
-    onCenters: boolean,
-    goal: number,
-    maxCells: number,
-  ): boolean {
-    const { table, queue, stepCosts } = this;
+  private search(kinds: Uint8Array, nodes: PackedGrid, goal: number, maxCells: number): boolean {
+    const { table, queue, stepCosts, firstHalves, secondHalves } = this;
     const { words, wordsPerRow, width, height } = nodes;
+    const kindsView = new DataView(kinds.buffer, kinds.byteOffset, kinds.byteLength);
+    const firstBit = nodes.rowBit(0, 0);
     const goalX = table.xOf(goal);
     const goalY = table.yOf(goal);
-    let bestCost = table.costs[goal];
+    let { costs, steps } = table;
+    let bestCost = costs[goal];
     let expanded = 0;
     let finished = true;
-    for (let slot = queue.take(); slot !== EMPTY && queue.key < bestCost; slot = queue.take()) {
-      const step = table.steps[slot];
+    for (let following = EMPTY; ; ) {
+      const slot = following === EMPTY ? queue.take() : following;
+      following = EMPTY;
+      if (slot === EMPTY || queue.key >= bestCost) break;
+      const step = steps[slot];
       if (step >= EXPANDED) continue;
-      table.steps[slot] = step | EXPANDED;
+      steps[slot] = step | EXPANDED;
       const x = table.xOf(slot);
       const y = table.yOf(slot);
-      const cost = table.costs[slot];
+      const cost = costs[slot];
       if (bestCost !== Infinity && (cost + leastCost(x - goalX, y - goalY)) * ROUNDING >= bestCost) continue;
-      // Negated so that a bound of NaN stops the search too.
-      if (!(expanded < maxCells)) {
-        finished = false;
-        break;
-      }
+      finished = expanded < maxCells;
+      if (!finished) break;
       expanded++;
 
       const index = (Math.imul(y, width) + x) | 0;
-      const ownCost = stepCosts[kinds[index]];
-      const even = x > 0 && y > 0 && x < width - 1 && y < height - 1 && isOneKind(kinds, index, width);
-      const free = freeAround(words, nodes.rowBit(x, y), wordsPerRow);
-      for (let exits = EXITS[((even ? step : NO_STEP) << 9) | free]; exits !== 0; exits &= exits - 1) {
+      const even = x > 0 && y > 0 && x < width - 2 && y < height - 1 && isOneKind(kindsView, index, width);
+      const free = freeAround(words, (firstBit + (Math.imul(y, wordsPerRow) << 5) + x) | 0, wordsPerRow);
+      let exits = EXITS[((even ? step : NO_STEP) << 9) | free] & ~(1 << (step ^ 2));
+      const oneWay = (exits & (exits - 1)) === 0;
+      const insidePage = ((x + 1) & (PAGE_SIDE - 1)) > 1 && ((y + 1) & (PAGE_SIDE - 1)) > 1;
+      for (; exits !== 0; exits &= exits - 1) {
         const exit = 31 - Math.clz32(exits & -exits);
-        const stepX = STEP_X[exit];
-        const stepY = STEP_Y[exit];
-        // A step between centres lies half in each cell, and one between corners in a single cell.
-        const stepCost = onCenters
-          ? (ownCost + stepCosts[kinds[index + Math.imul(stepY, width) + stepX]]) / 2
-          : stepCosts[kinds[index + Math.imul(stepY >> 1, width) + (stepX >> 1)]];
-        const nextCost = cost + (exit < FIRST_DIAGONAL ? stepCost : stepCost * Math.SQRT2);
-        const next = table.slotOf(x + stepX, y + stepY);
-        if (nextCost * ROUNDING >= table.costs[next]) continue;
-        table.costs[next] = nextCost;
-        table.steps[next] = exit;
+        const halves =
+          stepCosts[kinds[index + firstHalves[exit]]] + stepCosts[kinds[index + secondHalves[exit]]];
+        const nextCost = cost + halves * HALF_LENGTHS[exit];
+        let next = slot + SLOT_OFFSETS[exit];
+        if (!insidePage) {
+          next = table.slotOf(x + STEP_X[exit], y + STEP_Y[exit]);
+          ({ costs, steps } = table);
+        }
+        if (nextCost * ROUNDING >= costs[next]) continue;
+        costs[next] = nextCost;
+        steps[next] = exit;
+        const key = Math.floor(nextCost + leastCost(x + STEP_X[exit] - goalX, y + STEP_Y[exit] - goalY));
         if (next === goal) bestCost = nextCost;
-        else queue.add(next, nextCost + leastCost(x + stepX - goalX, y + stepY - goalY));
+        else if (oneWay && key <= queue.key + DETOUR_COST) following = next;
+        else queue.add(next, key);
       }
     }
     this.expansions = Math.ceil(expanded / CELLS_PER_EXPANSION);
@@ -155,41 +144,10 @@ export class WeightedSearch {
   }
 }
 
-/** The cost of a move over the fastest terrain, with no wall in the way. */
+/** The cost of a move over the fastest terrain, with no wall in the way. Masks, since branches would be slower. */
 function leastCost(offsetX: number, offsetY: number): number {
-  const across = Math.abs(offsetX);
-  const down = Math.abs(offsetY);
-  return (across + down + Math.min(across, down) * (Math.SQRT2 - 2)) * LEAST_STEP_COST;
-}
-
-function isOneKind(kinds: Uint8Array, index: number, width: number): boolean {
-  const kind = kinds[index];
-  const above = index - width;
-  const below = index + width;
-  return (
-    ((kinds[above - 1] ^ kind) |
-      (kinds[above] ^ kind) |
-      (kinds[above + 1] ^ kind) |
-      (kinds[index - 1] ^ kind) |
-      (kinds[index + 1] ^ kind) |
-      (kinds[below - 1] ^ kind) |
-      (kinds[below] ^ kind) |
-      (kinds[below + 1] ^ kind)) ===
-    0
-  );
-}
-
-/** Nine bits, row by row, for a cell and those round it. */
-function freeAround(words: Int32Array, rowBit: number, wordsPerRow: number): number {
-  const index = (rowBit - 1) >> 5;
-  const shift = (rowBit - 1) & 31;
-  return (
-    threeBits(words, index - wordsPerRow, shift) |
-    (threeBits(words, index, shift) << 3) |
-    (threeBits(words, index + wordsPerRow, shift) << 6)
-  );
-}
-
-function threeBits(words: Int32Array, index: number, shift: number): number {
-  return ((words[index] >>> shift) | ((words[index + 1] << 1) << (31 - shift))) & 7;
+  const across = (offsetX ^ (offsetX >> 31)) - (offsetX >> 31);
+  const down = (offsetY ^ (offsetY >> 31)) - (offsetY >> 31);
+  const lesser = down + ((across - down) & ((across - down) >> 31));
+  return (across + down + lesser * (Math.SQRT2 - 2)) * LEAST_STEP_COST;
 }

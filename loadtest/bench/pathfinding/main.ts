@@ -4,6 +4,7 @@ import { Worker } from "node:worker_threads";
 import type { BenchJob, MapTiming } from "./bench-worker.js";
 import { runScenarioCommand, type ScenarioArguments } from "./command.js";
 import { OUR_FINDER, PACKAGE_FINDER_NAMES } from "./finders.js";
+import { OUR_TERRAIN_FINDER, TERRAIN_RIVALS } from "./terrain-finders.js";
 
 const DEFAULT_SAMPLE_SIZE = 40;
 
@@ -17,6 +18,10 @@ async function measureAlone(job: BenchJob): Promise<MapTiming[]> {
 
 async function benchmark(args: ScenarioArguments): Promise<boolean> {
   console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
+  return (await compareWithoutTerrain(args)) && compareWithTerrain(args);
+}
+
+async function compareWithoutTerrain(args: ScenarioArguments): Promise<boolean> {
   const timings: Record<string, MapTiming[]> = {};
   const optimal: string[] = [];
   for (const finder of [OUR_FINDER, ...PACKAGE_FINDER_NAMES]) {
@@ -47,8 +52,30 @@ async function benchmark(args: ScenarioArguments): Promise<boolean> {
   return true;
 }
 
+async function compareWithTerrain(args: ScenarioArguments): Promise<boolean> {
+  const ours = await measureAlone({ ...args, finder: OUR_TERRAIN_FINDER });
+  let cheapest = true;
+  for (const finder of TERRAIN_RIVALS) {
+    const table: Record<string, Record<string, number>> = {};
+    (await measureAlone({ ...args, finder })).forEach(({ map, meanMs, totalCells }, index): void => {
+      const dearerBy = totalCells / ours[index].totalCells - 1;
+      cheapest &&= dearerBy > -1e-9;
+      table[map] = {
+        [OUR_FINDER]: Number(ours[index].meanMs.toPrecision(3)),
+        [finder]: Number(meanMs.toPrecision(3)),
+        "times faster": Number((meanMs / ours[index].meanMs).toFixed(1)),
+        "its paths cost more by %": Number((100 * dearerBy).toFixed(2)),
+      };
+    });
+    console.log("With terrain, mean milliseconds a search:");
+    console.table(table);
+  }
+  if (!cheapest) console.error("A path was not found, or findPath's were not the cheapest.");
+  return cheapest;
+}
+
 await runScenarioCommand(
-  "Times findPath beside the npm package pathfinding.",
+  "Times findPath beside the npm package pathfinding, and with terrain beside easystarjs.",
   DEFAULT_SAMPLE_SIZE,
   benchmark,
 );
