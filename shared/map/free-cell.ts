@@ -1,6 +1,9 @@
 import { type Cell, cellCenter, cellOf, distance, type Point } from "../math/geometry.js";
 import type { Blocker } from "./grid.js";
 
+/** More than twice the width of any map. */
+const KEYS_PER_ROW = 2 ** 18;
+
 /**
  * The free cell closest to a position, searching outwards only through blocked cells for which
  * `canCross` holds. That keeps whoever a door closes on from being pushed through another wall.
@@ -12,10 +15,14 @@ export function nearestFreeCell(
 ): Cell | undefined {
   const away = (cell: Cell): number => distance(point, cellCenter(cell.x, cell.y));
   const start = cellOf(point);
-  const seen = new Set([`${start.x},${start.y}`]);
+  const keyOf = ({ x, y }: Cell): number => (y - start.y) * KEYS_PER_ROW + (x - start.x);
+  // A ring's neighbours lie in the ring before or the one after, so crossing a sea takes little memory.
+  let before = new Set<number>();
   for (let ring = [start]; ring.length > 0; ) {
     const free = ring.filter(({ x, y }) => !blocker.blocked(x, y));
     if (free.length > 0) return free.reduce((best, cell) => (away(cell) < away(best) ? cell : best));
+    const seen = before;
+    before = new Set(ring.map(keyOf));
     ring = ring
       .filter(canCross)
       .flatMap(({ x, y }) => [
@@ -24,7 +31,7 @@ export function nearestFreeCell(
         { x: x + 1, y },
         { x, y: y + 1 },
       ])
-      .filter(({ x, y }) => !seen.has(`${x},${y}`) && seen.add(`${x},${y}`));
+      .filter((cell) => !seen.has(keyOf(cell)) && seen.add(keyOf(cell)));
   }
   return undefined;
 }
