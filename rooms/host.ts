@@ -4,15 +4,16 @@ import type { Clock } from "../shared/time/clock.js";
 import type { Counters } from "./base/counters.js";
 import type { Limits } from "./base/limits.js";
 import type { Log } from "./base/log.js";
+import type { Membership } from "./cluster/membership.js";
+import type { RecurringTask } from "./cluster/recurring-task.js";
 import type { Channels } from "./matchmaking/channels.js";
+import type { MergeableRoom } from "./matchmaking/listing-upkeep.js";
 import type { Leases } from "./players/leases.js";
 import type { Zone } from "./zone/zone.js";
 
 /** A room of this process, as the server around it sees it. */
-export interface RunningRoom {
-  readonly roomId: string;
+export interface RunningRoom extends MergeableRoom {
   readonly map: GameMap;
-  readonly channel: number;
   readonly zone: Zone;
   readonly patchIntervalTicks: number;
   /** By the world's `nowMs`. */
@@ -48,6 +49,9 @@ export interface WorldHost {
   readonly random: Random;
   readonly leases: Leases;
   readonly channels: Channels;
+  readonly membership: Membership;
+  /** Repairs the list of rooms, and merges duplicates. */
+  readonly upkeep: RecurringTask;
   /** By map. */
   readonly counters: ReadonlyMap<string, Counters>;
   readonly rooms: Set<RunningRoom>;

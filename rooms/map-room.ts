@@ -5,7 +5,7 @@ import { type Cell, isFinitePoint, type Point } from "../shared/math/geometry.js
 import { allowanceCap } from "../shared/movement/track.js";
 import { JoinErrorCode } from "../shared/protocol/messages.js";
 import type { WorldHost } from "./host.js";
-import type { CreateOptions } from "./matchmaking/channels.js";
+import type { CreateOptions } from "./matchmaking/room-opener.js";
 import type { Destination, Ticket } from "./players/ticket.js";
 import { type MapState, PlainMapState } from "./replication/state.js";
 import { type GameHooks, RoomEngine } from "./room-engine.js";
@@ -112,7 +112,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   /** Moves a player to a map. Resolves to false if that failed, and then they are where they were. */
   travel(player: Actor, to: Destination): Promise<boolean> {
     const { host, map, zone, players } = this.engine;
-    if (!host.maps.has(to.map)) throw new RangeError(`there is no map named "${to.map}"`);
+    if (!host.membership.directory.has(to.map)) throw new RangeError(`there is no map named "${to.map}"`);
     if (!player.isPlayer)
       throw new TypeError("only players travel: remove the NPC, and spawn one on the other map");
     const actor = this.#zoneActorOf(player);
@@ -197,7 +197,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
       arrived: (actor) => this.onArrive && this.#call(this.onArrive, actorOf(actor)),
       ticked: (tick) => this.#call(this.onTick, tick),
       enteredPortal: (player, portal) => {
-        if (!this.engine.host.maps.has(portal.map)) return;
+        if (!this.engine.host.membership.directory.has(portal.map)) return;
         // A hook that throws may have been about to refuse, so only its return lets the player through.
         this.#call(() => this.onPortal?.(actorOf(player), portal) !== false && this.travel(player, portal));
       },

@@ -7,11 +7,16 @@ import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "./base/defaults.js";
 import { type Limits, resolveLimits } from "./base/limits.js";
 import { createLog, type Log, throttled } from "./base/log.js";
 import { systemClock } from "./base/system-clock.js";
+import { Directory } from "./cluster/directory.js";
+import { Membership } from "./cluster/membership.js";
+import { RecurringTask } from "./cluster/recurring-task.js";
+import { surviveRedisFailures } from "./colyseus/redis.js";
 import { provideWebSocketGlobal } from "./colyseus/websocket-global.js";
-import type { RoomObserver, WorldHost } from "./host.js";
+import type { RoomObserver, RunningRoom, WorldHost } from "./host.js";
 import { MapRoom } from "./map-room.js";
 import { Channels } from "./matchmaking/channels.js";
 import { installGate } from "./matchmaking/gate.js";
+import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { Leases } from "./players/leases.js";
 import type { PlayerStore } from "./players/player-store.js";
 import { checkSpeed } from "./zone/zone-actor.js";
@@ -68,28 +73,27 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     throw new Error("create the Colyseus Server before mounting a world on it");
   await matchMaker.onReady;
   provideWebSocketGlobal();
+  surviveRedisFailures(settings.clock);
 
-  const { limits, clock, log } = settings;
-  const leases = new Leases(options.store, clock, log);
-  const host: WorldHost = {
-    ...settings,
-    leases,
-    channels: new Channels(limits, clock, log),
-    rooms: new Set(),
-  };
-  await leases.listen();
+  const host = createHost(settings, options.store);
+  const { limits, clock, leases, channels, membership, upkeep } = host;
+  await Promise.all([leases.listen(), channels.listen()]);
   const { maxNameLength } = limits;
   const shutGate = installGate(host, { roomClass, accounts: options.accounts ?? false, maxNameLength });
   for (const name of host.maps.keys())
     matchMaker.defineRoomType(name, roomClass as unknown as typeof MapRoom, { host });
   const close = async (): Promise<void> => {
     shutGate();
+    membership.heartbeat.stop();
+    upkeep.stop();
     host.channels.failures.close();
     // Rooms that Colyseus could not finish closing still have players to save.
     for (const room of [...host.rooms]) room.stop();
     await leases.close();
   };
   try {
+    await membership.join(() => leases.saver.restore());
+    upkeep.start(clock);
     if (!options.openOnDemand)
       for (const name of host.maps.keys()) await host.channels.failures.openAtStart(name);
   } catch (error) {
@@ -99,7 +103,25 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   return { host, close };
 }
 
-function checkedSettings(options: WorldOptions): Omit<WorldHost, "leases" | "channels" | "rooms"> {
+type Settings = Omit<WorldHost, "leases" | "channels" | "rooms" | "membership" | "upkeep">;
+
+function createHost(settings: Settings, store: PlayerStore): WorldHost {
+  const { limits, clock, log } = settings;
+  const rooms = new Set<RunningRoom>();
+  const directory = new Directory(settings);
+  const membership = new Membership(directory, clock, log);
+  const listing = new ListingUpkeep({ ...settings, rooms, directory });
+  return {
+    ...settings,
+    rooms,
+    membership,
+    leases: new Leases(store, membership, clock, log),
+    channels: new Channels(membership, limits, clock, log),
+    upkeep: new RecurringTask("listing", () => listing.run(), log),
+  };
+}
+
+function checkedSettings(options: WorldOptions): Settings {
   const { speed = DEFAULT_SPEED, aoiBlockCells = DEFAULT_AOI_BLOCK_CELLS, clock = systemClock } = options;
   checkSpeed(speed);
   if (!Number.isInteger(aoiBlockCells) || aoiBlockCells < 1) {

@@ -1,7 +1,7 @@
 import { type Client, CloseCode, Deferred, type Room, ServerError } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
 import { pointBlocked } from "../shared/map/line.js";
-import type { Point } from "../shared/math/geometry.js";
+import { cellOf, type Point } from "../shared/math/geometry.js";
 import { allowanceCap } from "../shared/movement/track.js";
 import { JoinErrorCode, LeaveCode, MessageType } from "../shared/protocol/messages.js";
 import type { CancelTimer } from "../shared/time/clock.js";
@@ -126,20 +126,34 @@ export class RoomPlayers {
     for (const player of this.#bySession.values()) this.#remove(player);
   }
 
+  /** Offers everyone who has no offer yet their own spot in another room of this map. */
+  moveAllTo(roomId: string): void {
+    for (const { actor, grace } of [...this.#bySession.values()]) {
+      // The cell is for a process of a release that does not know `inPlace`.
+      if (!grace)
+        void this.transfer(actor, { map: this.#options.map.name, cell: cellOf(actor.position) }, roomId);
+    }
+  }
+
   /** Offers the player a seat on another map. Resolves to true once they are that map's, and else they stay. */
-  async transfer(actor: ZoneActor, to: Destination): Promise<boolean> {
+  async transfer(actor: ZoneActor, to: Destination, twinRoomId?: string): Promise<boolean> {
     const { clock, limits, log } = this.#options.host;
     const player = this.#bySession.get(actor.id);
     const transfer = player?.lease.offerTransfer(clock, limits.transferSeconds * 1000);
     if (!player || !transfer) return false;
-    this.#offerSeat(player, transfer.id, to).catch((err) => {
+    this.#offerSeat(player, transfer.id, to, twinRoomId).catch((err) => {
       log.warn({ err, map: to.map }, "a transfer failed; the player stays");
       player.lease.callOff(transfer.id);
     });
     return transfer.result;
   }
 
-  async #offerSeat(player: Player, transferId: string, { map, cell, spawn }: Destination): Promise<void> {
+  async #offerSeat(
+    player: Player,
+    transferId: string,
+    { map, cell, spawn }: Destination,
+    twinRoomId?: string,
+  ): Promise<void> {
     const { leases, channels } = this.#options.host;
     const { lease, ticket } = player;
     if (lease.claimed && !(await leases.saver.saveNow(lease))) throw new Error("the player store is failing");
@@ -148,8 +162,9 @@ export class RoomPlayers {
       fromHolder: lease.holder,
       to: { map, cell, spawn },
       claimsForSuccessor: true,
+      inPlace: twinRoomId !== undefined,
     };
-    const seat = await channels.reserve(map, { ...ticket, transfer });
+    const seat = await channels.reserve(map, { ...ticket, transfer }, twinRoomId);
     if (!lease.isOffering(transferId)) return;
     player.offer = {
       transferId,
@@ -179,12 +194,13 @@ export class RoomPlayers {
   #startingPoint({ transfer }: Ticket, record: PlayerRecord | undefined): Point {
     const { served, map, host } = this.#options;
     const { zone } = served;
-    if (transfer) return zone.placeFor(transfer.to);
+    if (transfer && !transfer.inPlace) return zone.placeFor(transfer.to);
     if (record?.map === map.name) {
       return pointBlocked(zone.simulation.grid, record) ? zone.placeFor({}) : { x: record.x, y: record.y };
     }
     // The seat was reserved by an older record, so coming in here would be a way to travel.
-    if (record ? host.maps.has(record.map) : !host.entries.includes(map.name)) {
+    const { directory } = host.membership;
+    if (record ? !directory.isGone(record.map) : !directory.isEntry(map.name)) {
       throw new ServerError(JoinErrorCode.TryAgain, "this player is on another map; join again");
     }
     return zone.placeFor({});

@@ -36,6 +36,8 @@ const limitsSchema = z.strictObject({
   transferSeconds: z.number().positive().max(15).default(6),
   /** How long a room's `onReady` may take. After each failure in a row, the next try gets twice as long. */
   readySeconds: z.number().positive().max(3600).default(10),
+  /** How long players wait for their saved map when no process of a cluster serves it. After that it is gone. */
+  missingMapSeconds: z.number().nonnegative().default(120),
 });
 
 export type Limits = Readonly<z.output<typeof limitsSchema>>;

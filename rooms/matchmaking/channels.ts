@@ -1,35 +1,37 @@
 import { type IRoomCache, matchMaker, ServerError } from "@colyseus/core";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
-import { type Clock, sleep } from "../../shared/time/clock.js";
+import type { Clock } from "../../shared/time/clock.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
+import type { Membership } from "../cluster/membership.js";
 import { type Seat, withAsciiName } from "../colyseus/seats.js";
 import type { Ticket } from "../players/ticket.js";
+import { channelOf, roomsOf } from "./listing.js";
 import { OpeningFailures } from "./opening-failures.js";
+import { withOpeningLock } from "./opening-lock.js";
+import { RoomOpener } from "./room-opener.js";
 
 const SPARE_SEAT_ATTEMPTS = 6;
-const LOCK_POLL_MS = 50;
-/** Longer than Colyseus takes to create a room, so whoever holds the lock for this long has died. */
-const LOCK_TIMEOUT_MS = 6000;
-
-/** What a map's room is created with. It may travel to another process, as JSON. */
-export interface CreateOptions {
-  readonly channel: number;
-  /** How long `onReady` may take. */
-  readonly readyMs: number;
-}
 
 /** Finds a seat on a map: in its first channel with room, or in a new one when all are full. */
 export class Channels {
   readonly failures: OpeningFailures;
+  readonly #membership: Membership;
+  readonly #opener: RoomOpener;
   readonly #maxChannels: number;
   readonly #clock: Clock;
   readonly #opening = new Map<string, Promise<void>>();
 
-  constructor(limits: Limits, clock: Clock, log: Log) {
+  constructor(membership: Membership, limits: Limits, clock: Clock, log: Log) {
+    this.#membership = membership;
+    this.#opener = new RoomOpener(membership.directory, clock);
     this.#maxChannels = limits.maxChannels;
     this.#clock = clock;
     this.failures = new OpeningFailures({ limits, clock, log, tryAgain: (map) => this.open(map) });
+  }
+
+  listen(): Promise<void> {
+    return this.#opener.listen();
   }
 
   get isOpening(): boolean {
@@ -56,7 +58,8 @@ export class Channels {
   open(map: string): Promise<void> {
     let opening = this.#opening.get(map);
     if (!opening) {
-      opening = this.#openLocked(map)
+      const isDone = async (): Promise<boolean> => (await roomsOf(map)).some(({ locked }) => !locked);
+      opening = withOpeningLock(this.#clock, { key: map, run: () => this.#openChannel(map), isDone })
         .then(() => this.failures.clear(map))
         .finally(() => this.#opening.delete(map));
       this.#opening.set(map, opening);
@@ -64,30 +67,25 @@ export class Channels {
     return opening;
   }
 
-  /** Colyseus's own lock gives up after half a second, and two rooms would split a map's players. */
-  async #openLocked(map: string): Promise<void> {
-    const { presence } = matchMaker;
-    const lock = `truestep:opening:${map}`;
-    for (let waitedMs = 0; (await presence.incr(lock)) !== 1; waitedMs += LOCK_POLL_MS) {
-      await sleep(this.#clock, LOCK_POLL_MS);
-      if ((await roomsOf(map)).some(({ locked }) => !locked)) return;
-      if (waitedMs > 0 && waitedMs % LOCK_TIMEOUT_MS === 0) await presence.del(lock);
-    }
-    try {
-      await unlistIfDead(await roomsOf(map));
-      const rooms = await roomsOf(map);
-      if (rooms.some(({ locked }) => !locked)) return;
-      if (rooms.length >= this.#maxChannels)
-        throw new ServerError(JoinErrorCode.TryAgain, `"${map}" is full`);
-      let channel = 1;
-      while (rooms.some((room) => channelOf(room) === channel)) channel++;
-      const options: CreateOptions = { channel, readyMs: this.failures.readyMs(map) };
-      await matchMaker.createRoom(map, options).catch((error) => {
-        throw this.failures.note(map, error);
-      });
-    } finally {
-      await presence.del(lock);
-    }
+  async #openChannel(map: string): Promise<void> {
+    await this.#membership.untilRestored();
+    await Promise.all([this.#opener.relist(map), unlistIfDead(await roomsOf(map))]);
+    const rooms = await roomsOf(map);
+    if (rooms.some(({ locked }) => !locked)) return;
+    const taken = new Set(rooms.map(channelOf));
+    if (taken.size >= this.#maxChannels) throw this.#refusal(map, `"${map}" is full`);
+    let channel = 1;
+    while (taken.has(channel)) channel++;
+    const outcome = await this.#opener.open(map, { channel, readyMs: this.failures.readyMs(map) });
+    if (outcome === "declined")
+      throw this.#refusal(map, `no process serves "${map}" just now; try again shortly`);
+    if (outcome !== "open") throw this.failures.note(map, new Error(outcome.failure));
+  }
+
+  /** There is no room to open, so an earlier failure to open one is over. */
+  #refusal(map: string, message: string): ServerError {
+    this.failures.clear(map);
+    return new ServerError(JoinErrorCode.TryAgain, message);
   }
 }
 
@@ -96,15 +94,4 @@ async function unlistIfDead(rooms: readonly IRoomCache[]): Promise<void> {
   const others = new Set(rooms.map(({ processId }) => processId));
   others.delete(matchMaker.processId);
   await Promise.all([...others].map((processId) => matchMaker.healthCheckProcessId(processId)));
-}
-
-async function roomsOf(map: string): Promise<IRoomCache[]> {
-  // The Redis driver looks for the name in each room's JSON text, unescaped; this compares properly.
-  const rooms = (await matchMaker.query({})).filter(({ name }) => name === map);
-  // A channel is there twice once a process that was taken for dead wakes up, and then the fuller one wins.
-  return rooms.sort((a, b) => channelOf(a) - channelOf(b) || b.clients - a.clients);
-}
-
-function channelOf(room: IRoomCache): number {
-  return room.metadata?.channel ?? 1;
 }

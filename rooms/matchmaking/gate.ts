@@ -1,7 +1,8 @@
-import { type AuthContext, matchMaker, ServerError } from "@colyseus/core";
+import { type AuthContext, ErrorCode, matchMaker, ServerError } from "@colyseus/core";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { type Clock, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
+import type { Membership } from "../cluster/membership.js";
 import { interceptMatchmaking } from "../colyseus/matchmaking.js";
 import { type Seat, withAsciiName } from "../colyseus/seats.js";
 import { type Leases, replaced } from "../players/leases.js";
@@ -16,6 +17,7 @@ export interface GateHost {
   readonly entries: readonly string[];
   readonly leases: Leases;
   readonly channels: Channels;
+  readonly membership: Membership;
   readonly clock: Clock;
   readonly log: Log;
 }
@@ -37,25 +39,21 @@ export function installGate(host: GateHost, rules: IdentityRules): () => void {
   let shut = false;
   const stopIntercepting = interceptMatchmaking(async (passOn, method, target, options, context) => {
     if (method === "reconnect") {
-      const seat: Seat = await passOn();
-      return host.maps.has(seat.name) ? withAsciiName(seat) : seat;
+      const seat: Seat = await passOn().catch(async (error) => {
+        if (error?.code !== ErrorCode.MATCHMAKE_INVALID_ROOM_ID || shut) throw error;
+        if (!(await orTryAgain(host, target, isListedAgain(host, target)))) throw error;
+        return passOn();
+      });
+      return host.membership.directory.has(seat.name) ? withAsciiName(seat) : seat;
     }
     const byId = method === "joinById" ? await matchMaker.getRoomById(target) : undefined;
     const map = byId ? byId.name : mapNamed(host, target);
-    if (map === undefined || !host.maps.has(map)) return passOn();
+    if (!(host.maps.has(map) || (!shut && (await isServedElsewhere(host, map))))) return passOn();
     if (shut) throw new ServerError(JoinErrorCode.TryAgain, "the server is stopping");
     if (!byId && method !== "join" && method !== "joinOrCreate") {
       throw new ServerError(JoinErrorCode.Forbidden, "clients cannot create rooms; use joinOrCreate");
     }
-    try {
-      const seating = seatClient(host, rules, { map, roomId: byId?.roomId, options, context });
-      return await withDeadline(host.clock, seating, SEATING_TIMEOUT_MS, "matchmaking");
-    } catch (error) {
-      if (error instanceof ServerError) throw error;
-      // The game's onAuth or Redis failed. What they say is for the operator, not for a stranger.
-      host.log.error({ err: error, map }, "a join failed");
-      throw new ServerError(JoinErrorCode.TryAgain, "joining failed on the server; try again shortly");
-    }
+    return orTryAgain(host, map, seatClient(host, rules, { map, roomId: byId?.roomId, options, context }));
   });
   return () => {
     if (shut) return;
@@ -65,6 +63,31 @@ export function installGate(host: GateHost, rules: IdentityRules): () => void {
       for (const name of host.maps.keys()) matchMaker.removeRoomType(name);
     };
   };
+}
+
+async function orTryAgain<T>({ clock, log }: GateHost, map: string, work: Promise<T>): Promise<T> {
+  try {
+    return await withDeadline(clock, work, SEATING_TIMEOUT_MS, "matchmaking");
+  } catch (error) {
+    if (error instanceof ServerError) throw error;
+    // The game's onAuth or Redis failed. What they say is for the operator, not for a stranger.
+    log.error({ err: error, map }, "a join failed");
+    throw new ServerError(JoinErrorCode.TryAgain, "joining failed on the server; try again shortly");
+  }
+}
+
+/** A room is not over merely because Redis has lost its listing. */
+async function isListedAgain({ membership }: GateHost, roomId: string): Promise<boolean> {
+  await membership.untilRestored();
+  return Boolean(await matchMaker.getRoomById(roomId));
+}
+
+/** Whether the name is that of another process's map, and not of one of the app's other rooms. */
+async function isServedElsewhere(host: GateHost, name: string): Promise<boolean> {
+  const { directory } = host.membership;
+  if (matchMaker.getAllHandlers()[name]) return false;
+  if (!directory.has(name)) await orTryAgain(host, name, directory.refresh());
+  return directory.has(name);
 }
 
 interface JoinRequest {
@@ -81,17 +104,23 @@ async function seatClient(host: GateHost, rules: IdentityRules, request: JoinReq
     ? await host.leases.find(ticket.playerId)
     : { record: undefined, holder: undefined };
   if (ticket.rejoin && holder && parseHolder(holder).login !== ticket.login) throw replaced();
-  const entry = host.entries.includes(request.map) ? request.map : host.entries[0];
-  const map = record && host.maps.has(record.map) ? record.map : entry;
-  return host.channels.reserve(map, ticket, request.roomId);
+  const { directory } = host.membership;
+  if (record && !directory.isGone(record.map))
+    return host.channels.reserve(record.map, ticket, request.roomId);
+  if (record)
+    host.log.warn({ map: record.map }, "a player was saved on a map that is gone, and begins afresh");
+  const isEntry = host.maps.has(request.map)
+    ? host.entries.includes(request.map)
+    : directory.isEntry(request.map);
+  return host.channels.reserve(isEntry ? request.map : host.entries[0], ticket, request.roomId);
 }
 
 /** Colyseus passes the name on as it stands in the URL. */
-function mapNamed(host: GateHost, target: string): string | undefined {
-  if (host.maps.has(target)) return target;
+function mapNamed(host: GateHost, target: string): string {
+  if (host.membership.directory.has(target)) return target;
   try {
     return decodeURIComponent(target);
   } catch {
-    return undefined;
+    return target;
   }
 }

@@ -25,6 +25,8 @@ interface Failure {
 
 /** The maps whose latest room failed to open. Each is tried again until it works, with no join needed. */
 export class OpeningFailures {
+  /** How many openings have failed since the start. */
+  total = 0;
   readonly #options: OpeningFailuresOptions;
   readonly #byMap = new Map<string, Failure>();
   #closed = false;
@@ -46,6 +48,7 @@ export class OpeningFailures {
   /** Returns the error for the client. What the game threw is for the operator, not for a stranger. */
   note(map: string, err: Error): ServerError {
     this.#options.log.error({ err, map }, "a room could not be opened");
+    this.total++;
     const count = (this.#byMap.get(map)?.count ?? 0) + 1;
     this.clear(map);
     if (!this.#closed)
@@ -84,7 +87,7 @@ export class OpeningFailures {
     const retry = (): void => {
       const before = this.#byMap.get(map);
       tryAgain(map).catch(() => {
-        // It failed before a room was made, as it does for a map that is full, so nothing has noted it.
+        // It failed before a room was made, as it does while Redis is away, so nothing has noted it.
         if (before && this.#byMap.get(map) === before)
           this.#byMap.set(map, { ...before, cancelRetry: this.#retryLater(map) });
       });

@@ -52,8 +52,13 @@ export class Lease {
   claimed = false;
   /** Settles when it has left the state `acquiring`, or is about to. */
   acquisition: Promise<void> = Promise.resolve();
-  /** Holders for whom a transfer's claim failed, or seemed to. If the store names one, the player is still ours. */
-  readonly failedSuccessors = new Set<string>();
+  /**
+   * Holders who cannot have a later session: the previous one, and those for whom a transfer's claim failed,
+   * or seemed to. If the store names one, the player is still ours.
+   */
+  readonly voidHolders = new Set<string>();
+  /** When the record that this lease began with was made. */
+  inheritedAtMs = 0;
   #state: LeaseState = "acquiring";
   #entity: LeasedEntity | undefined;
   #lastRecord: PlayerRecord | undefined;
@@ -85,6 +90,7 @@ export class Lease {
   /** Notes where the player was before this lease. */
   inherit(record: PlayerRecord | undefined): void {
     this.#lastRecord = record;
+    this.inheritedAtMs = record?.savedAtMs ?? 0;
   }
 
   activate(entity: LeasedEntity): void {

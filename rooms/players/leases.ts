@@ -4,6 +4,7 @@ import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import type { Log } from "../base/log.js";
+import type { Membership } from "../cluster/membership.js";
 import { Lease, type LeasedEntity } from "./lease.js";
 import { type Answer, Peers, type Question } from "./peers.js";
 import {
@@ -16,6 +17,7 @@ import {
 } from "./player-store.js";
 import { Saver } from "./saver.js";
 import { formatHolder, parseHolder, type Ticket, type TransferTicket } from "./ticket.js";
+import { WatchedStore } from "./watched-store.js";
 
 /** Much more than a tick, since the clocks of a cluster's machines differ. */
 const JUST_LEFT_MS = 1000;
@@ -34,18 +36,25 @@ export function replaced(): ServerError {
  */
 export class Leases {
   readonly saver: Saver;
-  readonly #store: PlayerStore;
+  readonly store: WatchedStore;
+  readonly #membership: Membership;
   readonly #clock: Clock;
   readonly #log: Log;
   readonly #peers: Peers;
   readonly #bySession = new Map<string, Lease>();
 
-  constructor(store: PlayerStore, clock: Clock, log: Log) {
-    this.#store = store;
+  constructor(store: PlayerStore, membership: Membership, clock: Clock, log: Log) {
+    this.store = new WatchedStore(store, clock);
+    this.#membership = membership;
     this.#clock = clock;
     this.#log = log;
-    this.#peers = new Peers((sessionId, question) => this.#answer(sessionId, question), log);
-    this.saver = new Saver({ store, clock, log, forget: (lease) => this.#forget(lease) });
+    this.#peers = new Peers(
+      (sessionId, question) => this.#answer(sessionId, question),
+      membership,
+      clock,
+      log,
+    );
+    this.saver = new Saver({ store: this.store, clock, log, forget: (lease) => this.#forget(lease) });
   }
 
   listen(): Promise<void> {
@@ -54,12 +63,15 @@ export class Leases {
 
   /** Where a player is. Its lease knows that better than the store, which lags a transfer. */
   async find(playerId: string): Promise<StoredPlayer> {
-    const { record, holder } = await this.#orUnavailable(this.#store.load(playerId), STORE_TIMEOUT_MS);
+    const { record, holder } = await this.#orUnavailable(this.#load(playerId), STORE_TIMEOUT_MS);
     return { holder, record: (await this.#recordFrom(holder, "locate")) ?? record };
   }
 
   /** Resolves when the player is nowhere else. The caller must `release` the lease, also if it never activates it. */
   async acquire(sessionId: string, ticket: Ticket): Promise<Lease> {
+    // A claim on a Redis that has just lost its data would not find the session that has the player.
+    if (ticket.playerId && !ticket.transfer)
+      await this.#orUnavailable(this.#membership.untilRestored(), STORE_TIMEOUT_MS);
     const holder = formatHolder({ processId: matchMaker.processId, sessionId, login: ticket.login });
     const lease = new Lease(holder, ticket.playerId);
     this.#bySession.set(sessionId, lease);
@@ -93,11 +105,17 @@ export class Leases {
 
   /** Saves everyone, also those who were between two sessions. */
   async close(): Promise<void> {
+    this.store.stopProbing();
     const acquisitions = [...this.#bySession.values()].map(({ acquisition }) => acquisition);
     await withinStoreTimeout(this.#clock, Promise.allSettled(acquisitions)).catch(() => {});
     // Whoever waited for an acquisition releases its lease some promise steps later.
     await setImmediate();
     await this.saver.close();
+  }
+
+  async #load(playerId: string): Promise<StoredPlayer> {
+    const stored = await this.store.load(playerId);
+    return (await this.#membership.untilRestored()) ? this.store.load(playerId) : stored;
   }
 
   #forget({ holder }: Lease): void {
@@ -106,9 +124,13 @@ export class Leases {
 
   async #takeOver(lease: Lease, ticket: Ticket): Promise<void> {
     const { playerId, transfer } = ticket;
-    if (transfer) lease.inherit(await this.#askForHandover(lease, transfer));
+    if (transfer) {
+      lease.voidHolders.add(transfer.fromHolder);
+      lease.inherit(await this.#askForHandover(lease, transfer));
+    }
     if (playerId && !transfer?.claimsForSuccessor) {
       const { holder, record } = await this.#claim(playerId, lease.holder, ticket);
+      if (holder) lease.voidHolders.add(holder);
       if (!transfer) lease.inherit((await this.#recordFrom(holder, "evict")) ?? record);
     }
     lease.claimed = playerId !== undefined;
@@ -131,7 +153,7 @@ export class Leases {
   /** A login takes the player from anyone. A transfer or a rejoin gives way to a login made meanwhile. */
   async #claim(playerId: string, holder: string, { transfer, rejoin, login }: Ticket): Promise<StoredPlayer> {
     for (let onlyFrom = transfer?.fromHolder ?? (rejoin ? "" : undefined); ; ) {
-      const before = await this.#store.claim(playerId, holder, onlyFrom);
+      const before = await this.store.claim(playerId, holder, onlyFrom);
       if (isClaimable(before, onlyFrom)) return before;
       onlyFrom = before.holder as string;
       if (transfer || parseHolder(onlyFrom).login !== login) throw replaced();
@@ -178,13 +200,13 @@ export class Leases {
     lease: Lease,
     playerId: string,
   ): Promise<"claimed" | "replaced" | "failed"> {
-    const claim = (async () => this.#store.claim(playerId, toHolder, lease.holder))();
+    const claim = this.store.claim(playerId, toHolder, lease.holder);
     try {
       return isClaimable(await withinStoreTimeout(this.#clock, claim), lease.holder) ? "claimed" : "replaced";
     } catch (err) {
       this.#log.warn({ err }, "a transfer failed; the player stays");
       // The claim may have gone through, or yet do so. The next save finds that out, and takes the player back.
-      lease.failedSuccessors.add(toHolder);
+      lease.voidHolders.add(toHolder);
       void claim.catch(() => {}).then(() => this.saver.saveSoon(lease));
       return "failed";
     }

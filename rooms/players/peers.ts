@@ -1,7 +1,18 @@
 import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
+import { type Clock, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
+import { leaseTopic } from "../cluster/keys.js";
+import type { Membership } from "../cluster/membership.js";
 import type { PlayerRecord } from "./player-store.js";
 import { parseHolder } from "./ticket.js";
+
+const POLL_MS = 100;
+/** How long a process that has lost its connection to Redis takes to be back, when Redis itself is well. */
+const RECONNECT_POLLS = 5;
+const MAX_POLLS = 100;
+const MAX_ATTEMPTS = 3;
+/** A process that seems frozen is still told, for when it wakes, but is hardly waited for. */
+const SILENT_TIMEOUT_MS = 250;
 
 // In a rolling deploy, processes of different releases exchange these. Only ever add to them.
 
@@ -14,22 +25,22 @@ export type Answer = PlayerRecord | undefined | "replaced";
 
 export type AnswerQuestion = (sessionId: string, question: Question) => Promise<Answer>;
 
-function topicOf(processId: string): string {
-  return `truestep:roster:${processId}`;
-}
-
 /** Carries questions to the lease of a holder, in this process or another. */
 export class Peers {
   readonly #answer: AnswerQuestion;
+  readonly #membership: Membership;
+  readonly #clock: Clock;
   readonly #log: Log;
 
-  constructor(answer: AnswerQuestion, log: Log) {
+  constructor(answer: AnswerQuestion, membership: Membership, clock: Clock, log: Log) {
     this.#answer = answer;
+    this.#membership = membership;
+    this.#clock = clock;
     this.#log = log;
   }
 
   listen(): Promise<void> {
-    return subscribeIPC(matchMaker.presence, topicOf(matchMaker.processId), (name, [sessionId, ...rest]) =>
+    return subscribeIPC(matchMaker.presence, leaseTopic(matchMaker.processId), (name, [sessionId, ...rest]) =>
       this.#answer(sessionId, [name, ...rest] as unknown as Question),
     );
   }
@@ -38,18 +49,38 @@ export class Peers {
   async ask(holder: string, question: Question, timeoutMs?: number): Promise<Answer> {
     const { processId, sessionId } = parseHolder(holder);
     if (processId === matchMaker.processId) return this.#answer(sessionId, question);
-    const { presence } = matchMaker;
-    const topic = topicOf(processId);
-    if ((await presence.channels(topic)).length === 0) return undefined;
+    const { directory } = this.#membership;
     const [name, ...rest] = question;
-    try {
-      return (
-        (await requestFromIPC<Answer | null>(presence, topic, name, [sessionId, ...rest], timeoutMs)) ??
-        undefined
-      );
-    } catch (err) {
-      this.#log.warn({ err, processId }, "another process did not answer for its player");
-      return undefined;
+    for (let attempt = 1; await this.#isListening(processId); attempt++) {
+      const waitMs = directory.livenessOf(processId) === "silent" ? SILENT_TIMEOUT_MS : timeoutMs;
+      try {
+        const args = [sessionId, ...rest];
+        return (
+          (await requestFromIPC<Answer | null>(
+            matchMaker.presence,
+            leaseTopic(processId),
+            name,
+            args,
+            waitMs,
+          )) ?? undefined
+        );
+      } catch (err) {
+        this.#log.warn({ err, processId }, "another process did not answer for its player");
+        // Redis may have lost the message, and going on would leave the player on two maps.
+        if (name !== "evict" || directory.livenessOf(processId) !== "live" || attempt === MAX_ATTEMPTS) break;
+      }
     }
+    return undefined;
+  }
+
+  /** After an outage of Redis, the processes do not all subscribe again at the same moment. */
+  async #isListening(processId: string): Promise<boolean> {
+    const { directory, heartbeat } = this.#membership;
+    for (let polls = 0; (await matchMaker.presence.channels(leaseTopic(processId))).length === 0; polls++) {
+      const patience = heartbeat.steady ? RECONNECT_POLLS : MAX_POLLS;
+      if (directory.livenessOf(processId) !== "live" || polls >= patience) return false;
+      await sleep(this.#clock, POLL_MS);
+    }
+    return true;
   }
 }

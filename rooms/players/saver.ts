@@ -8,6 +8,7 @@ import {
   type PlayerWrite,
   withinStoreTimeout,
 } from "./player-store.js";
+import { isRestorer, RecentLeavers } from "./recent-leavers.js";
 
 /** Two batches fit in the 5 s that a crash may lose, so one may be slow. */
 const SAVE_INTERVAL_MS = 2000;
@@ -18,10 +19,13 @@ const HANDOVER_MS = 30_000;
 const SOON_MS = 25;
 const CLOSE_ATTEMPTS = 5;
 const CLOSE_RETRY_MS = 500;
+const RESTORE_ATTEMPTS = 20;
+const RESTORE_RETRY_MS = 100;
+const RECLAIM_ATTEMPTS = 3;
 const BACKGROUND = { background: true };
 
 export interface SaverOptions {
-  readonly store: PlayerStore;
+  readonly store: Omit<PlayerStore, "close">;
   readonly clock: Clock;
   readonly log: Log;
   /** Called when a lease's last record needs keeping no longer. */
@@ -35,6 +39,7 @@ export class Saver {
   readonly #stored = new Map<Lease, PlayerRecord | undefined>();
   /** Those in the next batch. Joins and transfers write only their own player, not the whole crowd. */
   readonly #due = new Set<Lease>();
+  readonly #leavers: RecentLeavers;
   readonly #stopInterval: CancelTimer;
   #cancelSoon: CancelTimer | undefined;
   #latest: Promise<boolean> = Promise.resolve(true);
@@ -43,6 +48,7 @@ export class Saver {
 
   constructor(options: SaverOptions) {
     this.#options = options;
+    this.#leavers = new RecentLeavers(options.store, options.clock);
     this.#stopInterval = repeat(options.clock, SAVE_INTERVAL_MS, () => void this.flush(), BACKGROUND);
   }
 
@@ -71,6 +77,18 @@ export class Saver {
       if (this.#failing || isNews(lease.record as PlayerRecord, stored)) this.#due.add(lease);
     }
     return this.#saveDue();
+  }
+
+  /** Writes everyone again, after the store may have lost data. */
+  async restore(): Promise<void> {
+    for (const lease of this.#stored.keys()) this.#due.add(lease);
+    for (let left = RESTORE_ATTEMPTS; !(await this.#saveDue()); left--) {
+      if (left === 1) throw new Error("the player store is failing");
+      await sleep(this.#options.clock, RESTORE_RETRY_MS);
+    }
+    // That batch only claimed again those whom the store had lost.
+    await this.#saveDue();
+    await this.#leavers.restore();
   }
 
   async close(): Promise<void> {
@@ -121,6 +139,7 @@ export class Saver {
 
   #accepted(lease: Lease, write: PlayerWrite): void {
     if (write.release) {
+      this.#leavers.add(write.playerId, write.holder, write.record);
       this.#stopSaving(lease);
       this.#options.forget(lease);
     } else {
@@ -147,11 +166,17 @@ export class Saver {
   async #reclaim(lease: Lease): Promise<boolean> {
     const { store } = this.#options;
     const playerId = lease.playerId as string;
-    const { record, holder = "" } = await store.load(playerId);
-    // A store that has less than it once accepted was restarted from an older copy.
-    const rolledBack = (record?.savedAtMs ?? 0) < (this.#stored.get(lease)?.savedAtMs ?? 0);
-    if (!rolledBack && !lease.failedSuccessors.has(holder)) return false;
-    return isClaimable(await store.claim(playerId, lease.holder, holder), holder);
+    for (let left = RECLAIM_ATTEMPTS; left > 0; left--) {
+      const { record, holder = "" } = await store.load(playerId);
+      const savedAtMs = record?.savedAtMs ?? 0;
+      // A store that has less than it once accepted was restarted from an older copy.
+      const rolledBack = savedAtMs < (this.#stored.get(lease)?.savedAtMs ?? 0);
+      // A later login would hold the player, or have left a later record.
+      const claimWasLost = (holder === "" || isRestorer(holder)) && savedAtMs <= lease.inheritedAtMs;
+      if (!rolledBack && !claimWasLost && !lease.voidHolders.has(holder)) return false;
+      if (isClaimable(await store.claim(playerId, lease.holder, holder), holder)) return true;
+    }
+    return false;
   }
 
   #stopSaving(lease: Lease): void {

@@ -2,6 +2,7 @@ import { matchMaker, type ServerOptions } from "@colyseus/core";
 import { RedisDriver } from "@colyseus/redis-driver";
 import { RedisPresence } from "@colyseus/redis-presence";
 import type { Redis } from "ioredis";
+import { SERVERS } from "../../rooms/matchmaking/room-opener.js";
 import { connectRedis } from "../store/redis-connection.js";
 
 /** Rooms that open at the same moment are not listed yet, so each choice is noted for a few seconds. */
@@ -29,24 +30,27 @@ export async function clusterOptions(redisUrl: string, publicAddress: string): P
     forPresence.disconnect();
     throw error;
   });
-  // Redis may be back without its data, and a map that is not listed would be opened a second time.
-  forDriver.on("ready", () => {
-    void Promise.allSettled([matchMaker.restoreMissingRoomCaches(), matchMaker.stats.persist(true)]);
-  });
   return {
     presence: new RedisPresence(forPresence),
     driver: new RedisDriver(forDriver),
     publicAddress,
     selectProcessIdToCreateRoom: (name, options) =>
-      processWithFewestRooms(forDriver, roomKey(name, options?.channel)),
+      processWithFewestRooms(forDriver, roomKey(name, options?.channel), options?.[SERVERS]),
   };
 }
 
-/** Colyseus's own choice goes by counts that are up to a second old. */
-async function processWithFewestRooms(redis: Redis, room: string): Promise<string> {
-  const [processes, rooms] = await Promise.all([matchMaker.stats.fetchAll(), matchMaker.query({})]);
-  if (processes.length === 0) return matchMaker.processId;
-  const leastBusyFirst = processes.sort((a, b) => a.ccu - b.ccu).map(({ processId }) => processId);
+/** Colyseus's own choice goes by counts that are up to a second old. A map's room names the processes that serve it. */
+async function processWithFewestRooms(
+  redis: Redis,
+  room: string,
+  servers: string[] | undefined,
+): Promise<string> {
+  const [stats, rooms] = await Promise.all([matchMaker.stats.fetchAll(), matchMaker.query({})]);
+  const players = new Map(stats.map(({ processId, ccu }) => [processId, ccu]));
+  const leastBusyFirst = [...(servers ?? players.keys())].sort(
+    (a, b) => (players.get(a) ?? 0) - (players.get(b) ?? 0),
+  );
+  if (leastBusyFirst.length === 0) return matchMaker.processId;
   const listed = Object.fromEntries(
     rooms.map(({ name, metadata, roomId, processId }) => [
       roomKey(name, metadata?.channel ?? roomId),

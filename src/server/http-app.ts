@@ -4,12 +4,10 @@ import express, { type ErrorRequestHandler, type Express, type RequestHandler } 
 import type { WorldHost } from "../../rooms/host.js";
 import { packagePath } from "../package-root.js";
 import type { AddressLimits } from "./addresses.js";
+import { healthRoutes } from "./health.js";
 import { matchmakingRoute } from "./matchmaking-route.js";
 import { createMetrics } from "./metrics.js";
 import { type GuardRules, operatorGuard } from "./operator-guard.js";
-
-/** A room that has not finished a tick for this long has stalled. */
-const STALL_MS = 2000;
 
 export interface HttpOptions {
   readonly host: WorldHost;
@@ -27,16 +25,7 @@ export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpO
   app.get("/world", openToAllOrigins, (_request, response) => {
     response.json({ entry: host.entries[0] });
   });
-  app.get("/healthz", (_request, response) => {
-    const stalled = [...host.rooms].some(({ lastTickAtMs }) => host.nowMs() - lastTickAtMs > STALL_MS);
-    const stopping = matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN;
-    const status = stopping ? "stopping" : stalled ? "stalled" : "ok";
-    response.status(status === "ok" ? 200 : 503).json({
-      status,
-      store: host.leases.saver.failing ? "failing" : "ok",
-      ...(host.channels.failures.maps.length > 0 && { rooms: "failing" }),
-    });
-  });
+  app.use(healthRoutes(host));
   app.use("/metrics", operatorsOnly);
   app.get("/metrics", async (_request, response) => {
     response.type(metrics.contentType).send(await metrics.metrics());

@@ -2,6 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Counters } from "../../rooms/base/counters.js";
 import type { RunningRoom, WorldHost } from "../../rooms/host.js";
 import type { AddressLimits } from "./addresses.js";
+import { isStoreFailing, partsOf } from "./health.js";
 
 const TICK_BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.25];
 
@@ -58,6 +59,26 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
     },
   });
 
+  new Gauge({
+    name: "truestep_failing",
+    help: "1 while this part keeps players from joining",
+    labelNames: ["part"],
+    registers,
+    collect(): void {
+      for (const { part, failing } of partsOf(host)) this.set({ part }, Number(failing));
+    },
+  });
+  new Counter({
+    name: "truestep_failures_total",
+    help: "Failures of the player store, of matchmaking, and of rooms to open",
+    labelNames: ["part"],
+    registers,
+    collect(): void {
+      this.reset();
+      for (const { part, failureCount } of partsOf(host)) this.inc({ part }, failureCount);
+    },
+  });
+
   const perRoom = (name: string, help: string, read: (room: RunningRoom) => number): Gauge =>
     new Gauge({
       name: `truestep_${name}`,
@@ -86,7 +107,14 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
         this.set(read());
       },
     });
-  gauge("truestep_store_failing", "1 while players cannot be saved", () => Number(host.leases.saver.failing));
+  gauge("truestep_store_failing", "1 while players cannot be loaded, claimed or saved", () =>
+    Number(isStoreFailing(host)),
+  );
+  gauge(
+    "truestep_differing_maps",
+    "Maps of which another process has a different version",
+    () => host.membership.directory.differingMaps.length,
+  );
   gauge("process_resident_memory_bytes", "Resident memory", () => process.memoryUsage.rss());
   gauge("nodejs_heap_size_used_bytes", "JavaScript heap in use", () => process.memoryUsage().heapUsed);
   return registry;

@@ -1,0 +1,36 @@
+import { createHash } from "node:crypto";
+import type { GameMap } from "../../shared/map/game-map.js";
+
+// In a rolling deploy, processes of different releases exchange this. Only ever add to it.
+
+/** What a process tells the others about itself. */
+export interface Catalog {
+  /** Each map that it serves, with a digest of the content. */
+  readonly maps: readonly (readonly [name: string, digest: string])[];
+  /** Where it lets new players begin. */
+  readonly entries: readonly string[];
+  /** It has never seen another process running, so its maps end with it. */
+  readonly alone: boolean;
+}
+
+/** Covers what decides where a player can stand and go, and not how the map is drawn. */
+export function digestOf({ grid, terrain, spawns, portals }: GameMap): string {
+  const outline = [
+    [grid.width, grid.origin.x, grid.origin.y],
+    terrain?.kinds.map(({ name, speed }) => [name, speed]),
+    spawns.map(({ name, x, y }) => [name, x, y]),
+    portals.map(({ x, y, width, height, map, spawn, cell }) => [
+      x,
+      y,
+      width,
+      height,
+      map,
+      spawn,
+      cell?.x,
+      cell?.y,
+    ]),
+  ];
+  const hash = createHash("sha256").update(JSON.stringify(outline)).update(grid.cells);
+  if (terrain) hash.update(terrain.cells);
+  return hash.digest("hex").slice(0, 16);
+}

@@ -1,0 +1,178 @@
+import { matchMaker } from "@colyseus/core";
+import type { GameMap } from "../../shared/map/game-map.js";
+import type { Limits } from "../base/limits.js";
+import type { Log } from "../base/log.js";
+import { type Catalog, digestOf } from "./catalog.js";
+import { CATALOGS_KEY, HEARTBEATS_KEY, leaseTopic } from "./keys.js";
+import { TASK_INTERVAL_MS } from "./recurring-task.js";
+
+/** Counted in this process's own heartbeats, so that no clocks are compared and an outage of Redis is nobody's silence. */
+const MAX_SILENT_BEATS = 4;
+
+/** `unknown` is a process of a release that has no heartbeat, or one that is long gone. */
+export type Liveness = "live" | "silent" | "unknown";
+
+export interface DirectoryOptions {
+  readonly maps: ReadonlyMap<string, GameMap>;
+  readonly entries: readonly string[];
+  readonly limits: Limits;
+  readonly log: Log;
+}
+
+interface Peer {
+  /** As Redis has it now; 0 if it has none. */
+  heartbeat: number;
+  highestHeartbeat: number;
+  silentBeats: number;
+  /** Digests by name. */
+  maps: ReadonlyMap<string, string>;
+  entries: readonly string[];
+  catalogIsCurrent: boolean;
+}
+
+/** Which processes there are, and which maps each serves. It remembers them while Redis does not. */
+export class Directory {
+  /** This process's own number in Redis, at the latest `refresh`. */
+  ownHeartbeat = 0;
+  readonly #options: DirectoryOptions;
+  readonly #digests: ReadonlyMap<string, string>;
+  readonly #peers = new Map<string, Peer>();
+  #connected: ReadonlySet<string> = new Set();
+  #alone = true;
+  /** Whether a process is running whose maps are not known. */
+  #hasStrangers = false;
+  #latestRead: Promise<unknown> = Promise.resolve();
+  #nextRead: Promise<void> | undefined;
+
+  constructor(options: DirectoryOptions) {
+    this.#options = options;
+    this.#digests = new Map([...options.maps].map(([name, map]) => [name, digestOf(map)]));
+  }
+
+  get catalog(): Catalog {
+    return { maps: [...this.#digests], entries: this.#options.entries, alone: this.#alone };
+  }
+
+  /** Whether Redis has lost writes of a running process, which has not yet made them again. */
+  get hasPeerBehind(): boolean {
+    return this.#livePeers().some(([, peer]) => peer.heartbeat < peer.highestHeartbeat);
+  }
+
+  /** This process's maps of which a running one has another version. */
+  get differingMaps(): string[] {
+    return [...new Set(this.#livePeers().flatMap(([, peer]) => this.#differences(peer)))];
+  }
+
+  livenessOf(processId: string): Liveness {
+    const peer = this.#peers.get(processId);
+    if (!peer) return processId === matchMaker.processId ? "live" : "unknown";
+    return peer.silentBeats < MAX_SILENT_BEATS ? "live" : "silent";
+  }
+
+  isReachable(processId: string): boolean {
+    return this.#connected.has(processId) && this.livenessOf(processId) !== "silent";
+  }
+
+  /** The processes that could open a room of the map now. */
+  serversOf(map: string): string[] {
+    const others = [...this.#peers].filter(([id, { maps }]) => maps.has(map) && this.isReachable(id));
+    return [...(this.#digests.has(map) ? [matchMaker.processId] : []), ...others.map(([id]) => id)];
+  }
+
+  /** Whether any process serves the map, or did until less than `missingMapSeconds` ago. */
+  has(map: string): boolean {
+    return this.#digests.has(map) || [...this.#peers.values()].some(({ maps }) => maps.has(map));
+  }
+
+  /** Only then may a player who was saved there be put somewhere else. */
+  isGone(map: string): boolean {
+    return !this.has(map) && !this.#hasStrangers;
+  }
+
+  /** Whether any process lets new players begin there. */
+  isEntry(map: string): boolean {
+    return [this.#options, ...this.#peers.values()].some(({ entries }) => entries.includes(map));
+  }
+
+  /** Reads what the processes say now. Callers at one time share a read. */
+  refresh(): Promise<void> {
+    this.#nextRead ??= this.#latestRead.then(() => {
+      this.#nextRead = undefined;
+      return this.#read();
+    });
+    this.#latestRead = this.#nextRead.catch(() => {});
+    return this.#nextRead;
+  }
+
+  /** Call it once a heartbeat. */
+  async countSilence(): Promise<void> {
+    const graceBeats = (this.#options.limits.missingMapSeconds * 1000) / TASK_INTERVAL_MS;
+    for (const [processId, peer] of this.#peers) {
+      // Colyseus unlists the rooms of a process that fails this check.
+      if (++peer.silentBeats === MAX_SILENT_BEATS) void matchMaker.healthCheckProcessId(processId);
+      if (peer.silentBeats >= MAX_SILENT_BEATS + graceBeats) await this.#forget(processId);
+    }
+  }
+
+  async #read(): Promise<void> {
+    const { presence, processId: ownId } = matchMaker;
+    const [heartbeats, topics] = await Promise.all([
+      presence.hgetall(HEARTBEATS_KEY),
+      presence.channels(leaseTopic("*")),
+    ]);
+    this.ownHeartbeat = Number(heartbeats[ownId] ?? 0);
+    this.#connected = new Set(topics.map((topic) => topic.slice(leaseTopic("").length)));
+    const others = new Set([...Object.keys(heartbeats), ...this.#peers.keys()]);
+    others.delete(ownId);
+    await Promise.all([...others].map((id) => this.#update(id, Number(heartbeats[id] ?? 0))));
+
+    const unknown = [...this.#connected].filter((id) => id !== ownId && !this.#peers.get(id)?.maps.size);
+    // Subscriptions are shared by all of a Redis server's databases, and Colyseus's list of processes is not.
+    const listed = unknown.length > 0 ? await matchMaker.stats.fetchAll() : [];
+    this.#hasStrangers = listed.some(({ processId }) => unknown.includes(processId));
+    if (this.#hasStrangers || this.#livePeers().length > 0) this.#alone = false;
+  }
+
+  async #update(processId: string, heartbeat: number): Promise<void> {
+    const known = this.#peers.get(processId);
+    const connected = this.#connected.has(processId);
+    const peer = known ?? {
+      heartbeat,
+      highestHeartbeat: heartbeat,
+      silentBeats: connected ? 0 : MAX_SILENT_BEATS,
+      maps: new Map(),
+      entries: [],
+      catalogIsCurrent: false,
+    };
+    if (heartbeat > peer.heartbeat) {
+      if (peer.silentBeats >= MAX_SILENT_BEATS) peer.catalogIsCurrent = false;
+      peer.silentBeats = 0;
+    }
+    peer.heartbeat = heartbeat;
+    peer.highestHeartbeat = Math.max(peer.highestHeartbeat, heartbeat);
+    const text = peer.catalogIsCurrent ? undefined : await matchMaker.presence.hget(CATALOGS_KEY, processId);
+    const catalog = text ? (JSON.parse(text) as Catalog) : undefined;
+    if (!known && !connected && catalog?.alone) return this.#forget(processId);
+    this.#peers.set(processId, peer);
+    if (!catalog) return;
+    Object.assign(peer, { maps: new Map(catalog.maps), entries: catalog.entries, catalogIsCurrent: true });
+    const maps = this.#differences(peer);
+    if (maps.length > 0 && peer.silentBeats < MAX_SILENT_BEATS)
+      this.#options.log.warn({ maps, processId }, "another process has different maps under the same names");
+  }
+
+  async #forget(processId: string): Promise<void> {
+    await Promise.all([HEARTBEATS_KEY, CATALOGS_KEY].map((key) => matchMaker.presence.hdel(key, processId)));
+    this.#peers.delete(processId);
+  }
+
+  #livePeers(): [string, Peer][] {
+    return [...this.#peers].filter(([, { silentBeats }]) => silentBeats < MAX_SILENT_BEATS);
+  }
+
+  #differences({ maps }: Peer): string[] {
+    return [...maps]
+      .filter(([name, digest]) => (this.#digests.get(name) ?? digest) !== digest)
+      .map(([name]) => name);
+  }
+}

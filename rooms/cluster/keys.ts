@@ -1,0 +1,14 @@
+/** A hash, by process: a number that it raises every second. One that has gone down shows that Redis lost writes. */
+export const HEARTBEATS_KEY = "truestep:heartbeats";
+/** A hash, by process: its `Catalog` as JSON. */
+export const CATALOGS_KEY = "truestep:catalogs";
+
+/** Where a process answers for its players. Every release subscribes to it, so it shows who is connected. */
+export function leaseTopic(processId: string): string {
+  return `truestep:roster:${processId}`;
+}
+
+/** Where a process is asked to open rooms. */
+export function roomTopic(processId: string): string {
+  return `truestep:rooms:${processId}`;
+}

@@ -1,0 +1,89 @@
+import { matchMaker } from "@colyseus/core";
+import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
+import type { Log } from "../base/log.js";
+import type { Directory } from "./directory.js";
+import { CATALOGS_KEY, HEARTBEATS_KEY } from "./keys.js";
+import { RecurringTask } from "./recurring-task.js";
+
+const POLL_MS = 100;
+/** Less than it takes the others to find this process silent. */
+const RESTORE_TIMEOUT_MS = 3000;
+const MAX_POLLS = 100;
+
+/**
+ * This process's place in the cluster, which may be a cluster of one. Its heartbeat tells the others that it
+ * runs, and tells it when Redis has lost data. It then writes its part again before anyone relies on Redis.
+ */
+export class Membership {
+  readonly directory: Directory;
+  readonly heartbeat: RecurringTask;
+  readonly #clock: Clock;
+  readonly #log: Log;
+  /** The number that Redis has confirmed. It starts at the time of day, so that it is above any from before. */
+  #count: number;
+  #announcedAlone = true;
+  #restorePlayers: () => Promise<void> = async () => {};
+
+  constructor(directory: Directory, clock: Clock, log: Log) {
+    this.directory = directory;
+    this.#clock = clock;
+    this.#log = log;
+    this.#count = Math.floor(clock.unixMs());
+    this.heartbeat = new RecurringTask("heartbeat", () => this.#beat(), log);
+  }
+
+  async join(restorePlayers: () => Promise<void>): Promise<void> {
+    this.#restorePlayers = restorePlayers;
+    await this.directory.refresh();
+    await this.#announce();
+    await matchMaker.presence.hset(HEARTBEATS_KEY, matchMaker.processId, `${this.#count}`);
+    this.heartbeat.start(this.#clock);
+  }
+
+  /**
+   * Waits until what Redis lacks can be believed not to exist: a room that is not listed, or a player
+   * whom nobody holds. Resolves to whether it had to wait.
+   */
+  async untilRestored(): Promise<boolean> {
+    for (let polls = 0; polls < MAX_POLLS; polls++) {
+      const confirmed = this.#count;
+      await this.directory.refresh();
+      if (this.directory.ownHeartbeat < confirmed) this.heartbeat.runNow();
+      else if (!this.directory.hasPeerBehind) return polls > 0;
+      await sleep(this.#clock, POLL_MS);
+    }
+    throw new Error("Redis has lost data, and the cluster has not yet written it again");
+  }
+
+  async #beat(): Promise<void> {
+    const { directory } = this;
+    const count = await matchMaker.presence.hincrby(HEARTBEATS_KEY, matchMaker.processId, 1);
+    if (count > this.#count) this.#count = count;
+    else await this.#restore();
+    await directory.refresh();
+    await directory.countSilence();
+    if (this.#announcedAlone && !directory.catalog.alone) await this.#announce();
+    if (!directory.isReachable(matchMaker.processId))
+      throw new Error("this process's subscriptions are lost");
+  }
+
+  async #restore(): Promise<void> {
+    this.#log.warn({}, "Redis has lost data; writing this process's rooms and players again");
+    const players = withDeadline(this.#clock, this.#restorePlayers(), RESTORE_TIMEOUT_MS, "the player store");
+    await Promise.all([
+      // Saving goes on trying by itself, and a store that stays away must not hold up the whole cluster.
+      players.catch((err) => this.#log.warn({ err }, "the players could not be written again yet")),
+      matchMaker.restoreMissingRoomCaches(),
+      matchMaker.stats.persist(true),
+      this.#announce(),
+    ]);
+    await matchMaker.presence.hset(HEARTBEATS_KEY, matchMaker.processId, `${this.#count + 1}`);
+    this.#count++;
+  }
+
+  async #announce(): Promise<void> {
+    const { catalog } = this.directory;
+    await matchMaker.presence.hset(CATALOGS_KEY, matchMaker.processId, JSON.stringify(catalog));
+    this.#announcedAlone = catalog.alone;
+  }
+}

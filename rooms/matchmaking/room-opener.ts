@@ -1,0 +1,131 @@
+import { randomUUID } from "node:crypto";
+import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
+import { type Clock, withDeadline } from "../../shared/time/clock.js";
+import type { Directory } from "../cluster/directory.js";
+import { roomTopic } from "../cluster/keys.js";
+import { channelOf, roomsOf } from "./listing.js";
+
+/** Half of the time that Colyseus waits for another process's answer. */
+const ANSWER_WITHIN_MS = 1000;
+const KEEP_OUTCOME_MS = 10_000;
+const MAX_UNANSWERED = 3;
+
+/** The option that tells `selectProcessIdToCreateRoom` which processes serve the map. No client can send a symbol. */
+export const SERVERS = Symbol("servers");
+
+// In a rolling deploy, processes of different releases exchange these. Only ever add to them.
+
+/** What a map's room is created with. It may travel to another process, as JSON. */
+export interface CreateOptions {
+  readonly channel: number;
+  /** How long `onReady` may take. */
+  readonly readyMs: number;
+}
+
+/** `declined` is from a process that is starting or stopping, or stands for one that does not answer. */
+export type Outcome = "open" | "declined" | { readonly failure: string };
+
+/**
+ * Opens rooms on the processes that serve their map. Colyseus's `createRoom` picks any process,
+ * and when that takes over 2 s, opens a second room on the one that asked.
+ */
+export class RoomOpener {
+  readonly #directory: Directory;
+  readonly #clock: Clock;
+  /** What other processes have asked of this one, by request. They ask again until it has ended. */
+  readonly #requests = new Map<string, Promise<Outcome>>();
+
+  constructor(directory: Directory, clock: Clock) {
+    this.#directory = directory;
+    this.#clock = clock;
+  }
+
+  listen(): Promise<void> {
+    return subscribeIPC(matchMaker.presence, roomTopic(matchMaker.processId), (method, [id, map, options]) =>
+      method === "open" ? this.#answer(id, map, options) : matchMaker.restoreMissingRoomCaches(),
+    );
+  }
+
+  /** Has the map's servers list their rooms. Colyseus unlists those of a process that is once slow to answer. */
+  async relist(map: string): Promise<void> {
+    await Promise.allSettled(
+      this.#directory
+        .serversOf(map)
+        .map((id) =>
+          id === matchMaker.processId
+            ? matchMaker.restoreMissingRoomCaches()
+            : requestFromIPC(matchMaker.presence, roomTopic(id), "relist", []),
+        ),
+    );
+  }
+
+  async open(map: string, options: CreateOptions): Promise<Outcome> {
+    let processIds = this.#directory.serversOf(map);
+    while (processIds.length > 0) {
+      const chosen = await this.#choose(map, options, processIds);
+      const outcome = await (chosen === matchMaker.processId
+        ? openHere(map, options)
+        : this.#ask(chosen, map, options));
+      if (outcome !== "declined") return outcome;
+      processIds = processIds.filter((id) => id !== chosen);
+    }
+    return "declined";
+  }
+
+  /** The app's own choice stands, if that process serves the map. */
+  async #choose(map: string, options: CreateOptions, processIds: readonly string[]): Promise<string> {
+    const starting = matchMaker.state === matchMaker.MatchMakerState.INITIALIZING;
+    const wanted = starting
+      ? matchMaker.processId
+      : await matchMaker.selectProcessIdToCreateRoom(map, { ...options, [SERVERS]: processIds });
+    return processIds.includes(wanted) ? wanted : processIds[Math.floor(Math.random() * processIds.length)];
+  }
+
+  async #ask(processId: string, map: string, options: CreateOptions): Promise<Outcome> {
+    const request = [randomUUID(), map, options];
+    for (let unanswered = 0; unanswered < MAX_UNANSWERED && this.#directory.isReachable(processId); ) {
+      try {
+        const answer = await requestFromIPC<Outcome | "opening">(
+          matchMaker.presence,
+          roomTopic(processId),
+          "open",
+          request,
+        );
+        if (answer !== "opening") return answer;
+      } catch {
+        unanswered++;
+      }
+    }
+    return "declined";
+  }
+
+  async #answer(id: string, map: string, options: CreateOptions): Promise<Outcome | "opening"> {
+    let outcome = this.#requests.get(id);
+    if (!outcome) {
+      outcome = this.#openIfStillNeeded(map, options).catch(() => "declined");
+      this.#requests.set(id, outcome);
+      void outcome.then(() =>
+        this.#clock.after(KEEP_OUTCOME_MS, () => this.#requests.delete(id), { background: true }),
+      );
+    }
+    return withDeadline(this.#clock, outcome, ANSWER_WITHIN_MS, "the room").catch(() => "opening");
+  }
+
+  /** A process that was frozen gets requests that another has met since. */
+  async #openIfStillNeeded(map: string, options: CreateOptions): Promise<Outcome> {
+    if (matchMaker.state !== matchMaker.MatchMakerState.READY) return "declined";
+    const isOpen = (await roomsOf(map)).some((room) => channelOf(room) === options.channel);
+    return isOpen ? "open" : openHere(map, options);
+  }
+}
+
+async function openHere(map: string, options: CreateOptions): Promise<Outcome> {
+  const isStopping = (): boolean => matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN;
+  if (isStopping()) return "declined";
+  try {
+    await matchMaker.handleCreateRoom(map, options);
+    return "open";
+  } catch (error) {
+    return isStopping() ? "declined" : { failure: String((error as Error).message) };
+  }
+}
