@@ -1,4 +1,5 @@
 import type { GameMap } from "../shared/map/game-map.js";
+import type { MovementProfile } from "../shared/map/profile.js";
 import type { Random } from "../shared/math/random.js";
 import type { Clock } from "../shared/time/clock.js";
 import type { Counters } from "./base/counters.js";
@@ -37,6 +38,8 @@ export interface WorldHost {
   /** Where new players may begin. Never empty. */
   readonly entries: readonly string[];
   readonly speed: number;
+  /** For players and NPCs, until the game says otherwise. */
+  readonly profile: MovementProfile;
   readonly aoiBlockCells: number;
   readonly encoding: "tuned" | "stock";
   readonly overloadHandling: boolean;

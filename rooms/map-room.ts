@@ -1,8 +1,10 @@
 import { type Client, Room, type Serializer, ServerError } from "@colyseus/core";
 import type { GameMap, Portal } from "../shared/map/game-map.js";
 import type { Blocker } from "../shared/map/grid.js";
+import type { TerrainSpeeds } from "../shared/map/profile.js";
 import { type Cell, isFinitePoint, type Point } from "../shared/math/geometry.js";
 import { allowanceCap } from "../shared/movement/track.js";
+import { NPC_KEY_PREFIX } from "../shared/protocol/entity.js";
 import { JoinErrorCode } from "../shared/protocol/messages.js";
 import type { WorldHost } from "./host.js";
 import type { CreateOptions } from "./matchmaking/room-opener.js";
@@ -21,6 +23,10 @@ export interface NpcOptions {
   readonly at?: Point;
   /** Units a second. The world's speed by default. */
   readonly speed?: number;
+  /** Half the side of its square body, in units. The world's radius by default. */
+  readonly radius?: number;
+  /** Its own factors for terrain, so that it can start where only it can stand. */
+  readonly terrainSpeeds?: TerrainSpeeds;
 }
 
 /**
@@ -44,6 +50,8 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   onCellChange?(actor: ActorOf<State>, cell: Cell): void;
   /** A player or NPC has reached the end of its route. */
   onArrive?(actor: ActorOf<State>): void;
+  /** A player has begun a dash. */
+  onDash?(player: ActorOf<State>): void;
   /** A player has stepped on a portal. Return false to keep them here. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches need not return anything
   onPortal?(player: ActorOf<State>, portal: Portal): boolean | void;
@@ -84,13 +92,15 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     return this.engine.zone.near(point, radius).map(actorOf<State>);
   }
 
-  spawnNpc({ name, at, speed = this.engine.host.speed }: NpcOptions): ActorOf<State> {
-    const { zone } = this.engine;
-    const { x, y } = at ?? zone.placeFor({});
-    // The colon keeps it apart from every sessionId.
-    const key = `npc:${++this.#npcCount}`;
+  spawnNpc(options: NpcOptions): ActorOf<State> {
+    const { zone, host } = this.engine;
+    const { name, at, speed = host.speed, radius = host.profile.radius, terrainSpeeds = {} } = options;
+    const ground = zone.simulation.grounds.for({ radius, terrainSpeeds });
+    const profile = { radius, terrainSpeeds: { ...terrainSpeeds } };
+    const { x, y } = at ?? zone.placeFor({}, ground);
+    const key = `${NPC_KEY_PREFIX}${++this.#npcCount}`;
     return actorOf(
-      zone.add({ key, name, isPlayer: false, at: { x, y }, speed, allowance: allowanceCap(speed) }),
+      zone.add({ key, name, isPlayer: false, at: { x, y }, speed, allowance: allowanceCap(speed), profile }),
     );
   }
 
@@ -118,7 +128,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     const actor = this.#zoneActorOf(player);
     if (!actor) return Promise.resolve(false);
     if (to.map !== map.name) return players.transfer(actor, to);
-    actor.teleport(zone.placeFor(to));
+    actor.teleport(zone.placeFor(to, actor.body.ground));
     return Promise.resolve(true);
   }
 
@@ -139,7 +149,10 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     const { ticket } = options as { ticket?: Ticket };
     if (!ticket) throw new ServerError(JoinErrorCode.Forbidden, "join a map through matchmaking");
     const player = await this.engine.players.join(client, ticket, () => this.engine.open);
-    this.#call(this.onEnter, actorOf(player), ticket.options);
+    const entering = this.#call(this.onEnter, actorOf(player), ticket.options);
+    // Only now is it known whether the game gives a boat back to someone who logged out on a lake.
+    if (entering) void entering.then(() => this.#call(() => player.settleProfile()));
+    else player.settleProfile();
   }
 
   override onDrop(client: Client, code?: number): void {
@@ -194,25 +207,34 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
       changedCell: (actor) =>
         this.onCellChange &&
         this.#call(this.onCellChange, actorOf(actor), { x: actor.cellX, y: actor.cellY }),
+      dashed: (player) => this.#call(this.onDash, actorOf(player)),
       arrived: (actor) => this.onArrive && this.#call(this.onArrive, actorOf(actor)),
       ticked: (tick) => this.#call(this.onTick, tick),
       enteredPortal: (player, portal) => {
         if (!this.engine.host.membership.directory.has(portal.map)) return;
         // A hook that throws may have been about to refuse, so only its return lets the player through.
-        this.#call(() => this.onPortal?.(actorOf(player), portal) !== false && this.travel(player, portal));
+        this.#call(() => {
+          if (this.onPortal?.(actorOf(player), portal) !== false)
+            this.engine.portalRetries.take(player, portal, this.travel.bind(this, player, portal));
+        });
       },
     };
   }
 
-  #call<Args extends unknown[]>(hook: ((...args: Args) => unknown) | undefined, ...args: Args): void {
+  /** For an async hook, returns a promise of its end, which never rejects. */
+  #call<Args extends unknown[]>(
+    hook: ((...args: Args) => unknown) | undefined,
+    ...args: Args
+  ): Promise<unknown> | undefined {
     const report = (error: unknown): void =>
       this.onUncaughtException(new Error("hook", { cause: error }), hook?.name ?? "");
     try {
       const result = hook?.apply(this, args);
-      if (result instanceof Promise) result.catch(report);
+      if (result instanceof Promise) return result.catch(report);
     } catch (error) {
       report(error);
     }
+    return undefined;
   }
 }
 

@@ -1,5 +1,7 @@
 import { matchMaker, Room } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
+import { Ground } from "../shared/map/ground.js";
+import { DEFAULT_PROFILE } from "../shared/map/profile.js";
 import type { Random } from "../shared/math/random.js";
 import type { Clock } from "../shared/time/clock.js";
 import { Counters } from "./base/counters.js";
@@ -19,7 +21,8 @@ import { installGate } from "./matchmaking/gate.js";
 import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { Leases } from "./players/leases.js";
 import type { PlayerStore } from "./players/player-store.js";
-import { checkSpeed } from "./zone/zone-actor.js";
+import { checkSpeed } from "./zone/checks.js";
+import { anyPlace } from "./zone/placement.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a room's state type is the game's own
 export type MapRoomClass = (new () => MapRoom<any>) & Pick<typeof Room, "onAuth">;
@@ -33,6 +36,8 @@ export interface WorldOptions {
   readonly entries?: readonly string[];
   /** Units a second, for players and NPCs until the game says otherwise. */
   readonly speed?: number;
+  /** Half the side of their square bodies, in units, from 0 to 16. 0 by default. */
+  readonly radius?: number;
   /** The side of an area-of-interest block. A client sees the nine around its own. */
   readonly aoiBlockCells?: number;
   /** Require a token that `onAuth` turns into an `id`, and turn guests off. */
@@ -124,6 +129,12 @@ function createHost(settings: Settings, store: PlayerStore): WorldHost {
 function checkedSettings(options: WorldOptions): Settings {
   const { speed = DEFAULT_SPEED, aoiBlockCells = DEFAULT_AOI_BLOCK_CELLS, clock = systemClock } = options;
   checkSpeed(speed);
+  const profile = { ...DEFAULT_PROFILE, radius: options.radius ?? 0 };
+  for (const { name, grid, terrain } of options.maps) {
+    // Making the ground also checks the radius, and that the terrain fits the grid.
+    if (!anyPlace(new Ground(grid, terrain, profile)) && profile.radius > 0)
+      throw new RangeError(`a body of radius ${profile.radius} fits nowhere on the map "${name}"`);
+  }
   if (!Number.isInteger(aoiBlockCells) || aoiBlockCells < 1) {
     throw new RangeError(`an AOI block must be a whole number of cells, 1 or more; got ${aoiBlockCells}`);
   }
@@ -139,6 +150,7 @@ function checkedSettings(options: WorldOptions): Settings {
     maps: new Map(options.maps.map((map) => [map.name, map])),
     entries,
     speed,
+    profile,
     aoiBlockCells,
     encoding: options.encoding ?? "tuned",
     overloadHandling: options.overloadHandling ?? true,

@@ -11,6 +11,7 @@ import {
 } from "./colyseus/timers.js";
 import type { RunningRoom, WorldHost } from "./host.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "./pacer.js";
+import { PortalRetries } from "./portal-retries.js";
 import { tunedObstacle } from "./replication/shape.js";
 import type { MapState } from "./replication/state.js";
 import { RoomPlayers } from "./room-players.js";
@@ -44,6 +45,7 @@ export class RoomEngine implements RunningRoom {
   readonly players: RoomPlayers;
   readonly host: WorldHost;
   readonly pacer: Pacer;
+  readonly portalRetries: PortalRetries;
   lastTickAtMs: number;
   open = true;
   readonly #room: Room<{ state: MapState }>;
@@ -87,6 +89,7 @@ export class RoomEngine implements RunningRoom {
     });
     this.#served = served;
     this.zone = served.zone;
+    this.portalRetries = new PortalRetries(served);
     this.#guard = new ClientGuard({
       served,
       limits,
@@ -156,6 +159,7 @@ export class RoomEngine implements RunningRoom {
     if (ticks === 0) return;
     if (ticks === MAX_CATCH_UP_TICKS) this.#served.paused();
     for (let count = 0; count < ticks; count++) this.#served.step();
+    this.portalRetries.update();
     // Colyseus sends `afterNextPatch` messages from `broadcastPatch`, so that is called only for a real patch.
     if (!this.#served.skipPatch()) this.#room.broadcastPatch();
     this.#checkBacklogs(ticks);

@@ -1,12 +1,10 @@
 import { type Client, CloseCode, Deferred, type Room, ServerError } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
-import { pointBlocked } from "../shared/map/line.js";
-import { cellOf, type Point } from "../shared/math/geometry.js";
-import { allowanceCap } from "../shared/movement/track.js";
+import { cellOf } from "../shared/math/geometry.js";
 import { JoinErrorCode, LeaveCode, MessageType } from "../shared/protocol/messages.js";
 import type { CancelTimer } from "../shared/time/clock.js";
-import { TICK_MS } from "../shared/time/ticks.js";
 import { messageFrame } from "./colyseus/frames.js";
+import { type Entrance, recordOf, startOf } from "./entrance.js";
 import type { WorldHost } from "./host.js";
 import type { Lease, LeasedEntity } from "./players/lease.js";
 import { REPLACED_MESSAGE, replaced } from "./players/leases.js";
@@ -25,8 +23,6 @@ const DROP_CODES: ReadonlySet<number | undefined> = new Set([
   CloseCode.MAY_TRY_RECONNECT,
   CloseCode.WITH_ERROR,
 ]);
-/** Leaving just after a tick and joining just before the next loses no time, so this much is never credited. */
-const UNCREDITED_ABSENCE_MS = 2 * TICK_MS;
 
 interface Player {
   readonly actor: ZoneActor;
@@ -68,9 +64,7 @@ export class RoomPlayers {
         name: ticket.name,
         playerId: ticket.playerId,
         isPlayer: true,
-        at: this.#startingPoint(ticket, lease.record),
-        speed: host.speed,
-        allowance: this.#startingAllowance(lease.record),
+        ...startOf(served.zone, host, this.#entranceOf(ticket, lease.record), lease.record),
       });
       this.#bySession.set(client.sessionId, { actor, ticket, lease });
       client.auth = ticket.auth;
@@ -181,38 +175,23 @@ export class RoomPlayers {
   #leasedEntity(actor: ZoneActor): LeasedEntity {
     const { map, host, served } = this.#options;
     return {
-      record: () => {
-        const { x, y, allowance } = actor.body.now(served.zone.simulation.tick);
-        return { map: map.name, x, y, allowance, savedAtMs: host.clock.unixMs() };
-      },
+      record: () => recordOf(actor, map.name, served.zone.simulation.tick, host.clock.unixMs()),
       hold: (held) => actor.hold(held),
       remove: (why) =>
         this.kick(actor, LeaveCode[why], why === "Replaced" ? REPLACED_MESSAGE : "moved to another map"),
     };
   }
 
-  #startingPoint({ transfer }: Ticket, record: PlayerRecord | undefined): Point {
-    const { served, map, host } = this.#options;
-    const { zone } = served;
-    if (transfer && !transfer.inPlace) return zone.placeFor(transfer.to);
-    if (record?.map === map.name) {
-      return pointBlocked(zone.simulation.grid, record) ? zone.placeFor({}) : { x: record.x, y: record.y };
-    }
+  #entranceOf({ transfer }: Ticket, record: PlayerRecord | undefined): Entrance {
+    const { map, host } = this.#options;
+    if (transfer && !transfer.inPlace) return transfer.to;
+    if (record?.map === map.name) return record;
     // The seat was reserved by an older record, so coming in here would be a way to travel.
     const { directory } = host.membership;
     if (record ? !directory.isGone(record.map) : !directory.isEntry(map.name)) {
       throw new ServerError(JoinErrorCode.TryAgain, "this player is on another map; join again");
     }
-    return zone.placeFor({});
-  }
-
-  #startingAllowance(record: PlayerRecord | undefined): number {
-    const { speed, clock } = this.#options.host;
-    if (!record) return allowanceCap(speed);
-    return (
-      record.allowance +
-      (speed * Math.max(0, clock.unixMs() - record.savedAtMs - UNCREDITED_ABSENCE_MS)) / 1000
-    );
+    return {};
   }
 
   #remove({ actor, lease, grace }: Player): void {

@@ -1,16 +1,14 @@
 import type { GameMap, Portal } from "../../shared/map/game-map.js";
 import type { Blocker } from "../../shared/map/grid.js";
+import { Ground } from "../../shared/map/ground.js";
 import { cellLineBlocked, pointBlocked } from "../../shared/map/line.js";
 import { type Cell, cellOf, distance, GRID_SIZE, type Point, samePlace } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
-import {
-  type Admission,
-  admitClaim,
-  admitMove,
-  type Motion,
-  standpoint,
-} from "../../shared/movement/admission.js";
+import type { Admission, Situation } from "../../shared/movement/admission.js";
+import { admitClaim } from "../../shared/movement/claim-rule.js";
 import { timeClaim } from "../../shared/movement/claims.js";
+import { type Motion, standpoint } from "../../shared/movement/motion.js";
+import { admitMove } from "../../shared/movement/move-rule.js";
 import { MAX_REQUEST_DISTANCE } from "../../shared/movement/mover.js";
 import { crossesWall, indexAfter, lastWaypoint, type Waypoint } from "../../shared/movement/track.js";
 import { MessageType } from "../../shared/protocol/messages.js";
@@ -46,6 +44,7 @@ export class Walker {
   /** When to call `next`. */
   dueTick = 0;
   readonly #terrain: Terrain;
+  readonly #ground: Ground;
   readonly #gait: Gait;
   readonly #random: Random;
   #motion: Motion;
@@ -53,6 +52,7 @@ export class Walker {
 
   constructor(terrain: Terrain, gait: Gait, random: Random, motion: Motion) {
     this.#terrain = terrain;
+    this.#ground = new Ground(terrain.grid);
     this.#gait = gait;
     this.#random = random;
     this.#motion = motion;
@@ -107,7 +107,7 @@ export class Walker {
     return {
       type: MessageType.MoveReq,
       payload: encodeMoveReq(goal, start.tick * TICK_MS),
-      admission: admitMove(this.#terrain.grid, this.#motion, now, goal, start.tick),
+      admission: admitMove(this.#situation(now), goal, start.tick),
     };
   }
 
@@ -136,8 +136,12 @@ export class Walker {
     const pathId = ((lastPathId ?? 0) + 1) >>> 0;
     const packet = corners.length > 1 ? timeClaim(grid, { start, corners, speed, pathId }) : undefined;
     if (!packet) return undefined;
-    const admission = admitClaim(grid, this.#motion, now, packet);
+    const admission = admitClaim(this.#situation(now), packet);
     return { type: MessageType.PathClaim, payload: encodePathPacket(packet), admission };
+  }
+
+  #situation(now: Waypoint): Situation {
+    return { ground: this.#ground, motion: this.#motion, now, timed: true };
   }
 
   #somewhere(from: Point, away: number): Point {

@@ -21,9 +21,14 @@ const NEXT_STATES: Readonly<Record<LeaseState, readonly LeaseState[]>> = {
   superseded: [],
 };
 
+/** A record with what leases tell each other, and the store does not keep. */
+export interface LiveRecord extends PlayerRecord {
+  readonly sinceDashMs?: number;
+}
+
 /** The player's entity, as far as its lease deals with it. */
 export interface LeasedEntity {
-  record(): PlayerRecord;
+  record(): LiveRecord;
   /** Keeps it still for a transfer, or lets it go. */
   hold(held: boolean): void;
   /** Takes it off its map at once. */
@@ -61,7 +66,7 @@ export class Lease {
   inheritedAtMs = 0;
   #state: LeaseState = "acquiring";
   #entity: LeasedEntity | undefined;
-  #lastRecord: PlayerRecord | undefined;
+  #lastRecord: LiveRecord | undefined;
   #transfer: OpenTransfer | undefined;
 
   constructor(holder: string, playerId: string | undefined) {
@@ -83,12 +88,12 @@ export class Lease {
   }
 
   /** Where the player is; before they are on the map and afterwards, where they last were. */
-  get record(): PlayerRecord | undefined {
+  get record(): LiveRecord | undefined {
     return this.#entity?.record() ?? this.#lastRecord;
   }
 
   /** Notes where the player was before this lease. */
-  inherit(record: PlayerRecord | undefined): void {
+  inherit(record: LiveRecord | undefined): void {
     this.#lastRecord = record;
     this.inheritedAtMs = record?.savedAtMs ?? 0;
   }

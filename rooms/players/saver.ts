@@ -1,6 +1,6 @@
 import { type CancelTimer, type Clock, repeat, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
-import type { Lease } from "./lease.js";
+import type { Lease, LiveRecord } from "./lease.js";
 import {
   isClaimable,
   type PlayerRecord,
@@ -117,9 +117,7 @@ export class Saver {
     this.#cancelSoon?.();
     this.#cancelSoon = undefined;
     const leases = [...this.#due];
-    const writes = leases.map(
-      ({ playerId, holder, record, ended }) => ({ playerId, holder, record, release: ended }) as PlayerWrite,
-    );
+    const writes = leases.map(writeOf);
     this.#due.clear();
     if (leases.length === 0) return true;
     try {
@@ -183,6 +181,11 @@ export class Saver {
     this.#stored.delete(lease);
     this.#due.delete(lease);
   }
+}
+
+function writeOf({ playerId, holder, record, ended }: Lease): PlayerWrite {
+  const { sinceDashMs: _notStored, ...stored } = record as LiveRecord;
+  return { playerId: playerId as string, holder, record: stored, release: ended };
 }
 
 function isNews(record: PlayerRecord, stored: PlayerRecord | undefined): boolean {

@@ -1,6 +1,8 @@
 import type { StateView } from "@colyseus/schema";
 import { length } from "../../shared/math/geometry.js";
 import type { Leg } from "../../shared/movement/leg.js";
+import { FIRST_HEADING, packHeading } from "../../shared/protocol/entity.js";
+import type { Body } from "../../shared/simulation/body.js";
 import { AoiMember, type BlockKey } from "./aoi.js";
 import type { Entity } from "./state.js";
 
@@ -45,14 +47,18 @@ export class Replica extends AoiMember {
     this.entity = entity;
   }
 
-  showLeg(leg: Leg): void {
+  showLeg(body: Body): void {
     const { entity } = this;
+    const { leg } = body;
     entity.fromX = leg.fromX;
     entity.fromY = leg.fromY;
     entity.toX = leg.toX;
     entity.toY = leg.toY;
     entity.startTick = leg.startTick;
     entity.endTick = compactEndTick(leg);
+    // Otherwise the leg shows it, also to those who come into view later.
+    const standing = entity.fromX === entity.toX && entity.fromY === entity.toY;
+    if (standing && body.heading !== FIRST_HEADING) entity.standingHeading = packHeading(body.heading);
   }
 }
 

@@ -13,6 +13,8 @@ export const Entity = schema(
     toY: t.float32(),
     startTick: t.number(),
     endTick: t.number(),
+    /** Its heading while its leg has no length, packed. Unset until it first stops. */
+    standingHeading: t.uint16().optional(),
   },
   "Entity",
 );

@@ -1,6 +1,14 @@
-import { decodeU32, encodePong, encodeU32, HELLO_PREDICTS } from "../../shared/protocol/control.js";
+import type { Ground } from "../../shared/map/ground.js";
+import {
+  decodeU32,
+  encodePong,
+  encodeU32,
+  HELLO_PREDICTS,
+  HELLO_PREDICTS_ALL,
+} from "../../shared/protocol/control.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeOwnMotion } from "../../shared/protocol/own-motion.js";
+import { encodeOwnState } from "../../shared/protocol/own-state.js";
 import { isRequestType, type RequestType } from "../../shared/simulation/requests.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
 import type { Counters } from "../base/counters.js";
@@ -53,6 +61,10 @@ export class ClientSession implements ActorOwner {
   readonly openedAtMs: number;
   /** Whether the client times its MoveReqs and acknowledges OwnMotion. */
   predicts = false;
+  /** Whether it can also predict terrain, bodies, pace, dashes and pushes. */
+  predictsAll = false;
+  /** When it last sent one of Truestep's messages. */
+  heardAtTick: number;
   /** Requests judged so far. */
   requestCount = 0;
   /** When a request last arrived after the tick at which it was to start. */
@@ -72,11 +84,19 @@ export class ClientSession implements ActorOwner {
     this.queue = new SendQueue(wire, context.counters);
     this.meters = meters;
     this.openedAtMs = nowMs;
+    this.heardAtTick = context.zone.simulation.tick;
     this.#acknowledgedEpoch = this.#sentEpoch = actor.epoch;
   }
 
   get open(): boolean {
     return this.actor.owner === this;
+  }
+
+  /** Whether the client predicts by rules that do not hold for its actor, and so has to be corrected after every request. */
+  get mispredicts(): boolean {
+    if (!this.predicts || this.predictsAll) return false;
+    const { ground, motion } = this.actor.body;
+    return !ground.uniform || ground.radius > 0 || ground.hasTerrainWalls || motion.paces !== undefined;
   }
 
   /** The latest of the actor's epochs that the client has heard of. */
@@ -101,6 +121,7 @@ export class ClientSession implements ActorOwner {
 
   /** Handles one of Truestep's own messages. */
   receive(type: number, payload: Uint8Array, overRate: boolean): void {
+    this.heardAtTick = this.#context.zone.simulation.tick;
     if (isRequestType(type)) this.#context.queueRequest(this, type, payload, overRate);
     else if (type === MessageType.MotionAck) this.acknowledge(payload);
     else if (type === MessageType.Hello) this.#greet(payload[0] ?? 0);
@@ -132,7 +153,14 @@ export class ClientSession implements ActorOwner {
       const { tick } = zone.simulation;
       const motion = { ...body.motion, track: [body.now(tick), ...body.ahead(tick)] };
       const own = { motion, requestCount: this.requestCount, epoch, teleported: this.#teleported };
-      this.queue.push(messageFrame(MessageType.OwnMotion, encodeOwnMotion(own)));
+      this.queue.push(
+        this.predictsAll
+          ? messageFrame(
+              MessageType.OwnState,
+              encodeOwnState({ ...own, radius: body.ground.radius, factors: ownFactors(body.ground) }),
+            )
+          : messageFrame(MessageType.OwnMotion, encodeOwnMotion(own)),
+      );
     } else if (this.#sentEpoch !== epoch) {
       // Every WebSocket answers a ping by itself, so the pong marks the end of the requests in flight.
       this.queue.push(pingFrame(encodeU32(epoch)));
@@ -152,7 +180,8 @@ export class ClientSession implements ActorOwner {
     this.oweCorrection();
     if (this.downloadBytes > 0) return;
     this.predicts = (flags & HELLO_PREDICTS) !== 0;
-    for (const frame of this.#context.download.frames()) {
+    this.predictsAll = this.predicts && (flags & HELLO_PREDICTS_ALL) !== 0;
+    for (const frame of this.#context.download.frames(this.predictsAll)) {
       this.queue.push(frame);
       this.downloadBytes += frame.length;
     }
@@ -167,4 +196,11 @@ export class ClientSession implements ActorOwner {
     this.queue.push(messageFrame(MessageType.Pong, encodePong(pong)));
     this.queue.flush();
   }
+}
+
+/** The factors that differ from the map's, by the terrain's index. */
+function ownFactors({ terrain, factors }: Ground): [number, number][] {
+  return (terrain?.kinds ?? []).flatMap(({ speed }, kind): [number, number][] =>
+    factors[kind + 1] === speed ? [] : [[kind, factors[kind + 1]]],
+  );
 }

@@ -1,17 +1,20 @@
 import type { GameMap } from "../../shared/map/game-map.js";
 import { type CellChange, encodeCellChanges, encodeMapInfo } from "../../shared/protocol/map-info.js";
 import { MessageType } from "../../shared/protocol/messages.js";
+import { encodeTerrainInfo } from "../../shared/protocol/terrain-info.js";
 import { messageFrame } from "../colyseus/frames.js";
 
 /** The map as clients download it. It is compressed once; cells changed since then follow as a list. */
 export class MapDownload {
   readonly #map: GameMap;
   readonly #original: Uint8Array;
+  readonly #terrain: Uint8Array | undefined;
   readonly #changes = new Map<string, CellChange>();
 
   constructor(map: GameMap, aoiBlockCells: number) {
     this.#map = map;
     this.#original = messageFrame(MessageType.MapInfo, encodeMapInfo({ ...map, aoiBlockCells }));
+    this.#terrain = map.terrain && messageFrame(MessageType.TerrainInfo, encodeTerrainInfo(map.terrain));
   }
 
   /** Returns the frame for clients that already have the map. */
@@ -24,11 +27,9 @@ export class MapDownload {
     return messageFrame(MessageType.CellChanges, encodeCellChanges(changes));
   }
 
-  frames(): Uint8Array[] {
-    if (this.#changes.size === 0) return [this.#original];
-    return [
-      this.#original,
-      messageFrame(MessageType.CellChanges, encodeCellChanges([...this.#changes.values()])),
-    ];
+  frames(withTerrain: boolean): Uint8Array[] {
+    const frames = withTerrain && this.#terrain ? [this.#original, this.#terrain] : [this.#original];
+    if (this.#changes.size === 0) return frames;
+    return [...frames, messageFrame(MessageType.CellChanges, encodeCellChanges([...this.#changes.values()]))];
   }
 }

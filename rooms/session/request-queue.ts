@@ -1,4 +1,5 @@
 import type { Reason, RefusalReason } from "../../shared/movement/reasons.js";
+import { MessageType } from "../../shared/protocol/messages.js";
 import { REQUEST_KINDS, type RequestType } from "../../shared/simulation/requests.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
@@ -85,21 +86,32 @@ export class RequestQueue {
       type,
       payload,
       timed: predicts,
+      farReach: session.predictsAll,
       stale,
     });
     request.echo = echo;
     if (wantedTick < startTick) session.lateAtTick = this.#simulation.tick;
     if (!admission.ok)
       this.#refuse(request, admission.reason, stale || this.#isExcused(actor, admission.reason));
-    else if (predicts && wantedTick !== startTick) this.#correct(session);
+    else if (predicts && (wantedTick !== startTick || session.mispredicts)) this.#correct(session);
   }
 
   #refuse(request: QueuedRequest, reason: RefusalReason, excused: boolean): void {
     const { session, type } = request;
-    request.reason = reason;
+    // The first release's client would send such a claim for ever. After MapVersion it walks by MoveReq instead.
+    const cannotClaim =
+      session.mispredicts &&
+      type === MessageType.PathClaim &&
+      (reason === "TooFast" || reason === "ThroughWall");
+    request.reason = cannotClaim ? "MapVersion" : reason;
     if (session.predicts) this.#correct(session);
     const late = this.#isRecent(session.lateAtTick);
-    this.#onRefusal(session.actor, { request: REQUEST_KINDS[type].name, reason, excused, late });
+    this.#onRefusal(session.actor, {
+      request: REQUEST_KINDS[type].name,
+      reason,
+      excused: excused || (session.mispredicts && reason !== "RateLimited"),
+      late,
+    });
   }
 
   /** The client may be on a newer connection than the request came by. */

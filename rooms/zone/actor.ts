@@ -1,4 +1,5 @@
 import type { Client } from "@colyseus/core";
+import type { TerrainSpeeds } from "../../shared/map/profile.js";
 import type { Cell, Point } from "../../shared/math/geometry.js";
 import type { RefusalReason } from "../../shared/movement/reasons.js";
 import type { PathOptions } from "../../shared/pathfinding/find-path.js";
@@ -26,8 +27,28 @@ export interface Actor<E extends Entity = Entity> {
   /** Units a second. */
   readonly speed: number;
   readonly rooted: boolean;
+  /** The unit vector of its latest motion, kept while it stands. */
+  readonly heading: Point;
+  /** Where its route ends, while it has one. */
+  readonly destination: Point | undefined;
+  /** The name of the terrain under it, if any. */
+  readonly terrain: string | undefined;
+  /** Half the side of its square body, in units. */
+  readonly radius: number;
+  /** The factor on its speed that its client has picked. */
+  readonly pace: number;
   /** The rest of its route is walked at the new speed. 0 ends the route. */
   setSpeed(unitsPerSecond: number): void;
+  /** Its own factors by the terrain's name, in place of its earlier ones. If it now stands in a wall, it is moved out. */
+  setTerrainSpeeds(speeds: TerrainSpeeds): void;
+  /** From 0 to 16. If the body does not fit where it stands, it is moved to where it does. */
+  setRadius(radius: number): void;
+  /** The highest pace that its client may pick. 1 at first. */
+  setMaxPace(maxPace: number): void;
+  /** Lets its client dash, or with `undefined` no longer. */
+  allowDash(options: DashOptions | undefined): void;
+  /** Knockback: straight, ending at a wall. Its client's requests are void meanwhile. */
+  push(offset: Point, durationMs: number): void;
   stop(): void;
   /** Stops it, and refuses its player's requests until `unroot`. The game can still move it. */
   root(): void;
@@ -35,7 +56,20 @@ export interface Actor<E extends Entity = Entity> {
   /** Throws if the position is in or on a wall. */
   teleport(to: Point): void;
   /** Walks to the cell of `to`, or the nearest reachable one. Returns false if no route was found. */
-  walkTo(to: Point, options?: PathOptions): boolean;
+  walkTo(to: Point, options?: WalkToOptions): boolean;
+}
+
+export interface WalkToOptions extends PathOptions {
+  /** Ends on the point itself, and not on its cell's centre, if the actor fits there. */
+  readonly exact?: boolean;
+}
+
+export interface DashOptions {
+  /** In units. */
+  readonly distance: number;
+  readonly durationMs: number;
+  /** From the start of one dash to the start of the next. */
+  readonly cooldownMs: number;
 }
 
 export interface Refusal {

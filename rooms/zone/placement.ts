@@ -1,28 +1,44 @@
 import type { Portal, Spawn } from "../../shared/map/game-map.js";
-import type { Grid } from "../../shared/map/grid.js";
-import type { Cell } from "../../shared/math/geometry.js";
+import type { Ground } from "../../shared/map/ground.js";
+import { nearestPlace, placeIn } from "../../shared/map/place.js";
+import { type Cell, cellCenter, type Point } from "../../shared/math/geometry.js";
 import { pick, type Random } from "../../shared/math/random.js";
 
-/** The cell asked for, else a spawn of the name asked for, else any spawn, else any cell: whichever is free. */
+export type PlaceWish = Pick<Portal, "cell" | "spawn">;
+
+/**
+ * The cell asked for, else a spawn of the name asked for, else any spawn, else any cell: whichever is free.
+ * A body that is too large for that cell gets the nearest place that holds it.
+ */
 export function placeOn(
-  grid: Grid,
+  ground: Ground,
   spawns: readonly Spawn[],
-  { cell, spawn }: Pick<Portal, "cell" | "spawn">,
+  { cell, spawn }: PlaceWish,
   random: Random,
-  alsoBlocked?: (x: number, y: number) => boolean,
-): Cell {
-  const isFree = ({ x, y }: Cell): boolean => !grid.blocked(x, y) && !alsoBlocked?.(x, y);
-  if (cell && isFree(cell)) return cell;
+): Point {
+  const isFree = ({ x, y }: Cell): boolean => !ground.blocked(x, y);
+  const near = (at: Cell): Point | undefined =>
+    placeIn(ground, at) ?? nearestPlace(ground, cellCenter(at.x, at.y), () => false);
+  const wished = cell && isFree(cell) ? near(cell) : undefined;
+  if (wished) return wished;
+
   const free = spawns.filter(isFree);
   const named = free.filter(({ name }) => name.toLowerCase() === spawn?.toLowerCase());
-  if (free.length > 0) return pick(named.length > 0 ? named : free, random);
+  const place =
+    (free.length > 0 ? near(pick(named.length > 0 ? named : free, random)) : undefined) ?? anyPlace(ground);
+  if (place) return place;
+  throw new RangeError(
+    ground.radius > 0
+      ? `a body of radius ${ground.radius} would fit nowhere on this map`
+      : "that would leave the map without a free cell to stand on",
+  );
+}
 
-  for (let index = grid.cells.indexOf(0); index >= 0; index = grid.cells.indexOf(0, index + 1)) {
-    const any = {
-      x: grid.origin.x + (index % grid.width),
-      y: grid.origin.y + Math.floor(index / grid.width),
-    };
-    if (isFree(any)) return any;
+export function anyPlace(ground: Ground): Point | undefined {
+  const { cells, origin, width } = ground.grid;
+  for (let index = cells.indexOf(0); index >= 0; index = cells.indexOf(0, index + 1)) {
+    const place = placeIn(ground, { x: origin.x + (index % width), y: origin.y + Math.floor(index / width) });
+    if (place) return place;
   }
-  throw new RangeError("that would leave the map without a free cell to stand on");
+  return undefined;
 }

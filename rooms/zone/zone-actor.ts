@@ -1,16 +1,23 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Client } from "@colyseus/core";
 import type { Portal } from "../../shared/map/game-map.js";
+import type { Ground } from "../../shared/map/ground.js";
 import { pointBlocked } from "../../shared/map/line.js";
+import { nearestPlace } from "../../shared/map/place.js";
+import { checkTerrainSpeeds, type MovementProfile, type TerrainSpeeds } from "../../shared/map/profile.js";
 import { type Cell, cellOf, isFinitePoint, type Point } from "../../shared/math/geometry.js";
+import { MIN_PACE, paceAt } from "../../shared/movement/motion.js";
 import { lastWaypoint } from "../../shared/movement/track.js";
-import type { PathOptions } from "../../shared/pathfinding/find-path.js";
-import { planRoute } from "../../shared/pathfinding/plan-route.js";
+import { planWalk } from "../../shared/pathfinding/plan-walk.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { BodyCommand } from "../../shared/simulation/commands.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { Replica } from "../replication/replica.js";
 import type { Entity } from "../replication/state.js";
-import type { Actor } from "./actor.js";
+import type { Actor, DashOptions, WalkToOptions } from "./actor.js";
+import { checkBetween, checkPush, checkSpeed, checkStandable, dashRuleOf } from "./checks.js";
+
+const MAX_PACE = 100;
 
 /** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
 export type GameChange = "adjusted" | "takenOver" | "teleported";
@@ -23,23 +30,10 @@ export interface ActorOwner {
 
 export interface ActorHost {
   readonly simulation: Simulation;
+  readonly portals: readonly Portal[];
+  /** A spawn, or some other place, at which this ground's body fits. Throws if there is none. */
+  refugeOn(ground: Ground): Point;
   changedByGame(actor: ZoneActor, how: GameChange): void;
-}
-
-export function checkSpeed(unitsPerSecond: number): void {
-  if (!(Number.isFinite(unitsPerSecond) && unitsPerSecond >= 0)) {
-    throw new RangeError(
-      `a speed must be a finite number of units a second, 0 or more; got ${unitsPerSecond}`,
-    );
-  }
-}
-
-export function checkStandable(simulation: Simulation, point: Point): void {
-  if (pointBlocked(simulation.grid, point)) {
-    throw new RangeError(
-      `nobody can stand at (${point.x}, ${point.y}): it is in or on a wall, or off the map`,
-    );
-  }
 }
 
 /** The Actor that a game holds, with what the zone keeps for it. */
@@ -59,14 +53,17 @@ export class ZoneActor implements Actor {
   arrivedInEpoch = 0;
   /** The portal that it stands on. Only stepping onto one counts, so nobody bounces back on arrival. */
   portal: Portal | undefined = undefined;
-  /** Counts the times that the game has taken it over: stopped, rooted, walked or teleported it. */
+  /** Counts the times that the game has taken it over: stopped, rooted, walked, pushed or teleported it. */
   epoch = 0;
   changedAtTick = Number.NEGATIVE_INFINITY;
   readonly #host: ActorHost;
   #rootedByGame = false;
   #held = false;
+  /** The profile that the game has asked for. Only a player who has just entered may have another. */
+  #profile: MovementProfile;
 
-  constructor(host: ActorHost, body: Body, entity: Entity, isPlayer: boolean) {
+  constructor(host: ActorHost, body: Body, entity: Entity, isPlayer: boolean, profile: MovementProfile) {
+    this.#profile = profile;
     this.#host = host;
     this.body = body;
     this.replica = new Replica(body.id, body.key, entity);
@@ -106,10 +103,66 @@ export class ZoneActor implements Actor {
     return this.#rootedByGame;
   }
 
+  get heading(): Point {
+    return this.body.heading;
+  }
+
+  get destination(): Point | undefined {
+    const { x, y } = lastWaypoint(this.body.motion.track);
+    return this.moving ? { x, y } : undefined;
+  }
+
+  get terrain(): string | undefined {
+    const { x, y } = this.cell;
+    return this.body.ground.terrain?.nameAt(x, y);
+  }
+
+  get radius(): number {
+    return this.#profile.radius;
+  }
+
+  get pace(): number {
+    const { motion } = this.body;
+    const { tick } = this.#host.simulation;
+    // The higher of the two, so that a client that changes its pace every tick hides no sprint from the game.
+    return Math.min(Math.max(paceAt(motion, tick - 1), paceAt(motion, tick)), motion.maxPace ?? 1);
+  }
+
   setSpeed(unitsPerSecond: number): void {
     checkSpeed(unitsPerSecond);
     if (unitsPerSecond === this.speed) return;
     this.#control({ op: "speed", id: this.body.id, speed: unitsPerSecond }, "adjusted");
+  }
+
+  setTerrainSpeeds(speeds: TerrainSpeeds): void {
+    checkTerrainSpeeds(speeds);
+    this.#changeProfile({ radius: this.radius, terrainSpeeds: { ...speeds } });
+  }
+
+  setRadius(radius: number): void {
+    this.#changeProfile({ ...this.#profile, radius });
+  }
+
+  /** Gives a player who entered where their profile does not fit the one that the game has settled on. */
+  settleProfile(): void {
+    this.#applyProfile(this.#profile, false);
+  }
+
+  setMaxPace(maxPace: number): void {
+    checkBetween("a maximum pace", maxPace, MIN_PACE, MAX_PACE);
+    if (maxPace !== (this.body.motion.maxPace ?? 1))
+      this.#control({ op: "maxPace", id: this.body.id, maxPace }, "adjusted");
+  }
+
+  allowDash(options: DashOptions | undefined): void {
+    const rule = options && dashRuleOf(options);
+    if (!isDeepStrictEqual(rule, this.body.motion.dashRule))
+      this.#control({ op: "dashRule", id: this.body.id, rule }, "adjusted");
+  }
+
+  push({ x, y }: Point, durationMs: number): void {
+    const ticks = checkPush({ x, y }, durationMs);
+    this.#control({ op: "push", id: this.body.id, offset: { x, y }, ticks }, "takenOver");
   }
 
   stop(): void {
@@ -133,16 +186,37 @@ export class ZoneActor implements Actor {
   }
 
   teleport({ x, y }: Point): void {
-    checkStandable(this.#host.simulation, { x, y });
+    checkStandable(this.body.ground, { x, y });
     this.#control({ op: "teleport", id: this.body.id, to: { x, y } }, "teleported");
   }
 
-  walkTo(to: Point, options?: PathOptions): boolean {
+  walkTo(to: Point, { exact, maxExpansions }: WalkToOptions = {}): boolean {
     if (!isFinitePoint(to)) throw new RangeError(`nobody can walk to (${to.x}, ${to.y})`);
     if (!this.present || this.speed === 0) return false;
-    const route = planRoute(this.#host.simulation.grid, this.cell, cellOf(to), options);
-    if (route.ok) this.#control({ op: "walk", id: this.body.id, corners: route.corners }, "takenOver");
+    const avoid = this.isPlayer ? this.#host.portals : undefined;
+    const route = planWalk(this.body.ground, this.position, to, { exact, maxExpansions, avoid });
+    if (route.ok) this.#control({ op: "route", id: this.body.id, corners: route.corners }, "takenOver");
     return route.ok;
+  }
+
+  #changeProfile(profile: MovementProfile): void {
+    this.#applyProfile(profile, this.body.profile !== this.#profile);
+  }
+
+  /** With `mayWait`, a profile that does not fit here is only noted, since the game's next call may mend that. */
+  #applyProfile(profile: MovementProfile, mayWait: boolean): void {
+    const { body, position } = this;
+    const ground = this.#host.simulation.grounds.for(profile);
+    if (!this.present) return;
+    const fits = !pointBlocked(ground, position);
+    const wasPassable = ({ x, y }: Cell): boolean => !body.ground.blocked(x, y);
+    const to = fits
+      ? undefined
+      : (nearestPlace(ground, position, wasPassable) ?? this.#host.refugeOn(ground));
+    this.#profile = profile;
+    if (!fits && mayWait) return;
+    if (ground === body.ground) body.profile = profile;
+    else this.#control({ op: "profile", id: body.id, profile, to }, to ? "teleported" : "adjusted");
   }
 
   /** The game may have walked an actor that is rooted already, so rooting it again `stops` it. */

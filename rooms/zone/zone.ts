@@ -1,5 +1,7 @@
 import type { GameMap, Portal } from "../../shared/map/game-map.js";
-import { type Cell, cellCenter, distance, type Point } from "../../shared/math/geometry.js";
+import type { Ground } from "../../shared/map/ground.js";
+import { DEFAULT_PROFILE, type MovementProfile } from "../../shared/map/profile.js";
+import { type Cell, distance, type Point } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
@@ -11,11 +13,14 @@ import { type Entity, entityClassOf, type MapState } from "../replication/state.
 import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
 import { type CellEvents, CellTracker } from "./cell-tracker.js";
-import { placeOn } from "./placement.js";
-import { type ActorHost, checkSpeed, checkStandable, type GameChange, ZoneActor } from "./zone-actor.js";
+import { checkSpeed, checkStandable } from "./checks.js";
+import { cellsCommand } from "./doors.js";
+import { type PlaceWish, placeOn } from "./placement.js";
+import { type ActorHost, type GameChange, ZoneActor } from "./zone-actor.js";
 
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
 export interface ZoneEvents extends CellEvents {
+  dashed(player: ZoneActor): void;
   arrived(actor: ZoneActor): void;
   ticked(tick: number): void;
   cellsChanged(changes: readonly CellChange[]): void;
@@ -33,12 +38,15 @@ export interface ZoneOptions {
 
 export interface NewActor extends Omit<AddCommand, "op" | "id"> {
   readonly isPlayer: boolean;
+  /** For a player whom `profile` would not allow at `at`: what they have until `settleProfile`. */
+  readonly enteringProfile?: MovementProfile;
 }
 
 /** One running copy of a map: its simulation, its actors and their replication. It has no clock and no sockets. */
 export class Zone implements ActorHost {
   readonly simulation: Simulation;
   readonly replicator: Replicator;
+  readonly portals: readonly Portal[];
   readonly actors = new Map<string, ZoneActor>();
   /** The players. */
   readonly viewers: Replica[] = [];
@@ -56,7 +64,8 @@ export class Zone implements ActorHost {
     this.#entityClass = entityClassOf(state);
     this.#aoi = new Aoi(aoiBlockCells);
     state.mapVersion = map.grid.version;
-    this.simulation = new Simulation(map.grid.clone());
+    this.simulation = new Simulation(map.grid.clone(), 0, map.terrain);
+    this.portals = map.portals;
     this.#cells = new CellTracker({
       simulation: this.simulation,
       aoi: this.#aoi,
@@ -67,15 +76,16 @@ export class Zone implements ActorHost {
     this.replicator = new (options.tuned ? TunedReplicator : StockReplicator)(state, this.#aoi, pack);
   }
 
-  add({ isPlayer, ...fields }: NewActor): ZoneActor {
+  add({ isPlayer, profile = DEFAULT_PROFILE, enteringProfile = profile, ...fields }: NewActor): ZoneActor {
+    const { simulation } = this;
     checkSpeed(fields.speed);
-    checkStandable(this.simulation, fields.at);
+    checkStandable(simulation.grounds.for(enteringProfile), fields.at);
     const entity = new this.#entityClass();
     entity.name = fields.name;
-    const body = this.simulation.add({ op: "add", id: this.simulation.freeId(), ...fields });
-    const actor = new ZoneActor(this, body, entity, isPlayer);
+    const body = simulation.add({ op: "add", id: simulation.freeId(), profile: enteringProfile, ...fields });
+    const actor = new ZoneActor(this, body, entity, isPlayer, profile);
     const { replica } = actor;
-    replica.showLeg(body.leg);
+    replica.showLeg(body);
     this.#byId[body.id] = actor;
     this.actors.set(body.key, actor);
     this.replicator.add(replica, isPlayer);
@@ -108,33 +118,22 @@ export class Zone implements ActorHost {
 
   setCells(cells: readonly Cell[], blocked: boolean): void {
     const { simulation } = this;
-    const { grid } = simulation;
-    const outside = cells.find(
-      ({ x, y }) => !Number.isInteger(x) || !Number.isInteger(y) || !grid.contains(x, y),
-    );
-    if (outside) throw new RangeError(`(${outside.x}, ${outside.y}) is not a cell of this map`);
-    const changing = cells.filter(({ x, y }) => grid.blocked(x, y) !== blocked).map(({ x, y }) => ({ x, y }));
-    if (changing.length === 0) return;
-
-    const closing = new Set(blocked ? changing.map(({ x, y }) => `${x},${y}`) : []);
-    const refuge = this.placeFor({}, (x, y) => closing.has(`${x},${y}`));
-    const { stopped, pushed } = simulation.setCells({ op: "cells", cells: changing, blocked, refuge });
-    this.#options.state.mapVersion = grid.version;
-    this.#options.events.cellsChanged(changing.map((cell) => ({ ...cell, blocked })));
+    const command = cellsCommand(simulation, cells, blocked, (ground) => this.refugeOn(ground));
+    if (!command) return;
+    const { stopped, pushed } = simulation.setCells(command);
+    this.#options.state.mapVersion = simulation.grid.version;
+    this.#options.events.cellsChanged(command.cells.map((cell) => ({ ...cell, blocked })));
     for (const { id } of stopped) this.changedByGame(this.#byId[id] as ZoneActor, "adjusted");
     for (const { id } of pushed) this.changedByGame(this.#byId[id] as ZoneActor, "teleported");
   }
 
-  /** The centre of the cell or spawn asked for if it is free, and otherwise of a free spawn. */
-  placeFor(wish: Pick<Portal, "cell" | "spawn">, alsoBlocked?: (x: number, y: number) => boolean): Point {
-    const { x, y } = placeOn(
-      this.simulation.grid,
-      this.#options.map.spawns,
-      wish,
-      this.#options.random,
-      alsoBlocked,
-    );
-    return cellCenter(x, y);
+  /** The cell or spawn asked for if it is free, and otherwise a free spawn. Throws if the body fits nowhere. */
+  placeFor(wish: PlaceWish, ground: Ground): Point {
+    return placeOn(ground, this.#options.map.spawns, wish, this.#options.random);
+  }
+
+  refugeOn(ground: Ground): Point {
+    return this.placeFor({}, ground);
   }
 
   changedByGame(actor: ZoneActor, how: GameChange): void {
@@ -161,6 +160,8 @@ export class Zone implements ActorHost {
       actor.arrivedInEpoch = actor.epoch;
       this.#arrivals.push(actor);
     }
+    const dashers = this.simulation.dashes.map(({ id }) => this.#byId[id] as ZoneActor);
+    for (const player of dashers) if (player.present) events.dashed(player);
     this.#cells.reportCells();
     for (const actor of this.#arrivals) {
       if (actor.present && actor.arrivedInEpoch === actor.epoch) events.arrived(actor);
@@ -180,7 +181,7 @@ export class Zone implements ActorHost {
 
   #showNewLegs(): void {
     const { newLegs, bodies } = this.simulation;
-    for (const body of newLegs) if (bodies[body.id] === body) this.#byId[body.id]?.replica.showLeg(body.leg);
+    for (const body of newLegs) if (bodies[body.id] === body) this.#byId[body.id]?.replica.showLeg(body);
     empty(newLegs);
   }
 }

@@ -37,6 +37,19 @@ export function normalize(vector: Point): Point {
   return size > 0 ? { x: vector.x / size, y: vector.y / size } : { x: 0, y: 0 };
 }
 
+/** The unit vector from one point towards another; zero if they are the same. */
+export function directionOf(from: Point, to: Point): Point {
+  return normalize({ x: to.x - from.x, y: to.y - from.y });
+}
+
+export function along(from: Point, direction: Point, units: number): Point {
+  return { x: from.x + direction.x * units, y: from.y + direction.y * units };
+}
+
+export function dot(a: Point, b: Point): number {
+  return a.x * b.x + a.y * b.y;
+}
+
 export function lerp(from: Point, to: Point, fraction: number): Point {
   if (fraction >= 1) return { x: to.x, y: to.y };
   return { x: from.x + (to.x - from.x) * fraction, y: from.y + (to.y - from.y) * fraction };

@@ -1,10 +1,13 @@
-import type { Grid } from "../map/grid.js";
+import type { Blocker, Grid } from "../map/grid.js";
+import { Ground } from "../map/ground.js";
 import { canWalk, cellLineBlocked } from "../map/line.js";
 import { type Cell, cellCenter, cellOf, distance, GRID_SIZE, lerp, type Point } from "../math/geometry.js";
 import { TICK_MS, TICK_SECONDS } from "../time/ticks.js";
-import { CLAIM_HORIZON_MS, MAX_CLAIM_POINTS, MAX_LEAD_TICKS } from "./admission.js";
+import { MAX_LEAD_TICKS } from "./admission.js";
+import { CLAIM_HORIZON_MS, MAX_CLAIM_POINTS } from "./claim-rule.js";
 import type { PathPacket, PathPoint } from "./path-packet.js";
-import { ROUNDING_SLACK, timeCorners, type Waypoint } from "./track.js";
+import { timeCorners } from "./timing.js";
+import { ROUNDING_SLACK, type Waypoint } from "./track.js";
 import { DEFAULT_LIMITS } from "./validator.js";
 
 /** Short of the horizon by the lead that a client's clock may have over the room's. */
@@ -25,13 +28,13 @@ export interface ClaimRequest {
 }
 
 /** The positions to walk through for a route from `start`, which need not be its cell's centre. */
-export function cornerPoints(grid: Grid, start: Point, corners: readonly Cell[]): Point[] {
+export function cornerPoints(grid: Blocker, start: Point, corners: readonly Cell[]): Point[] {
   const points = corners.map(({ x, y }) => cellCenter(x, y));
   return points.length > 1 && canWalk(grid, start, points[1]) ? points.slice(1) : points;
 }
 
 /**
- * Times a route at full speed into a claim that a room admits. A route past the horizon or the point
+ * Times a route on plain ground, at full speed, into a claim that a room admits. A route past the horizon or the point
  * limit is cut short: plan the rest while this piece is being walked. There is no claim when the
  * entity is too slow to reach another cell within the horizon.
  */
@@ -43,7 +46,11 @@ export function timeClaim(
   if (cells.length === 1 && corners.length > 1) return undefined;
   if (cells.length === 1) cells.push(cells[0]);
 
-  const track = timeCorners(start, cornerPoints(grid, start, cells), speed);
+  const track = timeCorners(start, cornerPoints(grid, start, cells), {
+    ground: new Ground(grid),
+    speed,
+    pace: 1,
+  });
   const skipped = track.length - cells.length;
   const points: PathPoint[] = [{ ...cells[0], tick: 0 }];
   let delayTicks = 0;

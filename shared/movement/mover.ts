@@ -14,32 +14,38 @@ export const Y = 1;
 const GOAL_X = 2;
 const GOAL_Y = 3;
 /** Units a second towards the goal; 0 when idle. */
-const PACE = 4;
+const UNITS_PER_SECOND = 4;
 export const MOVER_STRIDE = 5;
 
 /** The verdict on a straight move. A goal too far is never clamped: the two sides would drift apart. */
-export function checkMove(from: Point, goal: Point, speed: number, blocker?: Blocker): Reason {
+export function checkMove(
+  from: Point,
+  goal: Point,
+  speed: number,
+  blocker?: Blocker,
+  reachUnits = MAX_REQUEST_DISTANCE,
+): Reason {
   if (!isFinitePoint(goal)) return "NotFinite";
   if (!(speed > 0)) return "BadSpeed";
-  if (distance(from, goal) > MAX_REQUEST_DISTANCE) return "GoalTooFar";
+  if (distance(from, goal) > reachUnits) return "GoalTooFar";
   if (blocker && lineBlocked(blocker, from, goal)) return "ThroughWall";
   return "Ok";
 }
 
 /** Steps the mover whose numbers start at `at`, and returns whether its position changed. */
 export function advance(numbers: Float64Array, at: number, dtSeconds: number): boolean {
-  const pace = numbers[at + PACE];
-  if (pace === 0) return false;
+  const unitsPerSecond = numbers[at + UNITS_PER_SECOND];
+  if (unitsPerSecond === 0) return false;
   const x = numbers[at + X];
   const y = numbers[at + Y];
   const dx = numbers[at + GOAL_X] - x;
   const dy = numbers[at + GOAL_Y] - y;
   const remaining = Math.sqrt(dx * dx + dy * dy);
-  const reach = pace * dtSeconds;
+  const reach = unitsPerSecond * dtSeconds;
   if (reach >= remaining) {
     numbers[at + X] = numbers[at + GOAL_X];
     numbers[at + Y] = numbers[at + GOAL_Y];
-    numbers[at + PACE] = 0;
+    numbers[at + UNITS_PER_SECOND] = 0;
     return remaining > 0;
   }
   const nextX = x + (dx / remaining) * reach;
@@ -53,7 +59,7 @@ export function advance(numbers: Float64Array, at: number, dtSeconds: number): b
 export class Mover {
   /** Units a second, for the requests that follow. */
   speed: number;
-  readonly #blocker: Blocker | undefined;
+  #blocker: Blocker | undefined;
   #numbers: Float64Array = new Float64Array(MOVER_STRIDE);
   #at = 0;
 
@@ -70,7 +76,7 @@ export class Mover {
   }
 
   get moving(): boolean {
-    return this.#numbers[this.#at + PACE] !== 0;
+    return this.#numbers[this.#at + UNITS_PER_SECOND] !== 0;
   }
 
   /** A refusal leaves the current move untouched. */
@@ -106,7 +112,12 @@ export class Mover {
     numbers[at + Y] = from.y;
     numbers[at + GOAL_X] = goal.x;
     numbers[at + GOAL_Y] = goal.y;
-    numbers[at + PACE] = unitsPerSecond;
+    numbers[at + UNITS_PER_SECOND] = unitsPerSecond;
+  }
+
+  /** @internal */
+  setBlocker(blocker: Blocker): void {
+    this.#blocker = blocker;
   }
 
   /** @internal Everything that decides the next steps. */

@@ -1,6 +1,6 @@
 import type { Blocker } from "../map/grid.js";
 import { lineBlocked } from "../map/line.js";
-import { distance, GRID_SIZE, lerp, type Point } from "../math/geometry.js";
+import { directionOf, distance, GRID_SIZE, lerp, type Point } from "../math/geometry.js";
 import { TICK_SECONDS } from "../time/ticks.js";
 import { DEFAULT_LIMITS } from "./validator.js";
 
@@ -9,6 +9,10 @@ export interface Waypoint extends Point {
   readonly tick: number;
   /** Units that it may still travel beyond its speed. */
   readonly allowance: number;
+  /** What each unit of the leg that ends here is charged, if not 1: more in a swamp, less in a sprint, 0 in a dash. */
+  readonly effort?: number;
+  /** Only the speed changes here, at a border of terrain. The line goes straight on. */
+  readonly split?: boolean;
 }
 
 /**
@@ -21,17 +25,18 @@ export type Track = readonly Waypoint[];
 const ALLOWANCE_SECONDS = 0.5;
 /** Keeps rounding from costing a whole tick, or from overdrawing an empty allowance. */
 export const ROUNDING_SLACK = 1e-9;
-/** The share of its speed that a planned route leaves unused until the allowance is full again. */
-const REFILL_SHARE = 0.05;
+/** A leg this short has no direction to speak of. */
+export const STANDING_UNITS = 1e-6;
 
 export function allowanceCap(speed: number): number {
   return speed * ALLOWANCE_SECONDS + DEFAULT_LIMITS.toleranceCells * GRID_SIZE;
 }
 
 /** Going faster than `speed` draws on the allowance, and only going slower refills it. */
-export function nextWaypoint(from: Waypoint, to: Point, tick: number, speed: number): Waypoint {
-  const unused = speed * TICK_SECONDS * (tick - from.tick) - distance(from, to);
-  return { x: to.x, y: to.y, tick, allowance: Math.min(allowanceCap(speed), from.allowance + unused) };
+export function nextWaypoint(from: Waypoint, to: Point, tick: number, speed: number, effort = 1): Waypoint {
+  const unused = speed * TICK_SECONDS * (tick - from.tick) - distance(from, to) * effort;
+  const allowance = Math.min(allowanceCap(speed), from.allowance + unused);
+  return effort === 1 ? { x: to.x, y: to.y, tick, allowance } : { x: to.x, y: to.y, tick, allowance, effort };
 }
 
 /** The index of the first waypoint after `tick`, or the track's length. */
@@ -53,7 +58,13 @@ export function waypointAt(track: Track, tick: number, speed: number): Waypoint 
   if (from.tick === tick) return from;
   if (index === track.length) return nextWaypoint(from, from, tick, speed);
   const to = track[index];
-  return nextWaypoint(from, lerp(from, to, (tick - from.tick) / (to.tick - from.tick)), tick, speed);
+  return nextWaypoint(
+    from,
+    lerp(from, to, (tick - from.tick) / (to.tick - from.tick)),
+    tick,
+    speed,
+    to.effort,
+  );
 }
 
 export function lastWaypoint(track: Track): Waypoint {
@@ -64,22 +75,16 @@ export function crossesWall(blocker: Blocker, track: Track): boolean {
   return track.some((waypoint, index) => index > 0 && lineBlocked(blocker, track[index - 1], waypoint));
 }
 
-/** The track from `start` through `corners` at full speed, each corner on the first whole tick possible. */
-export function timeCorners(start: Waypoint, corners: readonly Point[], speed: number): Waypoint[] {
-  const unitsPerTick = speed * TICK_SECONDS;
-  const owed = allowanceCap(speed) - start.allowance;
-  const track = [start];
-  let walked = 0;
-  for (const corner of corners) {
-    const previous = lastWaypoint(track);
-    walked += distance(previous, corner);
-    // Rounding the running total, not each leg, loses under one tick on the whole route.
-    const ticks = Math.ceil((walked + Math.min(owed, walked * REFILL_SHARE)) / unitsPerTick - ROUNDING_SLACK);
-    let next = nextWaypoint(previous, corner, Math.max(start.tick + ticks, previous.tick + 1), speed);
-    if (next.allowance < -ROUNDING_SLACK) {
-      next = nextWaypoint(previous, corner, next.tick + Math.ceil(-next.allowance / unitsPerTick), speed);
-    }
-    track.push(next);
+/** The waypoints after `tick` at which the track turns or ends. */
+export function cornersAfter(track: Track, tick: number): Waypoint[] {
+  return track.slice(indexAfter(track, tick)).filter(({ split }) => !split);
+}
+
+/** The direction of the latest leg that has begun by `tick` and has a length. */
+export function headingAt(track: Track, tick: number): Point | undefined {
+  for (let index = Math.min(indexAfter(track, tick), track.length - 1); index > 0; index--) {
+    if (distance(track[index - 1], track[index]) > STANDING_UNITS)
+      return directionOf(track[index - 1], track[index]);
   }
-  return track;
+  return undefined;
 }

@@ -21,27 +21,34 @@ const CHANGE_BYTES = 5;
 /** A u32 length, a JSON header of that length, then the cells at a bit each, deflated. */
 export function encodeMapInfo({ name, grid, portals, tiles, aoiBlockCells }: MapInfo): Uint8Array {
   const { width, height, origin, cells } = grid;
-  const header = strToU8(JSON.stringify({ name, width, height, origin, portals, tiles, aoiBlockCells }));
   const bits = new Uint8Array(Math.ceil(cells.length / 8));
   for (let index = 0; index < cells.length; index++)
     if (cells[index]) bits[index >>> 3] |= 0x80 >>> (index & 7);
-  const packed = deflateSync(bits);
+  return joinHeader({ name, width, height, origin, portals, tiles, aoiBlockCells }, deflateSync(bits));
+}
 
-  const bytes = new Uint8Array(4 + header.length + packed.length);
+export function joinHeader(fields: object, body: Uint8Array): Uint8Array {
+  const header = strToU8(JSON.stringify(fields));
+  const bytes = new Uint8Array(4 + header.length + body.length);
   viewOf(bytes).setUint32(0, header.length);
   bytes.set(header, 4);
-  bytes.set(packed, 4 + header.length);
+  bytes.set(body, 4 + header.length);
   return bytes;
+}
+
+/** Throws if the header is damaged. */
+export function splitHeader(bytes: Uint8Array): { header: ReturnType<typeof JSON.parse>; body: Uint8Array } {
+  const headerEnd = 4 + viewOf(bytes).getUint32(0);
+  return { header: JSON.parse(strFromU8(bytes.subarray(4, headerEnd))), body: bytes.subarray(headerEnd) };
 }
 
 export function decodeMapInfo(bytes: Uint8Array): Result<{ readonly map: MapInfo }> {
   if (bytes.length < 4) return failure("ShortPayload");
-  const headerEnd = 4 + viewOf(bytes).getUint32(0);
   try {
-    const header = JSON.parse(strFromU8(bytes.subarray(4, headerEnd)));
+    const { header, body } = splitHeader(bytes);
     const { name, width, height, origin, portals, tiles, aoiBlockCells } = header;
     if (!(width * height <= MAX_CELLS)) return failure("BadLength");
-    const bits = inflateSync(bytes.subarray(headerEnd));
+    const bits = inflateSync(body);
     const grid = new Grid(width, height, undefined, origin);
     const { cells } = grid;
     if (bits.length !== Math.ceil(cells.length / 8)) return failure("BadLength");

@@ -12,6 +12,13 @@ export const MessageType = {
   OwnMotion: 0x020a,
   MotionAck: 0x020b,
   Transfer: 0x020c,
+  TerrainInfo: 0x020d,
+  OwnState: 0x020e,
+  RouteClaim: 0x020f,
+  Pace: 0x0210,
+  PaceResp: 0x0211,
+  Dash: 0x0212,
+  DashResp: 0x0213,
 } as const;
 
 /** The high byte of every type above. */

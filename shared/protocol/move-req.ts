@@ -1,5 +1,5 @@
 import type { Point } from "../math/geometry.js";
-import type { MoveRequest } from "../movement/admission.js";
+import type { MoveRequest } from "../movement/move-rule.js";
 import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";
 import type { RequestCodec } from "./request-codec.js";

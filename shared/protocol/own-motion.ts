@@ -1,4 +1,4 @@
-import type { Motion } from "../movement/admission.js";
+import type { Motion } from "../movement/motion.js";
 import { failure, type Result } from "../movement/reasons.js";
 import type { Waypoint } from "../movement/track.js";
 import { viewOf } from "./messages.js";

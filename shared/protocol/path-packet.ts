@@ -1,5 +1,5 @@
 import CRC32 from "crc-32";
-import { MAX_CLAIM_POINTS } from "../movement/admission.js";
+import { MAX_CLAIM_POINTS } from "../movement/claim-rule.js";
 import type { PathPacket, PathPoint } from "../movement/path-packet.js";
 import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";

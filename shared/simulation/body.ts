@@ -1,9 +1,11 @@
-import type { Grid } from "../map/grid.js";
-import { distance, type Point, samePlace } from "../math/geometry.js";
-import { type Motion, standpoint } from "../movement/admission.js";
+import type { Ground } from "../map/ground.js";
+import type { MovementProfile } from "../map/profile.js";
+import { directionOf, distance, type Point, samePlace } from "../math/geometry.js";
 import type { Leg } from "../movement/leg.js";
+import { type Motion, standpoint } from "../movement/motion.js";
 import { Mover } from "../movement/mover.js";
-import { indexAfter, type Waypoint, waypointAt } from "../movement/track.js";
+import { indexAfter, STANDING_UNITS, type Waypoint, waypointAt } from "../movement/track.js";
+import { FIRST_HEADING } from "../protocol/entity.js";
 import { TICK_SECONDS } from "../time/ticks.js";
 
 export interface BodyIdentity {
@@ -23,19 +25,44 @@ export class Body implements BodyIdentity {
   motion: Motion;
   /** Changed in place: a new object for every leg would live just long enough to burden the collector. */
   readonly leg: { -readonly [Field in keyof Leg]: number };
-  readonly #grid: Grid;
+  profile: MovementProfile;
+  ground: Ground;
+  /** The heading of the latest leg that had a length, while the present one has none. */
+  #restingHeading = FIRST_HEADING;
 
-  constructor({ id, key, name, playerId }: BodyIdentity, grid: Grid, motion: Motion) {
+  constructor(
+    { id, key, name, playerId }: BodyIdentity,
+    profile: MovementProfile,
+    ground: Ground,
+    motion: Motion,
+  ) {
     const [start] = motion.track;
     this.id = id;
     this.key = key;
     this.name = name;
     this.playerId = playerId;
-    this.mover = new Mover(start, motion.speed, grid);
+    this.mover = new Mover(start, motion.speed, ground);
     this.motion = motion;
     const { x, y, tick } = start;
     this.leg = { fromX: x, fromY: y, toX: x, toY: y, startTick: tick, endTick: tick };
-    this.#grid = grid;
+    this.profile = profile;
+    this.ground = ground;
+  }
+
+  /** The unit vector of its latest motion. */
+  get heading(): Point {
+    const { fromX, fromY, toX, toY } = this.leg;
+    const [from, to] = [
+      { x: fromX, y: fromY },
+      { x: toX, y: toY },
+    ];
+    return distance(from, to) > STANDING_UNITS ? directionOf(from, to) : this.#restingHeading;
+  }
+
+  setProfile(profile: MovementProfile, ground: Ground): void {
+    this.profile = profile;
+    this.ground = ground;
+    this.mover.setBlocker(ground);
   }
 
   /** The authoritative position at the latest finished tick, which `tick` must be. */
@@ -51,7 +78,7 @@ export class Body implements BodyIdentity {
 
   /** Sets the mover on the leg that the track has at `tick`. Returns whether observers need to hear of it. */
   beginLeg(tick: number): boolean {
-    const here = standpoint(this.#grid, this.motion, tick);
+    const here = standpoint(this.ground, this.motion, tick);
     const next: Waypoint | undefined = this.motion.track[indexAfter(this.motion.track, tick)];
     if (next && !samePlace(here, next)) {
       this.mover.glide(here, next, distance(here, next) / ((next.tick - tick) * TICK_SECONDS));
@@ -70,6 +97,7 @@ export class Body implements BodyIdentity {
 
   #setLeg(from: Waypoint, to: Waypoint): void {
     const { leg } = this;
+    if (distance(from, to) <= STANDING_UNITS) this.#restingHeading = this.heading;
     leg.fromX = from.x;
     leg.fromY = from.y;
     leg.toX = to.x;

@@ -1,4 +1,6 @@
+import type { MovementProfile } from "../map/profile.js";
 import type { Cell, Point } from "../math/geometry.js";
+import type { DashRule } from "../movement/motion.js";
 import type { RequestType } from "./requests.js";
 
 // Recordings store these. Changing a field or its meaning needs a new recording format version.
@@ -14,6 +16,9 @@ export interface AddCommand {
   readonly at: Point;
   readonly speed: number;
   readonly allowance: number;
+  readonly profile?: MovementProfile;
+  /** When the player last dashed, on another map or visit. */
+  readonly lastDashTick?: number;
 }
 
 export interface RequestCommand {
@@ -23,6 +28,8 @@ export interface RequestCommand {
   readonly payload: Uint8Array;
   /** Whether a MoveReq's `clientTimeMs` names the room time at which it starts. */
   readonly timed: boolean;
+  /** Whether a MoveReq may reach farther than usual. */
+  readonly farReach?: boolean;
   /** Whether it was sent before the client knew that the game had moved or stopped its entity. */
   readonly stale: boolean;
 }
@@ -33,15 +40,25 @@ export interface CellsCommand {
   readonly blocked: boolean;
   /** Where to put someone whom the closing leaves no free cell nearby. */
   readonly refuge: Point;
+  /** The same for each of those whose body or terrain speeds may not allow that place. */
+  readonly ownRefuges?: readonly { readonly id: number; readonly at: Point }[];
 }
 
-export type BodyCommand =
-  | { readonly op: "remove"; readonly id: number }
+export type MotionCommand =
   | { readonly op: "speed"; readonly id: number; readonly speed: number }
   | { readonly op: "root"; readonly id: number; readonly rooted: boolean }
   | { readonly op: "stop"; readonly id: number }
   | { readonly op: "teleport"; readonly id: number; readonly to: Point }
-  | { readonly op: "walk"; readonly id: number; readonly corners: readonly Cell[] };
+  /** Only recordings of format 1 have this one. */
+  | { readonly op: "walk"; readonly id: number; readonly corners: readonly Cell[] }
+  | { readonly op: "route"; readonly id: number; readonly corners: readonly Point[] }
+  /** `to` is where it is put if it no longer fits where it stands. */
+  | { readonly op: "profile"; readonly id: number; readonly profile: MovementProfile; readonly to?: Point }
+  | { readonly op: "maxPace"; readonly id: number; readonly maxPace: number }
+  | { readonly op: "dashRule"; readonly id: number; readonly rule?: DashRule }
+  | { readonly op: "push"; readonly id: number; readonly offset: Point; readonly ticks: number };
+
+export type BodyCommand = MotionCommand | { readonly op: "remove"; readonly id: number };
 
 /** Every input that a simulation has, apart from the passing of ticks. */
 export type Command = AddCommand | RequestCommand | CellsCommand | BodyCommand;

@@ -1,13 +1,23 @@
-import { judgeClaim, judgeMove, type Situation, type Verdict } from "../movement/admission.js";
+import type { Situation, Verdict } from "../movement/admission.js";
+import { judgeClaim } from "../movement/claim-rule.js";
+import { judgeDash } from "../movement/dash-rule.js";
+import { judgeMove } from "../movement/move-rule.js";
+import { judgePace } from "../movement/pace-rule.js";
+import { judgeRoute } from "../movement/route-rule.js";
 import { MessageType } from "../protocol/messages.js";
 import { moveReqCodec } from "../protocol/move-req.js";
 import { pathClaimCodec } from "../protocol/path-packet.js";
 import type { RequestCodec } from "../protocol/request-codec.js";
+import { dashCodec, paceCodec, routeCodec } from "../protocol/timed-requests.js";
 
 /** Every type of request. The room, the client's predictor and recordings all go by this table. */
 export const REQUEST_KINDS = {
   [MessageType.MoveReq]: kind("MoveReq", moveReqCodec, judgeMove, MessageType.MoveResp),
   [MessageType.PathClaim]: kind("PathClaim", pathClaimCodec, judgeClaim, MessageType.PathResp),
+  // To a game, a route is a path claim whichever way it was sent.
+  [MessageType.RouteClaim]: kind("PathClaim", routeCodec, judgeRoute, MessageType.PathResp),
+  [MessageType.Pace]: kind("Pace", paceCodec, judgePace, MessageType.PaceResp),
+  [MessageType.Dash]: kind("Dash", dashCodec, judgeDash, MessageType.DashResp),
 };
 
 export type RequestType = keyof typeof REQUEST_KINDS;

@@ -1,23 +1,21 @@
-import { nearestFreeCell } from "../map/free-cell.js";
 import type { Grid } from "../map/grid.js";
+import { Grounds } from "../map/ground.js";
 import { pointBlocked } from "../map/line.js";
-import { type Cell, cellCenter, type Point, samePlace } from "../math/geometry.js";
-import type { Motion } from "../movement/admission.js";
-import { cornerPoints } from "../movement/claims.js";
+import { nearestPlace } from "../map/place.js";
+import { DEFAULT_PROFILE } from "../map/profile.js";
+import type { Terrain } from "../map/terrain.js";
+import type { Cell } from "../math/geometry.js";
+import type { Motion } from "../movement/motion.js";
 import { failure } from "../movement/reasons.js";
-import {
-  allowanceCap,
-  crossesWall,
-  indexAfter,
-  type Track,
-  timeCorners,
-  type Waypoint,
-} from "../movement/track.js";
+import { redirected, retimed } from "../movement/retime.js";
+import { allowanceCap, crossesWall, indexAfter } from "../movement/track.js";
 import { World } from "../movement/world.js";
 import { TICK_SECONDS } from "../time/ticks.js";
 import { Body } from "./body.js";
 import type { AddCommand, BodyCommand, CellsCommand, Command, RequestCommand } from "./commands.js";
+import { motionAfter } from "./game-commands.js";
 import { type Judgement, REQUEST_KINDS } from "./requests.js";
+import { boxAround, passesNear, RouteBoxes } from "./route-boxes.js";
 
 /** Hears every input in order. Feeding the same to a copy of the simulation gives the same positions. */
 export interface Journal {
@@ -38,6 +36,7 @@ const NEVER = Number.POSITIVE_INFINITY;
 /** One map's movement rules: no sockets, no clock and no randomness. */
 export class Simulation {
   readonly grid: Grid;
+  readonly grounds: Grounds;
   /** The latest finished tick. */
   tick: number;
   journal: Journal | undefined;
@@ -47,11 +46,16 @@ export class Simulation {
   readonly newLegs: Body[] = [];
   /** Bodies that reached the end of their track in the latest tick. */
   readonly arrivals: Body[] = [];
+  /** Bodies whose dash began with the latest tick. */
+  readonly dashes: Body[] = [];
   readonly world = new World();
   /** By id, the tick at which the body reaches its next waypoint. Scanning it touches no objects. */
   readonly #wakeTicks: number[] = [];
+  readonly #routeBoxes = new RouteBoxes();
+  readonly #aboutToDash = new Set<Body>();
 
-  constructor(grid: Grid, tick = 0) {
+  constructor(grid: Grid, tick = 0, terrain?: Terrain) {
+    this.grounds = new Grounds(grid, terrain);
     this.grid = grid;
     this.tick = tick;
   }
@@ -62,11 +66,13 @@ export class Simulation {
     const tick = ++this.tick;
     const wakeTicks = this.#wakeTicks;
     this.arrivals.length = 0;
+    this.dashes.length = 0;
+    if (this.#aboutToDash.size > 0) this.#noteDashes();
     for (let id = 0; id < wakeTicks.length; id++) {
       if (wakeTicks[id] > tick) continue;
       const body = this.#body(id);
       const legChanged = this.#beginLeg(body);
-      if (!legChanged && wakeTicks[id] === NEVER) this.arrivals.push(body);
+      if (!legChanged && wakeTicks[id] === NEVER && !endsInThrust(body.motion)) this.arrivals.push(body);
     }
     this.journal?.stepped();
     return moved;
@@ -80,14 +86,15 @@ export class Simulation {
 
   add(command: AddCommand): Body {
     this.journal?.command(command);
-    const { at, speed } = command;
+    const { at, speed, profile = DEFAULT_PROFILE, lastDashTick } = command;
     const start = {
       x: at.x,
       y: at.y,
       tick: this.tick,
       allowance: Math.min(command.allowance, allowanceCap(speed)),
     };
-    const body = new Body(command, this.grid, { track: [start], speed, rooted: false, lastPathId: null });
+    const motion = { track: [start], speed, rooted: false, lastPathId: null, lastDashTick };
+    const body = new Body(command, profile, this.grounds.for(profile), motion);
     this.insert(body);
     return body;
   }
@@ -100,23 +107,26 @@ export class Simulation {
       this.#wakeTicks.push(NEVER);
     }
     this.bodies[body.id] = body;
+    this.#routeBoxes.set(body.id, body.motion.track, body.ground.bodyRadius);
     this.#scheduleWake(body);
   }
 
   request(command: RequestCommand): Judgement {
     this.journal?.command(command);
     const body = this.#body(command.id);
-    const judgement = REQUEST_KINDS[command.type].judge(
-      { grid: this.grid, motion: body.motion, now: body.now(this.tick), timed: command.timed },
-      command.payload,
+    const { ground, motion } = body;
+    const { type, payload, timed, farReach } = command;
+    const judgement = REQUEST_KINDS[type].judge(
+      { ground, motion, now: body.now(this.tick), timed, farReach },
+      payload,
     );
     if (!judgement.admission.ok) return judgement;
     if (command.stale) return { ...judgement, admission: failure("Discontinuous") };
 
-    body.motion = judgement.admission.motion;
+    const next = judgement.admission.motion;
+    if (next.thrust !== motion.thrust) this.#aboutToDash.add(body);
     // A request that starts later leaves the current leg true until then, so observers hear nothing yet.
-    if (judgement.startTick > this.tick) this.#scheduleWake(body);
-    else this.#beginLeg(body);
+    this.#setMotion(body, next, judgement.startTick <= this.tick);
     return judgement;
   }
 
@@ -124,56 +134,51 @@ export class Simulation {
   control(command: BodyCommand): void {
     this.journal?.command(command);
     const body = this.#body(command.id);
-    const now = body.now(this.tick);
-    const { speed } = body.motion;
-    switch (command.op) {
-      case "remove":
-        this.world.remove(body.id);
-        this.bodies[body.id] = undefined;
-        this.#wakeTicks[body.id] = NEVER;
-        break;
-      case "speed":
-        this.#follow(body, retime(now, body.ahead(this.tick), command.speed), { speed: command.speed });
-        break;
-      case "root":
-        if (command.rooted) this.#follow(body, [now], { rooted: true });
-        else body.motion = { ...body.motion, rooted: false };
-        break;
-      case "stop":
-        this.#follow(body, [now]);
-        break;
-      case "teleport":
-        this.#place(body, command.to);
-        break;
-      case "walk":
-        this.#follow(
-          body,
-          speed > 0 ? timeCorners(now, cornerPoints(this.grid, now, command.corners), speed) : [now],
-        );
-        break;
+    if (command.op === "remove") {
+      this.world.remove(body.id);
+      this.bodies[body.id] = undefined;
+      this.#wakeTicks[body.id] = NEVER;
+      this.#routeBoxes.delete(body.id);
+      this.#aboutToDash.delete(body);
+      return;
     }
+    const now = body.now(this.tick);
+    if (command.op === "profile") body.setProfile(command.profile, this.grounds.for(command.profile));
+    this.#setMotion(body, motionAfter(command, body, now), true);
+  }
+
+  /** The bodies that stand on or beside the cells, or are going to pass there; perhaps a few more. */
+  bodiesNear(cells: readonly Cell[]): Body[] {
+    const box = boxAround(cells);
+    return this.#routeBoxes
+      .idsMeeting(box)
+      .map((id) => this.#body(id))
+      .filter(({ motion, ground }) => passesNear(motion.track, ground.bodyRadius, box));
   }
 
   setCells(command: CellsCommand): Disturbed {
     this.journal?.command(command);
-    const { grid } = this;
     // Read before the cells change, or someone on a closing cell's edge would count as off by rounding.
-    const standing = command.blocked
-      ? this.bodies.flatMap((body) => (body ? [{ body, now: body.now(this.tick) }] : []))
-      : [];
-    const changed = command.cells.filter(({ x, y }) => grid.setBlocked(x, y, command.blocked));
+    const near = (command.blocked ? this.bodiesNear(command.cells) : []).map((body) => ({
+      body,
+      now: body.now(this.tick),
+    }));
+    const changed = command.cells.filter(({ x, y }) => this.grid.setBlocked(x, y, command.blocked));
     const disturbed: Disturbed = { stopped: [], pushed: [] };
     if (changed.length === 0) return disturbed;
 
     const justClosed = new Set(changed.map(({ x, y }) => `${x},${y}`));
     const canCross = ({ x, y }: Cell): boolean => justClosed.has(`${x},${y}`);
-    for (const { body, now } of standing) {
-      if (pointBlocked(grid, now)) {
-        const cell = nearestFreeCell(grid, now, canCross);
-        this.#place(body, cell ? cellCenter(cell.x, cell.y) : command.refuge);
+    for (const { body, now } of near) {
+      const { ground, motion } = body;
+      if (pointBlocked(ground, now)) {
+        const ownRefuge = command.ownRefuges?.find(({ id }) => id === body.id)?.at;
+        const { x, y } = nearestPlace(ground, now, canCross) ?? ownRefuge ?? command.refuge;
+        this.#setMotion(body, redirected(motion, [{ ...body.now(this.tick), x, y }]), true);
         disturbed.pushed.push(body);
-      } else if (crossesWall(grid, [now, ...body.ahead(this.tick)])) {
-        this.#follow(body, [now]);
+      } else if (crossesWall(ground, [now, ...body.ahead(this.tick)])) {
+        const thrusting = motion.thrust && motion.thrust.endTick > this.tick;
+        this.#setMotion(body, thrusting ? retimed(ground, motion, now) : redirected(motion, [now]), true);
         disturbed.stopped.push(body);
       }
     }
@@ -186,13 +191,23 @@ export class Simulation {
     return body;
   }
 
-  #place(body: Body, { x, y }: Point): void {
-    this.#follow(body, [{ ...body.now(this.tick), x, y }]);
+  #setMotion(body: Body, motion: Motion, startsNow: boolean): void {
+    const sameTrack = motion.track === body.motion.track;
+    body.motion = motion;
+    if (sameTrack) return;
+    this.#routeBoxes.set(body.id, motion.track, body.ground.bodyRadius);
+    if (startsNow) this.#beginLeg(body);
+    else this.#scheduleWake(body);
   }
 
-  #follow(body: Body, track: Track, changes?: Partial<Motion>): void {
-    body.motion = { ...body.motion, ...changes, track };
-    this.#beginLeg(body);
+  #noteDashes(): void {
+    for (const body of this.#aboutToDash) {
+      const { thrust } = body.motion;
+      if (thrust?.kind === "dash" && thrust.startTick >= this.tick) continue;
+      this.#aboutToDash.delete(body);
+      // Otherwise the game has called it off before it began.
+      if (thrust?.kind === "dash") this.dashes.push(body);
+    }
   }
 
   #beginLeg(body: Body): boolean {
@@ -208,10 +223,7 @@ export class Simulation {
   }
 }
 
-/** The rest of a route at a new speed. Waits are dropped, since they were timed for the old one. */
-function retime(now: Waypoint, ahead: Track, speed: number): Track {
-  const start = { ...now, allowance: Math.min(now.allowance, allowanceCap(speed)) };
-  if (speed === 0) return [start];
-  const corners = ahead.filter((waypoint, index) => !samePlace(waypoint, ahead[index - 1] ?? now));
-  return timeCorners(start, corners, speed);
+/** The end of a dash or push is no arrival. */
+function endsInThrust({ track, thrust }: Motion): boolean {
+  return thrust !== undefined && track[track.length - 1].tick <= thrust.endTick;
 }

@@ -1,7 +1,9 @@
 import type { Grid } from "../map/grid.js";
+import { DEFAULT_PROFILE, type MovementProfile } from "../map/profile.js";
+import type { Terrain } from "../map/terrain.js";
 import type { Point } from "../math/geometry.js";
-import type { Motion } from "../movement/admission.js";
 import type { Leg } from "../movement/leg.js";
+import type { Motion } from "../movement/motion.js";
 import { Body, type BodyIdentity } from "./body.js";
 import { Simulation } from "./simulation.js";
 
@@ -9,12 +11,13 @@ import { Simulation } from "./simulation.js";
 
 export interface BodySnapshot extends BodyIdentity {
   readonly motion: Motion;
+  readonly profile?: MovementProfile;
   readonly leg: Leg;
   /** The mover's own numbers. Working them out again from the track would round differently. */
   readonly glide: { readonly at: Point; readonly goal: Point; readonly unitsPerSecond: number };
 }
 
-/** With the grid, everything that decides a simulation's future. */
+/** With the grid and the terrain, everything that decides a simulation's future. */
 export interface Snapshot {
   readonly tick: number;
   readonly bodies: readonly BodySnapshot[];
@@ -24,16 +27,21 @@ export function takeSnapshot({ tick, bodies }: Simulation): Snapshot {
   return { tick, bodies: bodies.flatMap((body) => (body ? [snapshotOf(body)] : [])) };
 }
 
-function snapshotOf({ id, key, name, playerId, motion, leg, mover }: Body): BodySnapshot {
+function snapshotOf({ id, key, name, playerId, profile, motion, leg, mover }: Body): BodySnapshot {
   const [x, y, goalX, goalY, unitsPerSecond] = mover.copyNumbers();
   const glide = { at: { x, y }, goal: { x: goalX, y: goalY }, unitsPerSecond };
-  return { id, key, name, playerId, motion, leg: { ...leg }, glide };
+  return { id, key, name, playerId, profile, motion, leg: { ...leg }, glide };
 }
 
-export function restoreSnapshot(grid: Grid, { tick, bodies }: Snapshot): Simulation {
-  const simulation = new Simulation(grid, tick);
+export function restoreSnapshot(
+  grid: Grid,
+  terrain: Terrain | undefined,
+  { tick, bodies }: Snapshot,
+): Simulation {
+  const simulation = new Simulation(grid, tick, terrain);
   for (const saved of bodies) {
-    const body = new Body(saved, grid, saved.motion);
+    const { profile = DEFAULT_PROFILE } = saved;
+    const body = new Body(saved, profile, simulation.grounds.for(profile), saved.motion);
     Object.assign(body.leg, saved.leg);
     body.mover.glide(saved.glide.at, saved.glide.goal, saved.glide.unitsPerSecond);
     simulation.insert(body);

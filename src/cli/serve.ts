@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import type { LevelWithSilent } from "pino";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { createLog } from "../../rooms/base/log.js";
+import { MAX_RADIUS } from "../../shared/map/profile.js";
 import {
   DEFAULT_AOI_BLOCK_CELLS,
   DEFAULT_DATA_FOLDER,
@@ -14,7 +15,7 @@ import { type LoadedMap, loadMaps } from "../maps/load.js";
 import { printable } from "../maps/wording.js";
 import { packagePath } from "../package-root.js";
 import { DEFAULT_RECORD_BYTES } from "../recording/recorder.js";
-import { collect, positiveNumber, wholeNumber } from "./arguments.js";
+import { collect, numberWhere, positiveNumber, wholeNumber } from "./arguments.js";
 
 const BUNDLED_ENTRY = "town";
 const BUNDLED_WANDERERS = 8;
@@ -24,6 +25,7 @@ interface ServeFlags {
   readonly port: number;
   readonly host: string;
   readonly speed: number;
+  readonly radius: number;
   readonly data: string;
   readonly redis?: string;
   readonly publicAddress?: string;
@@ -47,6 +49,12 @@ export function serveCommand(): Command {
     .option("--port <number>", "0 takes any free port", wholeNumber(0, 65535), DEFAULT_PORT)
     .option("--host <address>", "the address to listen on", DEFAULT_HOST)
     .option("--speed <units>", "units a second; a cell is 8 units", positiveNumber, DEFAULT_SPEED)
+    .option(
+      "--radius <units>",
+      "half the side of everyone's square body",
+      numberWhere((value) => value >= 0 && value <= MAX_RADIUS, `a number from 0 to ${MAX_RADIUS}`),
+      0,
+    )
     .option("--data <dir>", "the folder of the player store", DEFAULT_DATA_FOLDER)
     .option("--redis <url>", "join the cluster on this Redis, and keep players there")
     .option("--public-address <host:port>", "where clients reach this process of a cluster")
@@ -116,6 +124,7 @@ async function serve(paths: string[], flags: ServeFlags): Promise<void> {
     port: flags.port,
     host: flags.host,
     speed: flags.speed,
+    radius: flags.radius,
     data: flags.data,
     redis: flags.redis,
     publicAddress: flags.publicAddress,

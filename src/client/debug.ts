@@ -6,6 +6,7 @@ import type { ConnectionManager } from "./connection/connection-manager.js";
 /** What an overlay or a test wants to know and do. A game needs none of it. */
 export class Debug {
   readonly #connection: ConnectionManager;
+  #pathId = 0;
 
   /** @internal */
   constructor(connection: ConnectionManager) {
@@ -40,8 +41,12 @@ export class Debug {
     this.#connection.traffic.conditions = conditions;
   }
 
+  /** Above every id given out or accepted so far. */
   nextPathId(): number {
-    return this.#connection.avatar.nextPathId();
+    const accepted = this.#connection.avatar.lastPathId;
+    if (accepted !== null && ((accepted - this.#pathId) | 0) > 0) this.#pathId = accepted;
+    this.#pathId = (this.#pathId + 1) >>> 0;
+    return this.#pathId;
   }
 
   /** Sends a request of your own making. Sending one past the library would put its count of replies off. */

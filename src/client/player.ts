@@ -6,6 +6,7 @@ import type { PlayerEvents, Status } from "./connection/events.js";
 import { realPlatform } from "./connection/platform.js";
 import { Debug } from "./debug.js";
 import type { EntityState, Other } from "./interpolation/others.js";
+import { steerIntent } from "./prediction/intent.js";
 
 /** Joins a world. Resolves once the map is here and the clock is set. `Fields` are the game's entity fields. */
 export async function connect<Fields = unknown>(options: ConnectOptions): Promise<Player<Fields>> {
@@ -50,6 +51,16 @@ export class Player<Fields = unknown> {
     return this.#connection.avatar.speed;
   }
 
+  /** The factor on that speed: what `setPace` asked for, as far as the game allows. */
+  get pace(): number {
+    return this.#connection.avatar.pace;
+  }
+
+  /** The unit vector of the avatar's latest motion, kept while it stands. */
+  get heading(): Point {
+    return this.#connection.avatar.heading;
+  }
+
   /** Whether the game holds the player still. */
   get rooted(): boolean {
     return this.#connection.avatar.rooted;
@@ -83,7 +94,7 @@ export class Player<Fields = unknown> {
     const target = cellOf(finite(point, "moveTo"));
     const { intent } = this.#connection.avatar;
     if (intent?.kind !== "route" || !samePlace(intent.target, target))
-      this.#connection.want({ kind: "route", target });
+      this.#connection.avatar.want({ kind: "route", target });
   }
 
   /** Walks in a direction, sliding along walls, until told otherwise. The zero vector stops. */
@@ -94,12 +105,24 @@ export class Player<Fields = unknown> {
       // A game may call this on every frame with no key held, and that must not cancel a click.
       if (intent?.kind === "steer") this.stop();
     } else if (intent?.kind !== "steer" || !samePlace(intent.direction, direction)) {
-      this.#connection.want({ kind: "steer", direction });
+      this.#connection.avatar.want(steerIntent(direction, intent));
     }
   }
 
   stop(): void {
-    this.#connection.want({ kind: "stop" });
+    this.#connection.avatar.want({ kind: "stop" });
+  }
+
+  /** Picks a factor on the speed, from 0.1 to the game's maximum: a stick's tilt, or a sprint. It lasts through travel. */
+  setPace(pace: number): void {
+    if (!(typeof pace === "number" && pace >= 0))
+      throw new RangeError(`setPace needs a number, 0 or more; got ${pace}`);
+    this.#connection.avatar.wantPace(pace);
+  }
+
+  /** Dashes, if the game allows it now. Held keys carry on afterwards, and a `moveTo` is given up. */
+  dash(direction: Point): boolean {
+    return this.#connection.avatar.dash(finite(direction, "dash"));
   }
 
   /** Returns a function that removes the listener. */
@@ -115,10 +138,11 @@ export class Player<Fields = unknown> {
     return this.#connection.gameMessages.on(type, listener);
   }
 
-  /** Sends one of the game's own messages. Returns false, and sends nothing, unless connected. */
+  /** Sends one of the game's own messages. Returns false, and sends nothing, while there is no connection. */
   send(type: string | number, message?: unknown): boolean {
-    if (this.status === "connected") this.room.send(type, message);
-    return this.status === "connected";
+    const { canSend } = this.#connection;
+    if (canSend) this.room.send(type, message);
+    return canSend;
   }
 
   leave(): Promise<void> {

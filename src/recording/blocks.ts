@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import CRC32 from "crc-32";
 
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 export const MAGIC = Buffer.from("TRUESTEP-REC");
 export const FILE_HEADER = Buffer.concat([MAGIC, Buffer.of(FORMAT_VERSION >> 8, FORMAT_VERSION & 0xff)]);
 
@@ -31,7 +31,7 @@ export class BlockPacker {
 export class DamageError extends Error {}
 
 /** Yields each whole block's content, and returns whether a part of another follows. */
-export function* readBlocks(path: string): Generator<Buffer, boolean> {
+export function* readBlocks(path: string, onFormat?: (format: number) => void): Generator<Buffer, boolean> {
   const file = openSync(path, "r");
   try {
     const stats = fstatSync(file);
@@ -43,7 +43,8 @@ export function* readBlocks(path: string): Generator<Buffer, boolean> {
       offset += readSync(file, bytes, 0, length, offset);
       return bytes;
     };
-    checkFileHeader(read(FILE_HEADER.length));
+    const format = formatOf(read(FILE_HEADER.length));
+    onFormat?.(format);
 
     let crc = 0;
     while (offset < stats.size) {
@@ -65,7 +66,7 @@ export function* readBlocks(path: string): Generator<Buffer, boolean> {
   }
 }
 
-function checkFileHeader(header: Buffer | undefined): void {
+function formatOf(header: Buffer | undefined): number {
   const version = header?.subarray(0, MAGIC.length).equals(MAGIC) ? header.readUInt16BE(MAGIC.length) : 0;
   if (version === 0) throw new Error("it is not a Truestep recording");
   if (version > FORMAT_VERSION) {
@@ -73,6 +74,7 @@ function checkFileHeader(header: Buffer | undefined): void {
       `it has recording format ${version}, and this Truestep reads up to ${FORMAT_VERSION}; use a newer one`,
     );
   }
+  return version;
 }
 
 function inflate(body: Buffer, damage: string): Buffer {

@@ -1,13 +1,21 @@
+import { MAX_RADIUS, type MovementProfile } from "../../shared/map/profile.js";
+import type { TerrainKind } from "../../shared/map/terrain.js";
 import type { Cell, Point } from "../../shared/math/geometry.js";
-import type { Motion } from "../../shared/movement/admission.js";
 import type { Leg } from "../../shared/movement/leg.js";
+import type { DashRule, Motion, PaceChange, Thrust } from "../../shared/movement/motion.js";
 import type { Waypoint } from "../../shared/movement/track.js";
 import type { Command } from "../../shared/simulation/commands.js";
 import { REQUEST_TYPES } from "../../shared/simulation/requests.js";
 import type { BodySnapshot, Snapshot } from "../../shared/simulation/snapshot.js";
+import { FORMAT_VERSION } from "./blocks.js";
 import * as field from "./codec.js";
 
 // The order of variants, fields and choices in this file is the format. See docs/recording.md.
+
+export interface RecordedTerrain {
+  readonly kinds: readonly TerrainKind[];
+  readonly cells: Uint8Array;
+}
 
 export interface StartRecord {
   readonly op: "start";
@@ -21,6 +29,7 @@ export interface StartRecord {
   readonly origin: Cell;
   /** Cells that are by now the opposite of what the map's block says. */
   readonly flipped: readonly Cell[];
+  readonly terrain?: RecordedTerrain;
   readonly snapshot: Snapshot;
   readonly checksum: number;
 }
@@ -51,61 +60,125 @@ const point = field.struct<Point>({ x: coordinate, y: coordinate });
 const cell = field.struct<Cell>({ x: cellCoordinate, y: cellCoordinate });
 const identity = { id, key: field.text, name: field.text, playerId: field.optional(field.text, undefined) };
 
-const waypoint = field.struct<Waypoint>({
-  x: coordinate,
-  y: coordinate,
-  tick: field.f64,
-  allowance: field.f64,
+const pace = field.checked(field.f64, (value) => value > 0, "a pace");
+const ticks = field.checked(field.u32, (value) => value > 0, "a duration");
+const paceChange = field.struct<PaceChange>({ tick: field.f64, pace });
+const dashRule = field.struct<DashRule>({
+  distance: coordinate,
+  durationTicks: ticks,
+  cooldownTicks: field.u32,
+});
+const thrust = field.struct<Thrust>({
+  kind: field.oneOf(["dash", "push"]),
+  startTick: field.f64,
+  endTick: field.f64,
+  velocity: point,
+});
+const terrainKinds = field.list(field.struct<TerrainKind>({ name: field.text, speed }));
+const terrain = field.struct<RecordedTerrain>({ kinds: terrainKinds, cells: field.bytes });
+const profile = field.struct<MovementProfile>({
+  radius: field.checked(field.f64, (value) => value >= 0 && value <= MAX_RADIUS, "a radius"),
+  terrainSpeeds: {
+    write: (output, speeds) =>
+      terrainKinds.write(
+        output,
+        Object.entries(speeds).map(([name, speed]) => ({ name, speed })),
+      ),
+    read: (input) => Object.fromEntries(terrainKinds.read(input).map(({ name, speed }) => [name, speed])),
+  },
 });
 
-const body = field.struct<BodySnapshot>({
-  ...identity,
-  motion: field.struct<Motion>({
-    track: field.checked(field.list(waypoint), (track) => track.length > 0, "a track's length"),
-    speed,
-    rooted: field.flag,
-    lastPathId: field.optional(field.u32, null),
-  }),
-  leg: field.struct<Leg>({
-    fromX: coordinate,
-    fromY: coordinate,
-    toX: coordinate,
-    toY: coordinate,
-    startTick: field.f64,
-    endTick: field.f64,
-  }),
-  glide: field.struct({ at: point, goal: point, unitsPerSecond: speed }),
-});
+/** The records of the present format. */
+export const recordCodec = recordCodecOf(FORMAT_VERSION);
 
-export const recordCodec = field.union<RecordingRecord>({
-  start: {
-    map: field.text,
-    channel: field.u32,
-    roomId: field.text,
-    unixMs,
-    width: field.u32,
-    height: field.u32,
-    origin: cell,
-    flipped: field.list(cell),
-    snapshot: field.struct<Snapshot>({ tick: field.u32, bodies: field.list(body) }),
-    checksum: field.u32,
-  },
-  ticks: { count: field.u16, checksum: field.u32 },
-  clock: { unixMs },
-  end: { reason: field.oneOf(["closed", "continued", "overloaded"]), checksum: field.u32 },
-  add: { ...identity, at: point, speed, allowance: field.f64 },
-  request: {
-    id,
-    type: field.oneOf(REQUEST_TYPES),
-    payload: field.bytes,
-    timed: field.flag,
-    stale: field.flag,
-  },
-  cells: { cells: field.list(cell), blocked: field.flag, refuge: point },
-  remove: { id },
-  speed: { id, speed },
-  root: { id, rooted: field.flag },
-  stop: { id },
-  teleport: { id, to: point },
-  walk: { id, corners: field.list(cell) },
-});
+export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
+  /** An optional field that format 1 lacks. */
+  const added = <T>(codec: field.Codec<T>): field.Codec<T | undefined> =>
+    format > 1 ? field.optional(codec, undefined) : { write: () => {}, read: () => undefined };
+
+  const waypoint = field.struct<Waypoint>({
+    x: coordinate,
+    y: coordinate,
+    tick: field.f64,
+    allowance: field.f64,
+    effort: added(field.f64),
+    split: added(field.flag),
+  });
+
+  const body = field.struct<BodySnapshot>({
+    ...identity,
+    motion: field.struct<Motion>({
+      track: field.checked(field.list(waypoint), (track) => track.length > 0, "a track's length"),
+      speed,
+      rooted: field.flag,
+      lastPathId: field.optional(field.u32, null),
+      maxPace: added(pace),
+      paces: added(field.checked(field.list(paceChange), (paces) => paces.length > 0, "a list of paces")),
+      dashRule: added(dashRule),
+      lastDashTick: added(field.f64),
+      thrust: added(thrust),
+    }),
+    leg: field.struct<Leg>({
+      fromX: coordinate,
+      fromY: coordinate,
+      toX: coordinate,
+      toY: coordinate,
+      startTick: field.f64,
+      endTick: field.f64,
+    }),
+    glide: field.struct({ at: point, goal: point, unitsPerSecond: speed }),
+    profile: added(profile),
+  });
+
+  return field.union<RecordingRecord>({
+    start: {
+      map: field.text,
+      channel: field.u32,
+      roomId: field.text,
+      unixMs,
+      width: field.u32,
+      height: field.u32,
+      origin: cell,
+      flipped: field.list(cell),
+      snapshot: field.struct<Snapshot>({ tick: field.u32, bodies: field.list(body) }),
+      checksum: field.u32,
+      terrain: added(terrain),
+    },
+    ticks: { count: field.u16, checksum: field.u32 },
+    clock: { unixMs },
+    end: { reason: field.oneOf(["closed", "continued", "overloaded"]), checksum: field.u32 },
+    add: {
+      ...identity,
+      at: point,
+      speed,
+      allowance: field.f64,
+      profile: added(profile),
+      lastDashTick: added(field.f64),
+    },
+    request: {
+      id,
+      type: field.oneOf(REQUEST_TYPES),
+      payload: field.bytes,
+      timed: field.flag,
+      stale: field.flag,
+      farReach: added(field.flag),
+    },
+    cells: {
+      cells: field.list(cell),
+      blocked: field.flag,
+      refuge: point,
+      ownRefuges: added(field.list(field.struct({ id, at: point }))),
+    },
+    remove: { id },
+    speed: { id, speed },
+    root: { id, rooted: field.flag },
+    stop: { id },
+    teleport: { id, to: point },
+    walk: { id, corners: field.list(cell) },
+    route: { id, corners: field.list(point) },
+    profile: { id, profile, to: field.optional(point, undefined) },
+    maxPace: { id, maxPace: pace },
+    dashRule: { id, rule: field.optional(dashRule, undefined) },
+    push: { id, offset: point, ticks },
+  });
+}

@@ -1,4 +1,5 @@
 import { Grid } from "../../shared/map/grid.js";
+import { Terrain } from "../../shared/map/terrain.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { Command } from "../../shared/simulation/commands.js";
 import type { Judgement } from "../../shared/simulation/requests.js";
@@ -8,7 +9,13 @@ import { TICK_MS } from "../../shared/time/ticks.js";
 import { DamageError, readBlocks } from "./blocks.js";
 import { positionChecksum } from "./checksum.js";
 import { Input } from "./codec.js";
-import { type EndReason, type RecordingRecord, recordCodec, type StartRecord } from "./records.js";
+import {
+  type EndReason,
+  type RecordingRecord,
+  recordCodec,
+  recordCodecOf,
+  type StartRecord,
+} from "./records.js";
 
 export interface Moment {
   readonly tick: number;
@@ -42,7 +49,10 @@ export interface ReplayReport {
 
 /** Runs a recording again, as far as it agrees. Throws if the file does not even yield its snapshot. */
 export function replayFile(path: string, listener?: ReplayListener): ReplayReport {
-  const blocks = readBlocks(path);
+  let codec = recordCodec;
+  const blocks = readBlocks(path, (format) => {
+    codec = recordCodecOf(format);
+  });
   let replay: Replay | undefined;
   let outcome: Outcome = { kind: "cut" };
   try {
@@ -51,7 +61,7 @@ export function replayFile(path: string, listener?: ReplayListener): ReplayRepor
     for (block = block.done ? block : blocks.next(); !block.done; block = blocks.next()) {
       for (const input = new Input(block.value); !input.done; ) {
         if (outcome.kind === "ended") throw new DamageError("records follow its end");
-        const record = asDamage(() => recordCodec.read(input));
+        const record = asDamage(() => codec.read(input));
         if (!replay) replay = asDamage(() => new Replay(cells, record, listener));
         else if (record.op === "start") throw new DamageError("it has a second start");
         outcome = replay.apply(record) ?? outcome;
@@ -91,7 +101,10 @@ class Replay {
     const grid = new Grid(start.width, start.height, cells, start.origin);
     for (const { x, y } of start.flipped) grid.setBlocked(x, y, !grid.blocked(x, y));
     this.#start = start;
-    this.#simulation = restoreSnapshot(grid, start.snapshot);
+    const terrain =
+      start.terrain &&
+      new Terrain(start.width, start.height, start.terrain.kinds, start.terrain.cells, start.origin);
+    this.#simulation = restoreSnapshot(grid, terrain, start.snapshot);
     this.#listener = listener;
     this.#unixMs = start.unixMs;
   }

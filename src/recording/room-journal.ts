@@ -110,6 +110,7 @@ export class RoomJournal implements Journal {
       height,
       origin,
       flipped: [...this.#flipped.values()],
+      terrain: map.terrain,
       snapshot: takeSnapshot(simulation),
       checksum: this.#run.checksum,
     });

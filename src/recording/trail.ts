@@ -1,4 +1,5 @@
-import type { Point } from "../../shared/math/geometry.js";
+import { cellOf, type Point } from "../../shared/math/geometry.js";
+import { paceAt } from "../../shared/movement/motion.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { decodeMoveReq } from "../../shared/protocol/move-req.js";
 import type { Body } from "../../shared/simulation/body.js";
@@ -60,8 +61,18 @@ function commandText(body: Body, command: Command, judgement: Judgement | undefi
       return "is teleported here by the game";
     case "walk":
       return `is sent along cells ${command.corners.map(cellText).join(" ")} by the game`;
+    case "route":
+      return `is sent along cells ${command.corners.map(cellOf).map(cellText).join(" ")} by the game`;
+    case "profile":
+      return `is given radius ${command.profile.radius} and terrain speeds ${printable(JSON.stringify(command.profile.terrainSpeeds))}`;
+    case "maxPace":
+      return `is given maximum pace ${command.maxPace}`;
+    case "dashRule":
+      return command.rule ? `may dash ${command.rule.distance} units` : "may no longer dash";
+    case "push":
+      return `is pushed by ${place(command.offset)} by the game`;
     case "request":
-      return judgement && refusalText(command, judgement);
+      return judgement && (refusalText(command, judgement) ?? acceptanceText(body, command, judgement));
     case "cells":
       return undefined;
   }
@@ -74,6 +85,18 @@ function refusalText(request: RequestCommand, { admission, echo }: Judgement): s
     return `refused ${REQUEST_KINDS[request.type].name} ${echo}: ${admission.reason}${excuse}`;
   const move = decodeMoveReq(request.payload);
   return `refused MoveReq${move.ok ? ` to ${place(move.goal)}` : ""}: ${admission.reason}${excuse}`;
+}
+
+/** Walking shows in the legs, so only the other requests get a line. */
+function acceptanceText(
+  { motion }: Body,
+  { type }: RequestCommand,
+  { startTick }: Judgement,
+): string | undefined {
+  if (type === MessageType.Dash) return `dashes at tick ${startTick}`;
+  return type === MessageType.Pace
+    ? `takes pace ${paceAt(motion, startTick)} at tick ${startTick}`
+    : undefined;
 }
 
 function introduction({ name, playerId, motion }: Body): string {

@@ -186,8 +186,8 @@ describe("truestep replay", () => {
     ],
     [
       "a newer format",
-      () => [fileOf(Buffer.from("TRUESTEP-REC\0\x02"))],
-      /format 2, and this Truestep reads up to 1/,
+      () => [fileOf(Buffer.from("TRUESTEP-REC\0\x03"))],
+      /format 3, and this Truestep reads up to 2/,
     ],
     ["a foreign file", () => [packagePath("package.json")], /not a Truestep recording/],
     ["a folder", () => [tempFolder()], /not a file/],

@@ -194,7 +194,7 @@ describe("truestep/client", () => {
     const player = await server.connect({ guestKey });
     const statuses = [];
     player.on("status", (status) => statuses.push(status));
-    player.moveTo({ x: 100, y: 20 });
+    player.moveTo(TOWN_PORTAL);
     await until(() => player.map.name === "cave");
     const { tick } = server.room("cave");
     await until(() => server.room("cave").tick > tick + 4);

@@ -1,5 +1,5 @@
 import { type Client, ClientState, getMessageBytes, Protocol, SchemaSerializer } from "@colyseus/core";
-import type { Motion } from "../../../shared/movement/admission.js";
+import type { Motion } from "../../../shared/movement/motion.js";
 import { HELLO_PREDICTS } from "../../../shared/protocol/control.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { totalOf } from "../../bots/tally.js";

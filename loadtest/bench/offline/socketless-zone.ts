@@ -18,7 +18,14 @@ export function socketlessZone(
     counters: new Counters(),
     nowMs: () => 0,
     time: { exactTick: () => served.zone.simulation.tick, patchIntervalTicks: 1 },
-    events: { refused: ignore, changedCell: ignore, enteredPortal: ignore, arrived: ignore, ticked: ignore },
+    events: {
+      refused: ignore,
+      changedCell: ignore,
+      enteredPortal: ignore,
+      dashed: ignore,
+      arrived: ignore,
+      ticked: ignore,
+    },
     ...options,
   });
   return served;

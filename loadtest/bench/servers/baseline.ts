@@ -4,7 +4,7 @@ import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/base/defaults.js";
 import { Aoi, AoiMember, type BlockKey } from "../../../rooms/replication/aoi.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import type { Random } from "../../../shared/math/random.js";
-import type { Motion } from "../../../shared/movement/admission.js";
+import type { Motion } from "../../../shared/movement/motion.js";
 import { MessageType, viewOf } from "../../../shared/protocol/messages.js";
 import { REPLY_BYTES, writeReply } from "../../../shared/protocol/reply.js";
 import type { Body } from "../../../shared/simulation/body.js";

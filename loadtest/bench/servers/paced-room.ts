@@ -5,7 +5,7 @@ import { Pacer } from "../../../rooms/pacer.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { cellCenter } from "../../../shared/math/geometry.js";
 import { pick, type Random } from "../../../shared/math/random.js";
-import type { Motion } from "../../../shared/movement/admission.js";
+import type { Motion } from "../../../shared/movement/motion.js";
 import { allowanceCap } from "../../../shared/movement/track.js";
 import { decodeU32, encodePong } from "../../../shared/protocol/control.js";
 import { encodeMapInfo } from "../../../shared/protocol/map-info.js";

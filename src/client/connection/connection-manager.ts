@@ -2,7 +2,6 @@ import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
 import { JoinErrorCode, LeaveCode } from "../../../shared/protocol/messages.js";
 import { sleep } from "../../../shared/time/clock.js";
 import type { Avatar } from "../prediction/avatar.js";
-import type { Intent } from "../prediction/move-planner.js";
 import { Dialer, type DialOptions, isRefusal } from "./dialer.js";
 import { type Closure, Emitter, type Status } from "./events.js";
 import { type GameMessage, GameMessages } from "./game-messages.js";
@@ -86,10 +85,9 @@ export class ConnectionManager {
     return !this.#connection.ending;
   }
 
-  /** While the connection is away the intent only waits, to be planned on the next one. */
-  want(intent: Intent): void {
-    this.avatar.intent = intent;
-    if (this.online) this.avatar.update();
+  /** Whether the game's messages can be sent. During a stall they wait in the socket. */
+  get canSend(): boolean {
+    return this.online && (this.status === "connected" || (this.status === "reconnecting" && !this.#busy));
   }
 
   async leave(): Promise<void> {
@@ -124,10 +122,7 @@ export class ConnectionManager {
     if (previous) {
       previous.retire();
       previous.abandon();
-      this.avatar.continueFrom(previous.session.avatar as Avatar, {
-        sameMap: previous.session.map?.name === session.map?.name,
-        sameEntity: previous.session.id === session.id,
-      });
+      this.avatar.continueFrom(previous.session.avatar as Avatar, previous.session.id === session.id);
       for (const other of previous.session.others.values()) this.events.emit("leave", other);
     }
     connection.onChange = () => void this.#attend();
@@ -150,6 +145,7 @@ export class ConnectionManager {
       else if (next) this.events.batch(() => this.#adopt(next));
     }
     this.#busy = false;
+    this.#setStatus(this.#connection.stalled ? "reconnecting" : "connected");
   }
 
   /** If it fails, the old room either still has the player or has closed, and then `#recover` finds them. */
@@ -161,7 +157,6 @@ export class ConnectionManager {
     );
     // A room that has let the player in has taken them from the old one, so that is the session to resume.
     if (connection) return connection.session.ready ? connection : this.#recover(connection);
-    if (!this.#connection.ending) this.#setStatus("connected");
     return undefined;
   }
 

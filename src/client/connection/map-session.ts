@@ -1,12 +1,14 @@
-import { decodePong, encodeU32, HELLO_PREDICTS } from "../../../shared/protocol/control.js";
+import { decodePong, encodeU32 } from "../../../shared/protocol/control.js";
 import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { decodeOwnMotion } from "../../../shared/protocol/own-motion.js";
+import { decodeOwnState } from "../../../shared/protocol/own-state.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
+import { decodeTerrainInfo } from "../../../shared/protocol/terrain-info.js";
 import { requestAnsweredBy } from "../../../shared/simulation/requests.js";
 import { ClockSync } from "../interpolation/clock-sync.js";
 import { type EntityState, InterpolatedEntity } from "../interpolation/others.js";
-import { Avatar, type AvatarLink } from "../prediction/avatar.js";
+import { Avatar, type AvatarLink, HELLO } from "../prediction/avatar.js";
 import type { Emit } from "./events.js";
 
 export interface SessionLink extends AvatarLink {
@@ -32,7 +34,7 @@ export class MapSession {
   constructor(id: string, link: SessionLink) {
     this.id = id;
     this.#link = link;
-    link.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
+    link.send(MessageType.Hello, HELLO);
   }
 
   /** Whether it has all that it needs in order to predict. */
@@ -62,10 +64,13 @@ export class MapSession {
       if (decoded.ok) this.map = decoded.map;
     } else if (type === MessageType.CellChanges) {
       this.#changeCells(payload);
-    } else if (type === MessageType.OwnMotion && this.map) {
-      const decoded = decodeOwnMotion(payload);
+    } else if (type === MessageType.TerrainInfo && this.map) {
+      const decoded = decodeTerrainInfo(payload, this.map.grid);
+      if (decoded.ok) this.map = { ...this.map, terrain: decoded.terrain };
+    } else if ((type === MessageType.OwnState || type === MessageType.OwnMotion) && this.map) {
+      const decoded = (type === MessageType.OwnState ? decodeOwnState : decodeOwnMotion)(payload);
       if (decoded.ok && this.avatar) this.avatar.onMotion(decoded.own);
-      else if (decoded.ok) this.avatar = new Avatar(this.map.grid, this.clock, this.#link, decoded.own);
+      else if (decoded.ok) this.avatar = new Avatar(this.map, this.clock, this.#link, decoded.own);
     }
   }
 
@@ -98,7 +103,7 @@ export class MapSession {
     const decoded = decodeCellChanges(payload);
     if (!decoded.ok || !this.map) return;
     for (const { x, y, blocked } of decoded.changes) this.map.grid.setBlocked(x, y, blocked);
-    this.avatar?.onWallsChanged();
+    this.avatar?.onCellsChanged(decoded.changes);
     this.#link.emit("cells", decoded.changes);
   }
 }

@@ -9,7 +9,11 @@ import { type Traffic, tapSocket } from "./socket-tap.js";
 
 const UPDATE_INTERVAL_MS = 20;
 /** Longer than a 2 s stall in each direction, and shorter than TCP takes to notice a dead link. */
-export const SILENCE_MS = 8000;
+const SILENCE_MS = 8000;
+/** A walker that has heard nothing for this long asks whether the room is still there. */
+const QUIET_MS = 400;
+/** With a ping unanswered and nothing else heard for this long, the avatar stands. Longer than one honest stall. */
+const STALL_MS = 2800;
 /** Allows for the download of the largest map. */
 const READY_TIMEOUT_MS = 60_000;
 
@@ -35,9 +39,12 @@ export class RoomConnection {
   ending: Ending | undefined;
   /** The seat that the room has offered on another map, until someone takes it up. */
   offer: SeatReservation | undefined;
-  /** Called when `ending` or `offer` is set. */
+  /** Whether the room has gone silent, though the connection is still open. */
+  stalled = false;
+  /** Called when `ending`, `offer` or `stalled` changes. */
   onChange: (() => void) | undefined;
   #live = false;
+  #heardAtMs: number;
   readonly #clock: Clock;
   readonly #end: (ending: Ending) => void;
 
@@ -60,7 +67,9 @@ export class RoomConnection {
       settleReady = resolve;
     });
     const startedMs = nowMs();
+    this.#heardAtMs = startedMs;
     const stopUpdates = repeat(platform.clock, UPDATE_INTERVAL_MS, () => {
+      this.#watchForStall(nowMs());
       session.update();
       const overdue = !session.ready && nowMs() - startedMs > READY_TIMEOUT_MS;
       if (overdue || session.clock.silenceMs(nowMs()) > SILENCE_MS) this.abandon();
@@ -68,6 +77,7 @@ export class RoomConnection {
     this.#end = (ending) => {
       if (this.ending) return;
       this.ending = ending;
+      session.avatar?.setPaused(true);
       stopUpdates();
       cutOff();
       settleReady(false);
@@ -75,8 +85,12 @@ export class RoomConnection {
     };
 
     room.onLeave((code, reason = "") => this.#end({ code, reason }));
-    room.onStateChange(() => this.#live && this.syncEntities());
+    room.onStateChange(() => {
+      this.#heardAtMs = nowMs();
+      if (this.#live) this.syncEntities();
+    });
     room.onMessage("*", (type, message) => {
+      this.#heardAtMs = nowMs();
       if (type === MessageType.Transfer) {
         this.offer = JSON.parse(new TextDecoder().decode(message));
         this.onChange?.();
@@ -116,5 +130,16 @@ export class RoomConnection {
     if (this.ending) return;
     await withDeadline(this.#clock, this.room.leave(), SILENCE_MS, "the server").catch(() => {});
     this.abandon();
+  }
+
+  #watchForStall(nowMs: number): void {
+    const { avatar, clock } = this.session;
+    const quietMs = nowMs - this.#heardAtMs;
+    if (avatar?.moving && quietMs > QUIET_MS) clock.pingSoon();
+    const stalled = Math.min(quietMs, clock.silenceMs(nowMs)) > STALL_MS;
+    if (stalled === this.stalled) return;
+    this.stalled = stalled;
+    avatar?.setPaused(stalled);
+    this.onChange?.();
   }
 }

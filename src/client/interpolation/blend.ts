@@ -16,11 +16,16 @@ export class Blend {
   #endMs = Number.NEGATIVE_INFINITY;
 
   /** Keeps the drawn position at `drawn` for now, although the true one is `truth`. */
-  absorb(drawn: Point, truth: Point, nowMs: number): void {
+  absorb(drawn: Point, truth: Point, nowMs: number, mostMs = LONGEST_MS): void {
     const units = distance(drawn, truth);
     this.#offset = { x: drawn.x - truth.x, y: drawn.y - truth.y };
     this.#startMs = nowMs;
-    this.#endMs = nowMs + (units > SNAP_UNITS ? 0 : Math.min(LONGEST_MS, SHORTEST_MS + units * MS_PER_UNIT));
+    this.#endMs =
+      nowMs + (units > SNAP_UNITS ? 0 : Math.min(LONGEST_MS, mostMs, SHORTEST_MS + units * MS_PER_UNIT));
+  }
+
+  isFading(nowMs: number): boolean {
+    return nowMs < this.#endMs;
   }
 
   clear(): void {
@@ -29,7 +34,7 @@ export class Blend {
 
   /** Where to draw. As much of the offset is given up as would reach into a wall. */
   apply(walls: Blocker, truth: Point, nowMs: number): Point {
-    if (nowMs < this.#endMs) {
+    if (this.isFading(nowMs)) {
       const left = (this.#endMs - nowMs) / (this.#endMs - this.#startMs);
       for (let step = SHRINK_STEPS; step > 0; step--) {
         const share = (left * step) / SHRINK_STEPS;

@@ -85,6 +85,10 @@ export class ClockSync {
 
   doubt(): void {
     this.doubted = true;
+    this.pingSoon();
+  }
+
+  pingSoon(): void {
     this.#nextPingMs = Number.NEGATIVE_INFINITY;
   }
 

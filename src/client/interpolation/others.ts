@@ -1,14 +1,17 @@
 import type { Blocker } from "../../../shared/map/grid.js";
 import { lineBlocked, nudgeOffWall } from "../../../shared/map/line.js";
-import { distance, type Point } from "../../../shared/math/geometry.js";
+import { directionOf, distance, type Point } from "../../../shared/math/geometry.js";
 import { type Leg, legPosition } from "../../../shared/movement/leg.js";
 import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
+import { FIRST_HEADING, NPC_KEY_PREFIX, unpackHeading } from "../../../shared/protocol/entity.js";
 import { Blend } from "./blend.js";
 import type { ClockSync } from "./clock-sync.js";
 
 /** An entity of the replicated state. A game's own fields are on the same object. */
 export interface EntityState extends Leg {
   readonly name: string;
+  /** @internal */
+  readonly standingHeading?: number;
 }
 
 /** Another player or an NPC, within view. */
@@ -18,6 +21,10 @@ export interface Other<Fields = unknown> {
   /** Where to draw it at this moment, in units. */
   readonly position: Point;
   readonly moving: boolean;
+  /** The unit vector of its latest motion, kept while it stands. */
+  readonly heading: Point;
+  /** False for an NPC. */
+  readonly isPlayer: boolean;
   readonly entity: EntityState & Fields;
 }
 
@@ -31,19 +38,23 @@ export interface Scene {
 /** Legs travel as float32, so two that meet may be this far apart. */
 const ROUNDING_UNITS = 1 / 16;
 
+interface HeadedLeg extends Leg {
+  readonly heading: Point;
+}
+
 /** Draws an entity a little in the past, from the legs that have arrived for it. */
 export class InterpolatedEntity implements Other {
   readonly id: string;
   readonly entity: EntityState;
   readonly #scene: Scene;
-  readonly #legs: Leg[];
+  readonly #legs: HeadedLeg[];
   readonly #blend = new Blend();
 
   constructor(id: string, entity: EntityState, scene: Scene) {
     this.id = id;
     this.entity = entity;
     this.#scene = scene;
-    this.#legs = [copyLeg(entity)];
+    this.#legs = [copyLeg(entity, FIRST_HEADING)];
   }
 
   get name(): string {
@@ -61,6 +72,14 @@ export class InterpolatedEntity implements Other {
     return tick >= startTick && tick < endTick;
   }
 
+  get heading(): Point {
+    return this.#legAt(this.#scene.clock.viewTick(this.#scene.nowMs())).heading;
+  }
+
+  get isPlayer(): boolean {
+    return !this.id.startsWith(NPC_KEY_PREFIX);
+  }
+
   /** Takes up the entity's leg if it is a new one. */
   refresh(): void {
     const previous = this.#legs[this.#legs.length - 1];
@@ -70,7 +89,7 @@ export class InterpolatedEntity implements Other {
     const truthBefore = this.#truthAt(nowMs);
     const drawnBefore = this.#blend.apply(walls, truthBefore, nowMs);
 
-    const leg = copyLeg(this.entity);
+    const leg = copyLeg(this.entity, previous.heading);
     const from = { x: leg.fromX, y: leg.fromY };
     const gap = distance(legPosition(previous, leg.startTick), from);
     const teleported = gap > MAX_REQUEST_DISTANCE;
@@ -85,6 +104,7 @@ export class InterpolatedEntity implements Other {
         toY: from.y,
         startTick,
         endTick: leg.startTick,
+        heading: directionOf(left, from),
       });
     }
     this.#legs.push(leg);
@@ -99,15 +119,33 @@ export class InterpolatedEntity implements Other {
     return nudgeOffWall(this.#scene.walls, legPosition(this.#legAt(tick), tick));
   }
 
-  #legAt(tick: number): Leg {
+  #legAt(tick: number): HeadedLeg {
     const legs = this.#legs;
     while (legs.length > 1 && legs[1].startTick <= tick) legs.shift();
     return legs[0];
   }
 }
 
-function copyLeg({ fromX, fromY, toX, toY, startTick, endTick }: Leg): Leg {
-  return { fromX, fromY, toX, toY, startTick, endTick };
+/** A very short leg is mostly rounding, so it keeps the heading from before. */
+function copyLeg(
+  { fromX, fromY, toX, toY, startTick, endTick, standingHeading }: EntityState,
+  before: Point,
+): HeadedLeg {
+  const [from, to] = [
+    { x: fromX, y: fromY },
+    { x: toX, y: toY },
+  ];
+  const units = distance(from, to);
+  const standing = units === 0 && standingHeading !== undefined ? unpackHeading(standingHeading) : before;
+  return {
+    fromX,
+    fromY,
+    toX,
+    toY,
+    startTick,
+    endTick,
+    heading: units > ROUNDING_UNITS ? directionOf(from, to) : standing,
+  };
 }
 
 function sameLeg(a: Leg, b: Leg): boolean {

@@ -27,6 +27,6 @@ export interface AvatarEvents {
   refusal: RefusedRequest;
   /** The server has confirmed the route of a `moveTo`, and the avatar is at its end. */
   arrive: Point;
-  /** The `moveTo` for this cell is given up: the game took over, or the search for a route was too long. */
+  /** The `moveTo` for this cell is given up: the game took over, the player dashed, or the search for a route was too long. */
   abandon: Cell;
 }

@@ -1,19 +1,35 @@
-import type { Grid } from "../../../shared/map/grid.js";
-import { distance, type Point } from "../../../shared/math/geometry.js";
-import { indexAfter, lastWaypoint } from "../../../shared/movement/track.js";
-import { encodeU32, HELLO_PREDICTS, type Pong } from "../../../shared/protocol/control.js";
+import { type Ground, Grounds } from "../../../shared/map/ground.js";
+import { type Cell, distance, type Point } from "../../../shared/math/geometry.js";
+import { paceAt } from "../../../shared/movement/motion.js";
+import { cornersAfter, headingAt, lastWaypoint } from "../../../shared/movement/track.js";
+import {
+  encodeU32,
+  HELLO_PREDICTS,
+  HELLO_PREDICTS_ALL,
+  type Pong,
+} from "../../../shared/protocol/control.js";
+import { FIRST_HEADING } from "../../../shared/protocol/entity.js";
+import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
+import type { OwnState } from "../../../shared/protocol/own-state.js";
 import type { Reply } from "../../../shared/protocol/reply.js";
+import { encodeDash } from "../../../shared/protocol/timed-requests.js";
 import type { RequestName, RequestType } from "../../../shared/simulation/requests.js";
-import { Blend } from "../interpolation/blend.js";
+import { TICK_MS } from "../../../shared/time/ticks.js";
 import type { ClockSync } from "../interpolation/clock-sync.js";
 import type { AvatarEvents } from "./avatar-events.js";
-import { type Intent, MovePlanner } from "./move-planner.js";
+import { afterPortal, type Intent } from "./intent.js";
+import { MovePlanner } from "./move-planner.js";
 import { Predictor } from "./predictor.js";
+import { Smoothing } from "./smoothing.js";
 
 /** Smaller differences are rounding, not corrections. */
 const NOTICEABLE_UNITS = 1e-3;
+/** A push may be over by the time that the client hears of it. It is shown for this long all the same. */
+const PUSH_SHOWN_TICKS = 3;
+
+export const HELLO = Uint8Array.of(HELLO_PREDICTS | HELLO_PREDICTS_ALL);
 
 /** How an avatar reaches its room and its listeners. */
 export interface AvatarLink {
@@ -22,23 +38,36 @@ export interface AvatarLink {
   nowMs(): number;
 }
 
+/** A room of the first release sends only OwnMotion. */
+type RoomsWord = OwnMotion & Partial<OwnState>;
+
 /** The player's own entity on one connection: predicted, steered, and drawn without jumps. */
 export class Avatar {
-  readonly #planner: MovePlanner;
+  readonly #map: MapInfo;
+  readonly #grounds: Grounds;
   readonly #predictor: Predictor;
-  readonly #blend = new Blend();
-  readonly #grid: Grid;
+  readonly #planner: MovePlanner;
+  readonly #smoothing: Smoothing;
   readonly #clock: ClockSync;
   readonly #link: AvatarLink;
   #epoch: number;
+  /** The heading before the present track. */
+  #earlierHeading = FIRST_HEADING;
+  /** While the room is silent, the tick at which the avatar stands. */
+  #pausedAtTick: number | undefined;
 
-  constructor(grid: Grid, clock: ClockSync, link: AvatarLink, first: OwnMotion) {
-    this.#grid = grid;
+  constructor(map: MapInfo, clock: ClockSync, link: AvatarLink, first: RoomsWord) {
+    this.#map = map;
+    this.#grounds = new Grounds(map.grid, map.terrain);
     this.#clock = clock;
     this.#link = link;
     this.#epoch = first.epoch;
-    this.#predictor = new Predictor(grid, first.motion);
-    this.#planner = new MovePlanner(grid, this.#predictor, {
+    this.#predictor = new Predictor(this.#groundOf(first), first.motion);
+    this.#smoothing = new Smoothing(this.#predictor);
+    this.#planner = new MovePlanner(this.#predictor, {
+      portals: map.portals,
+      firstRelease: first.radius === undefined,
+      drawnTick: (ownTick) => this.#smoothing.drawnTick(ownTick),
       send: (type, payload, tick) => this.request(type, payload, tick),
       arrived: (at) => link.emit("arrive", at),
       abandoned: (target) => link.emit("abandon", target),
@@ -47,20 +76,29 @@ export class Avatar {
   }
 
   get tick(): number {
-    return this.#clock.ownTick(this.#link.nowMs());
+    return this.#tickAt(this.#link.nowMs());
   }
 
   get position(): Point {
-    const nowMs = this.#link.nowMs();
-    return this.#blend.apply(this.#grid, this.#predictedAt(nowMs), nowMs);
+    return this.#smoothing.position(this.tick, this.#link.nowMs());
+  }
+
+  get heading(): Point {
+    return (
+      headingAt(this.#predictor.motion.track, this.#smoothing.drawnTick(this.tick)) ?? this.#earlierHeading
+    );
   }
 
   get moving(): boolean {
-    return lastWaypoint(this.#predictor.motion.track).tick > this.tick;
+    return this.#pausedAtTick === undefined && lastWaypoint(this.#predictor.motion.track).tick > this.tick;
   }
 
   get speed(): number {
     return this.#predictor.motion.speed;
+  }
+
+  get pace(): number {
+    return paceAt(this.#predictor.motion, this.tick);
   }
 
   get rooted(): boolean {
@@ -68,99 +106,158 @@ export class Avatar {
   }
 
   get route(): Point[] {
-    const { track } = this.#predictor.motion;
-    return track.slice(indexAfter(track, this.tick)).map(({ x, y }) => ({ x, y }));
+    return cornersAfter(this.#predictor.motion.track, this.tick).map(({ x, y }) => ({ x, y }));
   }
 
-  /** What the player wants. Setting it sends nothing until the next `update`. */
+  get lastPathId(): number | null {
+    return this.#predictor.motion.lastPathId;
+  }
+
   get intent(): Intent | undefined {
     return this.#planner.intent;
   }
 
-  set intent(intent: Intent | undefined) {
+  want(intent: Intent): void {
     this.#planner.intent = intent;
+    this.update();
   }
 
-  nextPathId(): number {
-    return this.#planner.nextPathId();
+  wantPace(pace: number): void {
+    this.#planner.wantedPace = pace;
+    this.update();
   }
 
-  /** Takes up the place and the intent of the avatar of the connection before. */
-  continueFrom(previous: Avatar, { sameMap, sameEntity }: { sameMap: boolean; sameEntity: boolean }): void {
+  /** Returns false, and sends nothing, if the room would refuse it. */
+  dash(direction: Point): boolean {
+    const startTick = Math.floor(this.tick);
+    const payload = encodeDash({ startTick, direction });
+    const { dashRule } = this.#predictor.motion;
+    if (!dashRule || !this.#mayRequest || !this.#predictor.wouldAccept(MessageType.Dash, payload, startTick))
+      return false;
+    this.#planner.waitUntilTick = 0;
+    this.request(MessageType.Dash, payload, startTick, dashRule.durationTicks * TICK_MS);
+    const dropped = this.#dropDestination();
+    this.update();
+    if (dropped) this.#link.emit("abandon", dropped);
+    return true;
+  }
+
+  /** Takes up the place and the wishes of the avatar of the connection before. */
+  continueFrom(previous: Avatar, sameEntity: boolean): void {
     const { intent } = previous;
-    const nowMs = this.#link.nowMs();
-    if (sameMap) this.#blend.absorb(previous.position, this.#predictedAt(nowMs), nowMs);
+    const sameMap = previous.#map.name === this.#map.name;
+    this.#earlierHeading = previous.heading;
+    this.#planner.wantedPace = previous.#planner.wantedPace;
+    if (sameMap) this.#smoothing.keepAt(previous.position, this.tick, this.#link.nowMs());
     // The epoch carries on through a resumed connection, so a new one means that the game took over meanwhile.
     const takenOver = sameEntity && previous.#epoch !== this.#epoch;
-    if ((sameMap && !takenOver) || intent?.kind === "steer") this.intent = intent;
+    if (sameMap && !takenOver) this.#planner.intent = intent;
+    else if (intent?.kind === "steer")
+      this.#planner.intent = afterPortal(intent, this.#map.portals, this.position, previous.#map.name);
     else if (intent?.kind === "route") this.#link.emit("abandon", intent.target);
   }
 
-  update(): void {
-    if (!this.#clock.doubted) this.#planner.update(this.tick);
+  /** While it is paused the avatar stands and sends nothing, and what the player wants only waits. */
+  setPaused(paused: boolean): void {
+    this.#smoothly(() => {
+      this.#pausedAtTick = paused ? this.tick : undefined;
+    });
   }
 
-  request(type: RequestType, payload: Uint8Array, tick: number): void {
-    this.#smoothly(() => this.#predictor.add(type, payload, tick));
+  update(): void {
+    if (!this.#mayRequest) return;
+    this.#planner.update(this.tick);
+    this.#smoothing.update(this.tick, this.#link.nowMs());
+  }
+
+  request(type: RequestType, payload: Uint8Array, tick: number, mostFadeMs?: number): void {
+    this.#smoothly(() => this.#predictor.add(type, payload, tick), mostFadeMs);
     this.#link.send(type, payload);
   }
 
   onReply(request: RequestName, { reason, x, y }: Reply): void {
-    if (!this.#predictor.settle(reason)) this.#link.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
+    if (!this.#predictor.settle(reason)) this.#link.send(MessageType.Hello, HELLO);
     if (reason === "Ok") return;
     if (reason === "TimeOrder") this.#clock.doubt();
-    if (reason === "MapVersion") this.#planner.avoidClaims(this.tick);
     this.#link.emit("refusal", { request, reason, position: { x, y } });
   }
 
-  onMotion(own: OwnMotion): void {
+  /** Reconciliation: starts again from the room's word, with the unanswered requests on top. */
+  onMotion(own: RoomsWord): void {
     const planner = this.#planner;
+    const ground = this.#groundOf(own);
     const takenOver = own.epoch !== this.#epoch;
-    const speedChanged = own.motion.speed !== this.speed;
     this.#epoch = own.epoch;
-    const dropped = takenOver && planner.intent?.kind === "route" ? planner.intent.target : undefined;
-    if (takenOver) {
-      this.#link.send(MessageType.MotionAck, encodeU32(own.epoch));
-      // Keys that are still held go on counting; a click from before the game took over does not.
-      if (planner.intent?.kind !== "steer") planner.intent = undefined;
-    }
-    // A claim in flight was timed for the old speed.
-    if (speedChanged && this.#predictor.hasPending) planner.planAgain();
+    if (takenOver) this.#link.send(MessageType.MotionAck, encodeU32(own.epoch));
+    const dropped = takenOver ? this.#dropDestination() : undefined;
+    // Other ways may be open now, or quicker.
+    if (ground !== this.#predictor.ground) planner.planAgain();
+    const pushed = takenOver && own.motion.thrust?.kind === "push";
+    if (pushed)
+      planner.waitUntilTick = Math.max(own.motion.thrust.endTick, Math.floor(this.tick) + PUSH_SHOWN_TICKS);
+    if (own.teleported && planner.intent?.kind === "steer")
+      planner.intent = afterPortal(planner.intent, this.#map.portals, own.motion.track[0], this.#map.name);
+    const mostFadeMs = pushed ? (planner.waitUntilTick - this.tick) * TICK_MS : undefined;
     // Listeners come last, since they may give the next order.
-    this.#correct(own.teleported, () => this.#predictor.correct(own, takenOver));
+    this.#correct(() => this.#predictor.correct(own, ground, takenOver), own.teleported, mostFadeMs);
     if (dropped) this.#link.emit("abandon", dropped);
   }
 
   /** A clock that was far off jumps, and the prediction with it. */
   onPong(pong: Pong): void {
-    this.#correct(false, () => this.#clock.receive(pong, this.#link.nowMs()));
+    this.#correct(() => this.#clock.receive(pong, this.#link.nowMs()));
   }
 
-  onWallsChanged(): void {
-    this.#correct(false, () => this.#predictor.wallsChanged());
+  /** Call when the grid has the changes. */
+  onCellsChanged(changes: readonly CellChange[]): void {
+    if (changes.some(({ blocked }) => !blocked)) this.#planner.cellsOpened();
+    this.#correct(() => this.#predictor.wallsChanged());
   }
 
-  #correct(teleported: boolean, change: () => void): void {
-    const { from, to } = this.#smoothly(change);
-    if (teleported) this.#blend.clear();
+  get #mayRequest(): boolean {
+    return this.#clock.synced && !this.#clock.doubted && this.#pausedAtTick === undefined;
+  }
+
+  #groundOf({ radius = 0, factors = [] }: RoomsWord): Ground {
+    const kinds = this.#map.terrain?.kinds ?? [];
+    return this.#grounds.for({
+      radius,
+      terrainSpeeds: Object.fromEntries(factors.map(([kind, factor]) => [kinds[kind]?.name, factor])),
+    });
+  }
+
+  /** Keys that are still held go on counting, but a click from before does not. Returns the click's cell. */
+  #dropDestination(): Cell | undefined {
+    const { intent } = this.#planner;
+    this.#planner.intent = intent?.kind === "steer" ? intent : undefined;
+    return intent?.kind === "route" ? intent.target : undefined;
+  }
+
+  #correct(change: () => void, teleported = false, mostFadeMs?: number): void {
+    const { from, to } = this.#smoothly(change, mostFadeMs);
+    if (teleported) this.#smoothing.clear();
     const units = distance(from, to);
     if (units > NOTICEABLE_UNITS) this.#link.emit("correction", { from, to, distance: units, teleported });
   }
 
-  /** Makes a change to the prediction without a jump in what is drawn. */
-  #smoothly(change: () => void): { from: Point; to: Point } {
+  /** Makes a change to the prediction without a jump in what is drawn. Returns the prediction before and after. */
+  #smoothly(change: () => void, mostFadeMs?: number): { from: Point; to: Point } {
     const nowMs = this.#link.nowMs();
     const from = this.#predictedAt(nowMs);
-    const drawn = this.#blend.apply(this.#grid, from, nowMs);
+    const drawn = this.#smoothing.position(this.#tickAt(nowMs), nowMs);
+    this.#earlierHeading = this.heading;
     change();
-    const to = this.#predictedAt(nowMs);
-    if (distance(from, to) > NOTICEABLE_UNITS) this.#blend.absorb(drawn, to, nowMs);
-    return { from, to };
+    this.#smoothing.keepAt(drawn, this.#tickAt(nowMs), nowMs, mostFadeMs);
+    return { from, to: this.#predictedAt(nowMs) };
   }
 
   /** A message can come before the first pong, and then the track's start has to do. */
+  #tickAt(nowMs: number): number {
+    return this.#pausedAtTick ?? (this.#clock.synced ? this.#clock.ownTick(nowMs) : 0);
+  }
+
   #predictedAt(nowMs: number): Point {
-    const { x, y } = this.#predictor.at(this.#clock.synced ? this.#clock.ownTick(nowMs) : 0);
+    const { x, y } = this.#predictor.at(this.#tickAt(nowMs));
     return { x, y };
   }
 }

@@ -1,46 +1,59 @@
-import type { Grid } from "../../../shared/map/grid.js";
+import type { Portal } from "../../../shared/map/game-map.js";
+import { canWalk } from "../../../shared/map/line.js";
 import {
+  along,
   type Cell,
   cellCenter,
-  cellOf,
+  directionOf,
   distance,
-  normalize,
+  dot,
+  GRID_SIZE,
   type Point,
   samePlace,
 } from "../../../shared/math/geometry.js";
-import { cornerPoints, timeClaim } from "../../../shared/movement/claims.js";
-import { checkMove } from "../../../shared/movement/mover.js";
-import { indexAfter, lastWaypoint, type Waypoint } from "../../../shared/movement/track.js";
-import { planRoute } from "../../../shared/pathfinding/plan-route.js";
+import { clampPace, earliestStartTick, gaitOf, paceAt } from "../../../shared/movement/motion.js";
+import { FAR_REACH_UNITS } from "../../../shared/movement/move-rule.js";
+import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
+import { cornersAfter, lastWaypoint, type Waypoint } from "../../../shared/movement/track.js";
+import { planWalk } from "../../../shared/pathfinding/plan-walk.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
-import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
+import { encodePace, encodeRoute } from "../../../shared/protocol/timed-requests.js";
 import type { RequestType } from "../../../shared/simulation/requests.js";
 import { TICK_HZ, TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
+import type { Intent, SteerIntent } from "./intent.js";
 import type { Predictor } from "./predictor.js";
-import { along, REACH_UNITS, steerGoal } from "./steering.js";
-
-/** What the player wants. It outlives refusals and reconnections. */
-export type Intent =
-  | { readonly kind: "route"; readonly target: Cell }
-  | { readonly kind: "steer"; readonly direction: Point }
-  | { readonly kind: "stop" };
+import { firstPiece } from "./route-pieces.js";
+import { steerGoal } from "./steering.js";
 
 /** 40 a second, which leaves room under the rate limit for pings and the game's own messages. */
 const REQUESTS_PER_TICK = 2;
+/** What follows a dash or push is sent this long before it ends, so that there is no pause. */
+const SEND_AHEAD_TICKS = 2;
 /** How long before a piece of a long route ends the next is sent: enough to ride out a stall. */
 const RENEW_TICKS = 5 * TICK_HZ;
-/** How long to walk by MoveReq after a claim lost a race with a door. */
-const CLAIMLESS_TICKS = 2 * TICK_HZ;
+/** Short of the limit, so that a request that arrives two ticks late is still within it. */
+const NEAR_REACH_UNITS = MAX_REQUEST_DISTANCE - 4;
+const MAX_REACH_UNITS = FAR_REACH_UNITS - 6 * GRID_SIZE;
+const REACH_SECONDS = 0.5;
 const SAME_HEADING_COSINE = 0.9999;
 
+/** The part of a route that has been sent. */
 interface Piece {
   readonly end: Point;
   readonly isLast: boolean;
+  /** Whether the route leads to its target, and not only as near as it can. */
+  readonly reached: boolean;
   readonly renewTicks: number;
 }
 
-export interface PlannerOutput {
+/** What a planner needs of its avatar. */
+export interface PlannerHost {
+  readonly portals: readonly Portal[];
+  /** Whether the room is of the first release, and so knows no RouteClaim, Pace or far MoveReq. */
+  readonly firstRelease: boolean;
+  /** The tick of the track that is on the screen. */
+  drawnTick(ownTick: number): number;
   send(type: RequestType, payload: Uint8Array, tick: number): void;
   arrived(at: Point): void;
   abandoned(target: Cell): void;
@@ -48,20 +61,21 @@ export interface PlannerOutput {
 
 /** Turns the intent into requests, again whenever the predicted motion no longer serves it. */
 export class MovePlanner {
+  /** The pace that the player has asked for. The game may allow less. */
+  wantedPace = 1;
+  /** No request starts before this. */
+  waitUntilTick = 0;
   #intent: Intent | undefined;
   #piece: Piece | undefined;
   #steeredAtTick = -1;
+  #pacedAtTick = -1;
   #budget = { tick: -1, left: 0 };
-  #pathId = 0;
-  #claimlessUntilTick = 0;
-  readonly #grid: Grid;
   readonly #predictor: Predictor;
-  readonly #output: PlannerOutput;
+  readonly #host: PlannerHost;
 
-  constructor(grid: Grid, predictor: Predictor, output: PlannerOutput) {
-    this.#grid = grid;
+  constructor(predictor: Predictor, host: PlannerHost) {
     this.#predictor = predictor;
-    this.#output = output;
+    this.#host = host;
   }
 
   get intent(): Intent | undefined {
@@ -78,114 +92,142 @@ export class MovePlanner {
     this.#steeredAtTick = -1;
   }
 
-  /** Where cells change more often than once a round trip, no claim would ever have the right version. */
-  avoidClaims(ownTick: number): void {
-    this.#claimlessUntilTick = ownTick + CLAIMLESS_TICKS;
-  }
-
-  /** Above every id sent or accepted so far. */
-  nextPathId(): number {
-    const accepted = this.#predictor.motion.lastPathId;
-    if (accepted !== null && ((accepted - this.#pathId) | 0) > 0) this.#pathId = accepted;
-    this.#pathId = (this.#pathId + 1) >>> 0;
-    return this.#pathId;
+  /** A route that stops short of its target may get there now. */
+  cellsOpened(): void {
+    if (!this.#piece?.reached) this.planAgain();
   }
 
   /** Requests start on the whole tick before `ownTick`, so the avatar is already under way on the next frame. */
   update(ownTick: number): void {
+    const tick = Math.floor(ownTick);
+    const startTick = Math.max(tick, earliestStartTick(this.#predictor.motion), this.waitUntilTick);
+    if (this.#budget.tick !== tick) this.#budget = { tick, left: REQUESTS_PER_TICK };
+    if (startTick > tick + SEND_AHEAD_TICKS) return;
+    this.#keepPace(startTick);
+
     const intent = this.#intent;
     const { rooted, speed } = this.#predictor.motion;
-    const tick = Math.floor(ownTick);
-    if (this.#budget.tick !== tick) this.#budget = { tick, left: REQUESTS_PER_TICK };
     if (!intent || rooted || speed === 0 || this.#budget.left === 0) return;
-    if (intent.kind === "route") this.#follow(intent.target, ownTick);
-    else if (intent.kind === "steer") this.#steer(intent.direction, ownTick);
-    else if (!this.#halt(ownTick) && !this.#predictor.hasPending) this.intent = undefined;
+    const start = this.#predictor.at(startTick);
+    if (intent.kind === "route") this.#follow(intent.target, start, ownTick);
+    else if (intent.kind === "steer") this.#steer(intent, start, ownTick);
+    else if (!this.#halt(start, ownTick) && !this.#predictor.hasPending) this.intent = undefined;
   }
 
-  #follow(target: Cell, ownTick: number): void {
+  #keepPace(startTick: number): void {
+    const { motion } = this.#predictor;
+    const pace = clampPace(motion, this.wantedPace);
+    const maySend = !this.#host.firstRelease && this.#budget.left > 0 && startTick !== this.#pacedAtTick;
+    if (!maySend || pace === paceAt(motion, startTick)) return;
+    this.#pacedAtTick = startTick;
+    this.#send(MessageType.Pace, encodePace({ startTick, pace }));
+  }
+
+  #follow(target: Cell, start: Waypoint, ownTick: number): void {
     const piece = this.#piece;
     const end = lastWaypoint(this.#predictor.motion.track);
     if (!piece || !samePlace(piece.end, end) || (!piece.isLast && ownTick >= end.tick - piece.renewTicks)) {
-      this.#plan(target, this.#predictor.at(Math.floor(ownTick)));
+      this.#plan(target, start);
     } else if (piece.isLast && ownTick >= end.tick && !this.#predictor.hasPending) {
       this.intent = undefined;
-      this.#output.arrived(piece.end);
+      this.#host.arrived(piece.end);
     }
   }
 
   #plan(target: Cell, start: Waypoint): void {
-    const route = planRoute(this.#grid, cellOf(start), target);
+    const { ground } = this.#predictor;
+    const route = planWalk(ground, start, cellCenter(target.x, target.y), { avoid: this.#host.portals });
     if (!route.ok) {
       // NoPath means that a door has closed on the predicted position; the room is about to move it.
       if (route.reason === "NoPath") return;
       this.intent = { kind: "stop" };
-      this.#output.abandoned(target);
+      this.#host.abandoned(target);
       return;
     }
-    const { corners } = route;
-    const { speed } = this.#predictor.motion;
-    const mayClaim = start.tick >= this.#claimlessUntilTick;
-    const packet = mayClaim && timeClaim(this.#grid, { start, corners, speed, pathId: this.nextPathId() });
-    if (packet) {
-      this.#send(MessageType.PathClaim, encodePathPacket(packet), start.tick);
-    } else {
-      const [corner] = cornerPoints(this.#grid, start, corners);
-      const hop =
-        distance(start, corner) > REACH_UNITS ? along(start, headingOf(start, corner), REACH_UNITS) : corner;
-      if (!samePlace(hop, lastWaypoint(this.#predictor.motion.track))) this.#move(start, hop);
-    }
+    const { corners, reached } = route;
+    if (this.#host.firstRelease) this.#hopTowards(start, corners[0]);
+    else
+      this.#send(
+        MessageType.RouteClaim,
+        encodeRoute({ startTick: start.tick, corners: firstPiece(ground, start, corners) }),
+      );
     const { x, y, tick } = lastWaypoint(this.#predictor.motion.track);
-    const goal = corners[corners.length - 1];
-    const isLast = samePlace({ x, y }, cellCenter(goal.x, goal.y));
-    this.#piece = { end: { x, y }, isLast, renewTicks: Math.min(RENEW_TICKS, (tick - start.tick) / 2) };
+    const isLast = samePlace({ x, y }, corners[corners.length - 1]);
+    this.#piece = {
+      end: { x, y },
+      isLast,
+      reached,
+      renewTicks: Math.min(RENEW_TICKS, (tick - start.tick) / 2),
+    };
   }
 
-  #steer(direction: Point, ownTick: number): void {
-    const tick = Math.floor(ownTick);
-    if (tick === this.#steeredAtTick) return;
-    this.#steeredAtTick = tick;
-    const { track, speed } = this.#predictor.motion;
-    const start = this.#predictor.at(tick);
-    const goal = steerGoal(this.#grid, start, direction, speed * TICK_SECONDS);
+  #hopTowards(start: Waypoint, corner: Point): void {
+    const hop =
+      distance(start, corner) > NEAR_REACH_UNITS
+        ? along(start, directionOf(start, corner), NEAR_REACH_UNITS)
+        : corner;
+    if (!samePlace(hop, lastWaypoint(this.#predictor.motion.track))) this.#move(start, hop);
+  }
+
+  #steer({ direction, sincePortal }: SteerIntent, start: Waypoint, ownTick: number): void {
+    if (start.tick === this.#steeredAtTick) return;
+    this.#steeredAtTick = start.tick;
+    const { ground, motion } = this.#predictor;
+    const { speed, pace } = gaitOf(ground, motion);
+    const topSpeed = speed * pace * ground.maxFactor;
+    // The goal has to lie beyond where the avatar is drawn, or that would stop there.
+    const leadUnits = distance(
+      this.#predictor.at(ownTick),
+      this.#predictor.at(this.#host.drawnTick(ownTick)),
+    );
+    const aheadUnits = Math.max(NEAR_REACH_UNITS, topSpeed * REACH_SECONDS);
+    const reachUnits = this.#host.firstRelease
+      ? NEAR_REACH_UNITS
+      : Math.min(aheadUnits + leadUnits, MAX_REACH_UNITS);
+    const unitsPerTick = topSpeed * TICK_SECONDS;
+    const goal = steerGoal({
+      ground,
+      from: start,
+      direction,
+      unitsPerTick,
+      reachUnits,
+      avoid: sincePortal?.avoid ?? [],
+    });
     if (!goal) {
-      this.#halt(ownTick);
+      this.#halt(start, ownTick);
       return;
     }
-    const end = lastWaypoint(track);
-    const wanted = headingOf(start, goal);
-    const current = headingOf(start, end);
+    const [end, ...later] = cornersAfter(motion.track, start.tick);
     const onCourse =
-      indexAfter(track, tick) === track.length - 1 &&
-      wanted.x * current.x + wanted.y * current.y > SAME_HEADING_COSINE;
-    const runningOut =
-      distance(start, end) < Math.max(REACH_UNITS / 2, 2 * speed * TICK_SECONDS) && distance(end, goal) > 1;
-    if (!onCourse || runningOut) this.#move(start, goal);
+      end &&
+      later.length === 0 &&
+      dot(directionOf(start, goal), directionOf(start, end)) > SAME_HEADING_COSINE;
+    const renewUnits = leadUnits + Math.max((reachUnits - leadUnits) / 2, 2 * unitsPerTick);
+    if (!onCourse || (distance(start, end) < renewUnits && distance(end, goal) > 1)) this.#move(start, goal);
   }
 
-  /** Stops just where the avatar is drawn. Returns whether it was moving. */
-  #halt(ownTick: number): boolean {
-    const { track, speed } = this.#predictor.motion;
-    if (lastWaypoint(track).tick <= ownTick + 1e-6) return false;
-    const start = this.#predictor.at(Math.floor(ownTick));
-    const here = this.#predictor.at(ownTick);
-    if (samePlace(here, lastWaypoint(track)) && indexAfter(track, ownTick) === track.length - 1) return false;
-    // On a leg that is catching up, the drawn position is more than a tick's walk from the start.
-    const inReach = distance(start, here) <= (ownTick - start.tick) * speed * TICK_SECONDS + 1e-9;
-    this.#move(start, inReach && checkMove(start, here, speed, this.#grid) === "Ok" ? here : start);
+  /** Stops just where the avatar is drawn. Returns whether it had further to go. */
+  #halt(start: Waypoint, ownTick: number): boolean {
+    const { ground, motion } = this.#predictor;
+    const drawnTick = Math.max(this.#host.drawnTick(ownTick), start.tick);
+    if (lastWaypoint(motion.track).tick <= drawnTick + 1e-6) return false;
+    const drawn = this.#predictor.at(drawnTick);
+    if (
+      distance(drawn, lastWaypoint(motion.track)) < 1e-6 &&
+      cornersAfter(motion.track, drawnTick).length === 1
+    )
+      return false;
+    const reachUnits = this.#host.firstRelease ? NEAR_REACH_UNITS : MAX_REACH_UNITS;
+    this.#move(start, distance(start, drawn) <= reachUnits && canWalk(ground, start, drawn) ? drawn : start);
     return true;
   }
 
   #move(start: Waypoint, goal: Point): void {
-    this.#send(MessageType.MoveReq, encodeMoveReq(goal, start.tick * TICK_MS), start.tick);
+    this.#send(MessageType.MoveReq, encodeMoveReq(goal, start.tick * TICK_MS));
   }
 
-  #send(type: RequestType, payload: Uint8Array, tick: number): void {
+  #send(type: RequestType, payload: Uint8Array): void {
     this.#budget.left--;
-    this.#output.send(type, payload, tick);
+    this.#host.send(type, payload, this.#budget.tick);
   }
-}
-
-function headingOf(from: Point, to: Point): Point {
-  return normalize({ x: to.x - from.x, y: to.y - from.y });
 }

@@ -1,5 +1,6 @@
-import type { Grid } from "../../../shared/map/grid.js";
-import { type Motion, standpoint } from "../../../shared/movement/admission.js";
+import type { Ground } from "../../../shared/map/ground.js";
+import type { Admission } from "../../../shared/movement/admission.js";
+import { type Motion, standpoint } from "../../../shared/movement/motion.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
 import { crossesWall, type Waypoint } from "../../../shared/movement/track.js";
 import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
@@ -21,7 +22,7 @@ interface Pending {
 /** The room's word on the player's motion, with the unanswered requests run on top by the room's own rules. */
 export class Predictor {
   motion: Motion;
-  readonly #grid: Grid;
+  ground: Ground;
   #confirmed: Motion;
   /** The room's tick when it last described the motion. Nothing pending can start earlier. */
   #confirmedTick: number;
@@ -29,8 +30,8 @@ export class Predictor {
   #sentCount = 0;
   #replyCount = 0;
 
-  constructor(grid: Grid, motion: Motion) {
-    this.#grid = grid;
+  constructor(ground: Ground, motion: Motion) {
+    this.ground = ground;
     this.motion = motion;
     this.#confirmed = motion;
     this.#confirmedTick = motion.track[0].tick;
@@ -41,7 +42,11 @@ export class Predictor {
   }
 
   at(tick: number): Waypoint {
-    return standpoint(this.#grid, this.motion, tick);
+    return standpoint(this.ground, this.motion, tick);
+  }
+
+  wouldAccept(type: RequestType, payload: Uint8Array, tick: number): boolean {
+    return this.#judge(type, payload, tick).ok;
   }
 
   /** Notes a request that is being sent at `tick`. */
@@ -66,7 +71,8 @@ export class Predictor {
     return (reason === "Ok") === (outcome !== undefined);
   }
 
-  correct({ motion, requestCount }: OwnMotion, takenOver: boolean): void {
+  correct({ motion, requestCount }: OwnMotion, ground: Ground, takenOver: boolean): void {
+    this.ground = ground;
     this.#confirmed = motion;
     this.#confirmedTick = motion.track[0].tick;
     this.#pending = this.#pending.filter(({ number }) => number > requestCount);
@@ -75,7 +81,7 @@ export class Predictor {
   }
 
   wallsChanged(): void {
-    if (crossesWall(this.#grid, this.motion.track)) this.#replay();
+    if (crossesWall(this.ground, this.motion.track)) this.#replay();
   }
 
   #replay(): void {
@@ -84,12 +90,14 @@ export class Predictor {
   }
 
   #run(pending: Pending): void {
-    const now = this.at(Math.max(pending.tick, this.#confirmedTick));
-    const { admission } = REQUEST_KINDS[pending.type].judge(
-      { grid: this.#grid, motion: this.motion, now, timed: true },
-      pending.payload,
-    );
+    const admission = this.#judge(pending.type, pending.payload, pending.tick);
     pending.outcome = admission.ok && !pending.void ? admission.motion : undefined;
     this.motion = pending.outcome ?? this.motion;
+  }
+
+  #judge(type: RequestType, payload: Uint8Array, tick: number): Admission {
+    const { ground, motion } = this;
+    const now = this.at(Math.max(tick, this.#confirmedTick));
+    return REQUEST_KINDS[type].judge({ ground, motion, now, timed: true, farReach: true }, payload).admission;
   }
 }

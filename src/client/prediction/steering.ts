@@ -1,28 +1,43 @@
 import type { Blocker } from "../../../shared/map/grid.js";
-import { lineBlocked } from "../../../shared/map/line.js";
-import { cellCenter, cellOf, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
-import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
+import type { Ground } from "../../../shared/map/ground.js";
+import { canWalk, pointBlocked } from "../../../shared/map/line.js";
+import { along, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
+import { clearUnits } from "../../../shared/movement/thrust.js";
+import { type CellRectangle, entersAny } from "../../../shared/pathfinding/avoid.js";
 
-/** Short of the limit, so that a request that arrives two ticks late is still within it. */
-export const REACH_UNITS = MAX_REQUEST_DISTANCE - 4;
-/**
- * Half the side of the box that is kept clear of walls, so that a late request, which starts a little
- * off, is not refused. The smaller ones are for walking away from a place that is already tighter.
- */
-const CLEARANCES_UNITS = [2, 0.5, 0];
+const MAX_CLEARANCE_UNITS = 2;
 const SHORTEST_STEP_UNITS = 0.25;
+const SHORTEST_SIDESTEP_UNITS = 1e-3;
 /** A direction this close to square against a wall does not slide along it. */
 const LEAST_SLIDE_SHARE = 0.2;
-const BISECTIONS = 8;
+/** A corner that is caught by no more than this is slid round. */
+const CORNER_ASSIST_UNITS = GRID_SIZE / 3;
 
-/** The goal of the next MoveReq for a held unit direction: straight on, along a wall, or into a doorway. */
-export function steerGoal(
-  walls: Blocker,
-  from: Point,
-  direction: Point,
-  unitsPerTick: number,
-): Point | undefined {
-  const clearance = CLEARANCES_UNITS.find((units) => !boxBlocked(walls, from, from, units)) ?? 0;
+export interface Steering {
+  readonly ground: Ground;
+  readonly from: Point;
+  /** A unit vector. */
+  readonly direction: Point;
+  readonly unitsPerTick: number;
+  /** How far ahead to aim. */
+  readonly reachUnits: number;
+  /** Cells to stay out of, as if they were walls. */
+  readonly avoid: readonly CellRectangle[];
+}
+
+type CanGo = (from: Point, to: Point) => boolean;
+
+/** The goal of the next MoveReq for a held direction: straight on, along a wall, or round a corner. */
+export function steerGoal(steering: Steering): Point | undefined {
+  const { ground, from, direction, unitsPerTick, reachUnits, avoid } = steering;
+  // Some clearance is kept, so that a late request, which starts a little off, is not refused. The
+  // smaller ones are for walking away from a place that is already tighter.
+  const usual = clearanceOf(ground);
+  const walls =
+    [usual, usual / 4].map((units) => widened(ground, units)).find((body) => !pointBlocked(body, from)) ??
+    ground;
+  const canGo: CanGo = (start, end) => canWalk(walls, start, end) && !entersAny(avoid, start, end);
+
   const fullStep = Math.max(SHORTEST_STEP_UNITS, Math.min(unitsPerTick, GRID_SIZE / 2));
   const alongX = { x: Math.sign(direction.x), y: 0 };
   const alongY = { x: 0, y: Math.sign(direction.y) };
@@ -31,44 +46,40 @@ export function steerGoal(
 
   let best = { heading: direction, units: 0 };
   for (const heading of slides ? [direction, main, cross] : [direction, main]) {
-    const units = clearDistance(walls, from, heading, clearance);
+    const units = clearUnits((to) => canGo(from, to), from, heading, reachUnits);
     if (units >= fullStep) return along(from, heading, units);
     if (units > best.units) best = { heading, units };
   }
   return (
-    lineUpWithOpening(walls, from, main) ??
+    sidestep(ground, from, main, canGo) ??
     (best.units >= SHORTEST_STEP_UNITS ? along(from, best.heading, best.units) : undefined)
   );
 }
 
-/** When only the box catches on a doorway's edge, a sidestep to the middle of the cell lets it through. */
-function lineUpWithOpening(walls: Blocker, from: Point, heading: Point): Point | undefined {
-  const cell = cellOf(from);
-  if (walls.blocked(cell.x + heading.x, cell.y + heading.y)) return undefined;
-  const center = cellCenter(cell.x, cell.y);
-  const goal = heading.x === 0 ? { x: center.x, y: from.y } : { x: from.x, y: center.y };
-  return Math.abs(goal.x - from.x + goal.y - from.y) >= SHORTEST_STEP_UNITS ? goal : undefined;
+/** At most half of what the body has to spare on each side in the narrowest gap that it fits. */
+function clearanceOf({ bodyCells, bodyRadius }: Ground): number {
+  return Math.min(MAX_CLEARANCE_UNITS, ((bodyCells * GRID_SIZE) / 2 - bodyRadius) / 2);
 }
 
-function clearDistance(walls: Blocker, from: Point, heading: Point, clearance: number): number {
-  if (!boxBlocked(walls, from, along(from, heading, REACH_UNITS), clearance)) return REACH_UNITS;
-  let clear = 0;
-  for (let step = REACH_UNITS / 2, count = 0; count < BISECTIONS; step /= 2, count++) {
-    if (!boxBlocked(walls, from, along(from, heading, clear + step), clearance)) clear += step;
-  }
-  // Stopping a little short keeps rounding from putting the box on the wall.
-  return Math.max(0, clear - SHORTEST_STEP_UNITS / 4);
+function widened(ground: Ground, units: number): Blocker {
+  return { blocked: (x, y) => ground.blocked(x, y), bodyRadius: ground.bodyRadius + units };
 }
 
-/** The box is smaller than a cell, so a wall that it meets is met by one of its corners. */
-function boxBlocked(walls: Blocker, from: Point, to: Point, halfSide: number): boolean {
-  return [-halfSide, halfSide].some((dx) =>
-    [-halfSide, halfSide].some((dy) =>
-      lineBlocked(walls, { x: from.x + dx, y: from.y + dy }, { x: to.x + dx, y: to.y + dy }),
-    ),
-  );
-}
-
-export function along(from: Point, heading: Point, units: number): Point {
-  return { x: from.x + heading.x * units, y: from.y + heading.y * units };
+/** The shorter step to either side that gets the body past the edge that it has caught on. Edges lie on the grid's lines. */
+function sidestep(ground: Ground, from: Point, heading: Point, canGo: CanGo): Point | undefined {
+  const clearance = clearanceOf(ground);
+  const steps = [-1, 1].flatMap((sign) => {
+    const side = heading.x === 0 ? { x: sign, y: 0 } : { x: 0, y: sign };
+    const flank = from.x * side.x + from.y * side.y - ground.bodyRadius;
+    const caughtUnits = Math.ceil((flank - clearance) / GRID_SIZE) * GRID_SIZE - flank;
+    const units = caughtUnits + 1.25 * clearance;
+    const goal = along(from, side, units);
+    const helps =
+      caughtUnits <= CORNER_ASSIST_UNITS &&
+      units > SHORTEST_SIDESTEP_UNITS &&
+      canGo(from, goal) &&
+      canGo(goal, along(goal, heading, GRID_SIZE));
+    return helps ? [{ goal, units }] : [];
+  });
+  return steps.sort((a, b) => a.units - b.units)[0]?.goal;
 }

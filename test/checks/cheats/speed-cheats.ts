@@ -1,5 +1,6 @@
 import { GRID_SIZE } from "../../../shared/math/geometry.js";
-import { MAX_CLAIM_POINTS, MAX_LEAD_TICKS } from "../../../shared/movement/admission.js";
+import { MAX_LEAD_TICKS } from "../../../shared/movement/admission.js";
+import { MAX_CLAIM_POINTS } from "../../../shared/movement/claim-rule.js";
 import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
 import { DEFAULT_LIMITS } from "../../../shared/movement/validator.js";
 import { TICK_HZ, TICK_MS } from "../../../shared/time/ticks.js";

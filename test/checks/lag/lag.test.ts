@@ -37,7 +37,8 @@ describe.each([
         disconnected: false,
         arrivals: result.destinations,
       });
-      expect(result.refusals).toBeGreaterThan(0);
+      // The stalls did bite. A late route is walked from where the player is, so it need not be refused.
+      expect(style === "clicking" ? result.corrections : result.refusals).toBeGreaterThan(0);
     },
   );
 });

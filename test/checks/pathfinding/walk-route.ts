@@ -1,7 +1,7 @@
 import type { Grid } from "../../../shared/map/grid.js";
 import { cellLineBlocked } from "../../../shared/map/line.js";
 import { type Cell, cellCenter, distance, GRID_SIZE, samePlace } from "../../../shared/math/geometry.js";
-import { CLAIM_HORIZON_MS, segmentsOf } from "../../../shared/movement/admission.js";
+import { CLAIM_HORIZON_MS, segmentsOf } from "../../../shared/movement/claim-rule.js";
 import { timeClaim } from "../../../shared/movement/claims.js";
 import type { PathPacket } from "../../../shared/movement/path-packet.js";
 import { lastWaypoint } from "../../../shared/movement/track.js";

@@ -1,0 +1,49 @@
+import type { Portal } from "../shared/map/game-map.js";
+import { TICK_HZ } from "../shared/time/ticks.js";
+import type { ServedZone } from "./session/served-zone.js";
+import type { ZoneActor } from "./zone/zone-actor.js";
+
+/** Longer than the client library goes without a ping. */
+const AWAY_TICKS = 3 * TICK_HZ;
+
+interface Retry {
+  readonly portal: Portal;
+  readonly failedAtTick: number;
+  readonly travel: () => void;
+}
+
+/** A portal's transfer is called off if the client is away. If the player is still on it when back, it is made again. */
+export class PortalRetries {
+  readonly #served: ServedZone;
+  readonly #waiting = new Map<ZoneActor, Retry>();
+
+  constructor(served: ServedZone) {
+    this.#served = served;
+  }
+
+  /** Makes a portal's transfer, now and again as needed. `travel` resolves to whether it worked. */
+  take(player: ZoneActor, portal: Portal, travel: () => Promise<boolean>): void {
+    const before = this.#served.sessionOf(player);
+    void travel().then((arrived) => {
+      const { tick } = this.#served.zone.simulation;
+      const session = this.#served.sessionOf(player);
+      const wasThere = session && session === before && tick - session.heardAtTick < AWAY_TICKS;
+      if (arrived || wasThere) return;
+      this.#waiting.set(player, {
+        portal,
+        failedAtTick: tick,
+        travel: () => this.take(player, portal, travel),
+      });
+    });
+  }
+
+  /** Call once a beat. */
+  update(): void {
+    for (const [player, { portal, failedAtTick, travel }] of this.#waiting) {
+      const stillOnIt = player.present && player.portal === portal;
+      const isBack = (this.#served.sessionOf(player)?.heardAtTick ?? 0) > failedAtTick;
+      if (!stillOnIt || isBack) this.#waiting.delete(player);
+      if (stillOnIt && isBack) travel();
+    }
+  }
+}

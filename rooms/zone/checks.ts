@@ -1,0 +1,58 @@
+import type { Ground } from "../../shared/map/ground.js";
+import { pointBlocked } from "../../shared/map/line.js";
+import { GRID_SIZE, length, type Point } from "../../shared/math/geometry.js";
+import type { DashRule } from "../../shared/movement/motion.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
+import type { DashOptions } from "./actor.js";
+
+// What a game passes in is checked here, before anything changes.
+
+/** The side of the largest map. */
+const MAX_THRUST_UNITS = 4096 * GRID_SIZE;
+const MAX_DURATION_MS = 24 * 3600 * 1000;
+
+export function checkSpeed(unitsPerSecond: number): void {
+  if (!(Number.isFinite(unitsPerSecond) && unitsPerSecond >= 0)) {
+    throw new RangeError(
+      `a speed must be a finite number of units a second, 0 or more; got ${unitsPerSecond}`,
+    );
+  }
+}
+
+export function checkStandable(ground: Ground, point: Point): void {
+  if (!pointBlocked(ground, point)) return;
+  const who = ground.radius > 0 ? `no body of radius ${ground.radius}` : "nobody";
+  throw new RangeError(`${who} can stand at (${point.x}, ${point.y}): it is in or on a wall, or off the map`);
+}
+
+export function checkBetween(what: string, value: number, least: number, most: number): void {
+  if (typeof value === "number" && value >= least && value <= most) return;
+  throw new RangeError(`${what} must be a number from ${least} to ${most}; got ${value}`);
+}
+
+export function dashRuleOf({ distance, durationMs, cooldownMs }: DashOptions): DashRule {
+  checkBetween("a dash's distance", distance, 0, MAX_THRUST_UNITS);
+  checkBetween("a dash's cooldownMs", cooldownMs, 0, MAX_DURATION_MS);
+  return {
+    distance,
+    durationTicks: ticksOf("a dash's durationMs", durationMs),
+    cooldownTicks: Math.ceil(cooldownMs / TICK_MS),
+  };
+}
+
+/** Returns the push's ticks. */
+export function checkPush(offset: Point, durationMs: number): number {
+  checkBetween(
+    `the length of a push by (${offset.x}, ${offset.y})`,
+    length(offset.x, offset.y),
+    0,
+    MAX_THRUST_UNITS,
+  );
+  return ticksOf("a push's durationMs", durationMs);
+}
+
+/** To the nearest whole tick, and at least one. */
+function ticksOf(what: string, durationMs: number): number {
+  checkBetween(what, durationMs, 0, MAX_DURATION_MS);
+  return Math.max(1, Math.round(durationMs / TICK_MS));
+}

@@ -1,0 +1,48 @@
+import { isFinitePoint, normalize, type Point } from "../math/geometry.js";
+import {
+  type Admission,
+  accept,
+  leadTickFor,
+  type Situation,
+  startTickFor,
+  type Verdict,
+} from "./admission.js";
+import { canMoveAt, keepUntil } from "./motion.js";
+import { failure } from "./reasons.js";
+import { withThrust } from "./thrust.js";
+
+export interface DashRequest {
+  readonly startTick: number;
+  /** Its length does not count. */
+  readonly direction: Point;
+}
+
+export function judgeDash(situation: Situation, request: DashRequest): Verdict {
+  const startTick = startTickFor(situation, request.startTick);
+  return { admission: admitDash(situation, request, startTick), wantedTick: request.startTick, startTick };
+}
+
+function admitDash(situation: Situation, request: DashRequest, startTick: number): Admission {
+  const { ground, motion, now } = situation;
+  const { dashRule, lastDashTick = Number.NEGATIVE_INFINITY, thrust } = motion;
+  const direction = unitVector(request.direction);
+  if (!direction) return failure("NotFinite");
+  const leadTick = leadTickFor(situation, request.startTick);
+  if (!dashRule || !canMoveAt(motion, leadTick)) return failure("BadSpeed");
+  // Dashes are not queued: the one before must have begun, and be over by the tick that this one asks for.
+  const underWay = thrust !== undefined && (thrust.startTick >= now.tick || leadTick < thrust.endTick);
+  if (underWay || startTick < lastDashTick + dashRule.cooldownTicks) return failure("TooFast");
+
+  const unitsPerTick = dashRule.distance / dashRule.durationTicks;
+  const velocity = { x: direction.x * unitsPerTick, y: direction.y * unitsPerTick };
+  const dash = { kind: "dash", startTick, endTick: startTick + dashRule.durationTicks, velocity } as const;
+  const kept = keepUntil(ground, motion, now, startTick);
+  return accept(withThrust(ground, { ...motion, lastDashTick: startTick }, kept, dash));
+}
+
+/** Scaled first: the squares of very small or large numbers would give a wrong length, and so a longer dash. */
+function unitVector({ x, y }: Point): Point | undefined {
+  const scale = Math.max(Math.abs(x), Math.abs(y));
+  const direction = normalize({ x: x / scale, y: y / scale });
+  return isFinitePoint({ x, y }) && scale > 0 ? direction : undefined;
+}

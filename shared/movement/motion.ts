@@ -1,0 +1,86 @@
+import type { Blocker } from "../map/grid.js";
+import type { Ground } from "../map/ground.js";
+import { nudgeOffWall } from "../map/line.js";
+import type { Point } from "../math/geometry.js";
+import type { Gait } from "./timing.js";
+import { indexAfter, type Track, type Waypoint, waypointAt } from "./track.js";
+
+export const MIN_PACE = 0.1;
+
+/** What decides the verdict on an entity's next request. Rooms and predicting clients both keep one. */
+export interface Motion {
+  readonly track: Track;
+  /** Units a second. */
+  readonly speed: number;
+  readonly rooted: boolean;
+  readonly lastPathId: number | null;
+  /** 1 when absent. */
+  readonly maxPace?: number;
+  /** The pace in force, and then the changes that are still to come. 1 throughout when absent. */
+  readonly paces?: readonly PaceChange[];
+  readonly dashRule?: DashRule;
+  /** When its latest dash began. The cooldown counts from there, whatever rule the game sets meanwhile. */
+  readonly lastDashTick?: number;
+  /** Its latest dash or push, which may be over. */
+  readonly thrust?: Thrust;
+}
+
+export interface PaceChange {
+  readonly tick: number;
+  readonly pace: number;
+}
+
+export interface DashRule {
+  /** In units. */
+  readonly distance: number;
+  readonly durationTicks: number;
+  readonly cooldownTicks: number;
+}
+
+/** Straight motion that is not walking: terrain and pace do not count, and it ends at a wall. */
+export interface Thrust {
+  readonly kind: "dash" | "push";
+  readonly startTick: number;
+  readonly endTick: number;
+  /** Units a tick. */
+  readonly velocity: Point;
+}
+
+/** Where the motion is at `tick`, as a place that it can walk on from. */
+export function standpoint(walls: Blocker, motion: Motion, tick: number): Waypoint {
+  const waypoint = waypointAt(motion.track, tick, motion.speed);
+  const { x, y } = nudgeOffWall(walls, waypoint);
+  if (waypoint.split) return { ...waypoint, x, y, split: false };
+  return x === waypoint.x && y === waypoint.y ? waypoint : { ...waypoint, x, y };
+}
+
+/** The part of the present track that a request starting at `tick` leaves as it is. */
+export function keepUntil(walls: Blocker, motion: Motion, now: Waypoint, tick: number): Waypoint[] {
+  if (tick <= now.tick) return [now];
+  const between = motion.track.slice(indexAfter(motion.track, now.tick), indexAfter(motion.track, tick));
+  return [now, ...between.filter((waypoint) => waypoint.tick < tick), standpoint(walls, motion, tick)];
+}
+
+/** No request starts before a dash has ended, or before the latest change of pace: neither can be taken back. */
+export function earliestStartTick({ thrust, paces }: Motion): number {
+  return Math.max(thrust?.endTick ?? 0, paces?.[paces.length - 1].tick ?? 0);
+}
+
+/** Whether a request that starts at `tick` may move the entity. */
+export function canMoveAt({ rooted, speed, thrust }: Motion, tick: number): boolean {
+  return !rooted && speed > 0 && !(thrust?.kind === "push" && tick < thrust.endTick);
+}
+
+export function paceAt({ paces }: Motion, tick: number): number {
+  return paces ? (paces.findLast((change) => change.tick <= tick) ?? paces[0]).pace : 1;
+}
+
+export function clampPace({ maxPace = 1 }: Motion, pace: number): number {
+  return Math.min(Math.max(pace, MIN_PACE), maxPace);
+}
+
+/** How its next walk is timed. Someone who is rooted has no say in how fast the game walks them. */
+export function gaitOf(ground: Ground, motion: Motion): Gait {
+  const pace = motion.rooted ? clampPace(motion, 1) : paceAt(motion, Number.POSITIVE_INFINITY);
+  return { ground, speed: motion.speed, pace };
+}

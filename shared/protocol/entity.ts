@@ -1,0 +1,18 @@
+import { normalize, type Point } from "../math/geometry.js";
+
+/** An NPC's key in the state starts with this. The colon keeps it apart from every sessionId. */
+export const NPC_KEY_PREFIX = "npc:";
+
+/** The heading of someone who has yet to move: down the screen. */
+export const FIRST_HEADING: Point = Object.freeze({ x: 0, y: 1 });
+
+const HEADING_STEPS = 127;
+
+/** Two signed bytes, x in the high one. The eight directions of the keys come out exact. */
+export function packHeading({ x, y }: Point): number {
+  return ((Math.round(x * HEADING_STEPS) & 0xff) << 8) | (Math.round(y * HEADING_STEPS) & 0xff);
+}
+
+export function unpackHeading(packed: number): Point {
+  return normalize({ x: (packed << 16) >> 24, y: (packed << 24) >> 24 });
+}

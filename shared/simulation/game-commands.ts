@@ -1,0 +1,45 @@
+import { cornerPoints } from "../movement/claims.js";
+import { gaitOf, type Motion } from "../movement/motion.js";
+import { redirected, retimed } from "../movement/retime.js";
+import { withThrust } from "../movement/thrust.js";
+import { timeCorners } from "../movement/timing.js";
+import type { Waypoint } from "../movement/track.js";
+import type { Body } from "./body.js";
+import type { MotionCommand } from "./commands.js";
+
+/** A body's motion after one of the game's own calls. For a new profile, the body has its new ground already. */
+export function motionAfter(command: MotionCommand, { motion, ground }: Body, now: Waypoint): Motion {
+  switch (command.op) {
+    case "speed":
+      return retimed(ground, { ...motion, speed: command.speed }, now);
+    case "maxPace": {
+      const limited = { ...motion, maxPace: command.maxPace };
+      const highest = Math.max(...(motion.paces?.map(({ pace }) => pace) ?? [1]));
+      return highest > command.maxPace ? retimed(ground, limited, now) : limited;
+    }
+    case "dashRule":
+      return { ...motion, dashRule: command.rule };
+    case "root":
+      return command.rooted ? redirected({ ...motion, rooted: true }, [now]) : { ...motion, rooted: false };
+    case "stop":
+      return redirected(motion, [now]);
+    case "profile":
+      return command.to ? redirected(motion, [{ ...now, ...command.to }]) : retimed(ground, motion, now);
+    case "teleport":
+      return redirected(motion, [{ ...now, x: command.to.x, y: command.to.y }]);
+    case "push": {
+      const { offset, ticks } = command;
+      const velocity = { x: offset.x / ticks, y: offset.y / ticks };
+      const push = { kind: "push", startTick: now.tick, endTick: now.tick + ticks, velocity } as const;
+      return withThrust(ground, redirected(motion, [now]), [now], push);
+    }
+    case "walk":
+    case "route": {
+      const standing = redirected(motion, [now]);
+      const corners = command.op === "walk" ? cornerPoints(ground, now, command.corners) : command.corners;
+      return motion.speed > 0
+        ? { ...standing, track: timeCorners(now, corners, gaitOf(ground, standing)) }
+        : standing;
+    }
+  }
+}

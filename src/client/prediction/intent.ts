@@ -1,0 +1,43 @@
+import type { Portal } from "../../../shared/map/game-map.js";
+import { type Cell, cellOf, dot, type Point } from "../../../shared/math/geometry.js";
+import { holds } from "../../../shared/pathfinding/avoid.js";
+
+/** A portal further from the arrival than this is not the way back, but one that the player is heading for. */
+const RETURN_PORTAL_CELLS = 6;
+/** A stick is never held quite still. */
+const SAME_HOLD_COSINE = 0.9;
+
+/** What the player wants. It outlives refusals and reconnections. */
+export type Intent =
+  { readonly kind: "route"; readonly target: Cell } | SteerIntent | { readonly kind: "stop" };
+
+export interface SteerIntent {
+  readonly kind: "steer";
+  readonly direction: Point;
+  /** Set when the key has been held since a portal: the direction then, and the portals that lead straight back. */
+  readonly sincePortal?: { readonly direction: Point; readonly avoid: readonly Portal[] };
+}
+
+/** The same held key, which will not carry the player from `at` back to the map that they came from. */
+export function afterPortal(
+  { direction }: SteerIntent,
+  portals: readonly Portal[],
+  at: Point,
+  cameFrom: string,
+): SteerIntent {
+  const cell = cellOf(at);
+  const margin = RETURN_PORTAL_CELLS;
+  const isNear = ({ x, y, width, height }: Portal): boolean =>
+    holds({ x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin }, cell);
+  const avoid = portals.filter((portal) => portal.map === cameFrom && isNear(portal) && !holds(portal, cell));
+  return { kind: "steer", direction, sincePortal: { direction, avoid } };
+}
+
+export function steerIntent(direction: Point, before: Intent | undefined): SteerIntent {
+  const held = before?.kind === "steer" ? before.sincePortal : undefined;
+  return {
+    kind: "steer",
+    direction,
+    sincePortal: held && dot(held.direction, direction) > SAME_HOLD_COSINE ? held : undefined,
+  };
+}
