@@ -1,11 +1,22 @@
-import { type Client, Room, type Serializer, ServerError } from "@colyseus/core";
+import {
+  type Client,
+  type FixedTimestepCallback,
+  Room,
+  type Serializer,
+  ServerError,
+  type SimulationCallback,
+} from "@colyseus/core";
 import type { GameMap, Portal } from "../shared/map/game-map.js";
 import type { Blocker } from "../shared/map/grid.js";
 import type { TerrainSpeeds } from "../shared/map/profile.js";
 import { type Cell, isFinitePoint, type Point } from "../shared/math/geometry.js";
 import { allowanceCap } from "../shared/movement/track.js";
 import { NPC_KEY_PREFIX } from "../shared/protocol/entity.js";
-import { JoinErrorCode } from "../shared/protocol/messages.js";
+import { closeCodeFor, restoreCache } from "./colyseus/dev-mode.js";
+import { GameTimestep } from "./colyseus/game-timestep.js";
+import { rejectFailedRequests } from "./colyseus/requests.js";
+import { creationRefusal, seatRefusal } from "./colyseus/room-types.js";
+import { cancelUnusedSeats } from "./colyseus/seats.js";
 import type { WorldHost } from "./host.js";
 import type { CreateOptions } from "./matchmaking/room-opener.js";
 import type { Destination, Ticket } from "./players/ticket.js";
@@ -35,6 +46,7 @@ export interface NpcOptions {
  */
 export class MapRoom<State extends MapState = MapState> extends Room<{ state: State }> {
   override state: State = new PlainMapState() as unknown as State;
+  readonly #gameTimestep = new GameTimestep(this);
   #engine: RoomEngine | undefined;
   #npcCount = 0;
 
@@ -134,20 +146,30 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   // Colyseus's own lifecycle. A subclass that overrides one of these must call it too.
 
+  constructor() {
+    super();
+    rejectFailedRequests(this);
+  }
+
   override async onCreate(options: object): Promise<void> {
-    const { host, channel = 1, readyMs } = options as { host?: WorldHost } & Partial<CreateOptions>;
+    const { host, channel, readyMs } = options as { host?: WorldHost } & Partial<CreateOptions>;
     if (!(host?.maps instanceof Map)) throw new Error("define a MapRoom with mountWorld() or startServer()");
-    const engine = new RoomEngine({ room: this, host, channel, hooks: this.#hooks() });
+    if (channel === undefined) throw creationRefusal(this.roomName);
+    const gameTimestep = this.#gameTimestep;
+    const engine = new RoomEngine({ room: this, host, channel, hooks: this.#hooks(), gameTimestep });
     this.#engine = engine;
     super.setSerializer(engine.serializer());
     this.maxClients = host.limits.roomSize;
     this.autoDispose = channel > 1;
-    await engine.start(async () => this.onReady?.(), readyMs);
+    await engine.start(async () => {
+      await this.onReady?.();
+      restoreCache(this, channel);
+    }, readyMs);
   }
 
   override async onJoin(client: Client, options: object): Promise<void> {
     const { ticket } = options as { ticket?: Ticket };
-    if (!ticket) throw new ServerError(JoinErrorCode.Forbidden, "join a map through matchmaking");
+    if (!ticket) throw seatRefusal(this.roomName);
     const player = await this.engine.players.join(client, ticket, () => this.engine.open);
     const entering = this.#call(this.onEnter, actorOf(player), ticket.options);
     // Only now is it known whether the game gives a boat back to someone who logged out on a lake.
@@ -173,7 +195,21 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   override disconnect(closeCode?: number): Promise<unknown> {
     if (this.#engine) this.#engine.open = false;
-    return super.disconnect(closeCode);
+    cancelUnusedSeats(this);
+    return super.disconnect(closeCodeFor(closeCode));
+  }
+
+  /** Runs beside movement, which keeps its own ticks. */
+  override setTimestep(run?: SimulationCallback, delayMs?: number): void {
+    this.#gameTimestep.set(run, delayMs);
+  }
+
+  override setFixedTimestep(
+    step: FixedTimestepCallback,
+    tickRate?: number,
+    options?: { subSteps?: number },
+  ): void {
+    this.#gameTimestep.setFixed(step, tickRate, options?.subSteps);
   }
 
   /** Without this method, Colyseus lets an error in any handler end the process. */

@@ -1,4 +1,4 @@
-import { matchMaker, Room } from "@colyseus/core";
+import { isDevMode, matchMaker, Room } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
 import { Ground } from "../shared/map/ground.js";
 import { DEFAULT_PROFILE } from "../shared/map/profile.js";
@@ -13,6 +13,7 @@ import { Directory } from "./cluster/directory.js";
 import { Membership } from "./cluster/membership.js";
 import { RecurringTask } from "./cluster/recurring-task.js";
 import { surviveRedisFailures } from "./colyseus/redis.js";
+import { checkNamesAreFree, defineMapRoom } from "./colyseus/room-types.js";
 import { provideWebSocketGlobal } from "./colyseus/websocket-global.js";
 import type { RoomObserver, RunningRoom, WorldHost } from "./host.js";
 import { MapRoom } from "./map-room.js";
@@ -21,6 +22,7 @@ import { installGate } from "./matchmaking/gate.js";
 import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { Leases } from "./players/leases.js";
 import type { PlayerStore } from "./players/player-store.js";
+import { closeEarlierWorld, followReloads } from "./reloading.js";
 import { checkSpeed } from "./zone/checks.js";
 import { anyPlace } from "./zone/placement.js";
 
@@ -79,18 +81,24 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   await matchMaker.onReady;
   provideWebSocketGlobal();
   surviveRedisFailures(settings.clock);
+  checkNamesAreFree(settings.maps.keys());
+  const reloading = isDevMode && (await closeEarlierWorld(options.store));
 
   const host = createHost(settings, options.store);
   const { limits, clock, leases, channels, membership, upkeep } = host;
   await Promise.all([leases.listen(), channels.listen()]);
   const { maxNameLength } = limits;
   const shutGate = installGate(host, { roomClass, accounts: options.accounts ?? false, maxNameLength });
-  for (const name of host.maps.keys())
-    matchMaker.defineRoomType(name, roomClass as unknown as typeof MapRoom, { host });
+  const releases = [...host.maps.keys()].map((name) => defineMapRoom(name, roomClass, { host }));
+  const openRooms = async (): Promise<void> => {
+    if (options.openOnDemand) return;
+    for (const name of host.maps.keys()) await host.channels.failures.openAtStart(name);
+  };
   const close = async (): Promise<void> => {
     shutGate();
     membership.heartbeat.stop();
     upkeep.stop();
+    for (const release of releases) release();
     host.channels.failures.close();
     // Rooms that Colyseus could not finish closing still have players to save.
     for (const room of [...host.rooms]) room.stop();
@@ -99,8 +107,9 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   try {
     await membership.join(() => leases.saver.restore());
     upkeep.start(clock);
-    if (!options.openOnDemand)
-      for (const name of host.maps.keys()) await host.channels.failures.openAtStart(name);
+    if (isDevMode) releases.push(await followReloads({ host, store: options.store, openRooms, close }));
+    // A reload goes on to close every room, and the maps open after that.
+    if (!reloading) await openRooms();
   } catch (error) {
     await close();
     throw error;

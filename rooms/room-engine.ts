@@ -3,7 +3,10 @@ import type { GameMap } from "../shared/map/game-map.js";
 import { type CancelTimer, withDeadline } from "../shared/time/clock.js";
 import { TICK_HZ, TICK_MS } from "../shared/time/ticks.js";
 import type { Counters } from "./base/counters.js";
+import type { GameTimestep } from "./colyseus/game-timestep.js";
+import { hasInputs, withTiming } from "./colyseus/inputs.js";
 import { ignoreUnknownMessages, interceptFrames } from "./colyseus/messages.js";
+import { guardStateEditing } from "./colyseus/monitor.js";
 import {
   runRoomClockOn,
   setSimulationInterval,
@@ -15,7 +18,7 @@ import { PortalRetries } from "./portal-retries.js";
 import { tunedObstacle } from "./replication/shape.js";
 import type { MapState } from "./replication/state.js";
 import { RoomPlayers } from "./room-players.js";
-import { ClientGuard } from "./session/client-guard.js";
+import { ClientGuard, INPUT_RATE_FACTOR } from "./session/client-guard.js";
 import { ServedZone, type ServedZoneEvents } from "./session/served-zone.js";
 import type { Zone } from "./zone/zone.js";
 import type { ZoneActor } from "./zone/zone-actor.js";
@@ -34,6 +37,7 @@ export interface EngineOptions {
   readonly host: WorldHost;
   readonly channel: number;
   readonly hooks: GameHooks;
+  readonly gameTimestep: GameTimestep;
 }
 
 /** Runs a zone inside a Colyseus room: on its simulation interval, its serializer and its connections. */
@@ -52,13 +56,14 @@ export class RoomEngine implements RunningRoom {
   readonly #served: ServedZone;
   readonly #guard: ClientGuard;
   readonly #counters: Counters;
+  readonly #gameTimestep: GameTimestep;
   /** Whether the game's `onReady` has ended. */
   #ready = false;
   #stopInterval: CancelTimer | undefined;
   #sinceListing = { ticks: 0, workMs: 0 };
   #ticksSinceBacklogCheck = 0;
 
-  constructor({ room, host, channel, hooks }: EngineOptions) {
+  constructor({ room, host, channel, hooks, gameTimestep }: EngineOptions) {
     const { limits, log, nowMs, aoiBlockCells, random } = host;
     const { state } = room;
     const map = host.maps.get(room.roomName) as GameMap;
@@ -73,6 +78,7 @@ export class RoomEngine implements RunningRoom {
     this.host = host;
     this.#room = room;
     this.#counters = counters;
+    this.#gameTimestep = gameTimestep;
     this.pacer = new Pacer(nowMs, host.overloadHandling);
     this.lastTickAtMs = nowMs();
     const served = new ServedZone({
@@ -91,6 +97,7 @@ export class RoomEngine implements RunningRoom {
     this.zone = served.zone;
     this.portalRetries = new PortalRetries(served);
     this.#guard = new ClientGuard({
+      room,
       served,
       limits,
       log,
@@ -113,8 +120,11 @@ export class RoomEngine implements RunningRoom {
       state: this.#room.state,
       reset: (): void => {},
       handshake: () => replicator.handshake(),
-      getFullState: (client?: Client): Uint8Array =>
-        (client && this.#guard.sessionOf(client)?.firstState()) ?? replicator.sharedState(),
+      getFullState: (client?: Client): Uint8Array => {
+        if (!client) return replicator.wholeState();
+        const state = this.#guard.sessionOf(client)?.firstState() ?? replicator.sharedState();
+        return hasInputs(client) ? withTiming(state, this.#room, client) : state;
+      },
       applyPatches: (): boolean => {
         this.#served.publish();
         return true;
@@ -126,12 +136,21 @@ export class RoomEngine implements RunningRoom {
   /** While `onReady` runs, the room's clock and its timers run too, but no tick does. */
   async start(onReady: () => Promise<void>, readyMs = this.host.limits.readySeconds * 1000): Promise<void> {
     const room = this.#room;
-    const { clock, rooms, observers } = this.host;
+    const { clock, rooms, observers, log } = this.host;
+    const map = this.map.name;
     interceptFrames(room, (client, frame, passOn) => this.#guard.receive(client, frame, passOn));
     ignoreUnknownMessages(room);
+    guardStateEditing(room, (path, why) =>
+      log.warn({ map, path, why }, "an edit in the monitor was refused"),
+    );
     runRoomClockOn(room, clock);
     this.#scheduleBeat();
-    stopPatchTimerAfterSimulationStarts(room);
+    stopPatchTimerAfterSimulationStarts(room, () =>
+      log.warn(
+        { map },
+        "patchRate is ignored: a patch leaves with each tick, and overloadHandling thins them out",
+      ),
+    );
     room.metadata = this.#listing();
     rooms.add(this);
     for (const observer of observers) observer.opened?.(this);
@@ -139,13 +158,19 @@ export class RoomEngine implements RunningRoom {
     await withDeadline(clock, onReady(), readyMs, "onReady");
     this.#ready = true;
     this.pacer.restart();
-    if (this.open) this.#scheduleBeat();
+    if (!this.open) return;
+    this.#scheduleBeat();
+    this.#gameTimestep.start(clock);
+    const tickRate = room.inputs?.tickRate ?? 0;
+    if (tickRate >= INPUT_RATE_FACTOR * this.host.limits.messagesPerSecond)
+      log.warn({ map, tickRate }, "inputs at this rate count as a flood: raise limits.messagesPerSecond");
   }
 
   stop(): void {
     this.open = false;
     if (!this.host.rooms.delete(this)) return;
     this.#stopInterval?.();
+    this.#gameTimestep.stop();
     this.players.removeAll();
     for (const observer of this.host.observers) observer.closed?.(this);
   }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { Protocol } from "@colyseus/core";
+import { Protocol, ProtocolModifier } from "@colyseus/core";
 import { decode } from "@colyseus/schema";
 import { PROTOCOL_CODE_MASK } from "./frames.js";
 import { msgpackWeight } from "./msgpack-weight.js";
@@ -13,6 +13,10 @@ const STRING_LENGTH_BYTES: Readonly<Record<number, number>> = { 217: 1, 218: 2, 
  */
 export function decodingWeight(frame: Buffer): number | undefined {
   const code = frame[0] & PROTOCOL_CODE_MASK;
+  if (code === Protocol.ROOM_INPUT_UNRELIABLE && frame[0] & ProtocolModifier.TIMED) {
+    // Colyseus loops over as many time stamps as the frame claims to have.
+    return decode.number(frame, { offset: 1 }) <= frame.length ? 1 : undefined;
+  }
   if (code !== Protocol.ROOM_DATA && code !== Protocol.ROOM_DATA_BYTES && code !== Protocol.ROOM_REQUEST)
     return 1;
   const cursor = { offset: 1 };

@@ -7,6 +7,7 @@ export interface RoomInternals {
   _reservedSeats: Record<string, [options: unknown, auth: unknown, taken: boolean, reconnecting: boolean]>;
   _reservedSeatTimeouts: Record<string, NodeJS.Timeout>;
   _simulationInterval: unknown;
+  _inputController: { readonly options: { tickRate?: number; subSteps?: number } } | undefined;
   _autoDisposeTimeout: NodeJS.Timeout | undefined;
   resetAutoDisposeTimeout(seconds?: number): void;
 }

@@ -1,11 +1,20 @@
-import type { Room } from "@colyseus/core";
+import { Room } from "@colyseus/core";
 import type { CancelTimer, Clock } from "../../shared/time/clock.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { systemClock } from "../base/system-clock.js";
 import { internalsOf } from "./internals.js";
 
-/** The default patch timer is out of step with the tick. Stopping it any earlier starts a stray clock timer. */
-export function stopPatchTimerAfterSimulationStarts(room: Room): void {
+/**
+ * The default patch timer is out of step with the tick. Stopping it any earlier starts a stray clock timer.
+ * `patchRate` goes on giving the true rate, which Colyseus tells clients that send inputs.
+ */
+export function stopPatchTimerAfterSimulationStarts(room: Room, onOtherRate?: () => void): void {
+  const set = (rateMs: number | null): void => {
+    if (rateMs !== TICK_MS) onOtherRate?.();
+  };
+  set(room.patchRate);
   room.patchRate = null;
+  Object.defineProperty(room, "patchRate", { get: () => TICK_MS, set });
 }
 
 /** Colyseus runs `room.clock` on the wall clock, so its timers would stop for as long as that steps back. */
@@ -24,8 +33,13 @@ export function setSimulationInterval(
   delayMs: number,
 ): CancelTimer {
   if (clock === systemClock) {
-    room.setTimestep(run, delayMs);
-    return () => room.setTimestep();
+    // Colyseus would take this one delay for the rate at which clients are to send inputs.
+    const inputs = internalsOf(room)._inputController?.options;
+    const tickRate = inputs?.tickRate;
+    // The room's own method sets the game's timestep.
+    Room.prototype.setTimestep.call(room, run, delayMs);
+    if (inputs) inputs.tickRate = tickRate;
+    return () => Room.prototype.setTimestep.call(room);
   }
   // While this is unset, Colyseus ticks the room's clock by other means.
   internalsOf(room)._simulationInterval = true;

@@ -1,8 +1,10 @@
 import type { Socket } from "node:net";
-import type { Client } from "@colyseus/core";
+import type { Client, ClientPrivate } from "@colyseus/core";
 import { WebSocket } from "ws";
 import { payloadsOf } from "./frames.js";
+import { delaysSending } from "./latency.js";
 import { sendDirectly } from "./messages.js";
+import { nativeSocketOf, watchBacklog } from "./uwebsockets.js";
 
 /** A connection, as far as sending goes. */
 export interface Wire {
@@ -16,22 +18,27 @@ export interface Wire {
 export function wireOf(client: Client): Wire {
   const ws = client.ref as WebSocket & { _socket?: Socket };
   // With compression, `ws` queues what it sends, and writing past that queue would reorder messages.
-  return ws._socket && ws.extensions === "" ? new SocketWire(ws, ws._socket) : new TransportWire(client);
+  return ws._socket && ws.extensions === "" ? new SocketWire(client, ws._socket) : new TransportWire(client);
 }
 
 /** Colyseus would go on decoding for a client that it has closed for sending nonsense. */
 export function isOpen(client: Client): boolean {
-  return (client.ref as WebSocket).readyState === WebSocket.OPEN;
+  return (client as Client & ClientPrivate).readyState === WebSocket.OPEN;
 }
 
 class SocketWire implements Wire {
-  readonly carriesPings = true;
+  readonly #client: Client;
   readonly #ws: WebSocket;
   readonly #socket: Socket;
 
-  constructor(ws: WebSocket, socket: Socket) {
-    this.#ws = ws;
+  constructor(client: Client, socket: Socket) {
+    this.#client = client;
+    this.#ws = client.ref as WebSocket;
     this.#socket = socket;
+  }
+
+  get carriesPings(): boolean {
+    return !delaysSending(this.#client);
   }
 
   get backlogBytes(): number {
@@ -40,24 +47,34 @@ class SocketWire implements Wire {
 
   write(frames: Uint8Array): void {
     if (this.#ws.readyState !== this.#ws.OPEN) return;
+    if (delaysSending(this.#client)) sendEach(this.#client, frames);
     // A frame that has to wait would keep its whole slab alive, so it waits as a copy.
-    this.#socket.write(this.#socket.writableLength > 0 ? new Uint8Array(frames) : frames);
+    else this.#socket.write(this.#socket.writableLength > 0 ? new Uint8Array(frames) : frames);
   }
 }
 
 class TransportWire implements Wire {
   readonly carriesPings = false;
   readonly #client: Client;
+  readonly #readBacklog: () => number;
 
   constructor(client: Client) {
+    const native = nativeSocketOf(client);
     this.#client = client;
+    this.#readBacklog = native
+      ? watchBacklog(native)
+      : () => (client.ref as Partial<WebSocket>).bufferedAmount ?? 0;
   }
 
   get backlogBytes(): number {
-    return (this.#client.ref as Partial<WebSocket>).bufferedAmount ?? 0;
+    return this.#readBacklog();
   }
 
   write(frames: Uint8Array): void {
-    for (const payload of payloadsOf(frames)) sendDirectly(this.#client, payload);
+    sendEach(this.#client, frames);
   }
+}
+
+function sendEach(client: Client, frames: Uint8Array): void {
+  for (const payload of payloadsOf(frames)) sendDirectly(client, payload);
 }

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { type AuthContext, Room, ServerError } from "@colyseus/core";
+import { type AuthContext, isDevMode, Room, ServerError } from "@colyseus/core";
 import { z } from "zod";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import type { Ticket } from "../players/ticket.js";
+import { authGivenFor } from "./reserve-seat.js";
 
 export const DEFAULT_NAME = "Guest";
 /** Control characters, and lone surrogates, which the schema library would encode at the wrong length. */
@@ -49,7 +50,7 @@ export async function identify(
     throw badOptions(`a name may have ${rules.maxNameLength} characters at most`);
   if (UNPRINTABLE.test(name)) throw badOptions("a name may not have control characters");
 
-  const auth = await authenticate(options, context, rules);
+  const auth = authGivenFor(context) ?? (await authenticate(options, context, rules));
   const accountId = accountIdOf(auth);
   if (accountId === undefined && rules.accounts) {
     throw new ServerError(
@@ -57,7 +58,9 @@ export async function identify(
       "this world has accounts: sign in with a token that has an id",
     );
   }
-  const guestId = guestKey ? `guest:${createHash("sha256").update(guestKey).digest("hex")}` : undefined;
+  // In devMode a login serves as a key, so that a guest without one keeps their place through a reload.
+  const key = guestKey ?? (isDevMode ? login : undefined);
+  const guestId = key ? `guest:${createHash("sha256").update(key).digest("hex")}` : undefined;
   const playerId = accountId === undefined ? guestId : `account:${accountId}`;
   return { name, playerId, login: login ?? "", rejoin: rejoin === true, auth, options };
 }

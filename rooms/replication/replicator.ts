@@ -34,6 +34,9 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
   /** The first message for a client that has joined or reconnected. */
   abstract firstState(viewer: Replica): Uint8Array;
 
+  /** The first message as it would be for a client that saw everyone. The monitor shows its size. */
+  abstract wholeState(): Uint8Array;
+
   /** Calls `deliver` once for every viewer whose sink is ready. */
   abstract patch(viewers: readonly Replica[], deliver: Deliver): void;
 
@@ -59,6 +62,20 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
     const bytes = this.encoder.encodeAll(cursor, this.fullEncodeBuffer);
     if (bytes.buffer !== this.fullEncodeBuffer.buffer) this.fullEncodeBuffer = new Uint8Array(bytes.buffer);
     return bytes;
+  }
+
+  /** A WebSocket has no unreliable channel, so `.unreliable()` fields go out with the others. */
+  protected takeUnreliableChanges(): void {
+    if (!this.encoder.hasUnreliableChanges) return;
+    const { root } = this.encoder;
+    for (let node = root.unreliableChanges.next; node; node = node.next) {
+      const tree = node.changeTree;
+      tree.unreliableRecorder?.forEach((index, operation) => {
+        tree.recordRaw(index, operation);
+      });
+      root.enqueueChangeTree(tree);
+    }
+    this.encoder.discardUnreliableChanges();
   }
 }
 

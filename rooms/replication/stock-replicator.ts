@@ -1,4 +1,4 @@
-import { type Client, ClientState } from "@colyseus/core";
+import { type Client, ClientState, Protocol } from "@colyseus/core";
 import { Encoder, StateView } from "@colyseus/schema";
 import type { Aoi, BlockKey } from "./aoi.js";
 import type { PackPatch, Replica } from "./replica.js";
@@ -13,8 +13,12 @@ export class StockReplicator extends Replicator {
   readonly skipsPatchesUnderLoad = true;
 
   constructor(state: MapState, aoi: Aoi<Replica>, pack: PackPatch) {
-    Encoder.BUFFER_SIZE = Math.max(Encoder.BUFFER_SIZE, BUFFER_BYTES);
     super(state, aoi, pack);
+    withLargeBuffers(() => {
+      this.encoder.sharedBuffer = new Uint8Array(Encoder.BUFFER_SIZE);
+      this.fullEncodeBuffer = new Uint8Array(Encoder.BUFFER_SIZE);
+    });
+    this.fullEncodeBuffer[0] = Protocol.ROOM_STATE;
   }
 
   override add(replica: Replica, isViewer: boolean): void {
@@ -34,8 +38,15 @@ export class StockReplicator extends Replicator {
     const view = viewer.view as StateView;
     // What piled up while the client was away is all part of the whole state.
     view.changes.clear();
-    const { length } = this.sharedState();
-    return this.encoder.encodeAllView(view, length, { offset: length }, this.fullEncodeBuffer);
+    return this.#stateSeenBy(view);
+  }
+
+  wholeState(): Uint8Array {
+    const view = new StateView();
+    for (const entity of this.entities.values()) view.add(entity);
+    const state = this.#stateSeenBy(view);
+    view.dispose();
+    return state;
   }
 
   patch(viewers: readonly Replica[], deliver: Deliver): void {
@@ -52,8 +63,27 @@ export class StockReplicator extends Replicator {
       if (viewer.sink?.ready) clients.push(clientOf(view, (patch) => patches.set(viewer, this.pack(patch))));
     }
     this.aoi.settle();
-    this.applyPatches(clients);
+    this.takeUnreliableChanges();
+    withLargeBuffers(() => this.applyPatches(clients));
     for (const viewer of viewers) if (viewer.sink?.ready) deliver(viewer, viewer.sink, patches.get(viewer));
+  }
+
+  #stateSeenBy(view: StateView): Uint8Array {
+    return withLargeBuffers(() => {
+      const { length } = this.sharedState();
+      return this.encoder.encodeAllView(view, length, { offset: length }, this.fullEncodeBuffer);
+    });
+  }
+}
+
+/** The size is also the room that the encoder keeps free as it writes. It is global, and so is put back. */
+function withLargeBuffers<T>(encode: () => T): T {
+  const appsBytes = Encoder.BUFFER_SIZE;
+  Encoder.BUFFER_SIZE = Math.max(appsBytes, BUFFER_BYTES);
+  try {
+    return encode();
+  } finally {
+    Encoder.BUFFER_SIZE = appsBytes;
   }
 }
 

@@ -37,6 +37,7 @@ export class TunedReplicator extends Replicator {
 
   /** Kept until it changes, since the encoder walks every entity to find the fields that are not theirs. */
   override sharedState(): Uint8Array {
+    this.takeUnreliableChanges();
     for (let node = this.encoder.root.changes.next; node; node = node.next) {
       if (this.#isShared(node.changeTree)) return super.sharedState();
     }
@@ -49,18 +50,16 @@ export class TunedReplicator extends Replicator {
     viewer.viewBlock = viewer.block ?? (viewer.nextBlock as BlockKey);
     const entered = this.aoi.visibleFrom(viewer.viewBlock);
     if (viewer.block === null) entered.push(viewer);
+    return this.#stateWith(entered);
+  }
 
-    const message = this.#begin(this.sharedState());
-    const entitiesTree = this.entities[$changes] as ChangeTree;
-    message.operation(SWITCH_TO_STRUCTURE, ROOT_REF_ID);
-    message.operation(OPERATION.ADD | (entitiesTree.parentIndex as number), this.#entitiesRefId);
-    this.#forgetEntityBytes();
-    this.#writeDiff({ left: [], entered, updated: [] });
-    return message.written().slice();
+  wholeState(): Uint8Array {
+    return this.#stateWith([...this.#byTree.values()]);
   }
 
   patch(_viewers: readonly Replica[], deliver: Deliver): void {
     this.aoi.commit();
+    this.takeUnreliableChanges();
     const shared = this.#encodeChanges();
     this.aoi.forEachBlock((block, members) => {
       let built = false;
@@ -84,6 +83,16 @@ export class TunedReplicator extends Replicator {
 
   get #entitiesRefId(): number {
     return this.entities[$refId] as number;
+  }
+
+  #stateWith(entered: Replica[]): Uint8Array {
+    const message = this.#begin(this.sharedState());
+    const entitiesTree = this.entities[$changes] as ChangeTree;
+    message.operation(SWITCH_TO_STRUCTURE, ROOT_REF_ID);
+    message.operation(OPERATION.ADD | (entitiesTree.parentIndex as number), this.#entitiesRefId);
+    this.#forgetEntityBytes();
+    this.#writeDiff({ left: [], entered, updated: [] });
+    return message.written().slice();
   }
 
   #isShared(tree: ChangeTree): boolean {

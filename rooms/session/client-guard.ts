@@ -1,22 +1,27 @@
-import { type Client, CloseCode, Protocol } from "@colyseus/core";
+import { type Client, CloseCode, Protocol, type Room } from "@colyseus/core";
 import type { WebSocket } from "ws";
 import { LeaveCode, TRUESTEP_TYPES } from "../../shared/protocol/messages.js";
+import { isRequestType } from "../../shared/simulation/requests.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
 import { decodingWeight } from "../colyseus/decoding-weight.js";
 import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../colyseus/frames.js";
 import { hangUp } from "../colyseus/hang-up.js";
-import { beforeEachSend } from "../colyseus/messages.js";
+import { hasInputs, isInput, timedSink } from "../colyseus/inputs.js";
+import { beforeEachSend, noteActivity, removeOnPlainLeave } from "../colyseus/messages.js";
 import { isOpen, wireOf } from "../colyseus/wire.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
 import type { ClientSession } from "./client-session.js";
-import type { MessageMeter } from "./message-meter.js";
+import { MessageMeter } from "./message-meter.js";
 import type { ServedZone } from "./served-zone.js";
 
 /** A client that has not confirmed its join by then never will, and what is queued for it only grows. */
 const JOIN_TIMEOUT_MS = 10_000;
+/** Colyseus's inputs may come this many times as often as messages, so that 60 a second is well within. */
+export const INPUT_RATE_FACTOR = 2;
 
 export interface ClientGuardOptions {
+  readonly room: Room;
   readonly served: ServedZone;
   readonly limits: Limits;
   readonly log: Log;
@@ -29,17 +34,21 @@ export interface ClientGuardOptions {
 export class ClientGuard {
   readonly #options: ClientGuardOptions;
   readonly #byClient = new WeakMap<Client, ClientSession>();
+  readonly #inputMeters = new WeakMap<ZoneActor, MessageMeter>();
 
   constructor(options: ClientGuardOptions) {
     this.#options = options;
   }
 
   connect(actor: ZoneActor, client: Client): ClientSession {
-    const session = this.#options.served.openSession(actor, wireOf(client));
+    const { room, served, kick } = this.#options;
+    const session = served.openSession(actor, wireOf(client));
     const { controlFrames } = session.meters;
     this.#byClient.set(client, session);
     actor.client = client;
-    beforeEachSend(client, () => this.#options.served.sessionOf(actor)?.flush());
+    if (hasInputs(client)) actor.replica.sink = timedSink(session.queue, room, client);
+    beforeEachSend(client, () => served.sessionOf(actor)?.flush());
+    removeOnPlainLeave(client, (reason) => kick(actor, LeaveCode.Kicked, reason));
     client.ref.on("ping", () => this.#count(session, controlFrames));
     client.ref.on("pong", (payload: Buffer) => {
       this.#count(session, controlFrames);
@@ -56,22 +65,26 @@ export class ClientGuard {
   receive(client: Client, frame: Buffer, passOn: () => void): void {
     const session = this.sessionOf(client);
     if (!session) return;
-    const { served, log, kick } = this.#options;
+    const { room, served, log, kick } = this.#options;
     served.counters.bytesReceived += frame.length;
     const { messages } = session.meters;
     try {
       if (frame[0] === Protocol.ROOM_DATA_BYTES && frame[1] === U16_MARKER && frame[3] === TRUESTEP_TYPES) {
         const overRate = !this.#count(session, messages);
-        if (session.open)
-          session.receive(frame.readUInt16LE(2), frame.subarray(MESSAGE_HEADER_BYTES), overRate);
+        const type = frame.readUInt16LE(2);
+        if (isRequestType(type)) noteActivity(room, client);
+        if (session.open) session.receive(type, frame.subarray(MESSAGE_HEADER_BYTES), overRate);
         return;
       }
       const weight = decodingWeight(frame);
-      const withinRate = this.#count(session, messages, weight);
+      const input = isInput(frame) && hasInputs(client);
+      const withinRate = this.#count(session, input ? this.#inputMeterOf(session) : messages, weight);
+      // An input is a difference from the one before, so none may be left out, short of a flood.
+      const wanted = input ? session.open : withinRate;
       const essential = frame[0] === Protocol.LEAVE_ROOM || frame[0] === Protocol.JOIN_ROOM;
       if (weight === undefined)
         log.warn({ sessionId: client.sessionId }, "an unreadable message was ignored");
-      else if (essential || (withinRate && isOpen(client))) passOn();
+      else if (essential || (wanted && isOpen(client))) passOn();
     } catch (err) {
       log.warn({ err, sessionId: client.sessionId }, "a client sent a frame that could not be read");
       kick(session.actor, CloseCode.WITH_ERROR, "a frame could not be read");
@@ -87,6 +100,19 @@ export class ClientGuard {
         : session.openedAtMs < joinedBeforeMs;
       if (stuck) this.#disconnect(session, "NotReading", "the client stopped reading");
     }
+  }
+
+  #inputMeterOf({ actor }: ClientSession): MessageMeter {
+    let meter = this.#inputMeters.get(actor);
+    if (!meter) {
+      const { limits, nowMs } = this.#options;
+      meter = new MessageMeter(
+        { ...limits, messagesPerSecond: INPUT_RATE_FACTOR * limits.messagesPerSecond },
+        nowMs(),
+      );
+      this.#inputMeters.set(actor, meter);
+    }
+    return meter;
   }
 
   /** Returns whether the message is within the client's rate. */

@@ -30,6 +30,7 @@ export const LeaveCode = {
   Transferred: 4102,
   Flooding: 4103,
   NotReading: 4104,
+  Kicked: 4105,
 } as const;
 
 /** Codes of refused joins. They are HTTP statuses, since matchmaking answers with them. */

@@ -1,4 +1,4 @@
-import { matchMaker, Protocol } from "@colyseus/core";
+import { matchMaker, Protocol, Room } from "@colyseus/core";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { reserveSeat } from "../../loadtest/bots/seat.js";
@@ -153,7 +153,7 @@ test("the default payload limit lets a claim of 128 points through", async () =>
 test("the simulation interval is set anew for each tick, so that late timers cost no ticks", async () => {
   const server = await testServer({ maps });
   const room = server.room();
-  const intervals = vi.spyOn(room, "setTimestep");
+  const intervals = vi.spyOn(Room.prototype, "setTimestep");
   server.advance(57);
   await until(() => room.tick === 1);
   expect(intervals.mock.lastCall[1]).toBe(43);

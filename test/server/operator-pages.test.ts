@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { Room } from "@colyseus/core";
 import { chromium } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openMap } from "../support/maps.js";
@@ -179,7 +180,7 @@ test("/healthz fails while any room's ticks have stalled", async () => {
     const { status, text } = await get(server, "/healthz");
     return [status, JSON.parse(text).status];
   };
-  server.room("cellar").setSimulationInterval();
+  Room.prototype.setTimestep.call(server.room("cellar"));
   server.advance(1900);
   expect(await health()).toEqual([200, "ok"]);
   server.advance(200);

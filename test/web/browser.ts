@@ -38,7 +38,7 @@ export function describeInChromium(name, tests) {
 
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS, interval: 50 });
 
-/** A browser window. The test fails on a request to another origin, or a console error that is not `expected`. */
+/** A browser window. The test fails on a request to another origin or a console error, unless `expected`. */
 export async function openWindow(url, { device = DESKTOP, expected = undefined } = {}) {
   const context = await browser.newContext({ ...device, baseURL: url });
   context.setDefaultTimeout(PATIENCE_MS);
@@ -48,7 +48,8 @@ export async function openWindow(url, { device = DESKTOP, expected = undefined }
     if (message.type() === "error" && !expected?.test(message.text())) faults.push(message.text());
   });
   context.on("request", (request) => {
-    if (!request.url().startsWith(url)) faults.push(`requested ${request.url()}`);
+    if (!request.url().startsWith(url) && !expected?.test(request.url()))
+      faults.push(`requested ${request.url()}`);
   });
   onTestFinished(async () => {
     await context.close();

@@ -19,6 +19,8 @@ export interface DialOptions {
   readonly token?: string;
   /** Passed on to the game's `onAuth` and `onEnter`. */
   readonly joinOptions?: Readonly<Record<string, unknown>>;
+  /** From the server's `reserveSeat`, for the first join. The options above then serve for joining again. */
+  readonly seat?: SeatReservation;
 }
 
 /** A fresh secret for `guestKey`. Keep it, in `localStorage` for instance. */
@@ -34,12 +36,13 @@ export class Dialer {
   readonly #clients: Client[];
   readonly #clock: Clock;
   /** Lets the server tell this client's earlier sessions from those of another login. */
-  readonly #login = createGuestKey();
+  readonly #login: string;
   #current = 0;
 
   constructor(options: DialOptions, { clock, createClient }: Platform) {
     this.#clock = clock;
     this.#options = options;
+    this.#login = (options.seat as { login?: string } | undefined)?.login ?? createGuestKey();
     this.#clients = [options.url].flat().map((url) => createClient(url));
     if (this.#clients.length === 0) throw new TypeError("connect needs a url");
     // The SDK would put a token that it knows in the WebSocket's URL, and so in the logs of proxies.
@@ -48,6 +51,7 @@ export class Dialer {
 
   /** `lastMap` is given when coming back, and then the join gives way to a newer login. */
   join(lastMap?: string): Promise<Room> {
+    if (this.#options.seat && lastMap === undefined) return this.takeSeat(this.#options.seat);
     return this.#onAnyServer(async (client) => {
       for (let left = SEAT_ATTEMPTS; ; left--) {
         const seat = await this.#askForSeat(client, lastMap);

@@ -19,6 +19,11 @@ export function tapSocket(room: Room, traffic: Traffic, { clock, random }: Platf
     return (message) => stream.push(message, traffic.conditions);
   };
 
+  // The SDK has just confirmed the join from this buffer. With compression `ws` reads it only later, in
+  // another thread, and by then the next message would have been written over it.
+  const buffers = room as unknown as { sharedBuffer: Uint8Array };
+  buffers.sharedBuffer = new Uint8Array(buffers.sharedBuffer.length);
+
   const send = connection.send.bind(connection);
   const sendLater = delayed<Uint8Array>((bytes) => connection.isOpen && send(bytes));
   connection.send = (bytes: Uint8Array): void => {

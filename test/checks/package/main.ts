@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,10 +7,11 @@ import { launchServer } from "../../../loadtest/bots/server-process.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { packagePath } from "../../../src/package-root.js";
 import { GAME_TSC_FLAGS, runTsc } from "../../support/doc-examples.js";
+import { expectOneColyseus, npm, run } from "./commands.js";
+import { mountInTemplateApp } from "./template-app.js";
 
 /** Older than the one in the lock file, so that a second copy would show. */
 const GAMES_OWN_SDK = "@colyseus/sdk@0.18.3";
-const SINGLE_COPY = ["colyseus", "@colyseus/core", "@colyseus/schema", "@colyseus/sdk"];
 
 const WALKING_BOT = `
 import { loadMap, MapRoom, startServer } from "truestep";
@@ -33,20 +33,27 @@ if (distance(player.debug.serverPosition, cellCenter(x, y)) > 0.1) throw new Err
 await player.leave();
 `;
 
-function run(cwd: string, command: string, ...args: string[]): string {
-  try {
-    return execFileSync(command, args, { cwd, encoding: "utf8", stdio: "pipe", timeout: 600_000 });
-  } catch (error) {
-    const { stdout, stderr } = error as { stdout: string; stderr: string };
-    throw new Error(`${command} ${args.join(" ")} failed: ${stdout} ${stderr}`);
+const SIMULATED_TEST = `
+import assert from "node:assert/strict";
+import { loadMaps, MapRoom } from "truestep";
+import { testWorld } from "truestep/testing";
+
+class Game extends MapRoom {
+  arrivals = 0;
+  override onArrive(): void {
+    this.arrivals++;
   }
 }
-
-/** On Windows `npm` is a batch file, which cannot be run without a shell. */
-function npm(cwd: string, ...args: string[]): string {
-  const script = process.env.npm_execpath;
-  return script ? run(cwd, process.execPath, script, ...args) : run(cwd, "npm", ...args);
-}
+const world = await testWorld({ maps: loadMaps(["node_modules/truestep/maps"]), room: Game });
+const ada = await world.join({ map: "town", network: { roundTripMs: 150, jitterMs: 30 } });
+const start = ada.position;
+ada.moveTo({ x: start.x + 16, y: start.y });
+await world.step(60);
+assert.notDeepEqual(ada.position, start);
+assert.deepEqual(world.room("town").actors.get(ada.id)?.position, ada.position);
+assert.ok(world.room("town").arrivals > 0);
+await world.close();
+`;
 
 /** Does in an empty folder what a user would. `ownPackages` are installed first, as a game's own. */
 async function useAsInstalled(folder: string, source: string, ownPackages: readonly string[]): Promise<void> {
@@ -54,13 +61,11 @@ async function useAsInstalled(folder: string, source: string, ownPackages: reado
   writeFileSync(join(folder, "package.json"), '{"type": "module", "private": true}');
   if (ownPackages.length > 0) npm(folder, "install", "--save-exact", ...ownPackages);
   npm(folder, "install", source);
-  for (const name of SINGLE_COPY) {
-    const copies = npm(folder, "ls", name, "--all", "--parseable").trim().split("\n");
-    if (copies.length !== 1)
-      throw new Error(`${name} is installed ${copies.length} times: ${copies.join(", ")}`);
-  }
+  expectOneColyseus(folder);
   writeFileSync(join(folder, "bot.ts"), WALKING_BOT);
-  runTsc(folder, [...GAME_TSC_FLAGS, "bot.ts"]);
+  writeFileSync(join(folder, "simulated.ts"), SIMULATED_TEST);
+  runTsc(folder, [...GAME_TSC_FLAGS, "bot.ts", "simulated.ts"]);
+  run(folder, process.execPath, "simulated.js");
   npm(folder, "exec", "--no", "--", "truestep", "--help");
 
   // Not through npx, which would not pass a signal on.
@@ -96,8 +101,14 @@ async function check({ git }: { git?: boolean }): Promise<void> {
     if (git) cases.push(["from the latest commit, by git URL", `git+${pathToFileURL(packagePath())}`, []]);
     for (const [index, [label, source, ownPackages]] of cases.entries()) {
       await useAsInstalled(join(scratch, `game${index}`), source, ownPackages);
-      console.log(`installed ${label}: one Colyseus, the types compile, the page is served and a bot walks`);
+      console.log(
+        `installed ${label}: one Colyseus, the types compile, a test world runs, the page is served and a bot walks`,
+      );
     }
+    await mountInTemplateApp(join(scratch, "template"), tarball);
+    console.log(
+      "mounted in an app like Colyseus's template: its lobby gives a seat, and its rooms are as before",
+    );
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -1,0 +1,49 @@
+import { matchMaker } from "@colyseus/core";
+import { closeForReload, excludeFromRestoring } from "./colyseus/dev-mode.js";
+import type { WorldHost } from "./host.js";
+import type { PlayerStore } from "./players/player-store.js";
+
+export interface ReloadableWorld {
+  readonly host: WorldHost;
+  readonly store: PlayerStore;
+  openRooms(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The Vite dev server runs the app's code again after each edit, in the same process, and closes nothing. */
+let current: ReloadableWorld | undefined;
+
+/** Closes the world of the app's previous run, and saves its players. Returns whether there was one. */
+export async function closeEarlierWorld(nextStore: PlayerStore): Promise<boolean> {
+  if (!current) return false;
+  const { host, store, close } = current;
+  const closingRooms = [...host.rooms].map(async ({ roomId, channel }) => {
+    const room = matchMaker.getLocalRoomById(roomId);
+    if (room) await closeForReload(room, channel);
+  });
+  await Promise.all(closingRooms).finally(close);
+  if (store !== nextStore) await store.close();
+  return true;
+}
+
+/** Opens the world's rooms again after each of devMode's reloads. Returns a function that ends this. */
+export async function followReloads(world: ReloadableWorld): Promise<() => void> {
+  const { maps, log } = world.host;
+  let restores = 0;
+  const stopExcluding = await excludeFromRestoring(
+    (name) => maps.has(name),
+    async () => {
+      if (++restores > 1)
+        log.warn({}, "the world keeps its old code: call mountWorld at the top level of the server's entry");
+      await world
+        .openRooms()
+        .catch((err) => log.error({ err }, "the maps could not be opened after a reload"));
+    },
+  );
+  current = world;
+  return () => {
+    if (current !== world) return;
+    current = undefined;
+    stopExcluding();
+  };
+}
