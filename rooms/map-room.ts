@@ -1,5 +1,6 @@
 import {
   type Client,
+  CloseCode,
   type FixedTimestepCallback,
   Room,
   type Serializer,
@@ -12,7 +13,7 @@ import type { TerrainSpeeds } from "../shared/map/profile.js";
 import { type Cell, isFinitePoint, type Point } from "../shared/math/geometry.js";
 import { allowanceCap } from "../shared/movement/track.js";
 import { NPC_KEY_PREFIX } from "../shared/protocol/entity.js";
-import { closeCodeFor, restoreCache } from "./colyseus/dev-mode.js";
+import { isReload, restoreCache, saveCache } from "./colyseus/dev-mode.js";
 import { GameTimestep } from "./colyseus/game-timestep.js";
 import { rejectFailedRequests } from "./colyseus/requests.js";
 import { creationRefusal, seatRefusal } from "./colyseus/room-types.js";
@@ -163,7 +164,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     this.autoDispose = channel > 1;
     await engine.start(async () => {
       await this.onReady?.();
-      restoreCache(this, channel);
+      await restoreCache(this, channel);
     }, readyMs);
   }
 
@@ -194,9 +195,12 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   }
 
   override disconnect(closeCode?: number): Promise<unknown> {
+    const reloading = isReload(closeCode);
+    if (reloading && this.#engine?.open) this.#call(saveCache, this, this.channel);
     if (this.#engine) this.#engine.open = false;
     cancelUnusedSeats(this);
-    return super.disconnect(closeCodeFor(closeCode));
+    // With a reload's own code, the SDK would try again and again to resume a session that is over.
+    return super.disconnect(reloading ? CloseCode.SERVER_SHUTDOWN : closeCode);
   }
 
   /** Runs beside movement, which keeps its own ticks. */

@@ -107,7 +107,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   try {
     await membership.join(() => leases.saver.restore());
     upkeep.start(clock);
-    if (isDevMode) releases.push(await followReloads({ host, store: options.store, openRooms, close }));
+    if (isDevMode) releases.push(followReloads({ host, store: options.store, openRooms, close }));
     // A reload goes on to close every room, and the maps open after that.
     if (!reloading) await openRooms();
   } catch (error) {

@@ -1,5 +1,5 @@
-import { matchMaker } from "@colyseus/core";
-import { closeForReload, excludeFromRestoring } from "./colyseus/dev-mode.js";
+import { CloseCode, matchMaker } from "@colyseus/core";
+import { excludeFromRestoring } from "./colyseus/dev-mode.js";
 import type { WorldHost } from "./host.js";
 import type { PlayerStore } from "./players/player-store.js";
 
@@ -17,20 +17,19 @@ let current: ReloadableWorld | undefined;
 export async function closeEarlierWorld(nextStore: PlayerStore): Promise<boolean> {
   if (!current) return false;
   const { host, store, close } = current;
-  const closingRooms = [...host.rooms].map(async ({ roomId, channel }) => {
-    const room = matchMaker.getLocalRoomById(roomId);
-    if (room) await closeForReload(room, channel);
-  });
+  const closingRooms = [...host.rooms].map(({ roomId }) =>
+    matchMaker.getLocalRoomById(roomId)?.disconnect(CloseCode.MAY_TRY_RECONNECT),
+  );
   await Promise.all(closingRooms).finally(close);
   if (store !== nextStore) await store.close();
   return true;
 }
 
 /** Opens the world's rooms again after each of devMode's reloads. Returns a function that ends this. */
-export async function followReloads(world: ReloadableWorld): Promise<() => void> {
+export function followReloads(world: ReloadableWorld): () => void {
   const { maps, log } = world.host;
   let restores = 0;
-  const stopExcluding = await excludeFromRestoring(
+  const stopExcluding = excludeFromRestoring(
     (name) => maps.has(name),
     async () => {
       if (++restores > 1)

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type AuthContext, createAuthContext, matchMaker } from "@colyseus/core";
+import { type AuthContext, createAuthContext, ErrorCode, matchMaker } from "@colyseus/core";
 import { isMapRoom } from "../colyseus/room-types.js";
 import type { Seat } from "../colyseus/seats.js";
 
@@ -15,13 +15,19 @@ export async function reserveSeat(
   joinOptions: Readonly<Record<string, unknown>> = {},
   auth?: unknown,
 ): Promise<Seat> {
-  if (!isMapRoom(map)) throw new RangeError(`there is no map named "${map}"`);
+  const noSuchMap = new RangeError(`there is no map named "${map}"`);
+  // A name that is not defined here may be a map of another process.
+  if (matchMaker.getAllHandlers()[map] && !isMapRoom(map)) throw noSuchMap;
   const context = createAuthContext({ headers: {} });
   if (auth) authByContext.set(context, auth);
   // `connect` takes the login from the seat, so that the session is its own when it has to join again.
   const login = randomUUID().replaceAll("-", "");
   const options = { ...joinOptions, login, rejoin: false };
-  return { ...(await matchMaker.controller.invokeMethod("joinOrCreate", map, options, context)), login };
+  try {
+    return { ...(await matchMaker.controller.invokeMethod("joinOrCreate", map, options, context)), login };
+  } catch (error) {
+    throw (error as { code?: number }).code === ErrorCode.MATCHMAKE_NO_HANDLER ? noSuchMap : error;
+  }
 }
 
 /** The `auth` that `reserveSeat` was given, if the join is one of its own. */

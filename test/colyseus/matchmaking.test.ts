@@ -36,6 +36,7 @@ test("a lobby gets its client a seat, which either client library can take", asy
   expect(app.actorOf(eve)).toMatchObject({ playerId: undefined, entity: { name: "Eve" } });
   await until(() => ada.others.has(eve.id));
   await expect(lobby.request("play", { name: "n".repeat(49) })).rejects.toMatchObject({ code: 400 });
+  await expect(reserveSeat("lobby")).rejects.toThrow('there is no map named "lobby"');
 });
 
 test("a seat is for the account that the lobby vouches for, and where that player is", async () => {
