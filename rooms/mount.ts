@@ -96,7 +96,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   };
   const close = async (): Promise<void> => {
     shutGate();
-    membership.heartbeat.stop();
+    membership.leave();
     upkeep.stop();
     for (const release of releases) release();
     host.channels.failures.close();

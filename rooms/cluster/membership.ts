@@ -1,6 +1,7 @@
 import { matchMaker } from "@colyseus/core";
 import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
+import { redisConnection } from "../colyseus/redis.js";
 import type { Directory } from "./directory.js";
 import { CATALOGS_KEY, HEARTBEATS_KEY } from "./keys.js";
 import { RecurringTask } from "./recurring-task.js";
@@ -22,6 +23,9 @@ export class Membership {
   /** The number that Redis has confirmed. It starts at the time of day, so that it is above any from before. */
   #count: number;
   #announcedAlone = true;
+  /** From losing the connection to Redis until the others have been told of that. */
+  #disconnected = false;
+  #stopWatching: (() => void) | undefined;
   #restorePlayers: () => Promise<void> = async () => {};
 
   constructor(directory: Directory, clock: Clock, log: Log) {
@@ -38,6 +42,13 @@ export class Membership {
     await this.#announce();
     await matchMaker.presence.hset(HEARTBEATS_KEY, matchMaker.processId, `${this.#count}`);
     this.heartbeat.start(this.#clock);
+    this.#watchConnection();
+  }
+
+  /** The others go on remembering its maps for `missingMapSeconds`. */
+  leave(): void {
+    this.heartbeat.stop();
+    this.#stopWatching?.();
   }
 
   /**
@@ -46,13 +57,29 @@ export class Membership {
    */
   async untilRestored(): Promise<boolean> {
     for (let polls = 0; polls < MAX_POLLS; polls++) {
-      const confirmed = this.#count;
+      const [confirmed, wasDisconnected] = [this.#count, this.#disconnected];
       await this.directory.refresh();
       if (this.directory.ownHeartbeat < confirmed) this.heartbeat.runNow();
-      else if (!this.directory.hasPeerBehind) return polls > 0;
+      else if (!this.directory.hasPeerBehind && !wasDisconnected && !this.#disconnected) return polls > 0;
       await sleep(this.#clock, POLL_MS);
     }
     throw new Error("Redis has lost data, and the cluster has not yet written it again");
+  }
+
+  /** A failover may lose less than a heartbeat's writes. Deleting the heartbeats has every process restore. */
+  #watchConnection(): void {
+    const connection = redisConnection();
+    const onClose = (): void => {
+      this.#disconnected = true;
+    };
+    const onReady = async (): Promise<void> => {
+      if (!this.#disconnected) return;
+      await matchMaker.presence.del(HEARTBEATS_KEY);
+      this.#disconnected = false;
+      this.heartbeat.runNow();
+    };
+    connection?.on("close", onClose).on("ready", onReady);
+    this.#stopWatching = () => connection?.off("close", onClose).off("ready", onReady);
   }
 
   async #beat(): Promise<void> {
@@ -68,7 +95,7 @@ export class Membership {
   }
 
   async #restore(): Promise<void> {
-    this.#log.warn({}, "Redis has lost data; writing this process's rooms and players again");
+    this.#log.warn({}, "Redis may have lost data; writing this process's rooms and players again");
     const players = withDeadline(this.#clock, this.#restorePlayers(), RESTORE_TIMEOUT_MS, "the player store");
     await Promise.all([
       // Saving goes on trying by itself, and a store that stays away must not hold up the whole cluster.

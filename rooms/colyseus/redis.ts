@@ -1,3 +1,4 @@
+import type { EventEmitter } from "node:events";
 import { matchMaker } from "@colyseus/core";
 import { type Clock, sleep } from "../../shared/time/clock.js";
 
@@ -16,7 +17,7 @@ interface DriverInternals {
   getRooms?(name?: string): Promise<unknown>;
 }
 interface PresenceInternals {
-  pub?: RedisClient;
+  pub?: RedisClient & Partial<EventEmitter>;
   sub?: RedisClient;
 }
 
@@ -32,6 +33,12 @@ export function surviveRedisFailures(clock: Clock): void {
   if (driver._client) retryInOrder(driver._client, ["hset", "hdel"], clock);
   if (pub) retryInOrder(pub, ["publish", "hset", "hdel"], clock);
   if (sub) retryInOrder(sub, ["subscribe", "unsubscribe"], clock);
+}
+
+/** The presence's connection, for its `close` and `ready` events. Colyseus itself does not pass them on. */
+export function redisConnection(): EventEmitter | undefined {
+  const { pub } = matchMaker.presence as PresenceInternals;
+  return typeof pub?.on === "function" ? (pub as unknown as EventEmitter) : undefined;
 }
 
 /** The driver shares one request for the list of rooms among its callers, and drops it only when it succeeds. */
@@ -65,9 +72,9 @@ function retryInOrder(client: RedisClient, commands: readonly string[], clock: C
     const stock = client[command];
     if (typeof stock !== "function") continue;
     client[command] = (...args) => {
-      const send = (): Promise<unknown> => stock.apply(client, args);
       // A callback would be called once for each try.
-      if (typeof args.at(-1) === "function") return send();
+      if (typeof args.at(-1) === "function") return stock.apply(client, args);
+      const send = (): Promise<unknown> => stock.apply(client, args).catch(ignoreWhenStopping);
       if (backlog) return enqueue(send);
       return send().catch((error) => (isPassing(error) ? enqueue(send) : Promise.reject(error)));
     };
@@ -83,6 +90,12 @@ async function untilTaken(send: () => Promise<unknown>, clock: Clock): Promise<u
     }
     await sleep(clock, RETRY_MS);
   }
+}
+
+/** Colyseus closes its connections while requests from other processes are still being answered. */
+function ignoreWhenStopping(error: Error): void {
+  const stopping = matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN;
+  if (!stopping || error.message !== "Connection is closed.") throw error;
 }
 
 function isPassing(error: unknown): boolean {

@@ -6,7 +6,7 @@ import { TASK_INTERVAL_MS } from "../cluster/recurring-task.js";
 import { byPrecedence, isMerging } from "./listing.js";
 
 /** The counts in a listing are up to 2 s old, and those of a process that was frozen are about to fall. */
-const ROUNDS_BEFORE_MERGING = 2;
+const ROUNDS_BEFORE_MERGING = 3;
 
 /** A room of this process. */
 export interface MergeableRoom {

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
+import { matchMaker, requestFromIPC } from "@colyseus/core";
 import { type Clock, withDeadline } from "../../shared/time/clock.js";
 import type { Directory } from "../cluster/directory.js";
 import { roomTopic } from "../cluster/keys.js";
+import { answerRequests } from "../colyseus/ipc.js";
 import { channelOf, roomsOf } from "./listing.js";
 
 /** Half of the time that Colyseus waits for another process's answer. */
@@ -41,7 +42,7 @@ export class RoomOpener {
   }
 
   listen(): Promise<void> {
-    return subscribeIPC(matchMaker.presence, roomTopic(matchMaker.processId), (method, [id, map, options]) =>
+    return answerRequests(roomTopic(matchMaker.processId), (method, [id, map, options]) =>
       method === "open" ? this.#answer(id, map, options) : matchMaker.restoreMissingRoomCaches(),
     );
   }

@@ -1,8 +1,9 @@
-import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
+import { matchMaker, requestFromIPC } from "@colyseus/core";
 import { type Clock, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import { leaseTopic } from "../cluster/keys.js";
 import type { Membership } from "../cluster/membership.js";
+import { answerRequests } from "../colyseus/ipc.js";
 import type { PlayerRecord } from "./player-store.js";
 import { parseHolder } from "./ticket.js";
 
@@ -40,7 +41,7 @@ export class Peers {
   }
 
   listen(): Promise<void> {
-    return subscribeIPC(matchMaker.presence, leaseTopic(matchMaker.processId), (name, [sessionId, ...rest]) =>
+    return answerRequests(leaseTopic(matchMaker.processId), (name, [sessionId, ...rest]) =>
       this.#answer(sessionId, [name, ...rest] as unknown as Question),
     );
   }

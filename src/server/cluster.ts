@@ -30,12 +30,16 @@ export async function clusterOptions(redisUrl: string, publicAddress: string): P
     forPresence.disconnect();
     throw error;
   });
+  const driver = new RedisDriver(forDriver);
   return {
     presence: new RedisPresence(forPresence),
-    driver: new RedisDriver(forDriver),
+    driver,
     publicAddress,
-    selectProcessIdToCreateRoom: (name, options) =>
-      processWithFewestRooms(forDriver, roomKey(name, options?.channel), options?.[SERVERS]),
+    // Colyseus keeps this function for any later server of the process, by when its connection is closed.
+    selectProcessIdToCreateRoom: async (name, options) =>
+      matchMaker.driver === driver
+        ? processWithFewestRooms(forDriver, roomKey(name, options?.channel), options?.[SERVERS])
+        : matchMaker.processId,
   };
 }
 

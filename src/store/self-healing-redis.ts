@@ -45,7 +45,11 @@ export class SelfHealingRedis extends Redis {
     this.on("connecting", () => {
       this.#retryMs = RETRY_MS;
     });
-    this.on("connect", () => this.#startHeartbeat());
+    this.on("connect", () => {
+      // ioredis adds a listener for each refused command, which Node would report as a leak.
+      this.stream.setMaxListeners(0);
+      this.#startHeartbeat();
+    });
     this.on("ready", () => this.#sendHeldCommands());
     this.on("close", () => this.#stopHeartbeat?.());
     this.on("end", () => this.#sendHeldCommands());

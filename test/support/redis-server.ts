@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
+import { Redis } from "ioredis";
 
 const PORT_ATTEMPTS = 5;
 
@@ -59,6 +60,30 @@ export class RedisServer {
   kill(): Promise<void> {
     return killChild(this.#child);
   }
+}
+
+/** Runs commands on a connection of their own, and gives their results. */
+export async function run(
+  redis: { readonly url: string },
+  ...commands: readonly [name: string, ...args: (string | number)[]][]
+): Promise<unknown[]> {
+  const client = new Redis(redis.url);
+  try {
+    const results = [];
+    for (const command of commands) results.push(await client.call(...command));
+    return results;
+  } finally {
+    client.disconnect();
+  }
+}
+
+/** Runs a script for this long, during which Redis answers BUSY to everyone else. */
+export async function keepBusy(redis: RedisServer, forMs: number): Promise<void> {
+  const script = `
+    local function nowMs() local time = redis.call("TIME") return time[1] * 1000 + time[2] / 1000 end
+    local endMs = nowMs() + ARGV[1]
+    while nowMs() < endMs do end`;
+  await run(redis, ["CONFIG", "SET", "lua-time-limit", 10], ["EVAL", script, 0, forMs]);
 }
 
 export async function killChild(child: ChildProcess | undefined): Promise<void> {

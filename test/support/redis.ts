@@ -1,8 +1,9 @@
-import { Redis } from "ioredis";
 import { describe, onTestFinished } from "vitest";
 import { hasRedisServer, RedisServer } from "./redis-server.js";
 import { TcpProxy } from "./tcp-proxy.js";
 import { tempFolder } from "./temp.js";
+
+export { keepBusy, run } from "./redis-server.js";
 
 /** `describe` for tests that need `redis-server`. Without it they are skipped aloud, and in CI they fail. */
 export function describeWithRedis(name, tests) {
@@ -24,13 +25,4 @@ export async function movableAddress(redis) {
   const proxy = await TcpProxy.start(redis.port);
   onTestFinished(() => proxy.close());
   return Object.assign(proxy, { url: `redis://127.0.0.1:${proxy.port}` });
-}
-
-/** Runs commands on a connection of their own, and gives their results. */
-export async function run(redis, ...commands) {
-  const client = new Redis(redis.url);
-  const results = [];
-  for (const command of commands) results.push(await client.call(...command));
-  client.disconnect();
-  return results;
 }

@@ -1,0 +1,176 @@
+import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
+import { Redis } from "ioredis";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { describeWithRedis, keepBusy, run, testRedis } from "../support/redis.js";
+import { testServer, until } from "../support/server.js";
+import { everyone, guestId, guestKey, joinAt, maps, resume, walk } from "../world/support.js";
+import { listedRooms, member, ownApp, play, saveAt, storedPlayer, walkTo } from "./support.js";
+
+const TROUBLES = {
+  BUSY: (redis) => keepBusy(redis, 1500),
+  /** A replica's first sync is the one way to have Redis load without closing its connections. */
+  async LOADING(redis) {
+    const source = await testRedis();
+    const keys = Array.from({ length: 150 }, (_, index) => [`filler:${index}`, "x".repeat(1100)]);
+    await run(
+      source,
+      ["CONFIG", "SET", "repl-diskless-sync-delay", 0],
+      ["CONFIG", "SET", "rdbcompression", "no"],
+      ["MSET", ...keys.flat()],
+    );
+    await run(
+      redis,
+      ["CONFIG", "SET", "key-load-delay", 10_000],
+      ["CONFIG", "SET", "loading-process-events-interval-bytes", 1024],
+      ["REPLICAOF", "127.0.0.1", source.port],
+    );
+    await until(async () => String(await run(redis, ["INFO"])).includes("master_link_status:up"));
+    await run(redis, ["REPLICAOF", "NO", "ONE"]);
+  },
+};
+
+/** Runs `meanwhile` once Redis is answering with the error, and resolves when both are over. */
+async function whileRefusing(redis, error, meanwhile) {
+  const witness = new Redis(redis.url);
+  onTestFinished(() => witness.disconnect());
+  await witness.ping();
+  const trouble = TROUBLES[error](redis);
+  await until(async () => String(await witness.get("any").catch(String)).includes(error));
+  return (await Promise.all([meanwhile(), trouble]))[0];
+}
+
+describeWithRedis("when Redis fails", () => {
+  describe.each([
+    ["startServer", (redis) => testServer({ maps, redis: redis.url, realTime: true })],
+    ["mountWorld", (redis) => ownApp(redis, { maps, openOnDemand: true })],
+  ])("with %s", (_, start) => {
+    test.each(["BUSY", "LOADING"])("a join that meets %s does not spoil later ones", async (error) => {
+      const redis = await testRedis();
+      const { url, host } = await start(redis);
+      const stayer = await play(url, { map: "town" });
+      const leaver = await joinAt(url, "town");
+      await whileRefusing(redis, error, () =>
+        Promise.allSettled([joinAt(url, "town"), joinAt(url, "cave"), leaver.room.leave()]),
+      );
+      const [town] = await until(
+        () => Promise.all([joinAt(url, "town"), joinAt(url, "cave")]).catch(() => {}),
+        5000,
+      );
+      expect(town.room.roomId).toBe(stayer.room.roomId);
+      await until(() => !host.upkeep.failing && !host.membership.heartbeat.failing);
+      expect(host.rooms.size).toBe(2);
+    });
+
+    test("a subscription made while it is BUSY works afterwards, and a request made then ends", async () => {
+      const redis = await testRedis();
+      await start(redis);
+      const { presence } = matchMaker;
+      const echo = () => requestFromIPC(presence, "echo", "hello", []).catch(({ message }) => message);
+      const [, answer] = await whileRefusing(redis, "BUSY", () =>
+        Promise.all([subscribeIPC(presence, "echo", (word) => word), echo()]),
+      );
+      expect(["hello", "ipc_timeout"]).toContain(answer);
+      await until(async () => (await echo()) === "hello");
+    });
+  });
+
+  test("a lock that was left behind, and the listing of a room that is no more, hold up no join for long", async () => {
+    const redis = await testRedis();
+    const server = await testServer({ maps, redis: redis.url });
+    const ghost = {
+      roomId: "ghost",
+      name: "town",
+      processId: matchMaker.processId,
+      metadata: { channel: 1 },
+    };
+    await run(
+      redis,
+      ["SET", "truestep:opening:town", 1],
+      ["HSET", "roomcaches", "ghost", JSON.stringify(ghost)],
+    );
+    const { room } = await server.join();
+    expect((await listedRooms(redis)).map(({ roomId }) => roomId)).toEqual([room.roomId]);
+  });
+
+  describe.each([
+    ["everything", [["FLUSHALL"]]],
+    [
+      "only the latest writes, as in a failover",
+      [
+        ["DEL", `truestep:player:${guestId()}`, "roomcaches"],
+        ["CLIENT", "KILL", "TYPE", "normal"],
+      ],
+    ],
+  ])("and loses %s", (_, loss) => {
+    const soon = (attempt) => until(() => attempt().catch((error) => void expect(error.code).toBe(503)));
+
+    test("a login right afterwards takes over from the session on another process, at its spot", async () => {
+      const redis = await testRedis();
+      const [holder, other] = await Promise.all([member(redis, "a"), member(redis, "b")]);
+      const first = await play(holder.url, { map: "a", guestKey });
+      await walkTo(first, 28);
+      await run(redis, ...loss);
+      const second = await soon(() => joinAt(other.url, "b", { guestKey }));
+      expect([second.room.name, second.self.toX, second.room.state.entities.size]).toEqual(["a", 28, 1]);
+    });
+
+    test("a player who had just left is back at their spot", async () => {
+      const redis = await testRedis();
+      const { url } = await member(redis, "ab");
+      await saveAt(redis, url, { map: "b", guestKey }, 28);
+      await run(redis, ...loss);
+      const again = await soon(() => joinAt(url, "a", { guestKey }));
+      expect([again.room.name, again.self.toX]).toEqual(["b", 28]);
+    });
+
+    test("a guest without a key resumes their session", async () => {
+      const redis = await testRedis();
+      const server = await testServer({ maps, redis: redis.url });
+      const guest = await server.join();
+      await walk(server, guest, 20, 40);
+      guest.cut();
+      await run(redis, ...loss);
+      await soon(() => resume(server, guest));
+      expect(everyone(server)).toEqual([{ id: guest.id, map: "town", x: 20, y: 40 }]);
+    });
+  });
+
+  test("a claim that is lost before the player's first save does not end their session", async () => {
+    const redis = await testRedis();
+    const server = await testServer({ maps, redis: redis.url });
+    const { store } = server.host.leases;
+    const claim = store.claim.bind(store);
+    store.claim = async (...args) => {
+      store.claim = claim;
+      const before = await claim(...args);
+      await run(redis, ["DEL", `truestep:player:${guestId()}`]);
+      return before;
+    };
+    const ada = await server.join({ guestKey });
+    await until(async () => ada.left || (await storedPlayer(redis)).map === "town");
+    expect([ada.left, everyone(server).length]).toEqual([undefined, 1]);
+  });
+
+  test("restarting empty under joins on two processes leaves one room", async () => {
+    const redis = await testRedis();
+    const servers = await Promise.all([member(redis, "a"), member(redis, "a")]);
+    const { room } = await joinAt(servers[0].url, "a");
+    const joins = [];
+    const rush = setInterval(
+      () => joins.push(joinAt(servers[joins.length % 2].url, "a").catch(() => {})),
+      50,
+    );
+    onTestFinished(() => clearInterval(rush));
+    for (let restarts = 0; restarts < 3; restarts++) {
+      await redis.kill();
+      const before = joins.length;
+      await until(() => joins.length > before + 6);
+      await redis.launch();
+      await until(async () => (await listedRooms(redis)).length > 0);
+    }
+    clearInterval(rush);
+    const joined = (await Promise.all(joins)).filter(Boolean);
+    expect(joined.length).toBeGreaterThan(10);
+    expect(new Set(joined.map((client) => client.room.roomId))).toEqual(new Set([room.roomId]));
+  });
+});
