@@ -1,39 +1,37 @@
-import { type ChildProcess, fork } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CloseCode } from "@colyseus/sdk";
+import { systemClock } from "../../../rooms/base/system-clock.js";
 import { cellCenter } from "../../../shared/math/geometry.js";
 import { pick } from "../../../shared/math/random.js";
+import { withDeadline } from "../../../shared/time/clock.js";
 import { connect, createGuestKey, type Player } from "../../../src/client/index.js";
-import { openRedisStore } from "../../../src/store/redis-store.js";
-import { killChild } from "../../support/redis-server.js";
-import { audit, machineNowMs, type Sighting } from "./ledger.js";
-import type { Report, Step } from "./member.js";
-import { HEIGHT, RING, WIDTH } from "./ring.js";
+import { type Members, SLOTS } from "./members.js";
+import { DOOR_COUNT, FIRST_DOOR_X, HEIGHT, mapsOfRelease, RING, WIDTH } from "./ring.js";
 
 const BEAT_MS = 100;
 const SETTLE_TIMEOUT_MS = 45_000;
-const MOST_LOST_MS = 5000;
 /** Longer than the time between two saves, so that the kill has something saved and something to lose. */
 const STROLL_MS = 3000;
 
-/** Two server processes on one Redis, and bots that play on them. Each step throws at the first fault. */
+export function secondsOf(ms: number): string {
+  return `${(ms / 1000).toFixed(1)} s`;
+}
+
+/** Bots that play on a cluster's processes, and the checks on what becomes of them. Each step throws at the first fault. */
 export class Drill {
-  readonly #redisUrl: string;
-  readonly #children: ChildProcess[] = [];
-  readonly #sightings: Sighting[] = [];
-  /** Kept only from the end of the crossings. */
-  readonly #steps: Step[] = [];
+  readonly #members: Members;
   readonly #bots: Player[] = [];
   readonly #closures: string[] = [];
-  #crossing = true;
+  #crossing: { readonly sinceMs: number; readonly cutsPerSecond: number; cuts: number } | undefined;
   #driver: NodeJS.Timeout | undefined;
 
-  constructor(redisUrl: string) {
-    this.#redisUrl = redisUrl;
+  constructor(members: Members) {
+    this.#members = members;
   }
 
   async start(botCount: number): Promise<string> {
-    const urls = await Promise.all([0, 1].map((index) => this.#startMember(index)));
+    await Promise.all(SLOTS.map((slot) => this.#members.start(slot)));
+    const { urls, sightings } = this.#members;
     await Promise.all(
       Array.from({ length: botCount }, async (_, index) => {
         const url = index % 2 ? urls : [...urls].reverse();
@@ -44,94 +42,117 @@ export class Drill {
     );
     await this.#settle();
     const mapsOn = (index: number): string[] => [
-      ...new Set(this.#sightings.filter(({ process }) => process === index).map(({ map }) => map)),
+      ...new Set(sightings.filter(({ process }) => process === index).map(({ map }) => map)),
     ];
     if (mapsOn(0).length === 0 || mapsOn(1).length === 0) throw new Error("all maps opened on one process");
     this.#driver = setInterval(() => this.#driveBots(), BEAT_MS);
     return `${botCount} bots joined; one process runs ${mapsOn(0).join(", ")} and the other ${mapsOn(1).join(", ")}`;
   }
 
-  async crossPortals(seconds: number, cutsPerSecond: number): Promise<string> {
-    let cuts = 0;
-    const startedMs = performance.now();
-    for (let elapsedMs = 0; elapsedMs < seconds * 1000; elapsedMs = performance.now() - startedMs) {
-      for (; cuts < (cutsPerSecond * elapsedMs) / 1000; cuts++) this.#cutOne();
-      await sleep(BEAT_MS);
-    }
-    this.#crossing = false;
+  /** The bots cross portals, and connections are cut, for as long as `meanwhile` takes. */
+  async crossPortals(cutsPerSecond: number, meanwhile: () => Promise<unknown>): Promise<string> {
+    const crossing = { sinceMs: performance.now(), cutsPerSecond, cuts: 0 };
+    this.#crossing = crossing;
+    await meanwhile();
+    const seconds = Math.round((performance.now() - crossing.sinceMs) / 1000);
+    this.#crossing = undefined;
     for (const bot of this.#bots) bot.stop();
     await sleep(STROLL_MS);
     await this.#settle();
-    const { crossings, crossingsBetweenProcesses, rejoins } = audit(this.#sightings);
+    const { crossings, crossingsBetweenProcesses, rejoins } = this.#members.audit();
     if (crossingsBetweenProcesses === 0) throw new Error("no bot crossed from one process to the other");
-    return `${crossings} crossings in ${seconds} s (${crossingsBetweenProcesses} between processes), ${cuts} cuts, ${rejoins} fresh joins: nobody duplicated or lost`;
+    return `${crossings} crossings in ${seconds} s (${crossingsBetweenProcesses} between processes), ${crossing.cuts} cuts, ${rejoins} fresh joins: nobody duplicated or lost`;
   }
 
   async killOne(): Promise<string> {
-    const everyone = [...audit(this.#sightings).present.values()];
+    const everyone = [...this.#members.audit().present.values()];
     const { process: doomed } = pick(everyone, Math.random);
     const victims = everyone.filter(({ process }) => process === doomed);
-    const store = await openRedisStore(this.#redisUrl);
-    const killedAtMs = Date.now();
-    let lostMs = 0;
-    try {
-      await killChild(this.#children[doomed]);
-      const atMs = machineNowMs();
-      // The dead cannot report, so the saved record stands as each one's exit.
-      await Promise.all(
-        victims.map(async (victim) => {
-          const { record } = await store.load(victim.playerId);
-          if (!record) throw new Error(`${victim.playerId} was never saved`);
-          // An old record of a player who has stood still since has lost nothing.
-          const firstLost = this.#steps.find(
-            (step) => step.sessionId === victim.sessionId && step.atMs > record.savedAtMs,
-          );
-          if (firstLost) lostMs = Math.max(lostMs, killedAtMs - firstLost.atMs);
-          this.#sightings.push({ ...victim, kind: "exit", map: record.map, x: record.x, y: record.y, atMs });
-        }),
-      );
-    } finally {
-      await store.close();
-    }
-    if (lostMs > MOST_LOST_MS) throw new Error(`a player lost ${lostMs} ms of walking`);
+    const killedAtMs = performance.now();
+    await this.#members.kill(this.#members.slotOf(doomed));
     await this.#settle();
-    return `one process killed: its ${victims.length} players were back on the other in ${((Date.now() - killedAtMs) / 1000).toFixed(1)} s, at their saved positions, having lost at most ${(lostMs / 1000).toFixed(1)} s of walking`;
+    return `one process killed: its ${victims.length} players were back on the other in ${secondsOf(performance.now() - killedAtMs)}, at their saved positions, having lost at most ${secondsOf(this.#members.audit().mostLostMs)} of walking`;
+  }
+
+  /** How long it takes until a new player has got onto every map through every process. */
+  async timeJoins(mostMs: number): Promise<number> {
+    const startedMs = performance.now();
+    const join = async (url: string, map: string): Promise<Player> => {
+      for (const guestKey = createGuestKey(); ; await sleep(BEAT_MS)) {
+        try {
+          const player = await connect({ url, map, guestKey });
+          if (player.map.name === map) return player;
+          this.#closures.push(`a new player who asked for ${map} was put on ${player.map.name}`);
+          return player;
+        } catch (error) {
+          if (performance.now() - startedMs > mostMs) throw error;
+        }
+      }
+    };
+    const joins = mapsOfRelease(this.#members.release).flatMap(({ name }) =>
+      this.#members.urls.map((url) =>
+        withDeadline(systemClock, join(url, name), mostMs, `a join to ${name}`),
+      ),
+    );
+    const players = await Promise.all(joins);
+    const tookMs = performance.now() - startedMs;
+    await Promise.all(players.map((player) => player.leave()));
+    return tookMs;
+  }
+
+  /** Waits until every bot has played again, every process is ready, and each channel is one room that Redis lists. */
+  async untilHealed(listedRoomIds: () => Promise<string[]>): Promise<void> {
+    const away = new Set(this.#bots);
+    await this.#untilNoFault(async () => {
+      const { faults, present } = this.#members.audit();
+      const sessions = new Set([...present.values()].map(({ sessionId }) => sessionId));
+      for (const bot of away) if (bot.status === "connected" && sessions.has(bot.id)) away.delete(bot);
+      if (faults.length > 0) return faults[0];
+      if (away.size > 0) return `${away.size} bots have not come back`;
+      const { rooms, urls } = this.#members;
+      const twice = rooms.find(
+        ({ channel }, index) => rooms.findIndex((room) => room.channel === channel) < index,
+      );
+      if (twice) return `${twice.channel} is open twice`;
+      const [open, listed] = [rooms.map(({ roomId }) => roomId), await listedRoomIds()].map(
+        (ids) => `${ids.sort()}`,
+      );
+      if (open !== listed) return `the rooms ${open} are open, but Redis lists ${listed}`;
+      const answers = await Promise.all(urls.map(async (url) => (await fetch(`${url}/readyz`)).text()));
+      const unready = answers.find((text) => JSON.parse(text).status !== "ok");
+      return unready && `a process is not ready: ${unready}`;
+    });
   }
 
   async stop(): Promise<void> {
     clearInterval(this.#driver);
     await Promise.all(this.#bots.map((bot) => bot.leave()));
-    await Promise.all(this.#children.map(killChild));
-  }
-
-  /** Resolves to its URL. */
-  #startMember(index: number): Promise<string> {
-    const child = fork(new URL("member.js", import.meta.url), [this.#redisUrl, `${index}`]);
-    this.#children[index] = child;
-    return new Promise((resolve, reject) => {
-      child.on("exit", () => reject(new Error("a server process ended while starting")));
-      child.on("message", (report: Report) => {
-        // Colyseus's metrics for PM2 come over this channel too.
-        if ("url" in report) resolve(report.url);
-        else if ("sighting" in report) this.#sightings.push(report.sighting);
-        else if ("step" in report && !this.#crossing) this.#steps.push(report.step);
-      });
-    });
+    await this.#members.killAll();
   }
 
   #driveBots(): void {
+    const crossing = this.#crossing;
+    const doors = Math.min(this.#members.release, DOOR_COUNT);
     for (const bot of this.#bots) {
       if (bot.moving || bot.status !== "connected") continue;
       const inland = 1 + Math.floor(Math.random() * (WIDTH - 2));
-      const x = this.#crossing ? pick([0, WIDTH - 1, inland], Math.random) : inland;
-      bot.moveTo(cellCenter(x, Math.floor(Math.random() * HEIGHT)));
+      const x = crossing ? pick([0, WIDTH - 1, inland], Math.random) : inland;
+      const toAnnex = crossing && doors > 0 && x === inland;
+      bot.moveTo(
+        toAnnex
+          ? cellCenter(FIRST_DOOR_X + doors - 1, 0)
+          : cellCenter(x, 1 + Math.floor(Math.random() * (HEIGHT - 1))),
+      );
     }
+    if (!crossing) return;
+    const due = (crossing.cutsPerSecond * (performance.now() - crossing.sinceMs)) / 1000;
+    for (; crossing.cuts < due; crossing.cuts++) this.#cutOne();
   }
 
   /** From the server's side or the bot's, and by preference while a bot is between two maps. */
   #cutOne(): void {
     if (Math.random() < 0.5) {
-      pick(this.#children, Math.random).send("cut");
+      this.#members.cutOneConnection(pick(SLOTS, Math.random));
       return;
     }
     const travellers = this.#bots.filter(({ status }) => status === "travelling");
@@ -141,16 +162,23 @@ export class Drill {
   }
 
   /** Waits until the servers have exactly one entity for each bot, and it is the one that the bot plays. */
-  async #settle(): Promise<void> {
-    for (const deadlineMs = performance.now() + SETTLE_TIMEOUT_MS; ; await sleep(BEAT_MS)) {
-      const { faults, present } = audit(this.#sightings);
+  #settle(): Promise<void> {
+    return this.#untilNoFault(async () => {
+      const { faults, present } = this.#members.audit();
       const sessions = new Set([...present.values()].map(({ sessionId }) => sessionId));
       const missing = this.#bots.filter(({ id, status }) => status !== "connected" || !sessions.has(id));
-      const [fault] = [...this.#closures, ...faults];
-      if (!fault && missing.length === 0 && present.size === this.#bots.length) return;
-      // One process's report may overtake the other's, so a fault counts only if it stays.
-      if (performance.now() < deadlineMs && this.#closures.length === 0) continue;
-      throw new Error(fault ?? `${missing.length} bots are lost; the servers have ${present.size} players`);
+      if (faults.length === 0 && missing.length === 0 && present.size === this.#bots.length) return undefined;
+      return faults[0] ?? `${missing.length} bots are lost; the servers have ${present.size} players`;
+    });
+  }
+
+  /** One process's report may overtake the other's, so a fault counts only if it stays. */
+  async #untilNoFault(findFault: () => Promise<string | undefined>): Promise<void> {
+    for (const deadlineMs = performance.now() + SETTLE_TIMEOUT_MS; ; await sleep(BEAT_MS)) {
+      const [final] = [...this.#members.crashes, ...this.#closures];
+      const fault = final ?? (await findFault());
+      if (!fault) return;
+      if (final || performance.now() > deadlineMs) throw new Error(fault);
     }
   }
 }

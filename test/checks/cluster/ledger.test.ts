@@ -32,3 +32,25 @@ test("it finds a duplicate, a fresh spawn, and travel without a portal", () => {
     "misplaced",
   );
 });
+
+test("after a halt, it passes a little lost walking, and finds more, a place never visited, or an entity that stays", () => {
+  const at = (x, atMs) => ({ playerId: "ada", map: "north", x, y: 20, atMs });
+  const trails = new Map([["ada", [at(20, 0), at(30, 1000), at(40, 8000), at(50, 9000)]]]);
+  const auditOf = (x, wokeAtMs, ...later) =>
+    audit(
+      [
+        { ...at(20, 0), kind: "enter", sessionId: "1", process: 0 },
+        { ...at(x, 15_000), kind: "enter", sessionId: "2", process: 1 },
+        ...later,
+      ],
+      [{ process: 0, atMs: 10_000, wokeAtMs, trails }],
+      60_000,
+    );
+  expect(auditOf(30, Infinity)).toMatchObject({ faults: [], mostLostMs: 2000, rescues: 1 });
+  expect(auditOf(20, Infinity).faults).toEqual(["ada lost 9000 ms of walking"]);
+  expect(auditOf(68, Infinity).faults[0]).toContain("misplaced");
+  expect(auditOf(30, 20_000).faults[0]).toContain("duplicated");
+  expect(auditOf(30, 11_000).faults[0]).toContain("duplicated");
+  const exit = { ...at(50, 20_100), kind: "exit", sessionId: "1", process: 0 };
+  expect(auditOf(30, 20_000, exit)).toMatchObject({ faults: [], mostStaleMs: 100 });
+});

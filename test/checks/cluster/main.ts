@@ -1,36 +1,50 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { positiveNumber, wholeNumber } from "../../../src/cli/arguments.js";
 import { runProgram } from "../../../src/cli/run.js";
-import { RedisServer } from "../../support/redis-server.js";
 import { Drill } from "./drill.js";
+import { runFaults } from "./fault-schedule.js";
+import { Members } from "./members.js";
+import { TroubledRedis } from "./troubled-redis.js";
 
 interface Flags {
   readonly bots: number;
   readonly seconds: number;
   readonly cuts: number;
+  readonly faults?: true;
+  readonly seed: number;
+  readonly logs?: true;
 }
 
-async function run({ bots, seconds, cuts }: Flags): Promise<void> {
+async function run({ bots, seconds, cuts, faults, seed, logs }: Flags): Promise<void> {
   // The SDK prints a warning for each connection that is cut while it joins.
   console.warn = (): void => {};
   const folder = await mkdtemp(join(tmpdir(), "truestep-cluster-"));
-  let redis: RedisServer | undefined;
+  const redis = new TroubledRedis(folder);
   let drill: Drill | undefined;
   for (const signal of ["SIGINT", "SIGTERM"]) {
-    process.once(signal, () => void (redis?.kill() ?? Promise.resolve()).then(() => process.exit(1)));
+    process.once(signal, () => void redis.stop().then(() => process.exit(1)));
   }
   try {
-    redis = await RedisServer.start(folder);
-    drill = new Drill(redis.url);
+    await redis.start();
+    const members = new Members(redis.url, logs ?? false);
+    drill = new Drill(members);
     console.log(await drill.start(bots));
-    console.log(await drill.crossPortals(seconds, cuts));
-    console.log(await drill.killOne());
+    if (faults) {
+      const stage = { redis, members, drill };
+      console.log(
+        await drill.crossPortals(cuts, async () => console.log(await runFaults(stage, seed, seconds))),
+      );
+    } else {
+      console.log(await drill.crossPortals(cuts, () => sleep(seconds * 1000)));
+      console.log(await drill.killOne());
+    }
   } finally {
     await drill?.stop();
-    await redis?.kill();
+    await redis.stop();
     await rm(folder, { recursive: true, force: true });
   }
 }
@@ -43,5 +57,8 @@ await runProgram(
     .option("--bots <count>", "players", wholeNumber(4, 1000), 100)
     .option("--seconds <count>", "how long they cross portals", wholeNumber(1, 3600), 60)
     .option("--cuts <rate>", "connections cut each second", positiveNumber, 10)
+    .option("--faults", "in place of the kill: trouble Redis and the processes while the bots cross")
+    .option("--seed <number>", "fixes the order and the lengths of the faults", wholeNumber(0, 2 ** 31), 1)
+    .option("--logs", "show the servers' warnings and errors")
     .action(run),
 );

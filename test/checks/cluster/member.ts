@@ -1,27 +1,39 @@
-// One process of the cluster under test. It tells its parent of everyone who enters or leaves its maps.
+// One process of the cluster under test. It tells its parent of its rooms, and of everyone who is in them.
 import type { WebSocket } from "ws";
 import { createLog } from "../../../rooms/base/log.js";
 import { pick } from "../../../shared/math/random.js";
 import { type Actor, MapRoom, startServer } from "../../../src/index.js";
-import { machineNowMs, type Sighting } from "./ledger.js";
-import { RING } from "./ring.js";
+import { type Footprint, machineNowMs, type Sighting } from "./ledger.js";
+import { mapsOfRelease } from "./ring.js";
 
-/** A player has walked into another cell. The time is Unix time, as in the store. */
-export interface Step {
-  readonly sessionId: string;
-  readonly atMs: number;
+export interface RoomReport {
+  readonly roomId: string;
+  /** Its map and number. */
+  readonly channel: string;
+  readonly open: boolean;
 }
 
-export type Report = { readonly url: string } | { readonly sighting: Sighting } | { readonly step: Step };
+export type Report =
+  | { readonly url: string }
+  | { readonly sighting: Sighting }
+  | { readonly footprints: readonly Footprint[] }
+  | { readonly room: RoomReport };
 
 const SPEED = 48;
-const [redis, index] = process.argv.slice(2);
+const [redis, index, port, release, logLevel] = process.argv.slice(2);
 const rooms = new Set<MapRoom>();
 const report = (message: Report): void => void process.send?.(message);
 
 class ReportingRoom extends MapRoom {
   override onReady(): void {
     rooms.add(this);
+    this.#reportRoom();
+  }
+
+  override onDispose(): void {
+    super.onDispose();
+    rooms.delete(this);
+    this.#reportRoom();
   }
 
   override onEnter(player: Actor): void {
@@ -32,13 +44,24 @@ class ReportingRoom extends MapRoom {
     this.#report("exit", player);
   }
 
-  override onCellChange({ id }: Actor): void {
-    report({ step: { sessionId: id, atMs: Date.now() } });
+  override onTick(): void {
+    report({ footprints: [...this.actors.values()].map((player) => this.#footprintOf(player)) });
   }
 
-  #report(kind: Sighting["kind"], { id, playerId = "", position: { x, y } }: Actor): void {
-    const where = { process: Number(index), map: this.map.name, x, y };
-    report({ sighting: { kind, playerId, sessionId: id, ...where, atMs: machineNowMs() } });
+  #reportRoom(): void {
+    report({
+      room: { roomId: this.roomId, channel: `${this.map.name} ${this.channel}`, open: rooms.has(this) },
+    });
+  }
+
+  #report(kind: Sighting["kind"], player: Actor): void {
+    report({
+      sighting: { ...this.#footprintOf(player), kind, sessionId: player.id, process: Number(index) },
+    });
+  }
+
+  #footprintOf({ playerId = "", position: { x, y } }: Actor): Footprint {
+    return { playerId, map: this.map.name, x, y, atMs: machineNowMs() };
   }
 }
 
@@ -51,7 +74,12 @@ process.on("message", () => {
 });
 process.on("disconnect", () => process.exit(1));
 
-const log = createLog("silent");
-report({
-  url: (await startServer({ maps: RING, room: ReportingRoom, redis, port: 0, speed: SPEED, log })).url,
+const { url } = await startServer({
+  maps: mapsOfRelease(Number(release)),
+  room: ReportingRoom,
+  redis,
+  port: Number(port),
+  speed: SPEED,
+  log: createLog(logLevel === "warn" ? "warn" : "silent"),
 });
+report({ url });
