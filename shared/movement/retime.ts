@@ -32,3 +32,10 @@ export function retimed(ground: Ground, motion: Motion, now: Waypoint): Motion {
   if (!thrust || (motion.speed === 0 && thrust.startTick > now.tick)) return walking;
   return withThrust(ground, walking, keepUntil(ground, walking, start, thrust.startTick), thrust);
 }
+
+/** Whether a track that was timed on one ground holds on another. */
+export function walksAlike(track: Track, before: Ground, after: Ground): boolean {
+  const costsAlike = (to: Waypoint, index: number): boolean =>
+    before.cost(track[index], to) === after.cost(track[index], to);
+  return !crossesWall(after, track) && track.slice(1).every(costsAlike);
+}

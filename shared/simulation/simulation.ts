@@ -7,7 +7,7 @@ import type { Terrain } from "../map/terrain.js";
 import type { Cell } from "../math/geometry.js";
 import type { Motion } from "../movement/motion.js";
 import { failure } from "../movement/reasons.js";
-import { redirected, retimed } from "../movement/retime.js";
+import { redirected, retimed, walksAlike } from "../movement/retime.js";
 import { allowanceCap, crossesWall, indexAfter } from "../movement/track.js";
 import { World } from "../movement/world.js";
 import { TICK_SECONDS } from "../time/ticks.js";
@@ -143,7 +143,13 @@ export class Simulation {
       return;
     }
     const now = body.now(this.tick);
-    if (command.op === "profile") body.setProfile(command.profile, this.grounds.for(command.profile));
+    if (command.op === "profile") {
+      const before = body.ground;
+      body.setProfile(command.profile, this.grounds.for(command.profile));
+      this.#routeBoxes.set(body.id, body.motion.track, body.ground.bodyRadius);
+      // Timing it anew would round differently, and correct the client for nothing.
+      if (!command.to && walksAlike([now, ...body.ahead(this.tick)], before, body.ground)) return;
+    }
     this.#setMotion(body, motionAfter(command, body, now), true);
   }
 

@@ -1,4 +1,5 @@
 import { Grid } from "../../shared/map/grid.js";
+import { Terrain } from "../../shared/map/terrain.js";
 
 const TILES = { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 32, originXPx: 0 };
 
@@ -18,4 +19,14 @@ export function openMap(name, width, height, { spawn = { x: 2, y: 2 }, portals =
 export function randomGrid(random, width, height, wallShare, origin) {
   const cells = Uint8Array.from({ length: width * height }, () => (random() < wallShare ? 1 : 0));
   return new Grid(width, height, cells, origin);
+}
+
+/** `mapOf`, where `~` is swamp (0.4), `=` is road (1.5) and `w` is water (0). */
+export function terrainMap(name, rows, portals = []) {
+  const legend = {
+    "~": { name: "swamp", speed: 0.4 },
+    "=": { name: "road", speed: 1.5 },
+    w: { name: "water", speed: 0 },
+  };
+  return { ...mapOf(name, rows, portals), terrain: Terrain.fromRows(rows, legend) };
 }

@@ -15,16 +15,16 @@ export class Blend {
   #startMs = 0;
   #endMs = Number.NEGATIVE_INFINITY;
 
-  /** Keeps the drawn position at `drawn` for now, although the true one is `truth`. */
-  absorb(drawn: Point, truth: Point, nowMs: number, mostMs = LONGEST_MS): void {
+  /** Keeps the drawn position at `drawn` for now, although the true one is `truth`. The fade begins after `waitMs`. */
+  absorb(drawn: Point, truth: Point, nowMs: number, { waitMs = 0, mostMs = LONGEST_MS } = {}): void {
     const units = distance(drawn, truth);
     this.#offset = { x: drawn.x - truth.x, y: drawn.y - truth.y };
-    this.#startMs = nowMs;
-    this.#endMs =
-      nowMs + (units > SNAP_UNITS ? 0 : Math.min(LONGEST_MS, mostMs, SHORTEST_MS + units * MS_PER_UNIT));
+    this.#startMs = nowMs + waitMs;
+    const fadeMs = Math.min(LONGEST_MS, mostMs, SHORTEST_MS + units * MS_PER_UNIT);
+    this.#endMs = units > SNAP_UNITS ? nowMs : this.#startMs + fadeMs;
   }
 
-  isFading(nowMs: number): boolean {
+  isActive(nowMs: number): boolean {
     return nowMs < this.#endMs;
   }
 
@@ -34,8 +34,8 @@ export class Blend {
 
   /** Where to draw. As much of the offset is given up as would reach into a wall. */
   apply(walls: Blocker, truth: Point, nowMs: number): Point {
-    if (this.isFading(nowMs)) {
-      const left = (this.#endMs - nowMs) / (this.#endMs - this.#startMs);
+    if (this.isActive(nowMs)) {
+      const left = Math.min(1, (this.#endMs - nowMs) / (this.#endMs - this.#startMs));
       for (let step = SHRINK_STEPS; step > 0; step--) {
         const share = (left * step) / SHRINK_STEPS;
         const drawn = { x: truth.x + this.#offset.x * share, y: truth.y + this.#offset.y * share };

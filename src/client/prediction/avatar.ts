@@ -16,7 +16,6 @@ import type { OwnState } from "../../../shared/protocol/own-state.js";
 import type { Reply } from "../../../shared/protocol/reply.js";
 import { encodeDash } from "../../../shared/protocol/timed-requests.js";
 import type { RequestName, RequestType } from "../../../shared/simulation/requests.js";
-import { TICK_MS } from "../../../shared/time/ticks.js";
 import type { ClockSync } from "../interpolation/clock-sync.js";
 import type { AvatarEvents } from "./avatar-events.js";
 import { afterPortal, type Intent } from "./intent.js";
@@ -131,11 +130,9 @@ export class Avatar {
   dash(direction: Point): boolean {
     const startTick = Math.floor(this.tick);
     const payload = encodeDash({ startTick, direction });
-    const { dashRule } = this.#predictor.motion;
-    if (!dashRule || !this.#mayRequest || !this.#predictor.wouldAccept(MessageType.Dash, payload, startTick))
-      return false;
+    if (!this.#mayRequest || !this.#predictor.wouldAccept(MessageType.Dash, payload, startTick)) return false;
     this.#planner.waitUntilTick = 0;
-    this.request(MessageType.Dash, payload, startTick, dashRule.durationTicks * TICK_MS);
+    this.request(MessageType.Dash, payload, startTick);
     const dropped = this.#dropDestination();
     this.update();
     if (dropped) this.#link.emit("abandon", dropped);
@@ -165,13 +162,11 @@ export class Avatar {
   }
 
   update(): void {
-    if (!this.#mayRequest) return;
-    this.#planner.update(this.tick);
-    this.#smoothing.update(this.tick, this.#link.nowMs());
+    if (this.#mayRequest) this.#planner.update(this.tick);
   }
 
-  request(type: RequestType, payload: Uint8Array, tick: number, mostFadeMs?: number): void {
-    this.#smoothly(() => this.#predictor.add(type, payload, tick), mostFadeMs);
+  request(type: RequestType, payload: Uint8Array, tick: number): void {
+    this.#smoothly(() => this.#predictor.add(type, payload, tick));
     this.#link.send(type, payload);
   }
 
@@ -197,9 +192,9 @@ export class Avatar {
       planner.waitUntilTick = Math.max(own.motion.thrust.endTick, Math.floor(this.tick) + PUSH_SHOWN_TICKS);
     if (own.teleported && planner.intent?.kind === "steer")
       planner.intent = afterPortal(planner.intent, this.#map.portals, own.motion.track[0], this.#map.name);
-    const mostFadeMs = pushed ? (planner.waitUntilTick - this.tick) * TICK_MS : undefined;
+    const resumeTick = pushed ? planner.waitUntilTick : undefined;
     // Listeners come last, since they may give the next order.
-    this.#correct(() => this.#predictor.correct(own, ground, takenOver), own.teleported, mostFadeMs);
+    this.#correct(() => this.#predictor.correct(own, ground, takenOver), own.teleported, resumeTick);
     if (dropped) this.#link.emit("abandon", dropped);
   }
 
@@ -233,21 +228,21 @@ export class Avatar {
     return intent?.kind === "route" ? intent.target : undefined;
   }
 
-  #correct(change: () => void, teleported = false, mostFadeMs?: number): void {
-    const { from, to } = this.#smoothly(change, mostFadeMs);
+  #correct(change: () => void, teleported = false, resumeTick?: number): void {
+    const { from, to } = this.#smoothly(change, resumeTick);
     if (teleported) this.#smoothing.clear();
     const units = distance(from, to);
     if (units > NOTICEABLE_UNITS) this.#link.emit("correction", { from, to, distance: units, teleported });
   }
 
   /** Makes a change to the prediction without a jump in what is drawn. Returns the prediction before and after. */
-  #smoothly(change: () => void, mostFadeMs?: number): { from: Point; to: Point } {
+  #smoothly(change: () => void, resumeTick?: number): { from: Point; to: Point } {
     const nowMs = this.#link.nowMs();
     const from = this.#predictedAt(nowMs);
     const drawn = this.#smoothing.position(this.#tickAt(nowMs), nowMs);
     this.#earlierHeading = this.heading;
     change();
-    this.#smoothing.keepAt(drawn, this.#tickAt(nowMs), nowMs, mostFadeMs);
+    this.#smoothing.keepAt(drawn, this.#tickAt(nowMs), nowMs, resumeTick);
     return { from, to: this.#predictedAt(nowMs) };
   }
 

@@ -178,7 +178,7 @@ export class MovePlanner {
     // The goal has to lie beyond where the avatar is drawn, or that would stop there.
     const leadUnits = distance(
       this.#predictor.at(ownTick),
-      this.#predictor.at(this.#host.drawnTick(ownTick)),
+      this.#predictor.at(Math.max(this.#host.drawnTick(ownTick), ownTick)),
     );
     const aheadUnits = Math.max(NEAR_REACH_UNITS, topSpeed * REACH_SECONDS);
     const reachUnits = this.#host.firstRelease
@@ -209,7 +209,7 @@ export class MovePlanner {
   /** Stops just where the avatar is drawn. Returns whether it had further to go. */
   #halt(start: Waypoint, ownTick: number): boolean {
     const { ground, motion } = this.#predictor;
-    const drawnTick = Math.max(this.#host.drawnTick(ownTick), start.tick);
+    const drawnTick = Math.max(this.#host.drawnTick(ownTick), ownTick, start.tick);
     if (lastWaypoint(motion.track).tick <= drawnTick + 1e-6) return false;
     const drawn = this.#predictor.at(drawnTick);
     if (

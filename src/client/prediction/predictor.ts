@@ -2,10 +2,13 @@ import type { Ground } from "../../../shared/map/ground.js";
 import type { Admission } from "../../../shared/movement/admission.js";
 import { type Motion, standpoint } from "../../../shared/movement/motion.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
-import { crossesWall, type Waypoint } from "../../../shared/movement/track.js";
+import { crossesWall, indexAfter, type Track, type Waypoint } from "../../../shared/movement/track.js";
 import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
 import type { RequestType } from "../../../shared/simulation/requests.js";
 import { REQUEST_KINDS } from "../../../shared/simulation/requests.js";
+
+/** How much of the past a track keeps, for an avatar that is drawn behind its true place. */
+const PAST_TICKS = 20;
 
 interface Pending {
   /** Counts from 1 on each connection. */
@@ -91,7 +94,8 @@ export class Predictor {
 
   #run(pending: Pending): void {
     const admission = this.#judge(pending.type, pending.payload, pending.tick);
-    pending.outcome = admission.ok && !pending.void ? admission.motion : undefined;
+    pending.outcome =
+      admission.ok && !pending.void ? withPast(admission.motion, this.motion.track) : undefined;
     this.motion = pending.outcome ?? this.motion;
   }
 
@@ -100,4 +104,12 @@ export class Predictor {
     const now = this.at(Math.max(tick, this.#confirmedTick));
     return REQUEST_KINDS[type].judge({ ground, motion, now, timed: true, farReach: true }, payload).admission;
   }
+}
+
+function withPast(motion: Motion, earlier: Track): Motion {
+  const [{ tick }] = motion.track;
+  const past = earlier
+    .slice(Math.max(0, indexAfter(earlier, tick - PAST_TICKS) - 1))
+    .filter((waypoint) => waypoint.tick < tick);
+  return { ...motion, track: [...past, ...motion.track] };
 }

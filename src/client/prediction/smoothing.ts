@@ -1,23 +1,42 @@
-import { distance, dot, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
-import { headingAt, indexAfter, lastWaypoint, type Waypoint } from "../../../shared/movement/track.js";
+import { distance, dot, GRID_SIZE, type Point, samePlace } from "../../../shared/math/geometry.js";
+import {
+  headingAt,
+  indexAfter,
+  lastWaypoint,
+  type Track,
+  type Waypoint,
+} from "../../../shared/movement/track.js";
+import { TICK_MS } from "../../../shared/time/ticks.js";
 import { Blend } from "../interpolation/blend.js";
 import type { Predictor } from "./predictor.js";
 
-/** While it is ahead, the avatar is drawn at this much less than its true speed, at most. */
+/** How much slower than its true speed the avatar is drawn while it is ahead, and how much faster while behind. */
 const SLOWING_SHARE = 0.6;
-const SHORTEST_SLOWING_TICKS = 3;
+const HURRYING_SHARE = 0.5;
+const SHORTEST_LEAD_TICKS = 3;
 const MAX_LEAD_UNITS = 16 * GRID_SIZE;
+/** After a longer gap, as in a background tab, the screen shows the present. */
+const LONGEST_FRAME_MS = 100;
 const NOTICEABLE_UNITS = 1e-3;
 
+/** At `fromTick` the avatar is drawn `ticks` further along its track, or less far if negative; by `untilTick` no longer. */
+interface Lead {
+  readonly ticks: number;
+  readonly fromTick: number;
+  readonly untilTick: number;
+}
+
+const NO_LEAD: Lead = { ticks: 0, fromTick: 0, untilTick: 0 };
+
 /**
- * Keeps the drawn avatar from jumping when its prediction changes. If it has been drawn too far along its
- * route, it goes on more slowly until the truth has caught up, and never backwards. Any other difference fades.
+ * Keeps the drawn avatar from jumping when its prediction changes. A difference along the route is made up
+ * by drawing it slower or faster for a moment, and never backwards. What is left over, to the side, fades.
  */
 export class Smoothing {
   readonly #predictor: Predictor;
   readonly #blend = new Blend();
-  /** At `fromTick` the avatar is drawn `ticks` further along its track, and by `untilTick` no longer. */
-  #lead = { ticks: 0, fromTick: 0, untilTick: 0 };
+  #lead = NO_LEAD;
+  #drawnAtMs = 0;
 
   constructor(predictor: Predictor) {
     this.#predictor = predictor;
@@ -26,59 +45,88 @@ export class Smoothing {
   /** The tick of the track that is drawn at `ownTick`. */
   drawnTick(ownTick: number): number {
     const { ticks, fromTick, untilTick } = this.#lead;
-    return ownTick < untilTick
-      ? ownTick + (ticks * (untilTick - Math.max(ownTick, fromTick))) / (untilTick - fromTick)
-      : ownTick;
+    if (ownTick >= untilTick) return ownTick;
+    return ownTick + (ticks * (untilTick - Math.max(ownTick, fromTick))) / (untilTick - fromTick);
   }
 
   position(ownTick: number, nowMs: number): Point {
+    // After a turn, what is left over may have come to lie ahead. Fading that would draw the avatar backwards.
+    const justDrawn = nowMs - this.#drawnAtMs < LONGEST_FRAME_MS;
+    if (
+      justDrawn &&
+      this.#blend.isActive(this.#drawnAtMs) &&
+      this.drawnTick(ownTick) < lastWaypoint(this.#predictor.motion.track).tick
+    ) {
+      const unfaded = this.#positionAt(ownTick, this.#drawnAtMs);
+      if (this.#isAhead(unfaded, this.drawnTick(ownTick))) this.#absorb(unfaded, ownTick, nowMs);
+    }
+    this.#drawnAtMs = nowMs;
+    return this.#positionAt(ownTick, nowMs);
+  }
+
+  /** Call after a change, with where the avatar was drawn just before. `resumeTick` is when a push gives control back. */
+  keepAt(drawn: Point, ownTick: number, nowMs: number, resumeTick?: number): void {
+    if (distance(drawn, this.#positionAt(ownTick, nowMs)) > NOTICEABLE_UNITS)
+      this.#absorb(drawn, ownTick, nowMs, resumeTick);
+  }
+
+  clear(): void {
+    this.#lead = NO_LEAD;
+    this.#blend.clear();
+  }
+
+  #positionAt(ownTick: number, nowMs: number): Point {
     const predictor = this.#predictor;
     return this.#blend.apply(predictor.ground, predictor.at(this.drawnTick(ownTick)), nowMs);
   }
 
-  /** Call after a change, with where the avatar was drawn just before. What fades is gone within `mostMs`. */
-  keepAt(drawn: Point, ownTick: number, nowMs: number, mostMs?: number): void {
-    if (distance(drawn, this.position(ownTick, nowMs)) > NOTICEABLE_UNITS)
-      this.#absorb(drawn, ownTick, nowMs, mostMs);
-  }
-
-  /** After a sharp turn, what is still fading may have come to lie ahead. */
-  update(ownTick: number, nowMs: number): void {
-    if (!this.#blend.isFading(nowMs)) return;
+  #absorb(drawn: Point, ownTick: number, nowMs: number, resumeTick?: number): void {
     const { track } = this.#predictor.motion;
-    const tick = this.drawnTick(ownTick);
-    const [drawn, onTrack] = [this.position(ownTick, nowMs), this.#predictor.at(tick)];
-    const heading = headingAt(track, tick);
-    const isAhead =
-      heading && dot({ x: drawn.x - onTrack.x, y: drawn.y - onTrack.y }, heading) > NOTICEABLE_UNITS;
-    if (isAhead && tick < lastWaypoint(track).tick) this.#absorb(drawn, ownTick, nowMs);
-  }
-
-  clear(): void {
-    this.#lead = { ticks: 0, fromTick: 0, untilTick: 0 };
-    this.#blend.clear();
-  }
-
-  #absorb(drawn: Point, ownTick: number, nowMs: number, mostMs?: number): void {
     const truth = this.#predictor.at(ownTick);
-    const ticks = distance(drawn, truth) > MAX_LEAD_UNITS ? 0 : this.#nearestTick(drawn, truth) - ownTick;
-    const untilTick = ownTick + Math.max(ticks / SLOWING_SHARE, SHORTEST_SLOWING_TICKS);
-    this.#lead = { ticks, fromTick: ownTick, untilTick };
-    this.#blend.absorb(drawn, this.#predictor.at(ownTick + ticks), nowMs, mostMs);
+    const ticks = distance(drawn, truth) > MAX_LEAD_UNITS ? 0 : nearestTick(track, drawn, truth) - ownTick;
+    const mostTicks = (resumeTick ?? Number.POSITIVE_INFINITY) - ownTick;
+    const easedTicks = Math.max(
+      ticks > 0 ? ticks / SLOWING_SHARE : -ticks / HURRYING_SHARE,
+      SHORTEST_LEAD_TICKS,
+    );
+    this.#lead = {
+      ticks,
+      fromTick: ownTick,
+      untilTick: ownTick + (ticks > 0 ? easedTicks : Math.min(easedTicks, mostTicks)),
+    };
+
+    // Past the end of its track the avatar waits, since a held key is about to take the track further.
+    const waits = this.#isAhead(drawn, ownTick + ticks);
+    const waitTicks = waits ? Math.max(ticks, resumeTick === undefined ? 0 : mostTicks) : 0;
+    const timing = waits ? { waitMs: waitTicks * TICK_MS } : { mostMs: mostTicks * TICK_MS };
+    this.#blend.absorb(drawn, this.#predictor.at(ownTick + ticks), nowMs, timing);
   }
 
-  /** Goes along the track from `start` for as long as that brings it nearer to `point`. */
-  #nearestTick(point: Point, start: Waypoint): number {
-    const { track } = this.#predictor.motion;
-    let from: Point & { readonly tick: number } = start;
-    for (const to of track.slice(indexAfter(track, start.tick))) {
+  #isAhead(drawn: Point, tick: number): boolean {
+    const heading = headingAt(this.#predictor.motion.track, tick);
+    const { x, y } = this.#predictor.at(tick);
+    return heading !== undefined && dot({ x: drawn.x - x, y: drawn.y - y }, heading) > NOTICEABLE_UNITS;
+  }
+}
+
+/** Goes along the track from `start`, onwards or else back, for as long as that brings it nearer to `point`. */
+function nearestTick(track: Track, point: Point, start: Waypoint): number {
+  const next = indexAfter(track, start.tick);
+  const onwards = walkTowards(point, start, track.slice(next));
+  return onwards > start.tick ? onwards : walkTowards(point, start, track.slice(0, next).reverse());
+}
+
+function walkTowards(point: Point, start: Waypoint, waypoints: readonly Waypoint[]): number {
+  let [from, tick] = [start, start.tick];
+  for (const to of waypoints) {
+    if (!samePlace(from, to)) {
       const leg = { x: to.x - from.x, y: to.y - from.y };
       const share = dot({ x: point.x - from.x, y: point.y - from.y }, leg) / dot(leg, leg);
-      // A wait has no share, and ends the search too.
-      if (!(share > 0)) break;
-      if (share < 1) return from.tick + share * (to.tick - from.tick);
-      from = to;
+      if (share <= 0) break;
+      tick = from.tick + Math.min(share, 1) * (to.tick - from.tick);
+      if (share < 1) break;
     }
-    return from.tick;
+    from = to;
   }
+  return tick;
 }

@@ -3,7 +3,9 @@ import { seededRandom } from "../../../shared/math/random.js";
 import { DelayLine } from "../../../src/client/connection/bad-network.js";
 import { loadMap } from "../../../src/index.js";
 import { packagePath } from "../../../src/package-root.js";
-import { NETWORKS, runTrial, STYLES } from "./trial.js";
+import { STYLES } from "./play.js";
+import { SCENARIOS } from "./scenarios.js";
+import { NETWORKS, runTrial } from "./trial.js";
 
 describe.each([
   ["town", 32],
@@ -51,6 +53,48 @@ test.each([9, 50, 200].flatMap((speed) => STYLES.map((style) => [style, speed]))
     expect(result).toMatchObject({ refusals: 0, framesInWall: 0, arrivals: result.destinations });
   },
 );
+
+describe.each(["clicking", "held keys"])("%s", (style) => {
+  const { plain: _plain, "slows, bursts and pushes": unforeseen, ...foreseen } = SCENARIOS;
+  const trial = (scenario, network) => runTrial({ ...scenario(), style, network, minutes: 4, seed: 3 });
+
+  test.each(Object.keys(foreseen))(
+    "%s at 150 ms: no refusal, and no correction over a unit",
+    async (name) => {
+      const result = await trial(foreseen[name], NETWORKS.fair);
+      expect(result).toMatchObject({
+        refusals: 0,
+        framesInWall: 0,
+        disconnected: false,
+        arrivals: result.destinations,
+      });
+      expect(result.largestCorrectionUnits).toBeLessThanOrEqual(1);
+      expect(result.inputs).toBeGreaterThan(30);
+    },
+  );
+
+  test("under the game's slows, bursts and pushes, the avatar is never drawn backwards", async () => {
+    const result = await trial(unforeseen, NETWORKS.fair);
+    expect(result).toMatchObject({
+      framesBackwards: 0,
+      framesInWall: 0,
+      suspectRefusals: 0,
+      arrivals: result.destinations,
+    });
+    expect(result.corrections).toBeGreaterThan(100);
+  });
+
+  test.each(Object.keys(SCENARIOS).slice(1))("%s at 400 ms with stalls: everyone arrives", async (name) => {
+    const result = await trial(SCENARIOS[name], NETWORKS.bad);
+    expect(result).toMatchObject({
+      suspectRefusals: 0,
+      framesInWall: 0,
+      disconnected: false,
+      arrivals: result.destinations,
+    });
+    expect(result.destinations).toBeGreaterThan(3);
+  });
+});
 
 test("the bad network delays, jitters and stalls, in order and alike for one seed", () => {
   const delaysFor = (seed) => {

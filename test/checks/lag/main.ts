@@ -1,32 +1,45 @@
 import { Command } from "commander";
 import { wholeNumber } from "../../../src/cli/arguments.js";
 import { runProgram } from "../../../src/cli/run.js";
-import { loadMap } from "../../../src/maps/load.js";
-import { packagePath } from "../../../src/package-root.js";
-import { NETWORKS, runTrial, STYLES } from "./trial.js";
+import { STYLES } from "./play.js";
+import { SCENARIOS } from "./scenarios.js";
+import { NETWORKS, runTrial } from "./trial.js";
 
-async function printTable({ minutes, seed }: { minutes: number; seed: number }): Promise<void> {
-  const map = loadMap(packagePath("maps/town.tmx"));
-  console.log(
-    "| network | play | inputs | refusals | corrections | largest, units | destinations reached | frames in a wall | disconnected |",
-  );
-  console.log("|---|---|--:|--:|--:|--:|--:|--:|---|");
-  for (const [name, network] of Object.entries(NETWORKS)) {
-    for (const style of STYLES) {
-      const result = await runTrial({ map, style, network, minutes, seed });
-      const { inputs, refusals, corrections, arrivals, destinations, framesInWall } = result;
-      const largest = result.largestCorrectionUnits.toFixed(1);
-      const cells = [
-        name,
-        style,
-        inputs,
-        refusals,
-        corrections,
-        largest,
-        `${arrivals} of ${destinations}`,
-        framesInWall,
-      ];
-      console.log(`| ${cells.join(" | ")} | ${result.disconnected ? "yes" : "no"} |`);
+const COLUMNS = [
+  "world",
+  "play",
+  "inputs",
+  "refusals",
+  "corrections",
+  "largest, units",
+  "destinations reached",
+  "frames backwards",
+  "frames in a wall",
+  "disconnected",
+];
+
+async function printTables({ minutes, seed }: { minutes: number; seed: number }): Promise<void> {
+  const printRow = (cells: readonly unknown[]): void => console.log(`| ${cells.join(" | ")} |`);
+  for (const [networkName, network] of Object.entries(NETWORKS)) {
+    console.log(`\n${networkName}:\n`);
+    printRow(COLUMNS);
+    console.log("|---|---|--:|--:|--:|--:|--:|--:|--:|---|");
+    for (const [name, scenario] of Object.entries(SCENARIOS)) {
+      for (const style of STYLES.filter((each) => name === "plain" || each !== "frantic re-clicking")) {
+        const result = await runTrial({ ...scenario(), style, network, minutes, seed });
+        printRow([
+          name,
+          style,
+          result.inputs,
+          result.refusals,
+          result.corrections,
+          result.largestCorrectionUnits.toFixed(1),
+          `${result.arrivals} of ${result.destinations}`,
+          result.framesBackwards,
+          result.framesInWall,
+          result.disconnected ? "yes" : "no",
+        ]);
+      }
     }
   }
 }
@@ -36,5 +49,5 @@ await runProgram(
     .description("play the predicting client over bad networks, in simulated time")
     .option("--minutes <count>", "of play for each row", wholeNumber(1, 600), 10)
     .option("--seed <number>", "of the inputs and the network", wholeNumber(0, 2 ** 31), 1)
-    .action(printTable),
+    .action(printTables),
 );
