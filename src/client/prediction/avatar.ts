@@ -1,14 +1,13 @@
 import { type Ground, Grounds } from "../../../shared/map/ground.js";
 import { type Cell, distance, type Point } from "../../../shared/math/geometry.js";
 import { paceAt } from "../../../shared/movement/motion.js";
-import { cornersAfter, headingAt, lastWaypoint } from "../../../shared/movement/track.js";
+import { cornersAfter, lastWaypoint } from "../../../shared/movement/track.js";
 import {
   encodeU32,
   HELLO_PREDICTS,
   HELLO_PREDICTS_ALL,
   type Pong,
 } from "../../../shared/protocol/control.js";
-import { FIRST_HEADING } from "../../../shared/protocol/entity.js";
 import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
@@ -50,8 +49,6 @@ export class Avatar {
   readonly #clock: ClockSync;
   readonly #link: AvatarLink;
   #epoch: number;
-  /** The heading before the present track. */
-  #earlierHeading = FIRST_HEADING;
   /** While the room is silent, the tick at which the avatar stands. */
   #pausedAtTick: number | undefined;
 
@@ -83,9 +80,7 @@ export class Avatar {
   }
 
   get heading(): Point {
-    return (
-      headingAt(this.#predictor.motion.track, this.#smoothing.drawnTick(this.tick)) ?? this.#earlierHeading
-    );
+    return this.#smoothing.heading(this.tick);
   }
 
   get moving(): boolean {
@@ -143,7 +138,7 @@ export class Avatar {
   continueFrom(previous: Avatar, sameEntity: boolean): void {
     const { intent } = previous;
     const sameMap = previous.#map.name === this.#map.name;
-    this.#earlierHeading = previous.heading;
+    this.#smoothing.earlierHeading = previous.heading;
     this.#planner.wantedPace = previous.#planner.wantedPace;
     if (sameMap) this.#smoothing.keepAt(previous.position, this.tick, this.#link.nowMs());
     // The epoch carries on through a resumed connection, so a new one means that the game took over meanwhile.
@@ -240,7 +235,7 @@ export class Avatar {
     const nowMs = this.#link.nowMs();
     const from = this.#predictedAt(nowMs);
     const drawn = this.#smoothing.position(this.#tickAt(nowMs), nowMs);
-    this.#earlierHeading = this.heading;
+    this.#smoothing.earlierHeading = this.heading;
     change();
     this.#smoothing.keepAt(drawn, this.#tickAt(nowMs), nowMs, resumeTick);
     return { from, to: this.#predictedAt(nowMs) };

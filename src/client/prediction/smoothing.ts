@@ -6,6 +6,7 @@ import {
   type Track,
   type Waypoint,
 } from "../../../shared/movement/track.js";
+import { FIRST_HEADING } from "../../../shared/protocol/entity.js";
 import { TICK_MS } from "../../../shared/time/ticks.js";
 import { Blend } from "../interpolation/blend.js";
 import type { Predictor } from "./predictor.js";
@@ -37,6 +38,8 @@ export class Smoothing {
   readonly #blend = new Blend();
   #lead = NO_LEAD;
   #drawnAtMs = 0;
+  /** The heading before the present track, which may have no leg of its own. */
+  earlierHeading = FIRST_HEADING;
 
   constructor(predictor: Predictor) {
     this.#predictor = predictor;
@@ -47,6 +50,10 @@ export class Smoothing {
     const { ticks, fromTick, untilTick } = this.#lead;
     if (ownTick >= untilTick) return ownTick;
     return ownTick + (ticks * (untilTick - Math.max(ownTick, fromTick))) / (untilTick - fromTick);
+  }
+
+  heading(ownTick: number): Point {
+    return this.#headingAt(this.drawnTick(ownTick));
   }
 
   position(ownTick: number, nowMs: number): Point {
@@ -75,6 +82,10 @@ export class Smoothing {
     this.#blend.clear();
   }
 
+  #headingAt(tick: number): Point {
+    return headingAt(this.#predictor.motion.track, tick) ?? this.earlierHeading;
+  }
+
   #positionAt(ownTick: number, nowMs: number): Point {
     const predictor = this.#predictor;
     return this.#blend.apply(predictor.ground, predictor.at(this.drawnTick(ownTick)), nowMs);
@@ -97,15 +108,14 @@ export class Smoothing {
 
     // Past the end of its track the avatar waits, since a held key is about to take the track further.
     const waits = this.#isAhead(drawn, ownTick + ticks);
-    const waitTicks = waits ? Math.max(ticks, resumeTick === undefined ? 0 : mostTicks) : 0;
+    const waitTicks = resumeTick === undefined ? Math.max(ticks, 0) + 1 : Math.max(ticks, mostTicks) + 1;
     const timing = waits ? { waitMs: waitTicks * TICK_MS } : { mostMs: mostTicks * TICK_MS };
     this.#blend.absorb(drawn, this.#predictor.at(ownTick + ticks), nowMs, timing);
   }
 
   #isAhead(drawn: Point, tick: number): boolean {
-    const heading = headingAt(this.#predictor.motion.track, tick);
     const { x, y } = this.#predictor.at(tick);
-    return heading !== undefined && dot({ x: drawn.x - x, y: drawn.y - y }, heading) > NOTICEABLE_UNITS;
+    return dot({ x: drawn.x - x, y: drawn.y - y }, this.#headingAt(tick)) > NOTICEABLE_UNITS;
   }
 }
 
