@@ -1,7 +1,7 @@
 import { Protocol, ProtocolModifier, ServerError, validate } from "@colyseus/core";
 import { Encoder, schema, t } from "@colyseus/schema";
 import { IdleKickPlugin } from "colyseus/plugins/idle-kick";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { LeaveCode } from "../../shared/protocol/messages.js";
 import { defineMapState, Entity, MapRoom } from "../../src/index.js";
@@ -33,6 +33,9 @@ describe("room.request", () => {
   }
 
   test("rejects with what the handler threw, and resolves to what it returned", async () => {
+    // Colyseus prints a failed request's error, in any room.
+    const printing = vi.spyOn(console, "error").mockImplementation(() => {});
+    onTestFinished(() => printing.mockRestore());
     const world = await openWorld({ maps, room: Shop });
     const { room } = await world.join();
     const asked = [["buy"], ["count", 1], ["break"], ["price", "rope"], ["stock"], ["haggle"]];

@@ -46,11 +46,13 @@ export default server;
 
 /** What the game adds to its app.config.ts. */
 const MOUNTING = `
-import { type Client } from "colyseus";
 import { loadMaps, mountWorld, openSqliteStore, reserveSeat } from "truestep";
 
 class Gateway extends LobbyRoom {
-  override messages = { play: (_client: Client, name: string) => reserveSeat("town", { name }) };
+  override onCreate(options: unknown) {
+    this.onMessage("play", (_client, name: string) => reserveSeat("town", { name }));
+    return super.onCreate(options);
+  }
 }
 server.define("lobby", Gateway);
 const store = await openSqliteStore("data");
