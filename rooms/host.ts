@@ -41,6 +41,7 @@ export interface WorldHost {
   /** For players and NPCs, until the game says otherwise. */
   readonly profile: MovementProfile;
   readonly aoiBlockCells: number;
+  readonly maxRewindMs: number;
   readonly encoding: "tuned" | "stock";
   readonly overloadHandling: boolean;
   readonly limits: Limits;

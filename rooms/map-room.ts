@@ -10,7 +10,7 @@ import {
 import type { GameMap, Portal } from "../shared/map/game-map.js";
 import type { Blocker } from "../shared/map/grid.js";
 import type { TerrainSpeeds } from "../shared/map/profile.js";
-import { type Cell, isFinitePoint, type Point } from "../shared/math/geometry.js";
+import type { Cell, Point } from "../shared/math/geometry.js";
 import { allowanceCap } from "../shared/movement/track.js";
 import { NPC_KEY_PREFIX } from "../shared/protocol/entity.js";
 import { isReload, restoreCache, saveCache } from "./colyseus/dev-mode.js";
@@ -23,8 +23,10 @@ import type { CreateOptions } from "./matchmaking/room-opener.js";
 import type { Destination, Ticket } from "./players/ticket.js";
 import { type MapState, PlainMapState } from "./replication/state.js";
 import { type GameHooks, RoomEngine } from "./room-engine.js";
+import type { SeenMap } from "./seen-map.js";
 import type { Actor, Refusal } from "./zone/actor.js";
-import type { ZoneActor } from "./zone/zone-actor.js";
+import { checkCircle } from "./zone/checks.js";
+import { ZoneActor } from "./zone/zone-actor.js";
 
 /** An actor of a room with the given state, so that `entity` has the game's own fields. */
 export type ActorOf<State extends MapState> = Actor<State extends MapState<infer E> ? E : never>;
@@ -97,12 +99,15 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   /** Everyone within `radius` units of a position, nearest first. */
   near(point: Point, radius: number): ActorOf<State>[] {
-    if (!isFinitePoint(point) || !(radius >= 0)) {
-      throw new RangeError(
-        `near() needs a finite point and a radius of 0 or more; got (${point.x}, ${point.y}) and ${radius}`,
-      );
-    }
+    checkCircle(point, radius);
     return this.engine.zone.near(point, radius).map(actorOf<State>);
+  }
+
+  /** In a message's handler, before any `await`: the map as the player's screen showed it when they sent it. */
+  seenBy(player: Actor): SeenMap<ActorOf<State>> {
+    if (!(player instanceof ZoneActor && player.isPlayer && player.isOf(this.engine.zone)))
+      throw new TypeError("seenBy() needs a player of this room, such as this.actors.get(client.sessionId)");
+    return this.engine.seenBy(player) as unknown as SeenMap<ActorOf<State>>;
   }
 
   spawnNpc(options: NpcOptions): ActorOf<State> {

@@ -5,7 +5,7 @@ import { DEFAULT_PROFILE } from "../shared/map/profile.js";
 import type { Random } from "../shared/math/random.js";
 import type { Clock } from "../shared/time/clock.js";
 import { Counters } from "./base/counters.js";
-import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "./base/defaults.js";
+import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_MAX_REWIND_MS, DEFAULT_SPEED } from "./base/defaults.js";
 import { type Limits, resolveLimits } from "./base/limits.js";
 import { createLog, type Log, throttled } from "./base/log.js";
 import { systemClock } from "./base/system-clock.js";
@@ -23,7 +23,7 @@ import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { Leases } from "./players/leases.js";
 import type { PlayerStore } from "./players/player-store.js";
 import { closeEarlierWorld, followReloads } from "./reloading.js";
-import { checkSpeed } from "./zone/checks.js";
+import { checkBetween, checkSpeed } from "./zone/checks.js";
 import { anyPlace } from "./zone/placement.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a room's state type is the game's own
@@ -42,6 +42,8 @@ export interface WorldOptions {
   readonly radius?: number;
   /** The side of an area-of-interest block. A client sees the nine around its own. */
   readonly aoiBlockCells?: number;
+  /** How far back `seenBy` may go, up to 5,000. 500 by default. */
+  readonly maxRewindMs?: number;
   /** Require a token that `onAuth` turns into an `id`, and turn guests off. */
   readonly accounts?: boolean;
   readonly limits?: Partial<Limits>;
@@ -138,6 +140,8 @@ function createHost(settings: Settings, store: PlayerStore): WorldHost {
 function checkedSettings(options: WorldOptions): Settings {
   const { speed = DEFAULT_SPEED, aoiBlockCells = DEFAULT_AOI_BLOCK_CELLS, clock = systemClock } = options;
   checkSpeed(speed);
+  const { maxRewindMs = DEFAULT_MAX_REWIND_MS } = options;
+  checkBetween("maxRewindMs", maxRewindMs, 0, 5000);
   const profile = { ...DEFAULT_PROFILE, radius: options.radius ?? 0 };
   for (const { name, grid, terrain } of options.maps) {
     // Making the ground also checks the radius, and that the terrain fits the grid.
@@ -161,6 +165,7 @@ function checkedSettings(options: WorldOptions): Settings {
     speed,
     profile,
     aoiBlockCells,
+    maxRewindMs,
     encoding: options.encoding ?? "tuned",
     overloadHandling: options.overloadHandling ?? true,
     limits: resolveLimits(options.limits),

@@ -18,6 +18,7 @@ import { PortalRetries } from "./portal-retries.js";
 import { tunedObstacle } from "./replication/shape.js";
 import type { MapState } from "./replication/state.js";
 import { RoomPlayers } from "./room-players.js";
+import { type SeenMap, seenMap } from "./seen-map.js";
 import { ClientGuard, INPUT_RATE_FACTOR } from "./session/client-guard.js";
 import { ServedZone, type ServedZoneEvents } from "./session/served-zone.js";
 import type { Zone } from "./zone/zone.js";
@@ -64,7 +65,7 @@ export class RoomEngine implements RunningRoom {
   #ticksSinceBacklogCheck = 0;
 
   constructor({ room, host, channel, hooks, gameTimestep }: EngineOptions) {
-    const { limits, log, nowMs, aoiBlockCells, random } = host;
+    const { limits, log, nowMs, aoiBlockCells, maxRewindMs, random } = host;
     const { state } = room;
     const map = host.maps.get(room.roomName) as GameMap;
     const counters = host.counters.get(map.name) as Counters;
@@ -85,6 +86,7 @@ export class RoomEngine implements RunningRoom {
       map,
       state,
       aoiBlockCells,
+      maxRewindMs,
       tuned,
       random,
       limits,
@@ -109,6 +111,10 @@ export class RoomEngine implements RunningRoom {
 
   get patchIntervalTicks(): number {
     return this.pacer.patchIntervalTicks;
+  }
+
+  seenBy(player: ZoneActor): SeenMap<ZoneActor> {
+    return seenMap(this.#served, this.host, player);
   }
 
   /** What Colyseus calls for the handshake, a client's first state and each patch. */

@@ -6,6 +6,7 @@ export { type MountedWorld, mountWorld, type WorldOptions } from "../rooms/mount
 export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../rooms/players/player-store.js";
 export type { Destination } from "../rooms/players/ticket.js";
 export { defineMapState, Entity, type MapState } from "../rooms/replication/state.js";
+export type { SeenMap } from "../rooms/seen-map.js";
 export type { Actor, DashOptions, Refusal, WalkToOptions } from "../rooms/zone/actor.js";
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";
 export { MapError } from "./maps/map-error.js";

@@ -1,6 +1,6 @@
 import { Protocol } from "@colyseus/sdk";
-import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../../rooms/colyseus/frames.js";
-import { MessageType } from "../../shared/protocol/messages.js";
+import { MESSAGE_HEADER_BYTES } from "../../rooms/colyseus/frames.js";
+import { MessageType, U16_MARKER } from "../../shared/protocol/messages.js";
 import { decodeReply, type Reply } from "../../shared/protocol/reply.js";
 import { BareSocket, type HttpHeaders } from "./bare-socket.js";
 import { reserveSeat, seatPath } from "./seat.js";

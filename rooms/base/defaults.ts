@@ -1,3 +1,4 @@
 /** Units a second: four cells. */
 export const DEFAULT_SPEED = 32;
 export const DEFAULT_AOI_BLOCK_CELLS = 16;
+export const DEFAULT_MAX_REWIND_MS = 500;

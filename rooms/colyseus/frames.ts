@@ -1,5 +1,5 @@
 import { Protocol } from "@colyseus/core";
-import { viewOf } from "../../shared/protocol/messages.js";
+import { U16_MARKER, viewOf } from "../../shared/protocol/messages.js";
 import { REPLY_BYTES, type Reply, writeReply } from "../../shared/protocol/reply.js";
 
 // Truestep builds WebSocket frames itself. That lets all who see the same news share one buffer,
@@ -9,7 +9,6 @@ const BINARY_FRAME = 0x82;
 const PING_FRAME = 0x89;
 /** A Colyseus byte message starts with its protocol code and its type as a little-endian u16. */
 export const MESSAGE_HEADER_BYTES = 4;
-export const U16_MARKER = 0xcd;
 /** The bits of a Colyseus frame's first byte that hold its protocol code. */
 export const PROTOCOL_CODE_MASK = 0x1f;
 

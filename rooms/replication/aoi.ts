@@ -4,7 +4,7 @@ import { GRID_SIZE } from "../../shared/math/geometry.js";
 export type BlockKey = number;
 
 /** How far past its block's edge an entity goes before it counts as in the next. This stops flicker. */
-const MARGIN_UNITS = 12;
+export const MARGIN_UNITS = 12;
 
 /** An entity's place in the area-of-interest grid. */
 export class AoiMember {

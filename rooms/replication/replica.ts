@@ -29,6 +29,8 @@ export class Replica extends AoiMember {
   sink: PatchSink | undefined = undefined;
   /** The block from which its client last saw the map. */
   viewBlock: BlockKey | null = null;
+  /** Where the LegHistory has its previous leg. */
+  lastHistoryEntry = -1;
   /** Only with the stock encoding. */
   view: StateView | undefined = undefined;
   // Only with the tuned encoding: where this patch's bytes for the entity lie.

@@ -1,11 +1,11 @@
 import { type Client, CloseCode, Protocol, type Room } from "@colyseus/core";
 import type { WebSocket } from "ws";
-import { LeaveCode, TRUESTEP_TYPES } from "../../shared/protocol/messages.js";
+import { LeaveCode, MessageType, TRUESTEP_TYPES, U16_MARKER } from "../../shared/protocol/messages.js";
 import { isRequestType } from "../../shared/simulation/requests.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
 import { decodingWeight } from "../colyseus/decoding-weight.js";
-import { MESSAGE_HEADER_BYTES, U16_MARKER } from "../colyseus/frames.js";
+import { MESSAGE_HEADER_BYTES } from "../colyseus/frames.js";
 import { hangUp } from "../colyseus/hang-up.js";
 import { hasInputs, isInput, timedSink } from "../colyseus/inputs.js";
 import { beforeEachSend, noteActivity, removeOnPlainLeave } from "../colyseus/messages.js";
@@ -52,7 +52,7 @@ export class ClientGuard {
     client.ref.on("ping", () => this.#count(session, controlFrames));
     client.ref.on("pong", (payload: Buffer) => {
       this.#count(session, controlFrames);
-      if (!session.predicts) session.acknowledge(payload);
+      session.receiveWebSocketPong(payload);
     });
     return session;
   }
@@ -70,8 +70,9 @@ export class ClientGuard {
     const { messages } = session.meters;
     try {
       if (frame[0] === Protocol.ROOM_DATA_BYTES && frame[1] === U16_MARKER && frame[3] === TRUESTEP_TYPES) {
-        const overRate = !this.#count(session, messages);
         const type = frame.readUInt16LE(2);
+        const isFree = type === MessageType.ViewTime && !session.hasViewTime;
+        const overRate = !isFree && !this.#count(session, messages);
         if (isRequestType(type)) noteActivity(room, client);
         if (session.open) session.receive(type, frame.subarray(MESSAGE_HEADER_BYTES), overRate);
         return;
@@ -85,6 +86,7 @@ export class ClientGuard {
       if (weight === undefined)
         log.warn({ sessionId: client.sessionId }, "an unreadable message was ignored");
       else if (essential || (wanted && isOpen(client))) passOn();
+      if (frame[0] !== Protocol.PING) session.otherMessageHandled();
     } catch (err) {
       log.warn({ err, sessionId: client.sessionId }, "a client sent a frame that could not be read");
       kick(session.actor, CloseCode.WITH_ERROR, "a frame could not be read");

@@ -1,10 +1,12 @@
 import type { Ground } from "../../shared/map/ground.js";
 import {
   decodeU32,
+  decodeViewTime,
   encodePong,
   encodeU32,
   HELLO_PREDICTS,
   HELLO_PREDICTS_ALL,
+  type ViewTime,
 } from "../../shared/protocol/control.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeOwnMotion } from "../../shared/protocol/own-motion.js";
@@ -16,12 +18,16 @@ import { messageFrame, pingFrame } from "../colyseus/frames.js";
 import type { Wire } from "../colyseus/wire.js";
 import type { Zone } from "../zone/zone.js";
 import type { ActorOwner, GameChange, ZoneActor } from "../zone/zone-actor.js";
+import { DelayMeter } from "./delay-meter.js";
 import type { MapDownload } from "./map-download.js";
 import type { MessageMeter } from "./message-meter.js";
 import { SendQueue } from "./send-queue.js";
 
 /** How long requests stay void after a takeover when there is no way to learn that the client has heard. */
 const BLIND_WAIT_TICKS = TICK_HZ / 2;
+/** A WebSocket ping with this payload measures the delay. It is too short to be taken for an epoch. */
+const PROBE = Uint8Array.of(1);
+const PROBE_ID = -1;
 
 /** What a Pong reports. */
 export interface RoomTime {
@@ -74,6 +80,9 @@ export class ClientSession implements ActorOwner {
   readonly #context: SessionContext;
   #acknowledgedEpoch: number;
   #sentEpoch: number;
+  readonly #delay = new DelayMeter();
+  /** What the client has said of its screen, for the game's message that comes next. */
+  #saidViewTime: ViewTime | undefined;
   /** Whether the actor has been teleported since the latest correction. */
   #teleported = false;
 
@@ -123,13 +132,43 @@ export class ClientSession implements ActorOwner {
   receive(type: number, payload: Uint8Array, overRate: boolean): void {
     this.heardAtTick = this.#context.zone.simulation.tick;
     if (isRequestType(type)) this.#context.queueRequest(this, type, payload, overRate);
-    else if (type === MessageType.MotionAck) this.acknowledge(payload);
+    else if (type === MessageType.MotionAck) this.#acknowledge(payload);
+    else if (type === MessageType.PongAck) this.#notePongAck(payload);
+    else if (type === MessageType.ViewTime) this.#noteViewTime(payload);
     else if (type === MessageType.Hello) this.#greet(payload[0] ?? 0);
     else if (type === MessageType.Ping && !overRate) this.#answerPing(payload);
   }
 
+  receiveWebSocketPong(payload: Uint8Array): void {
+    if (payload.length === PROBE.length) this.#delay.probeAnswered(PROBE_ID, this.#context.time.exactTick());
+    else if (!this.predicts) this.#acknowledge(payload);
+  }
+
+  /** Whether a ViewTime waits for its message. Only one that follows another counts against the rate. */
+  get hasViewTime(): boolean {
+    return this.#saidViewTime !== undefined;
+  }
+
+  /** The times on the client's screen when it sent the message that is being handled, or else about now. */
+  viewTime(): ViewTime {
+    const { time } = this.#context;
+    return this.#delay.viewTime(this.#saidViewTime, time.exactTick(), time.patchIntervalTicks);
+  }
+
+  /** Call after each of Colyseus's and the game's own messages. */
+  otherMessageHandled(): void {
+    this.#saidViewTime = undefined;
+    // Truestep's client acknowledges Pongs. For any other, a WebSocket ping has to do.
+    const exactTick = this.#context.time.exactTick();
+    const due = !this.#delay.awaitsAnswer && exactTick - this.#delay.probedAtTick > TICK_HZ;
+    if (this.predictsAll || !due || !this.wire.carriesPings || !this.queue.ready) return;
+    this.#delay.probeSent(PROBE_ID, exactTick);
+    this.queue.push(pingFrame(PROBE));
+    this.queue.flush();
+  }
+
   /** Takes the epoch from a MotionAck, or from the pong of a client that does not predict. */
-  acknowledge(payload: Uint8Array): void {
+  #acknowledge(payload: Uint8Array): void {
     const epoch = decodeU32(payload);
     if (epoch.ok && epoch.value <= this.#sentEpoch)
       this.#acknowledgedEpoch = Math.max(this.#acknowledgedEpoch, epoch.value);
@@ -187,12 +226,23 @@ export class ClientSession implements ActorOwner {
     }
   }
 
+  #notePongAck(payload: Uint8Array): void {
+    const echo = decodeU32(payload);
+    if (echo.ok) this.#delay.probeAnswered(echo.value, this.#context.time.exactTick());
+  }
+
+  #noteViewTime(payload: Uint8Array): void {
+    const said = decodeViewTime(payload);
+    this.#saidViewTime = said.ok ? said : { othersTick: Number.POSITIVE_INFINITY, ownTick: 0 };
+  }
+
   /** At once: waiting for the end of the tick would blur the client's measure of the delay. */
   #answerPing(payload: Uint8Array): void {
     const ping = decodeU32(payload);
     if (!ping.ok || !this.queue.ready) return;
     const { time } = this.#context;
     const pong = { echo: ping.value, tick: time.exactTick(), patchIntervalTicks: time.patchIntervalTicks };
+    if (this.predictsAll) this.#delay.probeSent(pong.echo, pong.tick);
     this.queue.push(messageFrame(MessageType.Pong, encodePong(pong)));
     this.queue.flush();
   }

@@ -1,3 +1,4 @@
+import type { Motion } from "../../shared/movement/motion.js";
 import type { Reason, RefusalReason } from "../../shared/movement/reasons.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { REQUEST_KINDS, type RequestType } from "../../shared/simulation/requests.js";
@@ -12,6 +13,8 @@ import type { ClientSession } from "./client-session.js";
 
 /** How long a client may go on not knowing what happened: a 2 s stall each way, and a round trip. */
 const EXCUSE_TICKS = 5 * TICK_HZ;
+/** More than an honest client sends in a tick. */
+const MAX_FORESEEN_REQUESTS = 4;
 
 export type RefusalListener = (actor: ZoneActor, refusal: Refusal) => void;
 
@@ -55,6 +58,29 @@ export class RequestQueue {
       if (request.reason === "RateLimited") this.#refuseUnjudged(request);
       else this.#judge(request);
     }
+  }
+
+  /** The actor's motion as it will be once its latest requests have been judged. */
+  expectedMotion(actor: ZoneActor): Motion {
+    const { ground, motion } = actor.body;
+    const now = actor.body.now(this.#simulation.tick);
+    return this.#requests
+      .filter(
+        ({ session, epoch, reason }, index) =>
+          session.actor === actor && index >= this.#judgedCount && epoch === actor.epoch && reason === "Ok",
+      )
+      .slice(0, MAX_FORESEEN_REQUESTS)
+      .reduce((before, { session, type, payload }) => {
+        const situation = {
+          ground,
+          motion: before,
+          now,
+          timed: session.predicts,
+          farReach: session.predictsAll,
+        };
+        const { admission } = REQUEST_KINDS[type].judge(situation, payload);
+        return admission.ok ? admission.motion : before;
+      }, motion);
   }
 
   queueReplies(): void {

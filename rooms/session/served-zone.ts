@@ -1,3 +1,4 @@
+import type { Motion } from "../../shared/movement/motion.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { RequestType } from "../../shared/simulation/requests.js";
 import type { Counters } from "../base/counters.js";
@@ -81,6 +82,10 @@ export class ServedZone implements SessionContext {
 
   queueRequest(session: ClientSession, type: RequestType, payload: Uint8Array, overRate: boolean): void {
     this.#requests.push(session, type, payload, overRate);
+  }
+
+  expectedMotion(actor: ZoneActor): Motion {
+    return this.#requests.expectedMotion(actor);
   }
 
   /** One tick: requests, movement, then portals and the game's hooks. */

@@ -1,6 +1,6 @@
 import type { Ground } from "../../shared/map/ground.js";
 import { pointBlocked } from "../../shared/map/line.js";
-import { GRID_SIZE, length, type Point } from "../../shared/math/geometry.js";
+import { GRID_SIZE, isFinitePoint, length, type Point } from "../../shared/math/geometry.js";
 import type { DashRule } from "../../shared/movement/motion.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import type { DashOptions } from "./actor.js";
@@ -23,6 +23,13 @@ export function checkStandable(ground: Ground, point: Point): void {
   if (!pointBlocked(ground, point)) return;
   const who = ground.radius > 0 ? `no body of radius ${ground.radius}` : "nobody";
   throw new RangeError(`${who} can stand at (${point.x}, ${point.y}): it is in or on a wall, or off the map`);
+}
+
+export function checkCircle(point: Point, radius: number): void {
+  if (isFinitePoint(point) && radius >= 0) return;
+  throw new RangeError(
+    `near() needs a finite point and a radius of 0 or more; got (${point.x}, ${point.y}) and ${radius}`,
+  );
 }
 
 export function checkBetween(what: string, value: number, least: number, most: number): void {

@@ -56,6 +56,8 @@ export class ZoneActor implements Actor {
   /** Counts the times that the game has taken it over: stopped, rooted, walked, pushed or teleported it. */
   epoch = 0;
   changedAtTick = Number.NEGATIVE_INFINITY;
+  readonly addedAtTick: number;
+  removedAtTick = Number.POSITIVE_INFINITY;
   readonly #host: ActorHost;
   #rootedByGame = false;
   #held = false;
@@ -65,6 +67,7 @@ export class ZoneActor implements Actor {
   constructor(host: ActorHost, body: Body, entity: Entity, isPlayer: boolean, profile: MovementProfile) {
     this.#profile = profile;
     this.#host = host;
+    this.addedAtTick = host.simulation.tick;
     this.body = body;
     this.replica = new Replica(body.id, body.key, entity);
     this.isPlayer = isPlayer;
@@ -126,6 +129,10 @@ export class ZoneActor implements Actor {
     const { tick } = this.#host.simulation;
     // The higher of the two, so that a client that changes its pace every tick hides no sprint from the game.
     return Math.min(Math.max(paceAt(motion, tick - 1), paceAt(motion, tick)), motion.maxPace ?? 1);
+  }
+
+  isOf(host: ActorHost): boolean {
+    return host === this.#host;
   }
 
   setSpeed(unitsPerSecond: number): void {

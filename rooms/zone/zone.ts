@@ -6,7 +6,9 @@ import type { Random } from "../../shared/math/random.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { Aoi, empty } from "../replication/aoi.js";
+import { LegHistory } from "../replication/leg-history.js";
 import type { PackPatch, Replica } from "../replication/replica.js";
 import type { Replicator } from "../replication/replicator.js";
 import { type Entity, entityClassOf, type MapState } from "../replication/state.js";
@@ -30,6 +32,7 @@ export interface ZoneOptions {
   readonly map: GameMap;
   readonly state: MapState;
   readonly aoiBlockCells: number;
+  readonly maxRewindMs: number;
   readonly tuned: boolean;
   readonly pack: PackPatch;
   readonly random: Random;
@@ -46,6 +49,7 @@ export interface NewActor extends Omit<AddCommand, "op" | "id"> {
 export class Zone implements ActorHost {
   readonly simulation: Simulation;
   readonly replicator: Replicator;
+  readonly history: LegHistory;
   readonly portals: readonly Portal[];
   readonly actors = new Map<string, ZoneActor>();
   /** The players. */
@@ -66,6 +70,7 @@ export class Zone implements ActorHost {
     state.mapVersion = map.grid.version;
     this.simulation = new Simulation(map.grid.clone(), 0, map.terrain);
     this.portals = map.portals;
+    this.history = new LegHistory(Math.ceil(options.maxRewindMs / TICK_MS) + 1);
     this.#cells = new CellTracker({
       simulation: this.simulation,
       aoi: this.#aoi,
@@ -98,6 +103,7 @@ export class Zone implements ActorHost {
     if (!actor.present) return;
     const { body, replica } = actor;
     actor.present = false;
+    actor.removedAtTick = this.simulation.tick;
     this.simulation.control({ op: "remove", id: body.id });
     this.#byId[body.id] = undefined;
     this.actors.delete(body.key);
@@ -140,7 +146,9 @@ export class Zone implements ActorHost {
     actor.changedAtTick = this.simulation.tick;
     if (how !== "adjusted") actor.epoch++;
     actor.owner?.motionChanged(how);
-    if (how === "teleported") this.#cells.teleported(actor);
+    if (how !== "teleported") return;
+    this.#cells.teleported(actor);
+    this.history.noteFarMove(actor.replica, this.simulation.tick);
   }
 
   /** The first message for a player's client. It shows whatever the game has done so far. */
@@ -154,6 +162,7 @@ export class Zone implements ActorHost {
     const { events } = this.#options;
     this.simulation.step();
     this.#cells.noteMoves();
+    this.history.forgetFarMovers(this.simulation.tick);
     // Hooks may remove actors and give their ids to others, so ids are resolved before any runs.
     for (const { id } of this.simulation.arrivals) {
       const actor = this.#byId[id] as ZoneActor;
@@ -180,8 +189,13 @@ export class Zone implements ActorHost {
   }
 
   #showNewLegs(): void {
-    const { newLegs, bodies } = this.simulation;
-    for (const body of newLegs) if (bodies[body.id] === body) this.#byId[body.id]?.replica.showLeg(body);
+    const { newLegs, bodies, tick } = this.simulation;
+    for (const body of newLegs) {
+      if (bodies[body.id] !== body) continue;
+      const { replica } = this.#byId[body.id] as ZoneActor;
+      this.history.noteReplaced(replica, body.leg, tick);
+      replica.showLeg(body);
+    }
     empty(newLegs);
   }
 }

@@ -6,7 +6,7 @@ export const HELLO_PREDICTS = 1;
 /** With that, the flag by which it asks for TerrainInfo, OwnState in place of OwnMotion, and far MoveReqs. */
 export const HELLO_PREDICTS_ALL = 2;
 
-/** The payload of Ping (any number, echoed) and of MotionAck (the epoch seen). */
+/** The payload of Ping (any number, echoed) of PongAck (the Pong's echo) and of MotionAck (the epoch seen). */
 export function encodeU32(value: number): Uint8Array {
   const bytes = new Uint8Array(4);
   viewOf(bytes).setUint32(0, value);
@@ -43,4 +43,28 @@ export function decodePong(bytes: Uint8Array): Result<{ readonly pong: Pong }> {
     ok: true,
     pong: { echo: view.getUint32(0), tick: view.getFloat64(4), patchIntervalTicks: bytes[12] },
   };
+}
+
+/** The room's ticks that a client's screen shows. It is sent just before each of the game's own messages. */
+export interface ViewTime {
+  readonly othersTick: number;
+  /** The player's own avatar is drawn ahead of the room, and others behind it. */
+  readonly ownTick: number;
+}
+
+const VIEW_TIME_BYTES = 16;
+
+export function encodeViewTime({ othersTick, ownTick }: ViewTime): Uint8Array {
+  const bytes = new Uint8Array(VIEW_TIME_BYTES);
+  viewOf(bytes).setFloat64(0, othersTick);
+  viewOf(bytes).setFloat64(8, ownTick);
+  return bytes;
+}
+
+export function decodeViewTime(bytes: Uint8Array): Result<ViewTime> {
+  if (bytes.length < VIEW_TIME_BYTES) return failure("ShortPayload");
+  const [othersTick, ownTick] = [0, 8].map((at) => viewOf(bytes).getFloat64(at));
+  return Number.isFinite(othersTick) && Number.isFinite(ownTick)
+    ? { ok: true, othersTick, ownTick }
+    : failure("NotFinite");
 }

@@ -19,10 +19,14 @@ export const MessageType = {
   PaceResp: 0x0211,
   Dash: 0x0212,
   DashResp: 0x0213,
+  PongAck: 0x0214,
+  ViewTime: 0x0215,
 } as const;
 
 /** The high byte of every type above. */
 export const TRUESTEP_TYPES = 0x02;
+/** In a Colyseus byte message, the byte before a type that is a little-endian u16. */
+export const U16_MARKER = 0xcd;
 
 /** WebSocket close codes with which a room says why it let a client go. */
 export const LeaveCode = {

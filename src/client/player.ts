@@ -7,6 +7,9 @@ import { realPlatform } from "./connection/platform.js";
 import { Debug } from "./debug.js";
 import type { EntityState, Other } from "./interpolation/others.js";
 import { steerIntent } from "./prediction/intent.js";
+import { Pursuit } from "./prediction/pursuit.js";
+
+const DEFAULT_FOLLOW_RANGE_UNITS = 12;
 
 /** Joins a world. Resolves once the map is here and the clock is set. `Fields` are the game's entity fields. */
 export async function connect<Fields = unknown>(options: ConnectOptions): Promise<Player<Fields>> {
@@ -107,6 +110,17 @@ export class Player<Fields = unknown> {
     } else if (intent?.kind !== "steer" || !samePlace(intent.direction, direction)) {
       this.#connection.avatar.want(steerIntent(direction, intent));
     }
+  }
+
+  /** Goes after someone in view, and stays within `range` units with a clear line until other input. False if they are not in view. */
+  follow(id: string, { range = DEFAULT_FOLLOW_RANGE_UNITS }: { readonly range?: number } = {}): boolean {
+    if (!(Number.isFinite(range) && range > 0))
+      throw new RangeError(`follow needs a range above 0; got ${range}`);
+    const { avatar } = this.#connection;
+    const target = this.others.get(id);
+    const already = avatar.intent?.kind === "follow" && avatar.intent.pursuit.isAfter(id, range);
+    if (target && !already) avatar.want({ kind: "follow", pursuit: new Pursuit(id, range, target.position) });
+    return target !== undefined;
   }
 
   stop(): void {

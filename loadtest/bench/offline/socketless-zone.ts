@@ -1,5 +1,5 @@
 import { Counters } from "../../../rooms/base/counters.js";
-import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/base/defaults.js";
+import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_MAX_REWIND_MS } from "../../../rooms/base/defaults.js";
 import { resolveLimits } from "../../../rooms/base/limits.js";
 import { PlainMapState } from "../../../rooms/replication/state.js";
 import { ServedZone, type ServedZoneOptions } from "../../../rooms/session/served-zone.js";
@@ -12,6 +12,7 @@ export function socketlessZone(
   const served: ServedZone = new ServedZone({
     state: new PlainMapState(),
     aoiBlockCells: DEFAULT_AOI_BLOCK_CELLS,
+    maxRewindMs: DEFAULT_MAX_REWIND_MS,
     tuned: true,
     random: () => 0,
     limits: resolveLimits(),

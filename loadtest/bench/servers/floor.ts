@@ -1,8 +1,8 @@
 import { type Client, ClientState, Protocol } from "@colyseus/core";
-import { frameOf, MESSAGE_HEADER_BYTES, U16_MARKER } from "../../../rooms/colyseus/frames.js";
+import { frameOf, MESSAGE_HEADER_BYTES } from "../../../rooms/colyseus/frames.js";
 import { type Wire, wireOf } from "../../../rooms/colyseus/wire.js";
 import type { Motion } from "../../../shared/movement/motion.js";
-import { MessageType, viewOf } from "../../../shared/protocol/messages.js";
+import { MessageType, U16_MARKER, viewOf } from "../../../shared/protocol/messages.js";
 import { REPLY_BYTES, writeReply } from "../../../shared/protocol/reply.js";
 import type { RequestType } from "../../../shared/simulation/requests.js";
 import { motionAtSpawn, PacedRoom } from "./paced-room.js";

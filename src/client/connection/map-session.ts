@@ -1,4 +1,4 @@
-import { decodePong, encodeU32 } from "../../../shared/protocol/control.js";
+import { decodePong, encodeU32, encodeViewTime } from "../../../shared/protocol/control.js";
 import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { decodeOwnMotion } from "../../../shared/protocol/own-motion.js";
@@ -50,6 +50,14 @@ export class MapSession {
     if (this.ready) this.avatar?.update();
   }
 
+  /** Tells the room what the screen shows. Call it just before each of the game's own messages. */
+  sendViewTime(): void {
+    // A room of the first release would count it against the rate limit.
+    if (!this.ready || !this.avatar || this.avatar.firstRelease) return;
+    const view = { othersTick: this.clock.viewTick(this.#link.nowMs()), ownTick: this.avatar.drawnTick };
+    this.#link.send(MessageType.ViewTime, encodeViewTime(view));
+  }
+
   /** Messages that cannot be decoded, or that a newer server has added, are passed over. */
   receive(type: number, payload: Uint8Array): void {
     const request = requestAnsweredBy(type);
@@ -59,6 +67,8 @@ export class MapSession {
     } else if (type === MessageType.Pong) {
       const decoded = decodePong(payload);
       if (decoded.ok) this.avatar?.onPong(decoded.pong);
+      // By this the room measures the delay for itself.
+      if (decoded.ok) this.#link.send(MessageType.PongAck, encodeU32(decoded.pong.echo));
     } else if (type === MessageType.MapInfo) {
       const decoded = decodeMapInfo(payload);
       if (decoded.ok) this.map = decoded.map;
@@ -70,7 +80,8 @@ export class MapSession {
     } else if ((type === MessageType.OwnState || type === MessageType.OwnMotion) && this.map) {
       const decoded = (type === MessageType.OwnState ? decodeOwnState : decodeOwnMotion)(payload);
       if (decoded.ok && this.avatar) this.avatar.onMotion(decoded.own);
-      else if (decoded.ok) this.avatar = new Avatar(this.map, this.clock, this.#link, decoded.own);
+      else if (decoded.ok)
+        this.avatar = new Avatar(this.map, this.clock, this.#link, decoded.own, this.others);
     }
   }
 

@@ -54,7 +54,7 @@ export class RoomConnection {
     this.room = room;
     // The SDK's own reconnection loses byte messages, and cannot follow a player to another process.
     room.reconnection.enabled = false;
-    const cutOff = tapSocket(room, owner.traffic, platform);
+    const cutOff = tapSocket(room, owner.traffic, platform, () => session.sendViewTime());
     const session = new MapSession(room.sessionId, {
       nowMs,
       emit: (name, event) => this.#live && owner.emit(name, event),

@@ -1,4 +1,5 @@
-import type { Room } from "@colyseus/sdk";
+import { Protocol, type Room } from "@colyseus/sdk";
+import { TRUESTEP_TYPES, U16_MARKER } from "../../../shared/protocol/messages.js";
 import { DelayedStream, type NetworkConditions } from "./bad-network.js";
 import type { Platform } from "./platform.js";
 
@@ -9,8 +10,16 @@ export interface Traffic {
   bytesSent: number;
 }
 
-/** Counts a room's bytes, and delays them when asked to. Returns a function that cuts both directions off. */
-export function tapSocket(room: Room, traffic: Traffic, { clock, random }: Platform): () => void {
+/**
+ * Counts a room's bytes, and delays them when asked to. `beforeGameMessage` runs before each of the game's own,
+ * however it is sent. Returns a function that cuts both directions off.
+ */
+export function tapSocket(
+  room: Room,
+  traffic: Traffic,
+  { clock, random }: Platform,
+  beforeGameMessage: () => void,
+): () => void {
   const { connection } = room;
   let cut = false;
 
@@ -29,7 +38,9 @@ export function tapSocket(room: Room, traffic: Traffic, { clock, random }: Platf
   connection.send = (bytes: Uint8Array): void => {
     traffic.bytesSent += bytes.length;
     // The SDK writes its next message into the same buffer.
-    sendLater(new Uint8Array(bytes));
+    const copy = new Uint8Array(bytes);
+    if (isGameMessage(copy)) beforeGameMessage();
+    sendLater(copy);
   };
   const receiveLater = delayed(connection.events.onmessage as (event: MessageEvent) => void);
   connection.events.onmessage = (event: MessageEvent): void => {
@@ -39,4 +50,9 @@ export function tapSocket(room: Room, traffic: Traffic, { clock, random }: Platf
   return () => {
     cut = true;
   };
+}
+
+function isGameMessage([code, marker, , highByte]: Uint8Array): boolean {
+  if (code === Protocol.ROOM_DATA_BYTES) return !(marker === U16_MARKER && highByte === TRUESTEP_TYPES);
+  return code === Protocol.ROOM_DATA || code === Protocol.ROOM_REQUEST;
 }

@@ -1,15 +1,12 @@
 import type { Pong } from "../../../shared/protocol/control.js";
+import { highestUsual, JITTER_CAP_TICKS, lowerMedian, viewMarginTicks } from "../../../shared/time/delay.js";
 import { TICK_MS } from "../../../shared/time/ticks.js";
 
 const SAMPLE_COUNT = 11;
 const CALM_PING_MS = 2000;
 const EAGER_PING_MS = 100;
-/** A sample this far from the median is a stall, and no measure of jitter. */
-const JITTER_CAP_TICKS = 3;
 /** Covers jitter that the samples happened to miss. */
 const LEAD_MARGIN_TICKS = 0.5;
-/** A request's leg is sent a tick after it starts, and the tick itself takes some time. */
-const VIEW_MARGIN_TICKS = 1.5;
 /** Clocks run this much faster or slower to catch up: unnoticeably, unless they are over a tick off. */
 const SLEW_RATE = 0.03;
 const HURRIED_SLEW_RATE = 0.1;
@@ -67,7 +64,7 @@ export class ClockSync {
   }
 
   get roundTripMs(): number {
-    return lowerMedian(this.#samples.map(({ up, down }) => (up - down) * TICK_MS)) ?? 0;
+    return lowerMedian(this.#samples.map(({ up, down }) => (up - down) * TICK_MS));
   }
 
   ownTick(nowMs: number): number {
@@ -120,15 +117,6 @@ export class ClockSync {
     const slowestUp = highestUsual(samples.map(({ up }) => up));
     const slowestDown = -highestUsual(samples.map(({ down }) => -down));
     this.#own.aim(slowestUp + LEAD_MARGIN_TICKS + doubtTicks, nowMs);
-    this.#view.aim(slowestDown - VIEW_MARGIN_TICKS - (patchIntervalTicks - 1), nowMs);
+    this.#view.aim(slowestDown - viewMarginTicks(patchIntervalTicks), nowMs);
   }
-}
-
-function lowerMedian(values: number[]): number | undefined {
-  return values.sort((a, b) => a - b)[(values.length - 1) >> 1];
-}
-
-function highestUsual(values: number[]): number {
-  const ceiling = (lowerMedian(values) as number) + JITTER_CAP_TICKS;
-  return Math.max(...values.filter((value) => value <= ceiling));
 }

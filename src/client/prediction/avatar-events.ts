@@ -25,8 +25,8 @@ export interface AvatarEvents {
   correction: Correction;
   /** A request was refused. The library plans again by itself. */
   refusal: RefusedRequest;
-  /** The server has confirmed the route of a `moveTo`, and the avatar is at its end. */
+  /** The server has confirmed the route of a `moveTo`, and the avatar is at its end; or a `follow` has come within range. */
   arrive: Point;
-  /** The `moveTo` for this cell is given up: the game took over, the player dashed, or the search for a route was too long. */
+  /** The `moveTo` or `follow` for this cell is given up: its target is gone, the game took over, the player dashed, or the search for a route was too long. */
   abandon: Cell;
 }

@@ -17,7 +17,7 @@ import { encodeDash } from "../../../shared/protocol/timed-requests.js";
 import type { RequestName, RequestType } from "../../../shared/simulation/requests.js";
 import type { ClockSync } from "../interpolation/clock-sync.js";
 import type { AvatarEvents } from "./avatar-events.js";
-import { afterPortal, type Intent } from "./intent.js";
+import { afterPortal, destinationOf, type Intent } from "./intent.js";
 import { MovePlanner } from "./move-planner.js";
 import { Predictor } from "./predictor.js";
 import { Smoothing } from "./smoothing.js";
@@ -41,6 +41,8 @@ type RoomsWord = OwnMotion & Partial<OwnState>;
 
 /** The player's own entity on one connection: predicted, steered, and drawn without jumps. */
 export class Avatar {
+  /** Whether the room is of the first release. */
+  readonly firstRelease: boolean;
   readonly #map: MapInfo;
   readonly #grounds: Grounds;
   readonly #predictor: Predictor;
@@ -52,7 +54,14 @@ export class Avatar {
   /** While the room is silent, the tick at which the avatar stands. */
   #pausedAtTick: number | undefined;
 
-  constructor(map: MapInfo, clock: ClockSync, link: AvatarLink, first: RoomsWord) {
+  constructor(
+    map: MapInfo,
+    clock: ClockSync,
+    link: AvatarLink,
+    first: RoomsWord,
+    others: ReadonlyMap<string, { readonly position: Point }>,
+  ) {
+    this.firstRelease = first.radius === undefined;
     this.#map = map;
     this.#grounds = new Grounds(map.grid, map.terrain);
     this.#clock = clock;
@@ -62,7 +71,8 @@ export class Avatar {
     this.#smoothing = new Smoothing(this.#predictor);
     this.#planner = new MovePlanner(this.#predictor, {
       portals: map.portals,
-      firstRelease: first.radius === undefined,
+      firstRelease: this.firstRelease,
+      positionOf: (id) => others.get(id)?.position,
       drawnTick: (ownTick) => this.#smoothing.drawnTick(ownTick),
       send: (type, payload, tick) => this.request(type, payload, tick),
       arrived: (at) => link.emit("arrive", at),
@@ -73,6 +83,10 @@ export class Avatar {
 
   get tick(): number {
     return this.#tickAt(this.#link.nowMs());
+  }
+
+  get drawnTick(): number {
+    return this.#smoothing.drawnTick(this.tick);
   }
 
   get position(): Point {
@@ -137,6 +151,7 @@ export class Avatar {
   /** Takes up the place and the wishes of the avatar of the connection before. */
   continueFrom(previous: Avatar, sameEntity: boolean): void {
     const { intent } = previous;
+    const destination = destinationOf(intent);
     const sameMap = previous.#map.name === this.#map.name;
     this.#smoothing.earlierHeading = previous.heading;
     this.#planner.wantedPace = previous.#planner.wantedPace;
@@ -146,7 +161,7 @@ export class Avatar {
     if (sameMap && !takenOver) this.#planner.intent = intent;
     else if (intent?.kind === "steer")
       this.#planner.intent = afterPortal(intent, this.#map.portals, this.position, previous.#map.name);
-    else if (intent?.kind === "route") this.#link.emit("abandon", intent.target);
+    else if (destination) this.#link.emit("abandon", destination);
   }
 
   /** While it is paused the avatar stands and sends nothing, and what the player wants only waits. */
@@ -179,10 +194,11 @@ export class Avatar {
     const takenOver = own.epoch !== this.#epoch;
     this.#epoch = own.epoch;
     if (takenOver) this.#link.send(MessageType.MotionAck, encodeU32(own.epoch));
-    const dropped = takenOver ? this.#dropDestination() : undefined;
+    const pushed = takenOver && own.motion.thrust?.kind === "push";
+    const followsOn = pushed && planner.intent?.kind === "follow";
+    const dropped = takenOver && !followsOn ? this.#dropDestination() : undefined;
     // Other ways may be open now, or quicker.
     if (ground !== this.#predictor.ground) planner.planAgain();
-    const pushed = takenOver && own.motion.thrust?.kind === "push";
     if (pushed)
       planner.waitUntilTick = Math.max(own.motion.thrust.endTick, Math.floor(this.tick) + PUSH_SHOWN_TICKS);
     if (own.teleported && planner.intent?.kind === "steer")
@@ -220,7 +236,7 @@ export class Avatar {
   #dropDestination(): Cell | undefined {
     const { intent } = this.#planner;
     this.#planner.intent = intent?.kind === "steer" ? intent : undefined;
-    return intent?.kind === "route" ? intent.target : undefined;
+    return destinationOf(intent);
   }
 
   #correct(change: () => void, teleported = false, resumeTick?: number): void {

@@ -1,6 +1,7 @@
 import type { Portal } from "../../../shared/map/game-map.js";
 import { type Cell, cellOf, dot, type Point } from "../../../shared/math/geometry.js";
 import { holds } from "../../../shared/pathfinding/avoid.js";
+import type { Pursuit } from "./pursuit.js";
 
 /** A portal further from the arrival than this is not the way back, but one that the player is heading for. */
 const RETURN_PORTAL_CELLS = 6;
@@ -9,7 +10,10 @@ const SAME_HOLD_COSINE = 0.9;
 
 /** What the player wants. It outlives refusals and reconnections. */
 export type Intent =
-  { readonly kind: "route"; readonly target: Cell } | SteerIntent | { readonly kind: "stop" };
+  | { readonly kind: "route"; readonly target: Cell }
+  | { readonly kind: "follow"; readonly pursuit: Pursuit }
+  | SteerIntent
+  | { readonly kind: "stop" };
 
 export interface SteerIntent {
   readonly kind: "steer";
@@ -40,4 +44,13 @@ export function steerIntent(direction: Point, before: Intent | undefined): Steer
     direction,
     sincePortal: held && dot(held.direction, direction) > SAME_HOLD_COSINE ? held : undefined,
   };
+}
+
+/** The cell that a click or a `follow` is heading for. */
+export function destinationOf(intent: Intent | undefined): Cell | undefined {
+  return intent?.kind === "follow"
+    ? cellOf(intent.pursuit.target)
+    : intent?.kind === "route"
+      ? intent.target
+      : undefined;
 }

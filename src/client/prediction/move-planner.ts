@@ -4,6 +4,7 @@ import {
   along,
   type Cell,
   cellCenter,
+  cellOf,
   directionOf,
   distance,
   dot,
@@ -23,6 +24,7 @@ import type { RequestType } from "../../../shared/simulation/requests.js";
 import { TICK_HZ, TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
 import type { Intent, SteerIntent } from "./intent.js";
 import type { Predictor } from "./predictor.js";
+import type { Pursuit } from "./pursuit.js";
 import { firstPiece } from "./route-pieces.js";
 import { steerGoal } from "./steering.js";
 
@@ -52,6 +54,8 @@ export interface PlannerHost {
   readonly portals: readonly Portal[];
   /** Whether the room is of the first release, and so knows no RouteClaim, Pace or far MoveReq. */
   readonly firstRelease: boolean;
+  /** Where someone else is drawn, while they are in view. */
+  positionOf(id: string): Point | undefined;
   /** The tick of the track that is on the screen. */
   drawnTick(ownTick: number): number;
   send(type: RequestType, payload: Uint8Array, tick: number): void;
@@ -109,7 +113,8 @@ export class MovePlanner {
     const { rooted, speed } = this.#predictor.motion;
     if (!intent || rooted || speed === 0 || this.#budget.left === 0) return;
     const start = this.#predictor.at(startTick);
-    if (intent.kind === "route") this.#follow(intent.target, start, ownTick);
+    if (intent.kind === "route") this.#walkTo(intent.target, start, ownTick);
+    else if (intent.kind === "follow") this.#pursue(intent.pursuit, start, ownTick);
     else if (intent.kind === "steer") this.#steer(intent, start, ownTick);
     else if (!this.#halt(start, ownTick) && !this.#predictor.hasPending) this.intent = undefined;
   }
@@ -123,28 +128,60 @@ export class MovePlanner {
     this.#send(MessageType.Pace, encodePace({ startTick, pace }));
   }
 
-  #follow(target: Cell, start: Waypoint, ownTick: number): void {
+  #walkTo(target: Cell, start: Waypoint, ownTick: number): void {
     const piece = this.#piece;
-    const end = lastWaypoint(this.#predictor.motion.track);
-    if (!piece || !samePlace(piece.end, end) || (!piece.isLast && ownTick >= end.tick - piece.renewTicks)) {
-      this.#plan(target, start);
-    } else if (piece.isLast && ownTick >= end.tick && !this.#predictor.hasPending) {
+    if (!piece || this.#needsNextPiece(piece, ownTick)) {
+      this.#plan(start, cellCenter(target.x, target.y));
+    } else if (
+      piece.isLast &&
+      ownTick >= lastWaypoint(this.#predictor.motion.track).tick &&
+      !this.#predictor.hasPending
+    ) {
       this.intent = undefined;
       this.#host.arrived(piece.end);
     }
   }
 
-  #plan(target: Cell, start: Waypoint): void {
-    const { ground } = this.#predictor;
-    const route = planWalk(ground, start, cellCenter(target.x, target.y), { avoid: this.#host.portals });
-    if (!route.ok) {
-      // NoPath means that a door has closed on the predicted position; the room is about to move it.
-      if (route.reason === "NoPath") return;
-      this.intent = { kind: "stop" };
-      this.#host.abandoned(target);
+  #pursue(pursuit: Pursuit, start: Waypoint, ownTick: number): void {
+    const target = this.#host.positionOf(pursuit.id);
+    if (!target) {
+      this.#giveUp(pursuit.target);
       return;
     }
-    const { corners, reached } = route;
+    pursuit.target = target;
+    const { ground, motion } = this.#predictor;
+    const piece = this.#piece;
+    if (!piece || this.#needsNextPiece(piece, ownTick) || pursuit.needsPlan(ground, piece.end, start.tick))
+      this.#plan(start, target, pursuit);
+    const { x, y } = this.#predictor.at(this.#host.drawnTick(ownTick));
+    if (pursuit.arrives(ground, { x, y }, lastWaypoint(motion.track).tick > ownTick))
+      this.#host.arrived({ x, y });
+  }
+
+  /** Also when the room has changed the route, so that it no longer ends where it was sent to. */
+  #needsNextPiece({ end, isLast, renewTicks }: Piece, ownTick: number): boolean {
+    const last = lastWaypoint(this.#predictor.motion.track);
+    return !samePlace(end, last) || (!isLast && ownTick >= last.tick - renewTicks);
+  }
+
+  #giveUp(target: Point): void {
+    this.intent = { kind: "stop" };
+    this.#host.abandoned(cellOf(target));
+  }
+
+  #plan(start: Waypoint, target: Point, pursuit?: Pursuit): void {
+    const { ground } = this.#predictor;
+    const route = planWalk(ground, start, target, {
+      avoid: this.#host.portals,
+      exact: pursuit !== undefined,
+    });
+    if (!route.ok) {
+      // NoPath means that a door has closed on the predicted position; the room is about to move it.
+      if (route.reason !== "NoPath") this.#giveUp(target);
+      return;
+    }
+    const { reached } = route;
+    const corners = pursuit?.shorten(ground, start, route.corners) ?? route.corners;
     if (this.#host.firstRelease) this.#hopTowards(start, corners[0]);
     else
       this.#send(

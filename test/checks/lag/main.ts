@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { wholeNumber } from "../../../src/cli/arguments.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { STYLES } from "./play.js";
+import { measureRewind } from "./rewind.js";
 import { SCENARIOS } from "./scenarios.js";
 import { NETWORKS, runTrial } from "./trial.js";
 
@@ -41,6 +42,21 @@ async function printTables({ minutes, seed }: { minutes: number; seed: number })
         ]);
       }
     }
+  }
+  console.log("\nseenBy, 99th percentile of the error in units:\n");
+  printRow(["round trip, ms", "samples", "others", "the player", "others, without seenBy"]);
+  console.log("|--:|--:|--:|--:|--:|");
+  for (const roundTripMs of [150, 300]) {
+    const { samples, othersP99Units, ownP99Units, presentP99Units } = await measureRewind(
+      { roundTripMs, jitterMs: 30 },
+      minutes,
+      seed,
+    );
+    printRow([
+      roundTripMs,
+      samples,
+      ...[othersP99Units, ownP99Units, presentP99Units].map((units) => units.toFixed(2)),
+    ]);
   }
 }
 
