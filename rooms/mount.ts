@@ -21,7 +21,7 @@ import { Channels } from "./matchmaking/channels.js";
 import { installGate } from "./matchmaking/gate.js";
 import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { Leases } from "./players/leases.js";
-import type { PlayerStore } from "./players/player-store.js";
+import { type PlayerStore, TAKE_LOCK } from "./players/player-store.js";
 import { closeEarlierWorld, followReloads } from "./reloading.js";
 import { checkBetween, checkSpeed } from "./zone/checks.js";
 import { anyPlace } from "./zone/placement.js";
@@ -80,6 +80,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   const settings = checkedSettings(options);
   if (matchMaker.state === undefined)
     throw new Error("create the Colyseus Server before mounting a world on it");
+  await options.store[TAKE_LOCK]?.();
   await matchMaker.onReady;
   provideWebSocketGlobal();
   surviveRedisFailures(settings.clock);

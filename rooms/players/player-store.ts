@@ -10,6 +10,20 @@ export interface PlayerRecord {
   readonly allowance: number;
   /** Unix time. */
   readonly savedAtMs: number;
+  /** Where they are in an instance. `map`, `x` and `y` are then where they entered it from. */
+  readonly instance?: InstancePlace;
+  /** The game's own data, as JSON text. */
+  readonly data?: string;
+  /** Comes with `data`. Of two versions of one player's data, the later one sorts last. */
+  readonly dataVersion?: string;
+}
+
+export interface InstancePlace {
+  readonly map: string;
+  readonly instance: string;
+  readonly roomId: string;
+  readonly x: number;
+  readonly y: number;
 }
 
 export interface StoredPlayer {
@@ -24,7 +38,13 @@ export interface PlayerWrite {
   readonly record: PlayerRecord;
   /** The session is over: clear the holder. */
   readonly release: boolean;
+  /** This holder has written the record's `data` before, so a store that keeps it apart may skip it. */
+  readonly dataUnchanged?: boolean;
 }
+
+/** A symbol, so that no method of a game's own store can be taken for this one. */
+export const TAKE_LOCK: unique symbol = Symbol.for("truestep.takeLock");
+export const GUEST_PREFIX = "guest:";
 
 /**
  * Keeps players between visits. Only a player's holder may write its record, which is what keeps a
@@ -41,6 +61,12 @@ export interface PlayerStore {
   /** Applies each write whose holder is the stored one, and says for each whether it was. */
   save(writes: readonly PlayerWrite[]): Promise<boolean[]>;
   close(): Promise<void>;
+  /** Removes all that is kept of a player if `holder` is the stored one, and says whether it was. */
+  deleteHeld?(playerId: string, holder: string): Promise<boolean>;
+  /** Removes the guests who were last saved before this Unix time, and counts them. */
+  expireGuests?(savedBeforeMs: number): Promise<number>;
+  /** @internal Rejects if this process cannot be the store's only writer. */
+  [TAKE_LOCK]?(): Promise<void>;
 }
 
 export const STORE_TIMEOUT_MS = 4000;

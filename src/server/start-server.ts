@@ -8,11 +8,11 @@ import { cancelUnusedSeats } from "../../rooms/colyseus/seats.js";
 import type { WorldHost } from "../../rooms/host.js";
 import { hasOwnOnAuth } from "../../rooms/matchmaking/identity.js";
 import { type MountedWorld, mountWorld, type WorldOptions } from "../../rooms/mount.js";
-import type { PlayerStore } from "../../rooms/players/player-store.js";
+import { type PlayerStore, TAKE_LOCK } from "../../rooms/players/player-store.js";
 import { DEFAULT_DATA_FOLDER, DEFAULT_HOST, DEFAULT_PORT } from "../defaults.js";
 import { openRecorder } from "../recording/recorder.js";
 import { openRedisStore } from "../store/redis-store.js";
-import { lockIfSqlite, openSqliteStore } from "../store/sqlite-store.js";
+import { openSqliteStore } from "../store/sqlite-store.js";
 import { AddressLimits, isLoopback } from "./addresses.js";
 import { clusterOptions } from "./cluster.js";
 import { colyseusLogger, importColyseus } from "./colyseus-entry.js";
@@ -109,7 +109,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       options.store ??
       (await (redis ? openRedisStore(redis) : openSqliteStore(options.data ?? DEFAULT_DATA_FOLDER)));
     undo.push(() => store.close());
-    await lockIfSqlite(store);
+    await store[TAKE_LOCK]?.();
 
     const observers = [...(options.observers ?? [])];
     if (options.record !== undefined) {

@@ -1,8 +1,8 @@
 /** The layout of stored players, in SQLite and in Redis. Raise it only together with a tested migration. */
-export const STORE_FORMAT_VERSION = 1;
+export const STORE_FORMAT_VERSION = 2;
 
 export function unknownFormat(where: string, found: unknown): Error {
   return new Error(
-    `${where} has store format ${found}, and this Truestep knows only ${STORE_FORMAT_VERSION}: upgrade Truestep. Nothing was changed`,
+    `${where} has store format ${found}, and this Truestep knows none above ${STORE_FORMAT_VERSION}: upgrade Truestep. Nothing was changed`,
   );
 }

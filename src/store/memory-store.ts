@@ -1,4 +1,9 @@
-import { isClaimable, type PlayerStore, type StoredPlayer } from "../../rooms/players/player-store.js";
+import {
+  GUEST_PREFIX,
+  isClaimable,
+  type PlayerStore,
+  type StoredPlayer,
+} from "../../rooms/players/player-store.js";
 
 /** Keeps players for as long as the process runs. */
 export function memoryStore(): PlayerStore {
@@ -12,10 +17,22 @@ export function memoryStore(): PlayerStore {
     },
     save: async (writes) =>
       writes.map(({ playerId, holder, record, release }) => {
-        if (players.get(playerId)?.holder !== holder) return false;
-        players.set(playerId, { record: structuredClone(record), holder: release ? undefined : holder });
+        const before = players.get(playerId);
+        if (before?.holder !== holder) return false;
+        const { data, dataVersion } = record.data === undefined ? (before.record ?? record) : record;
+        const kept = structuredClone(data === undefined ? record : { ...record, data, dataVersion });
+        players.set(playerId, { record: kept, holder: release ? undefined : holder });
         return true;
       }),
+    deleteHeld: async (playerId, holder) =>
+      players.get(playerId)?.holder === holder && players.delete(playerId),
+    async expireGuests(savedBeforeMs) {
+      const sizeBefore = players.size;
+      for (const [playerId, { record }] of players)
+        if (playerId.startsWith(GUEST_PREFIX) && record && record.savedAtMs < savedBeforeMs)
+          players.delete(playerId);
+      return sizeBefore - players.size;
+    },
     close: async () => {},
   };
 }

@@ -1,30 +1,27 @@
 import type { Redis } from "ioredis";
-import type { PlayerStore, PlayerWrite, StoredPlayer } from "../../rooms/players/player-store.js";
+import {
+  GUEST_PREFIX,
+  type PlayerStore,
+  type PlayerWrite,
+  type StoredPlayer,
+} from "../../rooms/players/player-store.js";
 import { STORE_FORMAT_VERSION, unknownFormat } from "./format.js";
 import { connectRedis, describeRedis } from "./redis-connection.js";
+import {
+  CLAIM_SCRIPT,
+  DELETE_SCRIPT,
+  EXPIRE_SCRIPT,
+  FIELDS,
+  MIGRATE_SCRIPT,
+  SAVE_SCRIPT,
+  SaveOutcome,
+} from "./redis-scripts.js";
 
 const FORMAT_KEY = "truestep:format";
-
-const CLAIM_SCRIPT = `
-  local before = redis.call("HMGET", KEYS[1], "holder", "record")
-  local held = before[1] and before[1] ~= ""
-  if not (ARGV[2] and held and before[1] ~= ARGV[2]) then
-    redis.call("HSET", KEYS[1], "holder", ARGV[1])
-  end
-  return before`;
-
-const SAVE_SCRIPT = `
-  local applied = {}
-  for index, key in ipairs(KEYS) do
-    local holder, nextHolder, record = ARGV[index * 3 - 2], ARGV[index * 3 - 1], ARGV[index * 3]
-    if redis.call("HGET", key, "holder") == holder then
-      redis.call("HSET", key, "holder", nextHolder, "record", record)
-      applied[index] = 1
-    else
-      applied[index] = 0
-    end
-  end
-  return applied`;
+const TOMBSTONE_SECONDS = 24 * 60 * 60;
+const SCAN_PAGE_KEYS = 500;
+/** Redis does nothing else while a script runs, so a crowd's data goes in several. */
+const SCRIPT_DATA_LENGTH = 2 ** 20;
 
 type Fields = (string | null)[];
 
@@ -33,8 +30,7 @@ export async function openRedisStore(url: string): Promise<PlayerStore> {
   // Commands fail rather than queue while Redis is away: a claim that ran late would unseat a live login.
   const redis = await connectRedis(url, { enableOfflineQueue: false, maxRetriesPerRequest: 0 });
   try {
-    await redis.set(FORMAT_KEY, STORE_FORMAT_VERSION, "NX");
-    const format = await redis.get(FORMAT_KEY);
+    const format = await redis.eval(MIGRATE_SCRIPT, 1, FORMAT_KEY, STORE_FORMAT_VERSION);
     if (format !== String(STORE_FORMAT_VERSION))
       throw unknownFormat(`Redis at ${describeRedis(url)}`, format);
   } catch (error) {
@@ -52,7 +48,7 @@ class RedisStore implements PlayerStore {
   }
 
   async load(playerId: string): Promise<StoredPlayer> {
-    return parse(await this.#redis.hmget(keyOf(playerId), "holder", "record"));
+    return parse(await this.#redis.hmget(keyOf(playerId), ...FIELDS));
   }
 
   async claim(playerId: string, holder: string, onlyFrom?: string): Promise<StoredPlayer> {
@@ -61,30 +57,63 @@ class RedisStore implements PlayerStore {
   }
 
   async save(writes: readonly PlayerWrite[]): Promise<boolean[]> {
-    const keys = writes.map(({ playerId }) => keyOf(playerId));
-    const values = writes.flatMap(({ holder, release, record }) => [
-      holder,
-      release ? "" : holder,
-      JSON.stringify(record),
-    ]);
-    const applied = (await this.#redis.call("EVAL", [
-      SAVE_SCRIPT,
-      keys.length,
-      ...keys,
-      ...values,
-    ])) as number[];
-    return applied.map((flag) => flag === 1);
+    const outcomes = await this.#write(writes);
+    const lacking = writes.filter((_, index) => outcomes[index] === SaveOutcome.LacksData);
+    const again = await this.#write(lacking.map((write) => ({ ...write, dataUnchanged: false })));
+    return outcomes.map(
+      (outcome) => (outcome === SaveOutcome.LacksData ? again.shift() : outcome) === SaveOutcome.Applied,
+    );
+  }
+
+  async deleteHeld(playerId: string, holder: string): Promise<boolean> {
+    return (await this.#redis.eval(DELETE_SCRIPT, 1, keyOf(playerId), holder, TOMBSTONE_SECONDS)) === 1;
+  }
+
+  async expireGuests(savedBeforeMs: number): Promise<number> {
+    let count = 0;
+    const pages = this.#redis.scanStream({ match: `${keyOf(GUEST_PREFIX)}*`, count: SCAN_PAGE_KEYS });
+    for await (const keys of pages as AsyncIterable<string[]>)
+      count += (await this.#redis.eval(EXPIRE_SCRIPT, keys.length, ...keys, savedBeforeMs)) as number;
+    return count;
   }
 
   async close(): Promise<void> {
     this.#redis.disconnect();
   }
+
+  async #write(writes: readonly PlayerWrite[]): Promise<number[]> {
+    const calls = pagesOf(writes).map((page) => {
+      const keys = page.map(({ playerId }) => keyOf(playerId));
+      return this.#redis.call("EVAL", [SAVE_SCRIPT, keys.length, ...keys, ...page.flatMap(valuesOf)]);
+    });
+    return (await Promise.all(calls)).flat() as number[];
+  }
+}
+
+function pagesOf(writes: readonly PlayerWrite[]): PlayerWrite[][] {
+  const pages: PlayerWrite[][] = [];
+  let length = Number.POSITIVE_INFINITY;
+  for (const write of writes) {
+    if (length >= SCRIPT_DATA_LENGTH) {
+      pages.push([]);
+      length = 0;
+    }
+    pages[pages.length - 1].push(write);
+    if (!write.dataUnchanged) length += write.record.data?.length ?? 0;
+  }
+  return pages;
+}
+
+function valuesOf({ holder, release, record, dataUnchanged }: PlayerWrite): string[] {
+  const { data = "", dataVersion = "", ...place } = record;
+  return [holder, release ? "" : holder, JSON.stringify(place), dataVersion, dataUnchanged ? "" : data];
 }
 
 function keyOf(playerId: string): string {
   return `truestep:player:${playerId}`;
 }
 
-function parse([holder, record]: Fields): StoredPlayer {
-  return { holder: holder || undefined, record: record ? JSON.parse(record) : undefined };
+function parse([holder, record, data, dataVersion]: Fields): StoredPlayer {
+  const gameData = data ? { data, dataVersion: dataVersion || undefined } : {};
+  return { holder: holder || undefined, record: record ? { ...JSON.parse(record), ...gameData } : undefined };
 }

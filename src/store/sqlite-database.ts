@@ -1,6 +1,12 @@
 import type Database from "libsql";
-import { isClaimable, type PlayerWrite, type StoredPlayer } from "../../rooms/players/player-store.js";
-import { CREATE_TABLES, checkedFormatOf, checkIntegrity, openExisting } from "./sqlite-file.js";
+import {
+  GUEST_PREFIX,
+  isClaimable,
+  type PlayerWrite,
+  type StoredPlayer,
+} from "../../rooms/players/player-store.js";
+import { STORE_FORMAT_VERSION } from "./format.js";
+import { checkedFormatOf, checkIntegrity, migrate, openExisting } from "./sqlite-file.js";
 import { SqliteFileWatch } from "./sqlite-file-watch.js";
 
 interface Row {
@@ -10,15 +16,29 @@ interface Row {
   readonly y: number;
   readonly allowance: number;
   readonly saved_at_ms: number;
+  readonly instance: string | null;
+  readonly version: string | null;
+  readonly data: string | null;
 }
 
-/** The players' table. Every call blocks, so this runs in a worker thread. */
+export interface ExpiredPage {
+  readonly count: number;
+  /** Where the next page begins, if there is one. */
+  readonly lastId: string | undefined;
+}
+
+/** Guests looked at in one transaction, so that saves get their turn in between. */
+const EXPIRY_PAGE_ROWS = 500;
+
+/** The players' tables. Every call blocks, so this runs in a worker thread. */
 export class SqliteDatabase {
   readonly watch: SqliteFileWatch;
   readonly #db: Database.Database;
   readonly #select: Database.Statement;
   readonly #claim: Database.Statement;
   readonly #update: Database.Statement;
+  readonly #updateData: Database.Statement;
+  readonly #deletions: readonly Database.Statement[];
 
   constructor(file: string) {
     const version = checkedFormatOf(file);
@@ -26,13 +46,19 @@ export class SqliteDatabase {
     this.#db = db;
     try {
       db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-      if (version === 0) this.#inTransaction(() => db.exec(CREATE_TABLES));
-      this.#select = db.prepare("SELECT * FROM players WHERE id = ?");
+      if (version < STORE_FORMAT_VERSION) this.#inTransaction(() => migrate(db));
+      this.#select = db.prepare("SELECT * FROM players LEFT JOIN player_data USING (id) WHERE id = ?");
       this.#claim = db.prepare(
         "INSERT INTO players (id, holder) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET holder = excluded.holder",
       );
       this.#update = db.prepare(
-        "UPDATE players SET map = ?, x = ?, y = ?, allowance = ?, saved_at_ms = ?, holder = ? WHERE id = ? AND holder = ?",
+        "UPDATE players SET map = ?, x = ?, y = ?, allowance = ?, saved_at_ms = ?, instance = ?, holder = ? WHERE id = ? AND holder = ?",
+      );
+      this.#updateData = db.prepare(
+        "INSERT OR REPLACE INTO player_data (id, version, data) VALUES (?, ?, ?)",
+      );
+      this.#deletions = ["players", "player_data"].map((table) =>
+        db.prepare(`DELETE FROM ${table} WHERE id = ?`),
       );
       // The write-ahead log is there to be watched only after a read.
       this.load("");
@@ -46,10 +72,14 @@ export class SqliteDatabase {
   load(playerId: string): StoredPlayer {
     const [row] = this.#select.all([playerId]) as (Row | undefined)[];
     if (!row) return {};
-    const { map, x, y, allowance, saved_at_ms: savedAtMs } = row;
+    const { map, x, y, allowance, saved_at_ms: savedAtMs, instance, version, data } = row;
+    const optional = {
+      ...(instance !== null && { instance: JSON.parse(instance) }),
+      ...(data !== null && { data, dataVersion: version ?? undefined }),
+    };
     return {
       holder: row.holder ?? undefined,
-      record: map === null ? undefined : { map, x, y, allowance, savedAtMs },
+      record: map === null ? undefined : { map, x, y, allowance, savedAtMs, ...optional },
     };
   }
 
@@ -65,14 +95,28 @@ export class SqliteDatabase {
 
   save(writes: readonly PlayerWrite[]): boolean[] {
     this.#db.exec("PRAGMA synchronous = FULL");
-    return this.#inTransaction(() =>
-      writes.map(({ playerId, holder, release, record: { map, x, y, allowance, savedAtMs } }) => {
-        return (
-          this.#update.run([map, x, y, allowance, savedAtMs, release ? null : holder, playerId, holder])
-            .changes > 0
-        );
-      }),
-    );
+    return this.#inTransaction(() => writes.map((write) => this.#write(write)));
+  }
+
+  deleteHeld(playerId: string, holder: string): boolean {
+    this.#db.exec("PRAGMA synchronous = FULL");
+    return this.#inTransaction(() => {
+      const held = this.load(playerId).holder === holder;
+      if (held) this.#delete(playerId);
+      return held;
+    });
+  }
+
+  expireGuests(savedBeforeMs: number, afterId = GUEST_PREFIX): ExpiredPage {
+    return this.#inTransaction(() => {
+      const rows = this.#db
+        .prepare("SELECT id, saved_at_ms FROM players WHERE id > ? ORDER BY id LIMIT ?")
+        .all([afterId, EXPIRY_PAGE_ROWS]) as { id: string; saved_at_ms: number | null }[];
+      const guests = rows.filter(({ id }) => id.startsWith(GUEST_PREFIX));
+      const expired = guests.filter(({ saved_at_ms: atMs }) => atMs !== null && atMs < savedBeforeMs);
+      for (const { id } of expired) this.#delete(id);
+      return { count: expired.length, lastId: guests[EXPIRY_PAGE_ROWS - 1]?.id };
+    });
   }
 
   /** SQLite opens a file that it cannot write without a word, and complains only at the first write. */
@@ -84,6 +128,18 @@ export class SqliteDatabase {
     // After this the main file is whole by itself, for whoever copies only that.
     this.#db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     this.#db.close();
+  }
+
+  #write({ playerId, holder, release, record }: PlayerWrite): boolean {
+    const { map, x, y, allowance, savedAtMs, instance, data, dataVersion = null } = record;
+    const place = [map, x, y, allowance, savedAtMs, instance ? JSON.stringify(instance) : null];
+    if (this.#update.run([...place, release ? null : holder, playerId, holder]).changes === 0) return false;
+    if (data !== undefined) this.#updateData.run([playerId, dataVersion, data]);
+    return true;
+  }
+
+  #delete(playerId: string): void {
+    for (const deletion of this.#deletions) deletion.run([playerId]);
   }
 
   #inTransaction<T>(work: () => T): T {

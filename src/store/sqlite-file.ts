@@ -9,11 +9,26 @@ const BUSY_TIMEOUT_MS = 2000;
 const SMALLEST_PAGE_BYTES = 512;
 const ADVICE = "Restore a backup, or move every players.db* file away to start with no players";
 
-export const CREATE_TABLES = `
-  CREATE TABLE IF NOT EXISTS players (
+/**
+ * Each leads from the format of its index to the next, and 0 is an empty database. The game's data has a
+ * table of its own, since SQLite writes a whole row again when any column changes.
+ */
+const MIGRATIONS = [
+  `CREATE TABLE players (
     id TEXT PRIMARY KEY, holder TEXT, map TEXT, x REAL, y REAL, allowance REAL, saved_at_ms INTEGER
-  ) WITHOUT ROWID;
-  PRAGMA user_version = ${STORE_FORMAT_VERSION}`;
+  ) WITHOUT ROWID`,
+  `ALTER TABLE players ADD COLUMN instance TEXT;
+  CREATE TABLE player_data (id TEXT PRIMARY KEY, version TEXT, data TEXT NOT NULL)`,
+];
+
+/** Brings a database up to the current format. Call it in a transaction, so that a crash leaves it as it was. */
+export function migrate(db: Database.Database): void {
+  // Another connection may have done this since the format was checked.
+  const [{ user_version: version }] = db.prepare("PRAGMA user_version").all() as { user_version: number }[];
+  if (version > STORE_FORMAT_VERSION) throw unknownFormat("it", version);
+  for (const migration of MIGRATIONS.slice(version)) db.exec(migration);
+  db.exec(`PRAGMA user_version = ${STORE_FORMAT_VERSION}`);
+}
 
 /** The file gets its name only when it is whole, so an empty one is always damage. The caller holds the lock. */
 export function createIfMissing(file: string): void {
@@ -24,7 +39,9 @@ export function createIfMissing(file: string): void {
   rmSync(draft, { force: true });
   const db = new Database(draft);
   try {
-    db.exec(`PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL; BEGIN; ${CREATE_TABLES}; COMMIT`);
+    db.exec("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL; BEGIN");
+    migrate(db);
+    db.exec("COMMIT");
   } finally {
     db.close();
   }
@@ -49,7 +66,7 @@ export function checkedFormatOf(file: string): number {
       )
       .all() as { version: number; tables: number }[];
     if (version === 0 && tables > 0) throw new Error("it is some other program's database");
-    if (version !== 0 && version !== STORE_FORMAT_VERSION) throw unknownFormat("it", version);
+    if (version < 0 || version > STORE_FORMAT_VERSION) throw unknownFormat("it", version);
     checkIntegrity(db);
     return version;
   } finally {

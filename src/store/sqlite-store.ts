@@ -1,8 +1,14 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
-import type { PlayerStore, PlayerWrite, StoredPlayer } from "../../rooms/players/player-store.js";
+import {
+  type PlayerStore,
+  type PlayerWrite,
+  type StoredPlayer,
+  TAKE_LOCK,
+} from "../../rooms/players/player-store.js";
 import { WorkerCaller } from "../worker-calls.js";
+import type { ExpiredPage } from "./sqlite-database.js";
 import { createIfMissing, explain } from "./sqlite-file.js";
 import { lockStore } from "./sqlite-lock.js";
 import type { WorkerCall } from "./sqlite-worker.js";
@@ -32,20 +38,13 @@ export async function openSqliteStore(folder: string): Promise<PlayerStore> {
   }
 }
 
-/** For a server, which must learn at its start, and not at the first join, that it cannot write. */
-export async function lockIfSqlite(store: PlayerStore): Promise<void> {
-  if (!(store instanceof SqliteStore)) return;
-  try {
-    store.lock();
-    await store.call({ method: "checkWritable" });
-  } catch (error) {
-    await store.terminate();
-    throw cannotOpen(store.file, error);
-  }
-}
-
 function cannotOpen(file: string, cause: unknown): Error {
   return new Error(`cannot open the player store ${file}: ${explain(cause)}`);
+}
+
+/** Saves copying it to the worker. */
+function withoutUnchangedData(write: PlayerWrite): PlayerWrite {
+  return write.dataUnchanged ? { ...write, record: { ...write.record, data: undefined } } : write;
 }
 
 /** Talks to the database in a worker thread, so that a slow disk never holds up a tick. */
@@ -69,7 +68,32 @@ class SqliteStore implements PlayerStore {
   }
 
   save(writes: readonly PlayerWrite[]): Promise<boolean[]> {
-    return this.#write({ method: "save", writes });
+    return this.#write({ method: "save", writes: writes.map(withoutUnchangedData) });
+  }
+
+  deleteHeld(playerId: string, holder: string): Promise<boolean> {
+    return this.#write({ method: "deleteHeld", playerId, holder });
+  }
+
+  async expireGuests(savedBeforeMs: number): Promise<number> {
+    let total = 0;
+    let afterId: string | undefined;
+    do {
+      const page: ExpiredPage = await this.#write({ method: "expireGuests", savedBeforeMs, afterId });
+      total += page.count;
+      afterId = page.lastId;
+    } while (afterId !== undefined);
+    return total;
+  }
+
+  /** For a server, which must learn at its start, and not at the first join, that it cannot write. */
+  async [TAKE_LOCK](): Promise<void> {
+    try {
+      await this.#write({ method: "checkWritable" });
+    } catch (error) {
+      await this.terminate();
+      throw cannotOpen(this.file, error);
+    }
   }
 
   async close(): Promise<void> {

@@ -15,6 +15,8 @@ export type WorkerCall =
       readonly holder: string;
       readonly onlyFrom?: string;
     }
+  | { readonly method: "deleteHeld"; readonly playerId: string; readonly holder: string }
+  | { readonly method: "expireGuests"; readonly savedBeforeMs: number; readonly afterId: string | undefined }
   | { readonly method: "save"; readonly writes: readonly PlayerWrite[] };
 
 const file = workerData as string;
@@ -36,6 +38,10 @@ function perform(call: WorkerCall): unknown {
         return opened.claim(call.playerId, call.holder, call.onlyFrom);
       case "save":
         return opened.save(call.writes);
+      case "deleteHeld":
+        return opened.deleteHeld(call.playerId, call.holder);
+      case "expireGuests":
+        return opened.expireGuests(call.savedBeforeMs, call.afterId);
       default:
         return undefined;
     }

@@ -172,7 +172,10 @@ function clientClock(clock: Clock, offsetMs: number, isAsleep?: () => boolean): 
 }
 
 function pausingTime(store: PlayerStore, clock: SimulatedClock): PlayerStore {
+  const [deleteHeld, expireGuests] = [store.deleteHeld?.bind(store), store.expireGuests?.bind(store)];
   return {
+    deleteHeld: deleteHeld && ((...args) => clock.waitFor(deleteHeld(...args))),
+    expireGuests: expireGuests && ((...args) => clock.waitFor(expireGuests(...args))),
     load: (...args) => clock.waitFor(store.load(...args)),
     claim: (...args) => clock.waitFor(store.claim(...args)),
     save: (...args) => clock.waitFor(store.save(...args)),

@@ -32,9 +32,9 @@ describeWithRedis("the Redis store", () => {
 
   test("a newer format is refused, untouched", async () => {
     const redis = await testRedis();
-    await run(redis, ["SET", "truestep:format", "2"]);
-    await expect(testServer({ maps, redis: redis.url })).rejects.toThrow("store format 2");
-    expect(await run(redis, ["KEYS", "*"], ["GET", "truestep:format"])).toEqual([["truestep:format"], "2"]);
+    await run(redis, ["SET", "truestep:format", "3"]);
+    await expect(testServer({ maps, redis: redis.url })).rejects.toThrow("store format 3");
+    expect(await run(redis, ["KEYS", "*"], ["GET", "truestep:format"])).toEqual([["truestep:format"], "3"]);
   });
 
   test("a Redis that is not there is named, without its password", async () => {

@@ -22,7 +22,7 @@ storeContract(() => {
 });
 
 test.each([
-  ["a newer format", (folder) => runSql(folder, `${FORMAT_1} PRAGMA user_version = 2`), "store format 2"],
+  ["a newer format", (folder) => runSql(folder, `${FORMAT_1} PRAGMA user_version = 3`), "store format 3"],
   ["another program's database", (folder) => runSql(folder, "CREATE TABLE notes (text)"), "other program"],
   [
     "a file that is no database",
@@ -40,11 +40,11 @@ test.each([
 test("serve refuses a newer store that was left by a crash in one line, with its log untouched too", () => {
   const [live, crashed] = [tempFolder(), tempFolder()];
   const database = new Database(fileIn(live));
-  database.exec(`PRAGMA journal_mode = WAL; ${FORMAT_1} PRAGMA user_version = 2`);
+  database.exec(`PRAGMA journal_mode = WAL; ${FORMAT_1} PRAGMA user_version = 3`);
   const files = ["players.db", "players.db-wal"];
   for (const file of files) copyFileSync(join(live, file), join(crashed, file));
   const { status, stderr } = truestep(["serve", "--port", "0", "--data", crashed]);
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: .*players\.db.*store format 2.*\n$/)]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: .*players\.db.*store format 3.*\n$/)]);
   for (const file of files)
     expect(readFileSync(join(crashed, file)).equals(readFileSync(join(live, file)))).toBe(true);
   database.close();
