@@ -1,3 +1,8 @@
+import { ServerError } from "@colyseus/core";
+import { JoinErrorCode } from "../shared/protocol/messages.js";
+import type { RoomAddress } from "./matchmaking/local-rooms.js";
+import type { PlayerRecord } from "./players/player-store.js";
+import type { Ticket } from "./players/ticket.js";
 import { pointBlocked } from "../shared/map/line.js";
 import type { MovementProfile } from "../shared/map/profile.js";
 import { cellCenter, cellOf, type Point } from "../shared/math/geometry.js";
@@ -18,6 +23,42 @@ const LONG_AGO_MS = 2 ** 40;
 export type Entrance = Point | PlaceWish;
 
 type Start = Pick<NewActor, "at" | "speed" | "allowance" | "profile" | "enteringProfile" | "lastDashTick">;
+
+/** Where a player comes into a room. Throws if their seat was reserved by an older record, as that would be a way to travel. */
+export function entranceOf(
+  { membership: { directory } }: WorldHost,
+  room: RoomAddress,
+  { transfer, lastInstanceRoomId }: Ticket,
+  record: PlayerRecord | undefined,
+): Entrance {
+  const inside = record?.instance;
+  if (transfer) {
+    if (transfer.to.instance !== room.instance) throw elsewhere();
+    return transfer.inPlace && record ? (inside ?? record) : transfer.to;
+  }
+  if (inside?.roomId === room.roomId) return inside;
+  if (room.instance !== undefined) throw elsewhere();
+  // Matchmaking did not know of this instance, and so has not found it closed.
+  if (inside && inside.roomId !== (lastInstanceRoomId ?? inside.roomId)) throw elsewhere();
+  if (record?.map === room.map) return record;
+  if (record ? !directory.isGone(record.map) : !directory.isEntry(room.map)) throw elsewhere();
+  return {};
+}
+
+function elsewhere(): ServerError {
+  return new ServerError(JoinErrorCode.TryAgain, "this player is on another map; join again");
+}
+
+/** The record of a player in an instance. Its own place stays where they entered from. */
+export function recordInInstance(
+  record: LiveRecord,
+  { map, instance, roomId }: RoomAddress,
+  enteredFrom: PlayerRecord | undefined,
+): LiveRecord {
+  if (instance === undefined || !enteredFrom) return record;
+  const inside = { map, instance, roomId, x: record.x, y: record.y };
+  return { ...record, map: enteredFrom.map, x: enteredFrom.x, y: enteredFrom.y, instance: inside };
+}
 
 /** How a player starts on a map. Coming back refills neither the allowance nor a dash any faster than standing would. */
 export function startOf(

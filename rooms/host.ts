@@ -8,6 +8,9 @@ import type { Log } from "./base/log.js";
 import type { Membership } from "./cluster/membership.js";
 import type { RecurringTask } from "./cluster/recurring-task.js";
 import type { Channels } from "./matchmaking/channels.js";
+import type { MapGenerator } from "./matchmaking/generators.js";
+import type { Instances } from "./matchmaking/instances.js";
+import type { RoomOpener } from "./matchmaking/room-opener.js";
 import type { MergeableRoom } from "./matchmaking/listing-upkeep.js";
 import type { Leases } from "./players/leases.js";
 import type { Zone } from "./zone/zone.js";
@@ -15,6 +18,7 @@ import type { Zone } from "./zone/zone.js";
 /** A room of this process, as the server around it sees it. */
 export interface RunningRoom extends MergeableRoom {
   readonly map: GameMap;
+  readonly instance: string | undefined;
   readonly zone: Zone;
   readonly patchIntervalTicks: number;
   /** By the world's `nowMs`. */
@@ -35,6 +39,9 @@ export interface RoomObserver {
 /** What the rooms of one world share in a process. */
 export interface WorldHost {
   readonly maps: ReadonlyMap<string, GameMap>;
+  readonly generators: ReadonlyMap<string, MapGenerator>;
+  /** Those of `maps` and of `generators`. */
+  readonly mapNames: ReadonlySet<string>;
   /** Where new players may begin. Never empty. */
   readonly entries: readonly string[];
   readonly speed: number;
@@ -52,7 +59,9 @@ export interface WorldHost {
   readonly nowMs: () => number;
   readonly random: Random;
   readonly leases: Leases;
+  readonly opener: RoomOpener;
   readonly channels: Channels;
+  readonly instances: Instances;
   readonly membership: Membership;
   /** Repairs the list of rooms, and merges duplicates. */
   readonly upkeep: RecurringTask;

@@ -19,11 +19,12 @@ import { rejectFailedRequests } from "./colyseus/requests.js";
 import { creationRefusal, seatRefusal } from "./colyseus/room-types.js";
 import { cancelUnusedSeats } from "./colyseus/seats.js";
 import type { WorldHost } from "./host.js";
-import type { CreateOptions } from "./matchmaking/room-opener.js";
-import type { Destination, Ticket } from "./players/ticket.js";
+import type { CreateOptions } from "./matchmaking/local-rooms.js";
+import type { Ticket } from "./players/ticket.js";
 import { type MapState, PlainMapState } from "./replication/state.js";
 import { type GameHooks, RoomEngine } from "./room-engine.js";
 import type { SeenMap } from "./seen-map.js";
+import { checkTarget, portalTarget, type TravelTarget, travel } from "./travel.js";
 import type { Actor, Refusal } from "./zone/actor.js";
 import { checkCircle } from "./zone/checks.js";
 import { ZoneActor } from "./zone/zone-actor.js";
@@ -44,7 +45,7 @@ export interface NpcOptions {
 }
 
 /**
- * One channel of one map. A game subclasses it, sets `state` to add fields, and writes the hooks
+ * One channel or instance of a map. A game subclasses it, sets `state` to add fields, and writes the hooks
  * that it needs. A hook that throws is logged, and the tick goes on.
  */
 export class MapRoom<State extends MapState = MapState> extends Room<{ state: State }> {
@@ -67,9 +68,9 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   onArrive?(actor: ActorOf<State>): void;
   /** A player has begun a dash. */
   onDash?(player: ActorOf<State>): void;
-  /** A player has stepped on a portal. Return false to keep them here. */
+  /** A player has stepped on a portal. Return false to keep them here, or a destination to send them there instead. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches need not return anything
-  onPortal?(player: ActorOf<State>, portal: Portal): boolean | void;
+  onPortal?(player: ActorOf<State>, portal: Portal): boolean | TravelTarget | void;
   /** A request was refused. Truestep punishes nobody for that; whether to is the game's choice. */
   onRefusal?(player: ActorOf<State>, refusal: Refusal): void;
 
@@ -78,9 +79,14 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     return this.engine.map;
   }
 
-  /** 1 for a map's first room, and higher for those opened when it was full. */
+  /** 1 for a map's first room, and higher for those opened when it was full. 0 in an instance. */
   get channel(): number {
     return this.engine.channel;
+  }
+
+  /** The text that names this private room, if it is one. */
+  get instance(): string | undefined {
+    return this.engine.instance;
   }
 
   /** The latest finished tick. */
@@ -137,17 +143,13 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     this.engine.zone.setCells(cells, false);
   }
 
-  /** Moves a player to a map. Resolves to false if that failed, and then they are where they were. */
-  travel(player: Actor, to: Destination): Promise<boolean> {
-    const { host, map, zone, players } = this.engine;
-    if (!host.membership.directory.has(to.map)) throw new RangeError(`there is no map named "${to.map}"`);
+  /** Moves a player to a map or an instance, or to another player's room. Resolves to false if that failed, and then they are where they were. */
+  travel(player: Actor, to: TravelTarget): Promise<boolean> {
+    checkTarget(this.engine.host, to);
     if (!player.isPlayer)
       throw new TypeError("only players travel: remove the NPC, and spawn one on the other map");
     const actor = this.#zoneActorOf(player);
-    if (!actor) return Promise.resolve(false);
-    if (to.map !== map.name) return players.transfer(actor, to);
-    actor.teleport(zone.placeFor(to, actor.body.ground));
-    return Promise.resolve(true);
+    return actor ? travel(this.engine, actor, to) : Promise.resolve(false);
   }
 
   // Colyseus's own lifecycle. A subclass that overrides one of these must call it too.
@@ -158,18 +160,19 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   }
 
   override async onCreate(options: object): Promise<void> {
-    const { host, channel, readyMs } = options as { host?: WorldHost } & Partial<CreateOptions>;
+    const { host, channel, instance, generated, readyMs } = options as { host?: WorldHost; generated?: GameMap } & Partial<CreateOptions>;
     if (!(host?.maps instanceof Map)) throw new Error("define a MapRoom with mountWorld() or startServer()");
-    if (channel === undefined) throw creationRefusal(this.roomName);
+    const map = generated ?? host.maps.get(this.roomName);
+    if (channel === undefined || !map) throw creationRefusal(this.roomName);
     const gameTimestep = this.#gameTimestep;
-    const engine = new RoomEngine({ room: this, host, channel, hooks: this.#hooks(), gameTimestep });
+    const engine = new RoomEngine({ room: this, host, map, channel, instance, hooks: this.#hooks(), gameTimestep });
     this.#engine = engine;
     super.setSerializer(engine.serializer());
     this.maxClients = host.limits.roomSize;
     this.autoDispose = channel > 1;
     await engine.start(async () => {
       await this.onReady?.();
-      await restoreCache(this, channel);
+      if (instance === undefined) await restoreCache(this, channel);
     }, readyMs);
   }
 
@@ -201,7 +204,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   override disconnect(closeCode?: number): Promise<unknown> {
     const reloading = isReload(closeCode);
-    if (reloading && this.#engine?.open) this.#call(saveCache, this, this.channel);
+    if (reloading && this.#engine?.open && this.instance === undefined) this.#call(saveCache, this, this.channel);
     if (this.#engine) this.#engine.open = false;
     cancelUnusedSeats(this);
     // With a reload's own code, the SDK would try again and again to resume a session that is over.
@@ -256,11 +259,13 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
       arrived: (actor) => this.onArrive && this.#call(this.onArrive, actorOf(actor)),
       ticked: (tick) => this.#call(this.onTick, tick),
       enteredPortal: (player, portal) => {
-        if (!this.engine.host.membership.directory.has(portal.map)) return;
+        if (!this.engine.host.membership.directory.knows(portal.map)) return;
         // A hook that throws may have been about to refuse, so only its return lets the player through.
         this.#call(() => {
-          if (this.onPortal?.(actorOf(player), portal) !== false)
-            this.engine.portalRetries.take(player, portal, this.travel.bind(this, player, portal));
+          const answer = this.onPortal?.(actorOf(player), portal);
+          if (answer === false) return;
+          const to = portalTarget(this.engine, portal, answer);
+          this.engine.portalRetries.take(player, portal, this.travel.bind(this, player, to));
         });
       },
     };

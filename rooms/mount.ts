@@ -19,6 +19,10 @@ import type { RoomObserver, RunningRoom, WorldHost } from "./host.js";
 import { MapRoom } from "./map-room.js";
 import { Channels } from "./matchmaking/channels.js";
 import { installGate } from "./matchmaking/gate.js";
+import { checkedGenerators, type MapGenerator } from "./matchmaking/generators.js";
+import { Instances } from "./matchmaking/instances.js";
+import { LocalRooms } from "./matchmaking/local-rooms.js";
+import { RoomOpener } from "./matchmaking/room-opener.js";
 import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { Leases } from "./players/leases.js";
 import { type PlayerStore, TAKE_LOCK } from "./players/player-store.js";
@@ -31,6 +35,8 @@ export type MapRoomClass = (new () => MapRoom<any>) & Pick<typeof Room, "onAuth"
 
 export interface WorldOptions {
   readonly maps: readonly GameMap[];
+  /** Maps that are made at run time, by name. Players enter them as instances. */
+  readonly generators?: Readonly<Record<string, MapGenerator>>;
   readonly store: PlayerStore;
   /** The game's subclass of MapRoom, for all the maps. */
   readonly room?: MapRoomClass;
@@ -84,15 +90,15 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   await matchMaker.onReady;
   provideWebSocketGlobal();
   surviveRedisFailures(settings.clock);
-  checkNamesAreFree(settings.maps.keys());
+  checkNamesAreFree(settings.mapNames);
   const reloading = isDevMode && (await closeEarlierWorld(options.store));
 
   const host = createHost(settings, options.store);
-  const { limits, clock, leases, channels, membership, upkeep } = host;
-  await Promise.all([leases.listen(), channels.listen()]);
+  const { limits, clock, leases, opener, membership, upkeep } = host;
+  await Promise.all([leases.listen(), opener.listen()]);
   const { maxNameLength } = limits;
   const shutGate = installGate(host, { roomClass, accounts: options.accounts ?? false, maxNameLength });
-  const releases = [...host.maps.keys()].map((name) => defineMapRoom(name, roomClass, { host }));
+  const releases = [...host.mapNames].map((name) => defineMapRoom(name, roomClass, { host }));
   const openRooms = async (): Promise<void> => {
     if (options.openOnDemand) return;
     for (const name of host.maps.keys()) await host.channels.failures.openAtStart(name);
@@ -120,7 +126,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   return { host, close };
 }
 
-type Settings = Omit<WorldHost, "leases" | "channels" | "rooms" | "membership" | "upkeep">;
+type Settings = Omit<WorldHost, "leases" | "opener" | "channels" | "instances" | "rooms" | "membership" | "upkeep">;
 
 function createHost(settings: Settings, store: PlayerStore): WorldHost {
   const { limits, clock, log } = settings;
@@ -128,12 +134,15 @@ function createHost(settings: Settings, store: PlayerStore): WorldHost {
   const directory = new Directory(settings);
   const membership = new Membership(directory, clock, log);
   const listing = new ListingUpkeep({ ...settings, rooms, directory });
+  const opener = new RoomOpener(directory, new LocalRooms({ ...settings, rooms }), clock);
   return {
     ...settings,
     rooms,
     membership,
     leases: new Leases(store, membership, clock, log),
-    channels: new Channels(membership, limits, clock, log),
+    opener,
+    channels: new Channels(membership, opener, limits, clock, log),
+    instances: new Instances({ ...settings, membership, opener }),
     upkeep: new RecurringTask("listing", () => listing.run(), log),
   };
 }
@@ -160,8 +169,12 @@ function checkedSettings(options: WorldOptions): Settings {
   const unknown = entries.find((name) => !names.includes(name));
   if (unknown !== undefined)
     throw new RangeError(`the entry "${unknown}" is not one of the maps: ${names.join(", ")}`);
+  const generators = checkedGenerators(options.generators ?? {}, names);
+  const mapNames = new Set([...names, ...generators.keys()]);
   return {
     maps: new Map(options.maps.map((map) => [map.name, map])),
+    generators,
+    mapNames,
     entries,
     speed,
     profile,
@@ -174,7 +187,7 @@ function checkedSettings(options: WorldOptions): Settings {
     clock,
     nowMs: options.nowMs ?? (() => clock.nowMs()),
     random: options.random ?? Math.random,
-    counters: new Map(names.map((name) => [name, new Counters()])),
+    counters: new Map([...mapNames].map((name) => [name, new Counters()])),
     observers: [...(options.observers ?? [])],
   };
 }

@@ -27,10 +27,10 @@ export async function closeEarlierWorld(nextStore: PlayerStore): Promise<boolean
 
 /** Opens the world's rooms again after each of devMode's reloads. Returns a function that ends this. */
 export function followReloads(world: ReloadableWorld): () => void {
-  const { maps, log } = world.host;
+  const { mapNames, log } = world.host;
   let restores = 0;
   const stopExcluding = excludeFromRestoring(
-    (name) => maps.has(name),
+    (name) => mapNames.has(name),
     async () => {
       if (++restores > 1)
         log.warn({}, "the world keeps its old code: call mountWorld at the top level of the server's entry");

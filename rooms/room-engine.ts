@@ -13,6 +13,7 @@ import {
   stopPatchTimerAfterSimulationStarts,
 } from "./colyseus/timers.js";
 import type { RunningRoom, WorldHost } from "./host.js";
+import { InstanceLifetime } from "./instance-lifetime.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "./pacer.js";
 import { PortalRetries } from "./portal-retries.js";
 import { tunedObstacle } from "./replication/shape.js";
@@ -36,7 +37,9 @@ export interface GameHooks extends ServedZoneEvents {
 export interface EngineOptions {
   readonly room: Room<{ state: MapState }>;
   readonly host: WorldHost;
+  readonly map: GameMap;
   readonly channel: number;
+  readonly instance: string | undefined;
   readonly hooks: GameHooks;
   readonly gameTimestep: GameTimestep;
 }
@@ -46,6 +49,7 @@ export class RoomEngine implements RunningRoom {
   readonly roomId: string;
   readonly map: GameMap;
   readonly channel: number;
+  readonly instance: string | undefined;
   readonly zone: Zone;
   readonly players: RoomPlayers;
   readonly host: WorldHost;
@@ -58,16 +62,16 @@ export class RoomEngine implements RunningRoom {
   readonly #guard: ClientGuard;
   readonly #counters: Counters;
   readonly #gameTimestep: GameTimestep;
+  readonly #lifetime: InstanceLifetime | undefined;
   /** Whether the game's `onReady` has ended. */
   #ready = false;
   #stopInterval: CancelTimer | undefined;
   #sinceListing = { ticks: 0, workMs: 0 };
   #ticksSinceBacklogCheck = 0;
 
-  constructor({ room, host, channel, hooks, gameTimestep }: EngineOptions) {
+  constructor({ room, host, map, channel, instance, hooks, gameTimestep }: EngineOptions) {
     const { limits, log, nowMs, aoiBlockCells, maxRewindMs, random } = host;
     const { state } = room;
-    const map = host.maps.get(room.roomName) as GameMap;
     const counters = host.counters.get(map.name) as Counters;
     const obstacle = host.encoding === "tuned" ? tunedObstacle(state) : undefined;
     if (obstacle) log.warn({ map: map.name, because: obstacle }, "using the slower stock encoding");
@@ -76,6 +80,8 @@ export class RoomEngine implements RunningRoom {
     this.roomId = room.roomId;
     this.map = map;
     this.channel = channel;
+    this.instance = instance;
+    this.#lifetime = instance === undefined ? undefined : new InstanceLifetime(room, host, instance);
     this.host = host;
     this.#room = room;
     this.#counters = counters;
@@ -106,7 +112,7 @@ export class RoomEngine implements RunningRoom {
       nowMs,
       kick: (actor, code, reason) => this.players.kick(actor, code, reason),
     });
-    this.players = new RoomPlayers({ room, map, host, served, guard: this.#guard, onExit: hooks.exiting });
+    this.players = new RoomPlayers({ room, map, instance, host, served, guard: this.#guard, onExit: hooks.exiting });
   }
 
   get patchIntervalTicks(): number {
@@ -167,6 +173,7 @@ export class RoomEngine implements RunningRoom {
     if (!this.open) return;
     this.#scheduleBeat();
     this.#gameTimestep.start(clock);
+    if (this.#lifetime) this.#counters.instancesOpened++;
     const tickRate = room.inputs?.tickRate ?? 0;
     if (tickRate >= INPUT_RATE_FACTOR * this.host.limits.messagesPerSecond)
       log.warn({ map, tickRate }, "inputs at this rate count as a flood: raise limits.messagesPerSecond");
@@ -204,6 +211,7 @@ export class RoomEngine implements RunningRoom {
     if (patchIntervalTicks !== intervalBefore)
       log.warn({ map: this.map.name, patchIntervalTicks }, "the patch rate changed with the load");
     for (const observer of observers) observer.ticked?.(this, this.lastTickAtMs - startedMs);
+    if (this.open) this.#lifetime?.update();
   }
 
   /** A plain interval of 50 ms runs at 19.88 Hz, so each one is set for when the next tick is due. */

@@ -2,10 +2,13 @@ import { type Client, CloseCode, Deferred, type Room, ServerError } from "@colys
 import type { GameMap } from "../shared/map/game-map.js";
 import { cellOf } from "../shared/math/geometry.js";
 import { JoinErrorCode, LeaveCode, MessageType } from "../shared/protocol/messages.js";
-import type { CancelTimer } from "../shared/time/clock.js";
+import { type CancelTimer, withDeadline } from "../shared/time/clock.js";
 import { messageFrame } from "./colyseus/frames.js";
-import { type Entrance, recordOf, startOf } from "./entrance.js";
+import { entranceOf, recordInInstance, recordOf, startOf } from "./entrance.js";
 import type { WorldHost } from "./host.js";
+import { seatInRoom } from "./matchmaking/listing.js";
+import type { RoomAddress } from "./matchmaking/local-rooms.js";
+import type { Seat } from "./colyseus/seats.js";
 import type { Lease, LeasedEntity } from "./players/lease.js";
 import { REPLACED_MESSAGE, replaced } from "./players/leases.js";
 import type { PlayerRecord } from "./players/player-store.js";
@@ -34,9 +37,16 @@ interface Player {
   grace?: { readonly reconnection: Deferred<Client>; readonly cancelTimeout: CancelTimer };
 }
 
+/** The one room that a transfer is for: a friend's, or the twin of this one. */
+interface TargetRoom {
+  readonly roomId: string;
+  readonly inPlace?: boolean;
+}
+
 export interface RoomPlayersOptions {
   readonly room: Room;
   readonly map: GameMap;
+  readonly instance: string | undefined;
   readonly host: WorldHost;
   readonly served: ServedZone;
   readonly guard: ClientGuard;
@@ -64,13 +74,13 @@ export class RoomPlayers {
         name: ticket.name,
         playerId: ticket.playerId,
         isPlayer: true,
-        ...startOf(served.zone, host, this.#entranceOf(ticket, lease.record), lease.record),
+        ...startOf(served.zone, host, entranceOf(host, this.#address, ticket, lease.record), lease.record),
       });
       this.#bySession.set(client.sessionId, { actor, ticket, lease });
       client.auth = ticket.auth;
       client.view = actor.replica.view;
       guard.connect(actor, client);
-      host.leases.activate(lease, this.#leasedEntity(actor));
+      host.leases.activate(lease, this.#leasedEntity(actor, lease.record));
       return actor;
     } catch (error) {
       host.leases.release(lease);
@@ -122,21 +132,23 @@ export class RoomPlayers {
 
   /** Offers everyone who has no offer yet their own spot in another room of this map. */
   moveAllTo(roomId: string): void {
+    const { map, instance } = this.#address;
     for (const { actor, grace } of [...this.#bySession.values()]) {
       // The cell is for a process of a release that does not know `inPlace`.
       if (!grace)
-        void this.transfer(actor, { map: this.#options.map.name, cell: cellOf(actor.position) }, roomId);
+        void this.transfer(actor, { map, instance, cell: cellOf(actor.position) }, { roomId, inPlace: true });
     }
   }
 
   /** Offers the player a seat on another map. Resolves to true once they are that map's, and else they stay. */
-  async transfer(actor: ZoneActor, to: Destination, twinRoomId?: string): Promise<boolean> {
+  async transfer(actor: ZoneActor, to: Destination, target?: TargetRoom): Promise<boolean> {
     const { clock, limits, log } = this.#options.host;
     const player = this.#bySession.get(actor.id);
     const transfer = player?.lease.offerTransfer(clock, limits.transferSeconds * 1000);
     if (!player || !transfer) return false;
-    this.#offerSeat(player, transfer.id, to, twinRoomId).catch((err) => {
-      log.warn({ err, map: to.map }, "a transfer failed; the player stays");
+    const offering = this.#offerSeat(player, transfer.id, to, target);
+    withDeadline(clock, offering, limits.transferSeconds * 1000, "the destination").catch((err) => {
+      log.warn({ err, map: to.map, instance: to.instance }, "a transfer failed; the player stays");
       player.lease.callOff(transfer.id);
     });
     return transfer.result;
@@ -145,20 +157,21 @@ export class RoomPlayers {
   async #offerSeat(
     player: Player,
     transferId: string,
-    { map, cell, spawn }: Destination,
-    twinRoomId?: string,
+    { map, instance, cell, spawn }: Destination,
+    target?: TargetRoom,
   ): Promise<void> {
-    const { leases, channels } = this.#options.host;
+    const { leases } = this.#options.host;
     const { lease, ticket } = player;
     if (lease.claimed && !(await leases.saver.saveNow(lease))) throw new Error("the player store is failing");
     const transfer = {
       id: transferId,
       fromHolder: lease.holder,
-      to: { map, cell, spawn },
+      to: { map, instance, cell, spawn },
       claimsForSuccessor: true,
-      inPlace: twinRoomId !== undefined,
+      inPlace: target?.inPlace === true,
     };
-    const seat = await channels.reserve(map, { ...ticket, transfer }, twinRoomId);
+    const reserved = await this.#reserve(transfer.to, { ...ticket, transfer }, target);
+    const seat: Seat = { ...reserved, transfer: transfer.inPlace ? "inPlace" : "travel" };
     if (!lease.isOffering(transferId)) return;
     player.offer = {
       transferId,
@@ -167,31 +180,34 @@ export class RoomPlayers {
     this.#sendOffer(player);
   }
 
+  async #reserve({ map, instance }: Destination, ticket: Ticket, target?: TargetRoom): Promise<Seat> {
+    const { channels, instances } = this.#options.host;
+    // Any channel will do for the players of a duplicate.
+    if (instance === undefined && (!target || target.inPlace)) return channels.reserve(map, ticket, target?.roomId);
+    if (!target) return instances.reserve(map, instance as string, ticket);
+    const seat = await seatInRoom(target.roomId, ticket);
+    if (!seat) throw new Error("that room is full, locked or closed");
+    return seat;
+  }
+
   #sendOffer({ actor, lease, offer }: Player): void {
     if (offer && lease.isOffering(offer.transferId))
       this.#options.served.sessionOf(actor)?.queue.push(offer.frame);
   }
 
-  #leasedEntity(actor: ZoneActor): LeasedEntity {
+  #leasedEntity(actor: ZoneActor, enteredFrom: PlayerRecord | undefined): LeasedEntity {
     const { map, host, served } = this.#options;
     return {
-      record: () => recordOf(actor, map.name, served.zone.simulation.tick, host.clock.unixMs()),
+      record: () => recordInInstance(recordOf(actor, map.name, served.zone.simulation.tick, host.clock.unixMs()), this.#address, enteredFrom),
       hold: (held) => actor.hold(held),
       remove: (why) =>
         this.kick(actor, LeaveCode[why], why === "Replaced" ? REPLACED_MESSAGE : "moved to another map"),
     };
   }
 
-  #entranceOf({ transfer }: Ticket, record: PlayerRecord | undefined): Entrance {
-    const { map, host } = this.#options;
-    if (transfer && !transfer.inPlace) return transfer.to;
-    if (record?.map === map.name) return record;
-    // The seat was reserved by an older record, so coming in here would be a way to travel.
-    const { directory } = host.membership;
-    if (record ? !directory.isGone(record.map) : !directory.isEntry(map.name)) {
-      throw new ServerError(JoinErrorCode.TryAgain, "this player is on another map; join again");
-    }
-    return {};
+  get #address(): RoomAddress {
+    const { map, instance, room } = this.#options;
+    return { map: map.name, instance, roomId: room.roomId };
   }
 
   #remove({ actor, lease, grace }: Player): void {

@@ -1,6 +1,7 @@
 export type { Limits } from "../rooms/base/limits.js";
 export type { Log } from "../rooms/base/log.js";
 export { type ActorOf, MapRoom, type NpcOptions } from "../rooms/map-room.js";
+export type { GeneratedMap, MapGenerator } from "../rooms/matchmaking/generators.js";
 export { reserveSeat } from "../rooms/matchmaking/reserve-seat.js";
 export { type MountedWorld, mountWorld, type WorldOptions } from "../rooms/mount.js";
 export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../rooms/players/player-store.js";

@@ -30,6 +30,10 @@ const limitsSchema = z.strictObject({
   roomSize: count.default(4000),
   /** Rooms that one map may have. */
   maxChannels: count.default(8),
+  /** Instances that one process may have open. */
+  maxInstances: count.default(1000),
+  /** How long an instance stays open with nobody in it. */
+  instanceSeconds: z.number().nonnegative().default(60),
   /** How long a dropped connection keeps its entity. */
   reconnectSeconds: z.number().nonnegative().max(86_400).default(20),
   /** How long a client has to follow a transfer before it is called off. */

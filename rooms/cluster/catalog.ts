@@ -7,6 +7,8 @@ import type { GameMap } from "../../shared/map/game-map.js";
 export interface Catalog {
   /** Each map that it serves, with a digest of the content. */
   readonly maps: readonly (readonly [name: string, digest: string])[];
+  /** The maps that it can generate. */
+  readonly generators?: readonly string[];
   /** Where it lets new players begin. */
   readonly entries: readonly string[];
   /** It has never seen another process running, so its maps end with it. */

@@ -14,6 +14,7 @@ export type Liveness = "live" | "silent" | "unknown";
 
 export interface DirectoryOptions {
   readonly maps: ReadonlyMap<string, GameMap>;
+  readonly generators: ReadonlyMap<string, unknown>;
   readonly entries: readonly string[];
   readonly limits: Limits;
   readonly log: Log;
@@ -26,6 +27,7 @@ interface Peer {
   silentBeats: number;
   /** Digests by name. */
   maps: ReadonlyMap<string, string>;
+  generators: readonly string[];
   entries: readonly string[];
   catalogIsCurrent: boolean;
 }
@@ -50,7 +52,8 @@ export class Directory {
   }
 
   get catalog(): Catalog {
-    return { maps: [...this.#digests], entries: this.#options.entries, alone: this.#alone };
+    const { generators, entries } = this.#options;
+    return { maps: [...this.#digests], generators: [...generators.keys()], entries, alone: this.#alone };
   }
 
   /** Whether Redis has lost writes of a running process, which has not yet made them again. */
@@ -75,13 +78,20 @@ export class Directory {
 
   /** The processes that could open a room of the map now. */
   serversOf(map: string): string[] {
-    const others = [...this.#peers].filter(([id, { maps }]) => maps.has(map) && this.isReachable(id));
-    return [...(this.#digests.has(map) ? [matchMaker.processId] : []), ...others.map(([id]) => id)];
+    const others = [...this.#peers].filter(([id, { maps, generators }]) => (maps.has(map) || generators.includes(map)) && this.isReachable(id));
+    const isOwn = this.#digests.has(map) || this.#options.generators.has(map);
+    return [...(isOwn ? [matchMaker.processId] : []), ...others.map(([id]) => id)];
   }
 
   /** Whether any process serves the map, or did until less than `missingMapSeconds` ago. */
   has(map: string): boolean {
     return this.#digests.has(map) || [...this.#peers.values()].some(({ maps }) => maps.has(map));
+  }
+
+  /** As `has`, but a map that is generated counts too. */
+  knows(map: string): boolean {
+    if (this.has(map) || this.#options.generators.has(map)) return true;
+    return [...this.#peers.values()].some(({ generators }) => generators.includes(map));
   }
 
   /** Only then may a player who was saved there be put somewhere else. */
@@ -141,6 +151,7 @@ export class Directory {
       highestHeartbeat: heartbeat,
       silentBeats: connected ? 0 : MAX_SILENT_BEATS,
       maps: new Map(),
+      generators: [],
       entries: [],
       catalogIsCurrent: false,
     };
@@ -155,7 +166,8 @@ export class Directory {
     if (!known && !connected && catalog?.alone) return this.#forget(processId);
     this.#peers.set(processId, peer);
     if (!catalog) return;
-    Object.assign(peer, { maps: new Map(catalog.maps), entries: catalog.entries, catalogIsCurrent: true });
+    const { generators = [], entries } = catalog;
+    Object.assign(peer, { maps: new Map(catalog.maps), generators, entries, catalogIsCurrent: true });
     const maps = this.#differences(peer);
     if (maps.length > 0 && peer.silentBeats < MAX_SILENT_BEATS)
       this.#options.log.warn({ maps, processId }, "another process has different maps under the same names");

@@ -1,7 +1,9 @@
-import type { Client, Room } from "@colyseus/core";
+import type { Client, IRoomCache, Room } from "@colyseus/core";
 
 /** The private members of a Colyseus 0.18 room that this folder relies on. */
 export interface RoomInternals {
+  _listing: IRoomCache;
+  _lockedExplicitly: boolean;
   _onMessage(client: Client, frame: Buffer): void;
   _reserveSeat(sessionId: string, ...rest: unknown[]): Promise<boolean>;
   _reservedSeats: Record<string, [options: unknown, auth: unknown, taken: boolean, reconnecting: boolean]>;

@@ -43,7 +43,7 @@ export function seatRefusal(map: string): ServerError {
 export function creationRefusal(map: string): ServerError {
   return new ServerError(
     JoinErrorCode.Forbidden,
-    `"${map}" is a map, whose rooms open by themselves: use reserveSeat() from truestep, or travel(), to put a player there`,
+    `"${map}" is a map, whose rooms open by themselves: use reserveSeat() from truestep to put a player there, or travel(player, { map, instance }) for a private room`,
   );
 }
 

@@ -1,11 +1,17 @@
 import type { matchMaker, Room } from "@colyseus/core";
+import type { SeatNotes } from "../../shared/protocol/messages.js";
 import { internalsOf } from "./internals.js";
 
-export type Seat = matchMaker.ISeatReservation;
+export type Seat = matchMaker.ISeatReservation & SeatNotes;
 
 /** Colyseus counts characters for its answer's Content-Length, which cuts off a name that is not ASCII. */
 export function withAsciiName(seat: Seat): Seat {
   return /^[ -~]*$/.test(seat.name) ? seat : { ...seat, name: encodeURIComponent(seat.name) };
+}
+
+/** A connection that has dropped keeps a seat for as long as it may come back. */
+export function hasClientsOrSeats(room: Room): boolean {
+  return room.clients.length > 0 || Object.keys(internalsOf(room)._reservedSeats).length > 0;
 }
 
 /** A room that is shutting down waits for every seat that was reserved and not taken, for up to 15 s. */

@@ -4,12 +4,12 @@ import type { Clock } from "../../shared/time/clock.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
-import { type Seat, withAsciiName } from "../colyseus/seats.js";
+import type { Seat } from "../colyseus/seats.js";
 import type { Ticket } from "../players/ticket.js";
-import { channelOf, roomsOf } from "./listing.js";
+import { channelOf, roomsOf, seatIn } from "./listing.js";
 import { OpeningFailures } from "./opening-failures.js";
 import { withOpeningLock } from "./opening-lock.js";
-import { RoomOpener } from "./room-opener.js";
+import type { RoomOpener } from "./room-opener.js";
 
 const SPARE_SEAT_ATTEMPTS = 6;
 
@@ -22,16 +22,12 @@ export class Channels {
   readonly #clock: Clock;
   readonly #opening = new Map<string, Promise<void>>();
 
-  constructor(membership: Membership, limits: Limits, clock: Clock, log: Log) {
+  constructor(membership: Membership, opener: RoomOpener, limits: Limits, clock: Clock, log: Log) {
     this.#membership = membership;
-    this.#opener = new RoomOpener(membership.directory, clock);
+    this.#opener = opener;
     this.#maxChannels = limits.maxChannels;
     this.#clock = clock;
     this.failures = new OpeningFailures({ limits, clock, log, tryAgain: (map) => this.open(map) });
-  }
-
-  listen(): Promise<void> {
-    return this.#opener.listen();
   }
 
   get isOpening(): boolean {
@@ -47,9 +43,8 @@ export class Channels {
         await this.open(map);
         continue;
       }
-      // This fails when the room has just filled, or its process has died; then Colyseus unlists it.
-      const seat = await matchMaker.reserveSeatFor(room, { ticket }).catch(() => undefined);
-      if (seat) return withAsciiName(seat);
+      const seat = await seatIn(room, ticket);
+      if (seat) return seat;
     }
     throw new ServerError(JoinErrorCode.TryAgain, `no seat could be had on "${map}"; try again shortly`);
   }

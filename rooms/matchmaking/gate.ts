@@ -9,10 +9,13 @@ import { type Leases, replaced } from "../players/leases.js";
 import { parseHolder } from "../players/ticket.js";
 import type { Channels } from "./channels.js";
 import { type IdentityRules, identify } from "./identity.js";
+import { instanceOf, seatInRoom } from "./listing.js";
 
 /** What matchmaking needs of a world. */
 export interface GateHost {
   readonly maps: ReadonlyMap<string, unknown>;
+  /** Those of `maps`, and of the generators. */
+  readonly mapNames: ReadonlySet<string>;
   /** Where new players may begin. Never empty. */
   readonly entries: readonly string[];
   readonly leases: Leases;
@@ -44,11 +47,14 @@ export function installGate(host: GateHost, rules: IdentityRules): () => void {
         if (!(await orTryAgain(host, target, isListedAgain(host, target)))) throw error;
         return passOn();
       });
-      return host.membership.directory.has(seat.name) ? withAsciiName(seat) : seat;
+      return host.membership.directory.knows(seat.name) ? withAsciiName(seat) : seat;
     }
     const byId = method === "joinById" ? await matchMaker.getRoomById(target) : undefined;
+    // In Colyseus's words for a room that does not exist.
+    if (byId && instanceOf(byId) !== undefined && host.membership.directory.knows(byId.name))
+      throw new ServerError(ErrorCode.MATCHMAKE_INVALID_ROOM_ID, `room "${target}" not found`);
     const map = byId ? byId.name : mapNamed(host, target);
-    if (!(host.maps.has(map) || (!shut && (await isServedElsewhere(host, map))))) return passOn();
+    if (!(host.mapNames.has(map) || (!shut && (await isServedElsewhere(host, map))))) return passOn();
     if (shut) throw new ServerError(JoinErrorCode.TryAgain, "the server is stopping");
     if (!byId && method !== "join" && method !== "joinOrCreate") {
       throw new ServerError(JoinErrorCode.Forbidden, "clients cannot create rooms; use joinOrCreate");
@@ -60,7 +66,7 @@ export function installGate(host: GateHost, rules: IdentityRules): () => void {
     shut = true;
     removeShutGate = (): void => {
       stopIntercepting();
-      for (const name of host.maps.keys()) matchMaker.removeRoomType(name);
+      for (const name of host.mapNames) matchMaker.removeRoomType(name);
     };
   };
 }
@@ -86,8 +92,8 @@ async function isListedAgain({ membership }: GateHost, roomId: string): Promise<
 async function isServedElsewhere(host: GateHost, name: string): Promise<boolean> {
   const { directory } = host.membership;
   if (matchMaker.getAllHandlers()[name]) return false;
-  if (!directory.has(name)) await orTryAgain(host, name, directory.refresh());
-  return directory.has(name);
+  if (!directory.knows(name)) await orTryAgain(host, name, directory.refresh());
+  return directory.knows(name);
 }
 
 interface JoinRequest {
@@ -99,11 +105,14 @@ interface JoinRequest {
 
 /** A known player gets a seat where they are, whatever map they asked for. */
 async function seatClient(host: GateHost, rules: IdentityRules, request: JoinRequest): Promise<Seat> {
-  const ticket = await identify(request.options, request.context, rules);
-  const { record, holder } = ticket.playerId
-    ? await host.leases.find(ticket.playerId)
+  const identity = await identify(request.options, request.context, rules);
+  const { record, holder } = identity.playerId
+    ? await host.leases.find(identity.playerId)
     : { record: undefined, holder: undefined };
+  const ticket = { ...identity, lastInstanceRoomId: record?.instance?.roomId ?? "" };
   if (ticket.rejoin && holder && parseHolder(holder).login !== ticket.login) throw replaced();
+  const inInstance = record?.instance && (await seatInRoom(record.instance.roomId, ticket));
+  if (inInstance) return inInstance;
   const { directory } = host.membership;
   if (record && !directory.isGone(record.map))
     return host.channels.reserve(record.map, ticket, request.roomId);
@@ -117,7 +126,7 @@ async function seatClient(host: GateHost, rules: IdentityRules, request: JoinReq
 
 /** Colyseus passes the name on as it stands in the URL. */
 function mapNamed(host: GateHost, target: string): string {
-  if (host.membership.directory.has(target)) return target;
+  if (host.membership.directory.knows(target)) return target;
   try {
     return decodeURIComponent(target);
   } catch {

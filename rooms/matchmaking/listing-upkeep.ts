@@ -3,7 +3,7 @@ import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
 import type { Directory } from "../cluster/directory.js";
 import { TASK_INTERVAL_MS } from "../cluster/recurring-task.js";
-import { byPrecedence, isMerging } from "./listing.js";
+import { byPrecedence, channelOf, instanceOf, isMerging } from "./listing.js";
 
 /** The counts in a listing are up to 2 s old, and those of a process that was frozen are about to fall. */
 const ROUNDS_BEFORE_MERGING = 3;
@@ -16,7 +16,7 @@ export interface MergeableRoom {
 }
 
 export interface UpkeepOptions {
-  readonly maps: ReadonlyMap<string, unknown>;
+  readonly mapNames: ReadonlySet<string>;
   readonly rooms: ReadonlySet<MergeableRoom>;
   readonly directory: Directory;
   readonly limits: Limits;
@@ -34,12 +34,13 @@ export class ListingUpkeep {
   }
 
   async run(): Promise<void> {
-    const { maps, rooms } = this.#options;
-    const byMap = new Map<string, IRoomCache[]>();
+    const { mapNames, rooms } = this.#options;
+    const byPlace = new Map<string, IRoomCache[]>();
     const own = new Map<string, IRoomCache>();
     for (const listed of await matchMaker.query({})) {
-      if (!maps.has(listed.name)) continue;
-      if (!byMap.get(listed.name)?.push(listed)) byMap.set(listed.name, [listed]);
+      if (!mapNames.has(listed.name)) continue;
+      const place = placeOf(listed);
+      if (!byPlace.get(place)?.push(listed)) byPlace.set(place, [listed]);
       if (listed.processId === matchMaker.processId) own.set(listed.roomId, listed);
     }
     const work: Promise<unknown>[] = [];
@@ -47,7 +48,7 @@ export class ListingUpkeep {
     for (const room of [...rooms]) {
       const listed = own.get(room.roomId);
       own.delete(room.roomId);
-      if (listed) work.push(this.#mergeIfDuplicate(room, listed, byMap.get(listed.name) as IRoomCache[]));
+      if (listed) work.push(this.#mergeIfDuplicate(room, listed, byPlace.get(placeOf(listed)) as IRoomCache[]));
       else anyUnlisted = true;
     }
     if (anyUnlisted) work.push(matchMaker.restoreMissingRoomCaches());
@@ -56,12 +57,12 @@ export class ListingUpkeep {
     await Promise.all(work);
   }
 
-  async #mergeIfDuplicate(running: MergeableRoom, listed: IRoomCache, ofMap: IRoomCache[]): Promise<void> {
+  async #mergeIfDuplicate(running: MergeableRoom, listed: IRoomCache, ofPlace: IRoomCache[]): Promise<void> {
     const { directory, limits, log } = this.#options;
     const { roomId, channel } = running;
     const room = matchMaker.getLocalRoomById(roomId);
     if (!room) return;
-    const [survivor] = ofMap
+    const [survivor] = ofPlace
       .filter((other) => other.metadata?.channel === channel && !isMerging(other))
       .filter(({ processId }) => directory.isReachable(processId))
       .sort(byPrecedence);
@@ -78,7 +79,7 @@ export class ListingUpkeep {
     if (rounds < ROUNDS_BEFORE_MERGING) return;
     if (!isMerging(listed)) {
       log.warn(
-        { map: listed.name, channel },
+        { map: listed.name, channel, instance: instanceOf(listed) },
         "a channel is open twice; handing this room's players to the other",
       );
       await room.setMetadata({ ...room.metadata, merging: true });
@@ -91,6 +92,11 @@ export class ListingUpkeep {
     }
     running.players.moveAllTo(survivor.roomId);
   }
+}
+
+/** Rooms that agree in this are duplicates. */
+function placeOf(room: IRoomCache): string {
+  return JSON.stringify([room.name, channelOf(room), instanceOf(room)]);
 }
 
 /** Time for a dropped connection to come back, and then to follow an offer. */

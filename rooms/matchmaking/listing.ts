@@ -1,14 +1,40 @@
 import { type IRoomCache, matchMaker } from "@colyseus/core";
+import { type Seat, withAsciiName } from "../colyseus/seats.js";
+import type { Ticket } from "../players/ticket.js";
 
-/** A map's rooms on all processes, in the order in which they are filled. Nothing else on a join's way lists rooms. */
-export async function roomsOf(map: string): Promise<IRoomCache[]> {
+/** Channels count from 1, and an instance is none of them. */
+export const INSTANCE_CHANNEL = 0;
+
+/** A map's channels, or the rooms of one instance, on all processes and in the order in which they are filled. Nothing else on a join's way lists rooms. */
+export async function roomsOf(map: string, instance?: string): Promise<IRoomCache[]> {
   // The Redis driver looks for the name in each room's JSON text, unescaped; this compares properly.
-  const rooms = (await matchMaker.query({})).filter((room) => room.name === map && !isMerging(room));
+  const rooms = (await matchMaker.query({})).filter((room) => room.name === map && instanceOf(room) === instance && !isMerging(room));
   return rooms.sort((a, b) => channelOf(a) - channelOf(b) || byPrecedence(a, b));
 }
 
 export function channelOf(room: IRoomCache): number {
   return room.metadata?.channel ?? 1;
+}
+
+export function instanceOf(room: IRoomCache): string | undefined {
+  return channelOf(room) === INSTANCE_CHANNEL ? room.metadata.instance : undefined;
+}
+
+export function instanceKey(map: string, instance: string): string {
+  return JSON.stringify([map, instance]);
+}
+
+/** Nothing when the room has just filled, or its process has died; then Colyseus unlists it. */
+export async function seatIn(room: IRoomCache, ticket: Ticket): Promise<Seat | undefined> {
+  const seat = await matchMaker.reserveSeatFor(room, { ticket }).catch(() => undefined);
+  return seat && withAsciiName(instanceOf(room) === undefined ? seat : { ...seat, inInstance: true });
+}
+
+/** A seat in that very room, if it is still open and takes players. */
+export async function seatInRoom(roomId: string, ticket: Ticket): Promise<Seat | undefined> {
+  const room = await matchMaker.getRoomById(roomId);
+  // An instance's listing always says locked, and the room itself decides.
+  return room && (!room.locked || instanceOf(room) !== undefined) ? seatIn(room, ticket) : undefined;
 }
 
 /** Whether it is a duplicate that is handing its players over. */

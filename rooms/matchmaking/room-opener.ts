@@ -5,6 +5,7 @@ import type { Directory } from "../cluster/directory.js";
 import { roomTopic } from "../cluster/keys.js";
 import { answerRequests } from "../colyseus/ipc.js";
 import { channelOf, roomsOf } from "./listing.js";
+import type { CreateOptions, LocalRooms, Outcome, RoomAddress } from "./local-rooms.js";
 
 /** Half of the time that Colyseus waits for another process's answer. */
 const ANSWER_WITHIN_MS = 1000;
@@ -14,37 +15,37 @@ const MAX_UNANSWERED = 3;
 /** The option that tells `selectProcessIdToCreateRoom` which processes serve the map. No client can send a symbol. */
 export const SERVERS = Symbol("servers");
 
-// In a rolling deploy, processes of different releases exchange these. Only ever add to them.
-
-/** What a map's room is created with. It may travel to another process, as JSON. */
-export interface CreateOptions {
-  readonly channel: number;
-  /** How long `onReady` may take. */
-  readonly readyMs: number;
-}
-
-/** `declined` is from a process that is starting or stopping, or stands for one that does not answer. */
-export type Outcome = "open" | "declined" | { readonly failure: string };
-
 /**
  * Opens rooms on the processes that serve their map. Colyseus's `createRoom` picks any process,
  * and when that takes over 2 s, opens a second room on the one that asked.
  */
 export class RoomOpener {
   readonly #directory: Directory;
+  readonly #local: LocalRooms;
   readonly #clock: Clock;
   /** What other processes have asked of this one, by request. They ask again until it has ended. */
   readonly #requests = new Map<string, Promise<Outcome>>();
 
-  constructor(directory: Directory, clock: Clock) {
+  constructor(directory: Directory, local: LocalRooms, clock: Clock) {
+    this.#local = local;
     this.#directory = directory;
     this.#clock = clock;
   }
 
   listen(): Promise<void> {
-    return answerRequests(roomTopic(matchMaker.processId), (method, [id, map, options]) =>
-      method === "open" ? this.#answer(id, map, options) : matchMaker.restoreMissingRoomCaches(),
-    );
+    return answerRequests(roomTopic(matchMaker.processId), (method, [id, map, options]) => {
+      if (method === "open") return this.#answer(id, map, options);
+      return method === "find" ? this.#local.addressOf(id) : matchMaker.restoreMissingRoomCaches();
+    });
+  }
+
+  /** The room that a session of that process is in. */
+  async addressOf(processId: string, sessionId: string): Promise<RoomAddress | undefined> {
+    if (processId === matchMaker.processId) return this.#local.addressOf(sessionId);
+    if (!this.#directory.isReachable(processId)) await this.#directory.refresh();
+    if (!this.#directory.isReachable(processId)) return undefined;
+    const topic = roomTopic(processId);
+    return (await requestFromIPC<RoomAddress | null>(matchMaker.presence, topic, "find", [sessionId])) ?? undefined;
   }
 
   /** Has the map's servers list their rooms. Colyseus unlists those of a process that is once slow to answer. */
@@ -65,7 +66,7 @@ export class RoomOpener {
     while (processIds.length > 0) {
       const chosen = await this.#choose(map, options, processIds);
       const outcome = await (chosen === matchMaker.processId
-        ? openHere(map, options)
+        ? this.#local.open(map, options)
         : this.#ask(chosen, map, options));
       if (outcome !== "declined") return outcome;
       processIds = processIds.filter((id) => id !== chosen);
@@ -115,18 +116,7 @@ export class RoomOpener {
   /** A process that was frozen gets requests that another has met since. */
   async #openIfStillNeeded(map: string, options: CreateOptions): Promise<Outcome> {
     if (matchMaker.state !== matchMaker.MatchMakerState.READY) return "declined";
-    const isOpen = (await roomsOf(map)).some((room) => channelOf(room) === options.channel);
-    return isOpen ? "open" : openHere(map, options);
-  }
-}
-
-async function openHere(map: string, options: CreateOptions): Promise<Outcome> {
-  const isStopping = (): boolean => matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN;
-  if (isStopping()) return "declined";
-  try {
-    await matchMaker.handleCreateRoom(map, options);
-    return "open";
-  } catch (error) {
-    return isStopping() ? "declined" : { failure: String((error as Error).message) };
+    const isOpen = (await roomsOf(map, options.instance)).some((room) => channelOf(room) === options.channel);
+    return isOpen ? "open" : this.#local.open(map, options);
   }
 }

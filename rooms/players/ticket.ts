@@ -1,7 +1,10 @@
 import type { Portal } from "../../shared/map/game-map.js";
 
 /** Where on another map a player is to appear. With neither `cell` nor `spawn`, on any spawn. */
-export type Destination = Pick<Portal, "map" | "cell" | "spawn">;
+export interface Destination extends Pick<Portal, "map" | "cell" | "spawn"> {
+  /** Names a private room of the map, which opens for the first to travel there. */
+  readonly instance?: string;
+}
 
 /** What a seat reservation carries to a room. The server writes it; a client never sees it. */
 export interface Ticket {
@@ -16,6 +19,8 @@ export interface Ticket {
   /** The client's join options, less its secret. They are for the game, and not to be trusted. */
   readonly options: Readonly<Record<string, unknown>>;
   readonly transfer?: TransferTicket;
+  /** The room of the instance that the player's record named when the seat was chosen, or "" for none. */
+  readonly lastInstanceRoomId?: string;
 }
 
 export interface TransferTicket {

@@ -1,10 +1,35 @@
 import type { GameMap } from "../../shared/map/game-map.js";
+import type { Grid } from "../../shared/map/grid.js";
 import { type CellChange, encodeCellChanges, encodeMapInfo } from "../../shared/protocol/map-info.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeTerrainInfo } from "../../shared/protocol/terrain-info.js";
 import { messageFrame } from "../colyseus/frames.js";
 
-/** The map as clients download it. It is compressed once; cells changed since then follow as a list. */
+interface Compressed {
+  /** What the frames were made from, apart from the cells. */
+  readonly parts: readonly unknown[];
+  readonly original: Uint8Array;
+  readonly terrain: Uint8Array | undefined;
+}
+
+/** By the base of the map's grid. */
+const compressedMaps = new WeakMap<Grid, Compressed>();
+
+function compressed(map: GameMap, aoiBlockCells: number): Compressed {
+  const base = map.grid.share().base as Grid;
+  const parts = [map.name, map.portals, map.tiles, map.terrain, aoiBlockCells];
+  const known = compressedMaps.get(base);
+  if (known?.parts.every((part, index) => part === parts[index])) return known;
+  const made = {
+    parts,
+    original: messageFrame(MessageType.MapInfo, encodeMapInfo({ ...map, aoiBlockCells })),
+    terrain: map.terrain && messageFrame(MessageType.TerrainInfo, encodeTerrainInfo(map.terrain)),
+  };
+  compressedMaps.set(base, made);
+  return made;
+}
+
+/** The map as clients download it. It is compressed once for all its rooms; cells changed since then follow as a list. */
 export class MapDownload {
   readonly #map: GameMap;
   readonly #original: Uint8Array;
@@ -13,8 +38,9 @@ export class MapDownload {
 
   constructor(map: GameMap, aoiBlockCells: number) {
     this.#map = map;
-    this.#original = messageFrame(MessageType.MapInfo, encodeMapInfo({ ...map, aoiBlockCells }));
-    this.#terrain = map.terrain && messageFrame(MessageType.TerrainInfo, encodeTerrainInfo(map.terrain));
+    const { original, terrain } = compressed(map, aoiBlockCells);
+    this.#original = original;
+    this.#terrain = terrain;
   }
 
   /** Returns the frame for clients that already have the map. */

@@ -68,7 +68,7 @@ export class Zone implements ActorHost {
     this.#entityClass = entityClassOf(state);
     this.#aoi = new Aoi(aoiBlockCells);
     state.mapVersion = map.grid.version;
-    this.simulation = new Simulation(map.grid.clone(), 0, map.terrain);
+    this.simulation = new Simulation(map.grid.share(), 0, map.terrain);
     this.portals = map.portals;
     this.history = new LegHistory(Math.ceil(options.maxRewindMs / TICK_MS) + 1);
     this.#cells = new CellTracker({

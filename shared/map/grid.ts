@@ -16,12 +16,15 @@ export class Grid implements Blocker {
   readonly height: number;
   /** The top-left cell, which is negative on some infinite Tiled maps. */
   readonly origin: Cell;
-  /** Row by row, 1 for blocked and 0 for free. Change it only through `setBlocked`. */
+  /** Row by row, 1 for blocked and 0 for free. Change it only through `setBlocked`, which may replace the array. */
   readonly cells: Uint8Array;
   #revision = 0;
   #version: number | undefined;
   /** The revision of each block's latest change, by the index of its top-left cell. */
   #blockRevisions: Map<number, number> | undefined;
+  /** While `cells` is shared: a grid that has the same array, and never changes. */
+  #snapshot: Grid | undefined;
+  #base: Grid | undefined;
 
   constructor(width: number, height: number, cells?: Uint8Array, origin: Cell = { x: 0, y: 0 }) {
     if (cells && cells.length !== width * height) {
@@ -63,6 +66,7 @@ export class Grid implements Blocker {
     }
     if (this.blocked(x, y) === blocked) return false;
     const index = this.#indexOf(x, y);
+    if (this.#snapshot) this.#stopSharing();
     this.cells[index] = blocked ? 1 : 0;
     this.#revision++;
     this.#blockRevisions?.set(
@@ -112,6 +116,27 @@ export class Grid implements Blocker {
     return copy;
   }
 
+  /** @internal A copy that costs nothing until either grid changes. */
+  share(): Grid {
+    const twin = (): Grid => {
+      const grid = new Grid(this.width, this.height, this.cells, this.origin);
+      grid.#version = this.version;
+      return grid;
+    };
+    this.#snapshot ??= twin();
+    const copy = twin();
+    copy.#snapshot = copy.#base = this.#snapshot;
+    return copy;
+  }
+
+  /**
+   * @internal For a copy from `share`: its cells at revision 0, as a grid that never changes. All such copies
+   * have the same one, so what is derived from it can serve them all.
+   */
+  get base(): Grid | undefined {
+    return this.#base;
+  }
+
   toRows(): string[] {
     const decoder = new TextDecoder();
     return Array.from({ length: this.height }, (_, row) =>
@@ -119,6 +144,13 @@ export class Grid implements Blocker {
         this.cells.subarray(row * this.width, (row + 1) * this.width).map((cell) => (cell ? HASH : DOT)),
       ),
     );
+  }
+
+  #stopSharing(): void {
+    (this as { cells: Uint8Array }).cells = this.cells.slice();
+    this.#snapshot = undefined;
+    // What was derived from the base is brought up to date by the changes since.
+    this.#blockRevisions ??= new Map();
   }
 
   #indexOf(x: number, y: number): number {

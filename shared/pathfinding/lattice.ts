@@ -39,12 +39,17 @@ class Lattice {
   /** Laid out like the rows of `#nodes`. */
   readonly #terrainWalls: Int32Array | undefined;
 
-  constructor({ grid, terrain, factors, bodyCells, hasTerrainWalls }: Ground) {
+  /** `base` is the same lattice on the grid's base. */
+  constructor(grid: Grid, { terrain, factors, bodyCells, hasTerrainWalls }: Ground, base?: Lattice) {
     this.#grid = grid;
     this.#bodyCells = bodyCells;
     this.#nodes = new PackedGrid(grid.width, grid.height);
-    this.#terrainWalls =
-      terrain && hasTerrainWalls ? packTerrainWalls(this.#nodes, terrain, factors) : undefined;
+    if (base) {
+      this.#nodes.copyFrom(base.current());
+      this.#terrainWalls = base.#terrainWalls;
+    } else if (terrain && hasTerrainWalls) {
+      this.#terrainWalls = packTerrainWalls(this.#nodes, terrain, factors);
+    }
   }
 
   current(): PackedGrid {
@@ -103,11 +108,18 @@ const lattices = new WeakMap<Grid, WeakMap<Terrain | Grid, LruCache<Lattice>>>()
 
 /** The nodes at which the body fits, as set bits that are up to date. Grounds with the same walls share them. */
 export function freeNodesOf(ground: Ground): PackedGrid {
-  const { grid, terrain, factors, bodyCells } = ground;
-  if (bodyCells === 1 && !ground.hasTerrainWalls) return packedGridOf(grid);
+  const { grid, bodyCells, hasTerrainWalls } = ground;
+  return bodyCells === 1 && !hasTerrainWalls ? packedGridOf(grid) : latticeOf(grid, ground).current();
+}
+
+function latticeOf(grid: Grid, ground: Ground): Lattice {
+  const { base } = grid;
+  if (base && grid.revision === 0) return latticeOf(base, ground);
+  const { terrain, factors, bodyCells } = ground;
   const byTerrain = lattices.get(grid) ?? new WeakMap<Terrain | Grid, LruCache<Lattice>>();
   const capacity = Math.min(Math.max(KEPT_CELLS / grid.cells.length, MIN_KEPT_LATTICES), MAX_KEPT_LATTICES);
   const kept = byTerrain.get(terrain ?? grid) ?? new LruCache<Lattice>(capacity);
   lattices.set(grid, byTerrain.set(terrain ?? grid, kept));
-  return kept.get(`${bodyCells} ${factors.map(Math.sign)}`, () => new Lattice(ground)).current();
+  const create = (): Lattice => new Lattice(grid, ground, base && latticeOf(base, ground));
+  return kept.get(`${bodyCells} ${factors.map(Math.sign)}`, create);
 }

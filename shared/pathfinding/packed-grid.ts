@@ -26,6 +26,12 @@ export class PackedGrid {
     this.words = new Int32Array(this.firstColumnWord + (width + 1) * this.wordsPerColumn);
   }
 
+  /** Starts from the bits of a grid of the same size. */
+  copyFrom({ words, revision }: PackedGrid): void {
+    this.words.set(words);
+    this.revision = revision;
+  }
+
   /** The cell's bit index among the rows; the next bit is the cell to its right. */
   rowBit(x: number, y: number): number {
     return ((this.firstRowWord + Math.imul(y, this.wordsPerRow)) << 5) + x;
@@ -53,9 +59,12 @@ const packedGrids = new WeakMap<Grid, PackedGrid>();
 
 /** The grid's bits, brought up to date. They are kept for as long as the grid is. */
 export function packedGridOf(grid: Grid): PackedGrid {
+  const { base } = grid;
+  if (base && grid.revision === 0) return packedGridOf(base);
   let packed = packedGrids.get(grid);
   if (!packed) {
     packed = new PackedGrid(grid.width, grid.height);
+    if (base) packed.copyFrom(packedGridOf(base));
     packedGrids.set(grid, packed);
   }
   if (packed.revision !== grid.revision) refresh(packed, grid);

@@ -47,6 +47,14 @@ export const JoinErrorCode = {
   TryAgain: 503,
 } as const;
 
+/** What the server adds to a Colyseus seat, so that a client can tell travel from a reconnection. */
+export interface SeatNotes {
+  /** The seat is in an instance. */
+  readonly inInstance?: boolean;
+  /** For a transfer: to another place, or to the same spot in a room that takes over from this one. */
+  readonly transfer?: "travel" | "inPlace";
+}
+
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }

@@ -44,6 +44,8 @@ export type RecordingRecord =
   /** The wall-clock time of the next tick. */
   | { readonly op: "clock"; readonly unixMs: number }
   | { readonly op: "end"; readonly reason: EndReason; readonly checksum: number }
+  /** Follows the start in an instance's files. */
+  | { readonly op: "instance"; readonly instance: string }
   | Command;
 
 // Bounds far beyond any room's. They keep a forged file from exhausting memory or looping for ever.
@@ -180,5 +182,6 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
     maxPace: { id, maxPace: pace },
     dashRule: { id, rule: field.optional(dashRule, undefined) },
     push: { id, offset: point, ticks },
+    instance: { instance: field.text },
   });
 }

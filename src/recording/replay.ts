@@ -39,6 +39,7 @@ export type Outcome =
 export interface ReplayReport {
   readonly map: string;
   readonly channel: number;
+  readonly instance?: string;
   readonly first: Moment;
   readonly last: Moment;
   /** Inputs by kind. */
@@ -92,6 +93,7 @@ class Replay {
   readonly #simulation: Simulation;
   readonly #listener: ReplayListener | undefined;
   readonly #inputs: Partial<Record<Command["op"], number>> = {};
+  #instance: string | undefined;
   #refusals = 0;
   #unixMs: number;
   #nextUnixMs: number | undefined;
@@ -115,6 +117,9 @@ class Replay {
       case "start":
         this.#tell(this.#simulation.bodies, { kind: "present" });
         return this.#compare(record.checksum);
+      case "instance":
+        this.#instance = record.instance;
+        return undefined;
       case "clock":
         this.#nextUnixMs = record.unixMs;
         return undefined;
@@ -145,6 +150,7 @@ class Replay {
     return {
       map,
       channel,
+      instance: this.#instance,
       first,
       last: this.#moment,
       inputs: this.#inputs,

@@ -23,7 +23,7 @@ const RETRY_TICKS = 5 * TICK_HZ;
 const CLOCK_SLACK_MS = 100;
 
 export interface JournalOptions {
-  readonly room: { readonly roomId: string; readonly map: GameMap; readonly channel: number };
+  readonly room: { readonly roomId: string; readonly map: GameMap; readonly channel: number; readonly instance?: string };
   readonly simulation: Simulation;
   readonly spool: Spool;
   readonly log: Log;
@@ -114,6 +114,7 @@ export class RoomJournal implements Journal {
       snapshot: takeSnapshot(simulation),
       checksum: this.#run.checksum,
     });
+    if (room.instance !== undefined) this.#write({ op: "instance", instance: room.instance });
     this.#send(this.#file);
     return true;
   }

@@ -2,6 +2,7 @@ import { matchMaker, type ServerOptions } from "@colyseus/core";
 import { RedisDriver } from "@colyseus/redis-driver";
 import { RedisPresence } from "@colyseus/redis-presence";
 import type { Redis } from "ioredis";
+import { pick } from "../../shared/math/random.js";
 import { SERVERS } from "../../rooms/matchmaking/room-opener.js";
 import { connectRedis } from "../store/redis-connection.js";
 
@@ -36,10 +37,13 @@ export async function clusterOptions(redisUrl: string, publicAddress: string): P
     driver,
     publicAddress,
     // Colyseus keeps this function for any later server of the process, by when its connection is closed.
-    selectProcessIdToCreateRoom: async (name, options) =>
-      matchMaker.driver === driver
-        ? processWithFewestRooms(forDriver, roomKey(name, options?.channel), options?.[SERVERS])
-        : matchMaker.processId,
+    selectProcessIdToCreateRoom: async (name, options) => {
+      if (matchMaker.driver !== driver) return matchMaker.processId;
+      const servers: string[] | undefined = options?.[SERVERS];
+      // Instances are many and small, so chance spreads them well, and their notes would never get to expire.
+      if (servers && options.instance !== undefined) return pick(servers, Math.random);
+      return processWithFewestRooms(forDriver, roomKey(name, options?.channel), servers);
+    },
   };
 }
 
@@ -57,7 +61,7 @@ async function processWithFewestRooms(
   if (leastBusyFirst.length === 0) return matchMaker.processId;
   const listed = Object.fromEntries(
     rooms.map(({ name, metadata, roomId, processId }) => [
-      roomKey(name, metadata?.channel ?? roomId),
+      roomKey(name, metadata?.channel || roomId),
       processId,
     ]),
   );

@@ -30,7 +30,7 @@ export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpO
   app.get("/metrics", async (_request, response) => {
     response.type(metrics.contentType).send(await metrics.metrics());
   });
-  const figures = ["channel", "players", "npcs", "tickMs"].map((metadata) => ({ metadata }));
+  const figures = ["channel", "instance", "players", "npcs", "tickMs"].map((metadata) => ({ metadata }));
   app.use(
     "/monitor",
     operatorsOnly,

@@ -47,6 +47,19 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
   total("received_bytes", "Bytes of messages received", ({ bytesReceived }) => bytesReceived);
   total("replies", "Replies to MoveReq and PathClaim", ({ replies }) => replies);
   total("disconnections", "Clients dropped for breaking a limit", ({ disconnections }) => disconnections);
+  total("instances_opened", "Instances opened on this process", ({ instancesOpened }) => instancesOpened);
+  total("instance_failures", "Instances that could not be opened", ({ instanceFailures }) => instanceFailures);
+
+  new Gauge({
+    name: "truestep_instances",
+    help: "Instances that are open",
+    labelNames: ["map"],
+    registers,
+    collect(): void {
+      for (const map of host.mapNames) this.set({ map }, 0);
+      for (const { map, instance } of host.rooms) if (instance !== undefined) this.inc({ map: map.name });
+    },
+  });
 
   new Counter({
     name: "truestep_address_refusals_total",
@@ -79,7 +92,8 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
     },
   });
 
-  const perRoom = (name: string, help: string, read: (room: RunningRoom) => number): Gauge =>
+  /** A map's instances all have channel 0, and so make one series. */
+  const perRoom = (name: string, help: string, read: (room: RunningRoom) => number, combine = (a: number, b: number): number => a + b): Gauge =>
     new Gauge({
       name: `truestep_${name}`,
       help,
@@ -87,7 +101,13 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
       registers,
       collect(): void {
         this.reset();
-        for (const room of host.rooms) this.set({ map: room.map.name, channel: room.channel }, read(room));
+        const values = new Map<string, number>();
+        for (const room of host.rooms) {
+          const key = `${room.channel} ${room.map.name}`;
+          const value = combine(values.get(key) ?? 0, read(room));
+          values.set(key, value);
+          this.set({ map: room.map.name, channel: room.channel }, value);
+        }
       },
     });
   perRoom("players", "Players on the map", ({ zone }) => zone.viewers.length);
@@ -96,6 +116,7 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
     "patch_interval_ticks",
     "Ticks between patches; above 1 when overloaded",
     (room) => room.patchIntervalTicks,
+    Math.max,
   );
 
   const gauge = (name: string, help: string, read: () => number): Gauge =>

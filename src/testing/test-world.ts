@@ -77,7 +77,7 @@ export class TestWorld<GameRoom extends MapRoom = MapRoom> {
     this.host = mounted.host;
     this.#mounted = mounted;
     this.#random = random;
-    clock.isBusy = () => this.host.channels.isOpening;
+    clock.isBusy = () => this.host.channels.isOpening || this.host.instances.isOpening;
   }
 
   /** Joins as `connect` does, and lets as much time pass as that takes. */
@@ -111,15 +111,16 @@ export class TestWorld<GameRoom extends MapRoom = MapRoom> {
     await this.clock.advance(ticks * TICK_MS);
   }
 
-  /** The room of a map: the first map's, and its first channel, by default. */
-  room(map: string = [...this.host.maps.keys()][0], channel = 1): GameRoom {
+  /** The room of a map: the first map's, and its first channel, by default. Text names an instance. */
+  room(map: string = [...this.host.maps.keys()][0], channelOrInstance: number | string = 1): GameRoom {
     this.#checkOpen();
     const rooms = [...this.host.rooms];
-    const running = rooms.find((room) => room.map.name === map && room.channel === channel);
+    const running = rooms.find((room) => room.map.name === map && (room.instance ?? room.channel) === channelOrInstance);
     const room = running && matchMaker.getLocalRoomById(running.roomId);
     if (room) return room as GameRoom;
-    const open = rooms.map((other) => `"${other.map.name}" ${other.channel}`).join(", ") || "none";
-    throw new RangeError(`channel ${channel} of "${map}" is not open; open are: ${open}`);
+    const open = rooms.map((other) => `"${other.map.name}" ${JSON.stringify(other.instance ?? other.channel)}`).join(", ") || "none";
+    const kind = typeof channelOrInstance === "string" ? "instance" : "channel";
+    throw new RangeError(`${kind} ${JSON.stringify(channelOrInstance)} of "${map}" is not open; open are: ${open}`);
   }
 
   /** Changes a player's network from now on. `undefined` is a perfect one. */

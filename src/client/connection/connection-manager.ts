@@ -41,6 +41,7 @@ export class ConnectionManager {
   #earlyMessages: GameMessage[] = [];
   /** Whether a transfer or a reconnection is under way. */
   #busy = false;
+  #inInstance = false;
   readonly #platform: Platform;
   readonly #dialer: Dialer;
   readonly #nowMs: () => number;
@@ -122,15 +123,24 @@ export class ConnectionManager {
     if (previous) {
       previous.retire();
       previous.abandon();
-      this.avatar.continueFrom(previous.session.avatar as Avatar, previous.session.id === session.id);
+      const sameEntity = previous.session.id === session.id;
+      this.avatar.continueFrom(previous.session.avatar as Avatar, sameEntity, this.#hasTravelled(previous));
       for (const other of previous.session.others.values()) this.events.emit("leave", other);
     }
+    this.#inInstance = this.#dialer.latestSeat.inInstance === true;
     connection.onChange = () => void this.#attend();
     this.gameMessages.waitForListeners();
     this.#setStatus("connected");
     this.events.emit("map", session.map);
     for (const message of this.#earlyMessages.splice(0)) this.events.emit("gameMessage", message);
     connection.syncEntities();
+  }
+
+  /** Two rooms of one map may be two places. But whoever joins a channel again is where they were. */
+  #hasTravelled(previous: RoomConnection): boolean {
+    const { transfer, inInstance = false } = this.#dialer.latestSeat;
+    if (previous.room.roomId === this.room.roomId || transfer === "inPlace") return false;
+    return transfer === "travel" || inInstance || this.#inInstance;
   }
 
   /** Follows the connection's transfer or recovers from its loss, one at a time. */

@@ -1,5 +1,5 @@
 import { type Client, ErrorCode, type Room, type SeatReservation } from "@colyseus/sdk";
-import { JoinErrorCode, LeaveCode } from "../../../shared/protocol/messages.js";
+import { JoinErrorCode, LeaveCode, type SeatNotes } from "../../../shared/protocol/messages.js";
 import { type Clock, withDeadline } from "../../../shared/time/clock.js";
 import type { Platform } from "./platform.js";
 
@@ -32,6 +32,8 @@ export function createGuestKey(): string {
 
 /** Makes one player's connections, on whichever of the servers answers. */
 export class Dialer {
+  /** The seat by which the player last came into a room. Resuming a session leaves it. */
+  latestSeat: SeatNotes = {};
   readonly #options: DialOptions;
   readonly #clients: Client[];
   readonly #clock: Clock;
@@ -83,7 +85,9 @@ export class Dialer {
   async takeSeat(seat: SeatReservation): Promise<Room> {
     const joining = this.#clients[this.#current].consumeSeatReservation(seat);
     try {
-      return await this.#inTime(joining);
+      const room = await this.#inTime(joining);
+      if (!seat.reconnectionToken) this.latestSeat = seat as SeatNotes;
+      return room;
     } catch (error) {
       joining.then((late) => late.leave()).catch(() => {});
       throw error;

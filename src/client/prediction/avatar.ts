@@ -149,10 +149,10 @@ export class Avatar {
   }
 
   /** Takes up the place and the wishes of the avatar of the connection before. */
-  continueFrom(previous: Avatar, sameEntity: boolean): void {
+  continueFrom(previous: Avatar, sameEntity: boolean, travelled: boolean): void {
     const { intent } = previous;
     const destination = destinationOf(intent);
-    const sameMap = previous.#map.name === this.#map.name;
+    const sameMap = !travelled && previous.#map.name === this.#map.name;
     this.#smoothing.earlierHeading = previous.heading;
     this.#planner.wantedPace = previous.#planner.wantedPace;
     if (sameMap) this.#smoothing.keepAt(previous.position, this.tick, this.#link.nowMs());
