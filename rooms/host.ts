@@ -10,8 +10,8 @@ import type { RecurringTask } from "./cluster/recurring-task.js";
 import type { Channels } from "./matchmaking/channels.js";
 import type { MapGenerator } from "./matchmaking/generators.js";
 import type { Instances } from "./matchmaking/instances.js";
-import type { RoomOpener } from "./matchmaking/room-opener.js";
 import type { MergeableRoom } from "./matchmaking/listing-upkeep.js";
+import type { RoomOpener } from "./matchmaking/room-opener.js";
 import type { Leases } from "./players/leases.js";
 import type { Zone } from "./zone/zone.js";
 

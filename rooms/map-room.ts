@@ -160,12 +160,23 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   }
 
   override async onCreate(options: object): Promise<void> {
-    const { host, channel, instance, generated, readyMs } = options as { host?: WorldHost; generated?: GameMap } & Partial<CreateOptions>;
+    const { host, channel, instance, generated, readyMs } = options as {
+      host?: WorldHost;
+      generated?: GameMap;
+    } & Partial<CreateOptions>;
     if (!(host?.maps instanceof Map)) throw new Error("define a MapRoom with mountWorld() or startServer()");
     const map = generated ?? host.maps.get(this.roomName);
     if (channel === undefined || !map) throw creationRefusal(this.roomName);
     const gameTimestep = this.#gameTimestep;
-    const engine = new RoomEngine({ room: this, host, map, channel, instance, hooks: this.#hooks(), gameTimestep });
+    const engine = new RoomEngine({
+      room: this,
+      host,
+      map,
+      channel,
+      instance,
+      hooks: this.#hooks(),
+      gameTimestep,
+    });
     this.#engine = engine;
     super.setSerializer(engine.serializer());
     this.maxClients = host.limits.roomSize;
@@ -204,7 +215,8 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   override disconnect(closeCode?: number): Promise<unknown> {
     const reloading = isReload(closeCode);
-    if (reloading && this.#engine?.open && this.instance === undefined) this.#call(saveCache, this, this.channel);
+    if (reloading && this.#engine?.open && this.instance === undefined)
+      this.#call(saveCache, this, this.channel);
     if (this.#engine) this.#engine.open = false;
     cancelUnusedSeats(this);
     // With a reload's own code, the SDK would try again and again to resume a session that is over.

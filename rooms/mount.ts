@@ -21,9 +21,9 @@ import { Channels } from "./matchmaking/channels.js";
 import { installGate } from "./matchmaking/gate.js";
 import { checkedGenerators, type MapGenerator } from "./matchmaking/generators.js";
 import { Instances } from "./matchmaking/instances.js";
+import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { LocalRooms } from "./matchmaking/local-rooms.js";
 import { RoomOpener } from "./matchmaking/room-opener.js";
-import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { Leases } from "./players/leases.js";
 import { type PlayerStore, TAKE_LOCK } from "./players/player-store.js";
 import { closeEarlierWorld, followReloads } from "./reloading.js";
@@ -126,7 +126,10 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   return { host, close };
 }
 
-type Settings = Omit<WorldHost, "leases" | "opener" | "channels" | "instances" | "rooms" | "membership" | "upkeep">;
+type Settings = Omit<
+  WorldHost,
+  "leases" | "opener" | "channels" | "instances" | "rooms" | "membership" | "upkeep"
+>;
 
 function createHost(settings: Settings, store: PlayerStore): WorldHost {
   const { limits, clock, log } = settings;

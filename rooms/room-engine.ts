@@ -112,7 +112,15 @@ export class RoomEngine implements RunningRoom {
       nowMs,
       kick: (actor, code, reason) => this.players.kick(actor, code, reason),
     });
-    this.players = new RoomPlayers({ room, map, instance, host, served, guard: this.#guard, onExit: hooks.exiting });
+    this.players = new RoomPlayers({
+      room,
+      map,
+      instance,
+      host,
+      served,
+      guard: this.#guard,
+      onExit: hooks.exiting,
+    });
   }
 
   get patchIntervalTicks(): number {

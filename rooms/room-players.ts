@@ -4,11 +4,11 @@ import { cellOf } from "../shared/math/geometry.js";
 import { JoinErrorCode, LeaveCode, MessageType } from "../shared/protocol/messages.js";
 import { type CancelTimer, withDeadline } from "../shared/time/clock.js";
 import { messageFrame } from "./colyseus/frames.js";
+import type { Seat } from "./colyseus/seats.js";
 import { entranceOf, recordInInstance, recordOf, startOf } from "./entrance.js";
 import type { WorldHost } from "./host.js";
 import { seatInRoom } from "./matchmaking/listing.js";
 import type { RoomAddress } from "./matchmaking/local-rooms.js";
-import type { Seat } from "./colyseus/seats.js";
 import type { Lease, LeasedEntity } from "./players/lease.js";
 import { REPLACED_MESSAGE, replaced } from "./players/leases.js";
 import type { PlayerRecord } from "./players/player-store.js";
@@ -183,7 +183,8 @@ export class RoomPlayers {
   async #reserve({ map, instance }: Destination, ticket: Ticket, target?: TargetRoom): Promise<Seat> {
     const { channels, instances } = this.#options.host;
     // Any channel will do for the players of a duplicate.
-    if (instance === undefined && (!target || target.inPlace)) return channels.reserve(map, ticket, target?.roomId);
+    if (instance === undefined && (!target || target.inPlace))
+      return channels.reserve(map, ticket, target?.roomId);
     if (!target) return instances.reserve(map, instance as string, ticket);
     const seat = await seatInRoom(target.roomId, ticket);
     if (!seat) throw new Error("that room is full, locked or closed");
@@ -198,7 +199,12 @@ export class RoomPlayers {
   #leasedEntity(actor: ZoneActor, enteredFrom: PlayerRecord | undefined): LeasedEntity {
     const { map, host, served } = this.#options;
     return {
-      record: () => recordInInstance(recordOf(actor, map.name, served.zone.simulation.tick, host.clock.unixMs()), this.#address, enteredFrom),
+      record: () =>
+        recordInInstance(
+          recordOf(actor, map.name, served.zone.simulation.tick, host.clock.unixMs()),
+          this.#address,
+          enteredFrom,
+        ),
       hold: (held) => actor.hold(held),
       remove: (why) =>
         this.kick(actor, LeaveCode[why], why === "Replaced" ? REPLACED_MESSAGE : "moved to another map"),

@@ -32,7 +32,9 @@ export function checkTarget({ membership: { directory } }: WorldHost, to: Travel
   } else if (typeof instance !== "string") {
     throw new TypeError(`an instance must be text; got ${typeof instance}`);
   } else if (instance === "" || instance.length > MAX_INSTANCE_LENGTH || UNPRINTABLE.test(instance)) {
-    throw new RangeError(`an instance must be 1 to ${MAX_INSTANCE_LENGTH} characters, with no control characters`);
+    throw new RangeError(
+      `an instance must be 1 to ${MAX_INSTANCE_LENGTH} characters, with no control characters`,
+    );
   }
 }
 
@@ -47,7 +49,8 @@ export function portalTarget({ map, instance }: RoomEngine, portal: Portal, answ
 /** Resolves to whether the player is there. */
 export function travel(engine: RoomEngine, player: ZoneActor, to: TravelTarget): Promise<boolean> {
   if ("with" in to) return travelWith(engine, player, to.with);
-  if (to.map !== engine.map.name || to.instance !== engine.instance) return engine.players.transfer(player, to);
+  if (to.map !== engine.map.name || to.instance !== engine.instance)
+    return engine.players.transfer(player, to);
   player.teleport(engine.zone.placeFor(to, player.body.ground));
   return Promise.resolve(true);
 }
@@ -55,16 +58,22 @@ export function travel(engine: RoomEngine, player: ZoneActor, to: TravelTarget):
 async function travelWith(engine: RoomEngine, player: ZoneActor, playerId: string): Promise<boolean> {
   const { host, players } = engine;
   const timeoutMs = host.limits.transferSeconds * 1000;
-  const address = await withDeadline(host.clock, locate(host, playerId), timeoutMs, "the search for a player").catch(
-    (err) => host.log.warn({ err }, "a transfer failed; the player stays"),
-  );
+  const address = await withDeadline(
+    host.clock,
+    locate(host, playerId),
+    timeoutMs,
+    "the search for a player",
+  ).catch((err) => host.log.warn({ err }, "a transfer failed; the player stays"));
   if (!address || !player.present) return false;
   const { roomId, ...to } = address;
   return roomId === engine.roomId || players.transfer(player, to, { roomId });
 }
 
 /** The store names the player's session, and that session's process knows its room. */
-async function locate({ leases, opener, clock }: WorldHost, playerId: string): Promise<RoomAddress | undefined> {
+async function locate(
+  { leases, opener, clock }: WorldHost,
+  playerId: string,
+): Promise<RoomAddress | undefined> {
   for (let left = LOCATE_ATTEMPTS; ; left--) {
     const { holder } = await leases.store.load(playerId);
     if (!holder) return undefined;

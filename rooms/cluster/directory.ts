@@ -78,7 +78,9 @@ export class Directory {
 
   /** The processes that could open a room of the map now. */
   serversOf(map: string): string[] {
-    const others = [...this.#peers].filter(([id, { maps, generators }]) => (maps.has(map) || generators.includes(map)) && this.isReachable(id));
+    const others = [...this.#peers].filter(
+      ([id, { maps, generators }]) => (maps.has(map) || generators.includes(map)) && this.isReachable(id),
+    );
     const isOwn = this.#digests.has(map) || this.#options.generators.has(map);
     return [...(isOwn ? [matchMaker.processId] : []), ...others.map(([id]) => id)];
   }

@@ -28,5 +28,6 @@ export function refuseSeatsWhileLocked(room: Room, applies: (joinOptions: unknow
   const internals = internalsOf(room);
   const stock = internals._reserveSeat;
   internals._reserveSeat = async (sessionId, joinOptions, ...rest): Promise<boolean> =>
-    !(internals._lockedExplicitly && applies(joinOptions)) && stock.call(room, sessionId, joinOptions, ...rest);
+    !(internals._lockedExplicitly && applies(joinOptions)) &&
+    stock.call(room, sessionId, joinOptions, ...rest);
 }

@@ -15,7 +15,12 @@ export type MapGenerator = (instance: string) => GeneratedMap | Promise<Generate
 
 const MAX_SIDE_CELLS = 4096;
 const NO_PORTALS: GameMap["portals"] = [];
-const PLAIN_TILES: TileGeometry = { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 32, originXPx: 0 };
+const PLAIN_TILES: TileGeometry = {
+  orientation: "orthogonal",
+  tileWidthPx: 32,
+  tileHeightPx: 32,
+  originXPx: 0,
+};
 
 /** Cell coordinates travel as i16. */
 const coordinate = z.int().min(-32768).max(32767);

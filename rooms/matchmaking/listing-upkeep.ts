@@ -48,7 +48,8 @@ export class ListingUpkeep {
     for (const room of [...rooms]) {
       const listed = own.get(room.roomId);
       own.delete(room.roomId);
-      if (listed) work.push(this.#mergeIfDuplicate(room, listed, byPlace.get(placeOf(listed)) as IRoomCache[]));
+      if (listed)
+        work.push(this.#mergeIfDuplicate(room, listed, byPlace.get(placeOf(listed)) as IRoomCache[]));
       else anyUnlisted = true;
     }
     if (anyUnlisted) work.push(matchMaker.restoreMissingRoomCaches());

@@ -8,7 +8,9 @@ export const INSTANCE_CHANNEL = 0;
 /** A map's channels, or the rooms of one instance, on all processes and in the order in which they are filled. Nothing else on a join's way lists rooms. */
 export async function roomsOf(map: string, instance?: string): Promise<IRoomCache[]> {
   // The Redis driver looks for the name in each room's JSON text, unescaped; this compares properly.
-  const rooms = (await matchMaker.query({})).filter((room) => room.name === map && instanceOf(room) === instance && !isMerging(room));
+  const rooms = (await matchMaker.query({})).filter(
+    (room) => room.name === map && instanceOf(room) === instance && !isMerging(room),
+  );
   return rooms.sort((a, b) => channelOf(a) - channelOf(b) || byPrecedence(a, b));
 }
 

@@ -72,7 +72,8 @@ export class LocalRooms {
     const { rooms, limits } = this.#options;
     if (rooms.size + this.#opening.size < limits.maxInstances) return false;
     const keys = new Set(this.#opening.keys());
-    for (const { map, instance } of rooms) if (instance !== undefined) keys.add(instanceKey(map.name, instance));
+    for (const { map, instance } of rooms)
+      if (instance !== undefined) keys.add(instanceKey(map.name, instance));
     return keys.size >= limits.maxInstances;
   }
 
@@ -94,7 +95,9 @@ export class LocalRooms {
     const made = generate(instance);
     // A map that is there at once is checked at once, before the generator can be called again.
     const isPromise = typeof (made as Partial<Promise<unknown>> | undefined)?.then === "function";
-    const awaited = isPromise ? await withDeadline(clock, Promise.resolve(made), readyMs, "the generator") : made;
+    const awaited = isPromise
+      ? await withDeadline(clock, Promise.resolve(made), readyMs, "the generator")
+      : made;
     return checkedMap(map, awaited as Awaited<typeof made>, profile);
   }
 }

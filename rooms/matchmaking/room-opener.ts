@@ -45,7 +45,9 @@ export class RoomOpener {
     if (!this.#directory.isReachable(processId)) await this.#directory.refresh();
     if (!this.#directory.isReachable(processId)) return undefined;
     const topic = roomTopic(processId);
-    return (await requestFromIPC<RoomAddress | null>(matchMaker.presence, topic, "find", [sessionId])) ?? undefined;
+    return (
+      (await requestFromIPC<RoomAddress | null>(matchMaker.presence, topic, "find", [sessionId])) ?? undefined
+    );
   }
 
   /** Has the map's servers list their rooms. Colyseus unlists those of a process that is once slow to answer. */

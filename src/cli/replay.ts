@@ -28,7 +28,8 @@ function replay(file: string, { player }: { readonly player?: string }): void {
   const report = replayOrExplain(file, player === undefined ? undefined : trailOf(player, print));
   const { first, last, outcome } = report;
   const inputs = Object.values(report.inputs).reduce((sum, count) => sum + count, 0);
-  const room = report.instance === undefined ? `channel ${report.channel}` : `instance ${quote(report.instance)}`;
+  const room =
+    report.instance === undefined ? `channel ${report.channel}` : `instance ${quote(report.instance)}`;
   console.log(
     `map ${quote(report.map)}, ${room}: ticks ${first.tick} to ${last.tick}, ` +
       `${timeText(first)} to ${timeText(last)}, ${counted(inputs, "input")}, ${counted(report.refusals, "refusal")}`,

@@ -23,7 +23,12 @@ const RETRY_TICKS = 5 * TICK_HZ;
 const CLOCK_SLACK_MS = 100;
 
 export interface JournalOptions {
-  readonly room: { readonly roomId: string; readonly map: GameMap; readonly channel: number; readonly instance?: string };
+  readonly room: {
+    readonly roomId: string;
+    readonly map: GameMap;
+    readonly channel: number;
+    readonly instance?: string;
+  };
   readonly simulation: Simulation;
   readonly spool: Spool;
   readonly log: Log;

@@ -2,8 +2,8 @@ import { matchMaker, type ServerOptions } from "@colyseus/core";
 import { RedisDriver } from "@colyseus/redis-driver";
 import { RedisPresence } from "@colyseus/redis-presence";
 import type { Redis } from "ioredis";
-import { pick } from "../../shared/math/random.js";
 import { SERVERS } from "../../rooms/matchmaking/room-opener.js";
+import { pick } from "../../shared/math/random.js";
 import { connectRedis } from "../store/redis-connection.js";
 
 /** Rooms that open at the same moment are not listed yet, so each choice is noted for a few seconds. */

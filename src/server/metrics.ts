@@ -48,7 +48,11 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
   total("replies", "Replies to MoveReq and PathClaim", ({ replies }) => replies);
   total("disconnections", "Clients dropped for breaking a limit", ({ disconnections }) => disconnections);
   total("instances_opened", "Instances opened on this process", ({ instancesOpened }) => instancesOpened);
-  total("instance_failures", "Instances that could not be opened", ({ instanceFailures }) => instanceFailures);
+  total(
+    "instance_failures",
+    "Instances that could not be opened",
+    ({ instanceFailures }) => instanceFailures,
+  );
 
   new Gauge({
     name: "truestep_instances",
@@ -93,7 +97,12 @@ export function createMetrics(host: WorldHost, addresses: AddressLimits): Regist
   });
 
   /** A map's instances all have channel 0, and so make one series. */
-  const perRoom = (name: string, help: string, read: (room: RunningRoom) => number, combine = (a: number, b: number): number => a + b): Gauge =>
+  const perRoom = (
+    name: string,
+    help: string,
+    read: (room: RunningRoom) => number,
+    combine = (a: number, b: number): number => a + b,
+  ): Gauge =>
     new Gauge({
       name: `truestep_${name}`,
       help,

@@ -115,12 +115,19 @@ export class TestWorld<GameRoom extends MapRoom = MapRoom> {
   room(map: string = [...this.host.maps.keys()][0], channelOrInstance: number | string = 1): GameRoom {
     this.#checkOpen();
     const rooms = [...this.host.rooms];
-    const running = rooms.find((room) => room.map.name === map && (room.instance ?? room.channel) === channelOrInstance);
+    const running = rooms.find(
+      (room) => room.map.name === map && (room.instance ?? room.channel) === channelOrInstance,
+    );
     const room = running && matchMaker.getLocalRoomById(running.roomId);
     if (room) return room as GameRoom;
-    const open = rooms.map((other) => `"${other.map.name}" ${JSON.stringify(other.instance ?? other.channel)}`).join(", ") || "none";
+    const open =
+      rooms
+        .map((other) => `"${other.map.name}" ${JSON.stringify(other.instance ?? other.channel)}`)
+        .join(", ") || "none";
     const kind = typeof channelOrInstance === "string" ? "instance" : "channel";
-    throw new RangeError(`${kind} ${JSON.stringify(channelOrInstance)} of "${map}" is not open; open are: ${open}`);
+    throw new RangeError(
+      `${kind} ${JSON.stringify(channelOrInstance)} of "${map}" is not open; open are: ${open}`,
+    );
   }
 
   /** Changes a player's network from now on. `undefined` is a perfect one. */
