@@ -193,6 +193,8 @@ function isNews(record: PlayerRecord, stored: PlayerRecord | undefined): boolean
     !stored ||
     record.x !== stored.x ||
     record.y !== stored.y ||
+    record.instance?.x !== stored.instance?.x ||
+    record.instance?.y !== stored.instance?.y ||
     record.savedAtMs - stored.savedAtMs > REFRESH_MS
   );
 }

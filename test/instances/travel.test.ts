@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { MapRoom } from "../../rooms/map-room.js";
 import { Grid } from "../../shared/map/grid.js";
+import { cellOf } from "../../shared/math/geometry.js";
 import { openMap } from "../support/maps.js";
 import { instanceWorld, maps } from "./support.js";
 
@@ -231,7 +232,7 @@ describe("the client", () => {
         { x: 20, y: 20 },
       ]);
     }
-    expect(abandoned).toEqual([far, far]);
+    expect(abandoned).toEqual([cellOf(far), cellOf(far)]);
   });
 
   test("walks on after joining its instance again, but not where the instance's end puts it", async () => {
@@ -248,6 +249,6 @@ describe("the client", () => {
     world.cut(ada, 6000);
     await world.step(300);
     expect([world.placeOf(ada), ada.position]).toEqual([["town", undefined], { x: 20, y: 20 }]);
-    expect(abandoned).toEqual([{ x: 100, y: 60 }]);
+    expect(abandoned).toEqual([cellOf({ x: 100, y: 60 })]);
   });
 });
