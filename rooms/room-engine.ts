@@ -16,7 +16,7 @@ import type { RunningRoom, WorldHost } from "./host.js";
 import { InstanceLifetime } from "./instance-lifetime.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "./pacer.js";
 import { PortalRetries } from "./portal-retries.js";
-import { tunedObstacle } from "./replication/shape.js";
+import { tunedObstacle, warnOfPlainViews } from "./replication/shape.js";
 import type { MapState } from "./replication/state.js";
 import { RoomPlayers } from "./room-players.js";
 import { type SeenMap, seenMap } from "./seen-map.js";
@@ -75,6 +75,7 @@ export class RoomEngine implements RunningRoom {
     const counters = host.counters.get(map.name) as Counters;
     const obstacle = host.encoding === "tuned" ? tunedObstacle(state) : undefined;
     if (obstacle) log.warn({ map: map.name, because: obstacle }, "using the slower stock encoding");
+    warnOfPlainViews(state, log);
     const tuned = host.encoding === "tuned" && !obstacle;
 
     this.roomId = room.roomId;

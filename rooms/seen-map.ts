@@ -12,7 +12,7 @@ import { ZoneActor } from "./zone/zone-actor.js";
 
 /** The map as one player's screen showed it. */
 export interface SeenMap<A extends Actor = Actor> {
-  /** Where the actor was drawn. Nothing if it was out of the player's view, or had yet to appear. */
+  /** Where the actor was drawn. Nothing if it was out of the player's view, hidden from them, or had yet to appear. */
   positionOf(actor: Actor): Point | undefined;
   /** Everyone drawn within `radius` units of a position who is still on the map, nearest first. */
   near(point: Point, radius: number): A[];
@@ -30,6 +30,8 @@ export function seenMap(served: ServedZone, host: WorldHost, player: ZoneActor):
   const othersTick = Math.min(Math.max(view.othersTick, oldestTick), tick);
   // An entity is drawn as soon as its patch is there, which is before the time that others are drawn at.
   const heardTick = othersTick + viewMarginTicks(time.patchIntervalTicks) + EARLY_PATCH_TICKS;
+  const surelyHeardTick = Math.min(heardTick - EARLY_PATCH_TICKS, tick);
+  const maybeHeardTick = Math.min(heardTick, tick);
   const { x, y } = standpoint(
     player.body.ground,
     served.expectedMotion(player),
@@ -43,15 +45,19 @@ export function seenMap(served: ServedZone, host: WorldHost, player: ZoneActor):
     if (!(actor instanceof ZoneActor && actor.isOf(zone))) return undefined;
     if (actor.addedAtTick + 1 > heardTick || actor.removedAtTick + 1 <= othersTick) return undefined;
     const drawn = zone.history.positionAt(actor.replica, othersTick);
+    if (player.replica.watches?.get(actor.replica)?.was(true, surelyHeardTick, maybeHeardTick)) return drawn;
+    if (actor.replica.hiding?.was(false, surelyHeardTick, maybeHeardTick) === false) return undefined;
     return Math.max(Math.abs(drawn.x - x), Math.abs(drawn.y - y)) <= sightUnits ? drawn : undefined;
   };
   return {
     positionOf,
     near(point, radius) {
       checkCircle(point, radius);
-      const farMovers = [...zone.history.farMovers.keys()].flatMap(({ key }) => zone.actors.get(key) ?? []);
+      const far = [...zone.history.farMovers.keys(), ...(player.replica.watches?.keys() ?? [])].flatMap(
+        ({ key }) => zone.actors.get(key) ?? [],
+      );
       const reach = Math.min(radius, distance(point, own) + 2 * sightUnits) + USUAL_TRAVEL_UNITS;
-      return [...new Set([...zone.near(point, reach), ...farMovers, ...(player.present ? [player] : [])])]
+      return [...new Set([...zone.near(point, reach), ...far, ...(player.present ? [player] : [])])]
         .flatMap((actor) => {
           const drawn = positionOf(actor);
           return drawn && distance(point, drawn) <= radius ? [{ actor, away: distance(point, drawn) }] : [];

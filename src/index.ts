@@ -6,7 +6,7 @@ export { reserveSeat } from "../rooms/matchmaking/reserve-seat.js";
 export { type MountedWorld, mountWorld, type WorldOptions } from "../rooms/mount.js";
 export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../rooms/players/player-store.js";
 export type { Destination } from "../rooms/players/ticket.js";
-export { defineMapState, Entity, type MapState } from "../rooms/replication/state.js";
+export { defineMapState, Entity, type MapState, OWNER } from "../rooms/replication/state.js";
 export type { SeenMap } from "../rooms/seen-map.js";
 export type { Actor, DashOptions, Refusal, WalkToOptions } from "../rooms/zone/actor.js";
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";

@@ -12,7 +12,10 @@ export class AoiMember {
   block: BlockKey | null = null;
   /** Its block for the next patch. */
   nextBlock: BlockKey | null = null;
-  /** While a patch is built: the block that it had before, if `crossed`. */
+  /** A hidden member has a block, but is in nobody's diff. As of the latest patch, and for the next. */
+  hidden = false;
+  nextHidden = false;
+  /** While a patch is built: the block in which it could be seen before, if `crossed`. */
   previousBlock: BlockKey | null = null;
   crossed = false;
   /** While a patch is built: whether any of its fields changed. */
@@ -30,6 +33,7 @@ export interface AoiDiff<M> {
 
 class Block<M> {
   readonly members: M[] = [];
+  readonly hiddenMembers: M[] = [];
   readonly arrived: M[] = [];
   readonly departed: M[] = [];
   readonly changed: M[] = [];
@@ -49,7 +53,7 @@ function yOf(key: BlockKey): number {
   return key >> 16;
 }
 
-function adjacent(a: BlockKey | null, b: BlockKey | null): boolean {
+export function adjacent(a: BlockKey | null, b: BlockKey | null): boolean {
   return a !== null && b !== null && Math.abs(xOf(a) - xOf(b)) <= 1 && Math.abs(yOf(a) - yOf(b)) <= 1;
 }
 
@@ -103,23 +107,30 @@ export class Aoi<M extends AoiMember> {
     this.#queue(member, null);
   }
 
+  setHidden(member: M, hidden: boolean): void {
+    member.nextHidden = hidden;
+    this.#queue(member, member.nextBlock);
+  }
+
   commit(): void {
     for (const member of this.#queued) {
-      const { block, nextBlock } = member;
-      if (block === nextBlock) continue;
+      const { block, nextBlock, hidden, nextHidden } = member;
+      if (block === nextBlock && hidden === nextHidden) continue;
       if (block !== null) {
-        const { members, departed } = this.#crossingAt(block);
+        const old = this.#crossingAt(block);
+        const members = hidden ? old.hiddenMembers : old.members;
         const last = members.pop() as M;
         if (last !== member) members[member.slot] = last;
         last.slot = member.slot;
-        departed.push(member);
+        if (!hidden) old.departed.push(member);
       }
       if (nextBlock !== null) {
-        const { members, arrived } = this.#crossingAt(nextBlock);
-        member.slot = members.push(member) - 1;
-        arrived.push(member);
+        const { members, hiddenMembers, arrived } = this.#crossingAt(nextBlock);
+        member.slot = (nextHidden ? hiddenMembers : members).push(member) - 1;
+        if (!nextHidden) arrived.push(member);
       }
-      member.previousBlock = block;
+      member.previousBlock = hidden ? null : block;
+      member.hidden = nextHidden;
       member.block = nextBlock;
       member.crossed = true;
     }
@@ -128,7 +139,9 @@ export class Aoi<M extends AoiMember> {
   markChanged(member: M): void {
     if (member.block === null) return;
     member.changed = true;
-    if (!member.crossed) this.#newsOf(member.block).changed.push(member);
+    // Being queued is what has `settle` reset a member that is in no list of news.
+    if (member.hidden) this.#queue(member, member.nextBlock);
+    else if (!member.crossed) this.#newsOf(member.block).changed.push(member);
   }
 
   /** The news for a viewer that was in block `was` and is in `now`. The next call overwrites the result. */
@@ -142,7 +155,8 @@ export class Aoi<M extends AoiMember> {
       const key = around(was, index);
       const block = this.#blocks.get(key);
       if (!block) continue;
-      for (const member of block.departed) if (!adjacent(member.block, now)) left.push(member);
+      for (const member of block.departed)
+        if (member.hidden || !adjacent(member.block, now)) left.push(member);
       if (!adjacent(key, now)) for (const member of block.members) if (!member.crossed) left.push(member);
     }
     for (let index = 0; index < 9; index++) {
@@ -169,7 +183,7 @@ export class Aoi<M extends AoiMember> {
       empty(block.departed);
       empty(block.changed);
       block.hasNews = block.hasCrossings = false;
-      if (block.members.length === 0) {
+      if (block.members.length + block.hiddenMembers.length === 0) {
         this.#blocks.delete(key);
         this.#sortedKeys = undefined;
       }
@@ -180,7 +194,10 @@ export class Aoi<M extends AoiMember> {
   /** Row by row, so that what one block's diff has read is still in the cache for its neighbour's. */
   forEachBlock(visit: (key: BlockKey, members: readonly M[]) => void): void {
     this.#sortedKeys ??= Int32Array.from(this.#blocks.keys()).sort();
-    for (const key of this.#sortedKeys) visit(key, (this.#blocks.get(key) as Block<M>).members);
+    for (const key of this.#sortedKeys) {
+      const { members, hiddenMembers } = this.#blocks.get(key) as Block<M>;
+      visit(key, hiddenMembers.length === 0 ? members : members.concat(hiddenMembers));
+    }
   }
 
   /** Everyone whom a viewer in this block saw at the latest patch. */
@@ -200,6 +217,7 @@ export class Aoi<M extends AoiMember> {
     const found = this.#queued.filter((member) => member.nextBlock !== null);
     const take = (block: Block<M> | undefined): void => {
       for (const member of block?.members ?? []) if (!member.queued) found.push(member);
+      for (const member of block?.hiddenMembers ?? []) if (!member.queued) found.push(member);
     };
     if ((right - left + 1) * (bottom - top + 1) <= this.#blocks.size) {
       for (let row = 0; row <= bottom - top; row++) {
@@ -220,7 +238,8 @@ export class Aoi<M extends AoiMember> {
       if (!block?.hasNews) continue;
       for (const member of block.changed) updated.push(member);
       if (!block.hasCrossings) continue;
-      for (const member of block.departed) if (!adjacent(member.block, center)) left.push(member);
+      for (const member of block.departed)
+        if (member.hidden || !adjacent(member.block, center)) left.push(member);
       for (const member of block.arrived) {
         if (!adjacent(member.previousBlock, center)) entered.push(member);
         else if (member.changed) updated.push(member);

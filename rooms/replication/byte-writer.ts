@@ -1,4 +1,6 @@
-import { encode, type Iterator } from "@colyseus/schema";
+import { type ChangeTree, encode, type Iterator, OPERATION } from "@colyseus/schema";
+
+const SWITCH_TO_STRUCTURE = 255;
 
 /** A reused, growing buffer that doubles as the cursor that the schema library's encoders take. */
 export class ByteWriter implements Iterator {
@@ -17,6 +19,17 @@ export class ByteWriter implements Iterator {
   operation(code: number, operand: number): void {
     this.byte(code);
     this.number(operand);
+  }
+
+  /** The operations that follow apply to this schema or collection. */
+  switchTo(refId: number): void {
+    this.operation(SWITCH_TO_STRUCTURE, refId);
+  }
+
+  /** A decoder that is given a whole state again keeps the fields that are not in it, so they are deleted. */
+  deleteUnset({ ref, encDescriptor }: ChangeTree, fields: readonly number[]): void {
+    for (const index of fields)
+      if ((ref[encDescriptor.names[index]] ?? undefined) === undefined) this.byte(OPERATION.DELETE | index);
   }
 
   byte(value: number): void {
@@ -41,6 +54,13 @@ export class ByteWriter implements Iterator {
     let { offset } = this;
     for (let index = start; index < end; index++) bytes[offset++] = source[index];
     this.offset = offset;
+  }
+
+  restartWith(start: Uint8Array): void {
+    this.offset = 0;
+    this.reserve(start.length);
+    this.bytes.set(start);
+    this.offset = start.length;
   }
 
   written(): Uint8Array {

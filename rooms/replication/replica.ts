@@ -1,10 +1,12 @@
-import type { StateView } from "@colyseus/schema";
+import { $changes, type ChangeTree, type StateView } from "@colyseus/schema";
 import { length } from "../../shared/math/geometry.js";
 import type { Leg } from "../../shared/movement/leg.js";
 import { FIRST_HEADING, packHeading } from "../../shared/protocol/entity.js";
 import type { Body } from "../../shared/simulation/body.js";
 import { AoiMember, type BlockKey } from "./aoi.js";
+import type { Published } from "./published.js";
 import type { Entity } from "./state.js";
+import type { Timeline } from "./timeline.js";
 
 /** How far a rounded `endTick` may put an entity from where it is, in units. */
 const END_TICK_ERROR_UNITS = 1 / 64;
@@ -31,6 +33,15 @@ export class Replica extends AoiMember {
   viewBlock: BlockKey | null = null;
   /** Where the LegHistory has its previous leg. */
   lastHistoryEntry = -1;
+  /** When it was hidden lately, if ever. */
+  hiding: Timeline | undefined = undefined;
+  /** Those whom it watches, or did until lately. */
+  watches: Map<Replica, Timeline> | undefined = undefined;
+  watchers: Set<Replica> | undefined = undefined;
+  /** Whether its client has an entity, wherever that does not follow from `viewBlock`. */
+  exceptions: Map<Replica, boolean> | undefined = undefined;
+  /** Whether its client has had a first state, and so may come back with fields that are no longer set. */
+  hasJoined = false;
   /** Only with the stock encoding. */
   view: StateView | undefined = undefined;
   // Only with the tuned encoding: where this patch's bytes for the entity lie.
@@ -41,6 +52,10 @@ export class Replica extends AoiMember {
   wholeStart = 0;
   wholeEnd = 0;
   wholeStamp = -1;
+  ownerStart = 0;
+  ownerEnd = 0;
+  /** Its collections, nested schemas and OWNER fields, if its class has any. */
+  published: Published | undefined = undefined;
 
   constructor(id: number, key: string, entity: Entity) {
     super();
@@ -62,6 +77,10 @@ export class Replica extends AoiMember {
     const standing = entity.fromX === entity.toX && entity.fromY === entity.toY;
     if (standing && body.heading !== FIRST_HEADING) entity.standingHeading = packHeading(body.heading);
   }
+}
+
+export function treeOf(replica: Replica): ChangeTree {
+  return replica.entity[$changes] as ChangeTree;
 }
 
 /** A tick that fits a float32 takes four bytes less. */

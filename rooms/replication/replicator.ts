@@ -1,13 +1,7 @@
 import { SchemaSerializer } from "@colyseus/core";
-import {
-  $changes,
-  $refId,
-  type ChangeTree,
-  type Iterator,
-  type MapSchema,
-  type Schema,
-} from "@colyseus/schema";
+import type { Iterator, MapSchema, Schema } from "@colyseus/schema";
 import type { Aoi } from "./aoi.js";
+import { type Move, settleMove, type TrackMoves } from "./moves.js";
 import type { PackPatch, PatchSink, Replica } from "./replica.js";
 import { type Entity, entitiesOf, type MapState } from "./state.js";
 
@@ -19,13 +13,17 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
   protected readonly entities: MapSchema<Entity>;
   protected readonly aoi: Aoi<Replica>;
   protected readonly pack: PackPatch;
+  /** Call before each patch. */
+  protected readonly takeMoves: () => Move[];
 
-  constructor(state: MapState, aoi: Aoi<Replica>, pack: PackPatch) {
+  constructor(state: MapState, aoi: Aoi<Replica>, pack: PackPatch, trackMoves: TrackMoves) {
     super();
     this.pack = pack;
     this.entities = entitiesOf(state);
     this.aoi = aoi;
     this.reset(state as unknown as Schema);
+    const takeMoved = trackMoves(this.encoder.root);
+    this.takeMoves = () => takeMoved().map(settleMove);
   }
 
   /** Whether holding patches back saves encoding as well as writes. */
@@ -46,11 +44,7 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
 
   remove(replica: Replica): void {
     this.aoi.remove(replica);
-    const refIds = refIdsUnder(replica.entity[$changes] as ChangeTree);
     this.entities.delete(replica.key);
-    // The encoder keeps a count for every instance that it ever had, which would grow without end.
-    const { refCount } = this.encoder.root;
-    for (const refId of refIds) if (refCount[refId] === 0) delete refCount[refId];
   }
 
   /**
@@ -77,10 +71,4 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
     }
     this.encoder.discardUnreliableChanges();
   }
-}
-
-function refIdsUnder(tree: ChangeTree): number[] {
-  const refIds: number[] = [tree.ref[$refId]];
-  tree.forEachChild((child) => refIds.push(...refIdsUnder(child)));
-  return refIds;
 }

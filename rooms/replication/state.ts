@@ -1,5 +1,8 @@
 import { $childType, type MapSchema, type SchemaType, schema, t } from "@colyseus/schema";
 
+/** A view tag: a field with `.view(OWNER)` on an entity reaches that entity's own player and nobody else. */
+export const OWNER = 1 << 30;
+
 /**
  * What clients see of a player or NPC: its name and its current leg. A game adds fields with
  * `Entity.extend`. float32 is within 1/64 unit on every map; "number" keeps large ticks exact.

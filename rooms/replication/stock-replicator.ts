@@ -1,9 +1,12 @@
 import { type Client, ClientState, Protocol } from "@colyseus/core";
 import { Encoder, StateView } from "@colyseus/schema";
 import type { Aoi, BlockKey } from "./aoi.js";
+import { hasExceptions, mayBeSent, mergeDiffs, noteException, takeOwnDiff } from "./exceptions.js";
+import type { TrackMoves } from "./moves.js";
 import type { PackPatch, Replica } from "./replica.js";
 import { type Deliver, Replicator } from "./replicator.js";
 import type { MapState } from "./state.js";
+import { StockNesting, unsetFields } from "./stock-nesting.js";
 
 /** Holds the first state of a full room, so that the encoder need not warn and encode twice. */
 const BUFFER_BYTES = 512 * 1024;
@@ -11,9 +14,10 @@ const BUFFER_BYTES = 512 * 1024;
 /** Colyseus's own encoding, with a StateView for each player. It handles every schema shape. */
 export class StockReplicator extends Replicator {
   readonly skipsPatchesUnderLoad = true;
+  readonly #nesting = new StockNesting(this.encoder.root);
 
-  constructor(state: MapState, aoi: Aoi<Replica>, pack: PackPatch) {
-    super(state, aoi, pack);
+  constructor(state: MapState, aoi: Aoi<Replica>, pack: PackPatch, trackMoves: TrackMoves) {
+    super(state, aoi, pack, trackMoves);
     withLargeBuffers(() => {
       this.encoder.sharedBuffer = new Uint8Array(Encoder.BUFFER_SIZE);
       this.fullEncodeBuffer = new Uint8Array(Encoder.BUFFER_SIZE);
@@ -23,22 +27,41 @@ export class StockReplicator extends Replicator {
 
   override add(replica: Replica, isViewer: boolean): void {
     super.add(replica, isViewer);
+    this.#nesting.add(replica);
     if (!isViewer) return;
     replica.view = new StateView();
     replica.view.add(replica.entity);
+    noteException(replica, replica, true);
   }
 
   override remove(replica: Replica): void {
     super.remove(replica);
+    this.#nesting.remove(replica);
     // Left to the garbage collector, a view keeps its id and its bits on every entity for a long time.
     replica.view?.dispose();
   }
 
   firstState(viewer: Replica): Uint8Array {
     const view = viewer.view as StateView;
+    this.#nesting.updateViews(this.takeMoves());
+    const neighbours = viewer.viewBlock === null ? [] : this.aoi.visibleFrom(viewer.viewBlock);
+    const seen: Replica[] = [];
+    for (const other of new Set([viewer, ...neighbours, ...(viewer.exceptions?.keys() ?? [])])) {
+      if (other.nextBlock === null || !view.has(other.entity)) continue;
+      if (mayBeSent(viewer, other)) {
+        seen.push(other);
+      } else {
+        view.remove(other.entity);
+        noteException(viewer, other, false);
+      }
+    }
+    for (const other of seen) this.#nesting.noteSentWhole(other);
     // What piled up while the client was away is all part of the whole state.
     view.changes.clear();
-    return this.#stateSeenBy(view);
+    const state = this.#stateSeenBy(view);
+    const returning = viewer.hasJoined;
+    viewer.hasJoined = true;
+    return returning ? Buffer.concat([state, unsetFields(seen, view)]) : state;
   }
 
   wholeState(): Uint8Array {
@@ -51,18 +74,24 @@ export class StockReplicator extends Replicator {
 
   patch(viewers: readonly Replica[], deliver: Deliver): void {
     this.aoi.commit();
+    this.#nesting.updateViews(this.takeMoves());
     const clients: Client[] = [];
     const patches = new Map<Replica, Uint8Array>();
     for (const viewer of viewers) {
       const view = viewer.view as StateView;
-      const { left, entered } = this.aoi.diff(viewer.viewBlock, viewer.block as BlockKey);
+      const diff = this.aoi.diff(viewer.viewBlock, viewer.block as BlockKey);
+      const { left, entered } = hasExceptions(viewer) ? mergeDiffs(diff, takeOwnDiff(viewer)) : diff;
       // An entity that left the map has to stay in the view, or its deletion would be filtered out.
       for (const other of left) if (other.block !== null) view.remove(other.entity);
-      for (const other of entered) if (other !== viewer) view.add(other.entity);
+      for (const other of entered) {
+        view.add(other.entity);
+        this.#nesting.noteSentWhole(other);
+      }
       viewer.viewBlock = viewer.block;
       if (viewer.sink?.ready) clients.push(clientOf(view, (patch) => patches.set(viewer, this.pack(patch))));
     }
     this.aoi.settle();
+    this.#nesting.mendArrays();
     this.takeUnreliableChanges();
     withLargeBuffers(() => this.applyPatches(clients));
     for (const viewer of viewers) if (viewer.sink?.ready) deliver(viewer, viewer.sink, patches.get(viewer));

@@ -1,56 +1,65 @@
 import { Protocol } from "@colyseus/core";
-import { $changes, $refId, type ChangeTree, encodeSchemaOperation, OPERATION } from "@colyseus/schema";
-import type { AoiDiff, BlockKey } from "./aoi.js";
+import { $changes, $refId, type ChangeTree, OPERATION } from "@colyseus/schema";
+import type { Aoi, AoiDiff } from "./aoi.js";
 import { ByteWriter } from "./byte-writer.js";
-import type { Replica } from "./replica.js";
+import { EntityBytes } from "./entity-bytes.js";
+import { firstSeen, hasExceptions, mergeDiffs, takeOwnDiff } from "./exceptions.js";
+import type { TrackMoves } from "./moves.js";
+import type { Published } from "./published.js";
+import { type PackPatch, type Replica, treeOf } from "./replica.js";
 import { type Deliver, Replicator } from "./replicator.js";
+import { entityClassOf, type MapState } from "./state.js";
 
-const SWITCH_TO_STRUCTURE = 255;
 const ROOT_REF_ID = 0;
 const NO_BYTES = new Uint8Array(0);
 
 /**
  * Encodes each changed entity once, and joins those bytes once for each block, whose viewers all get
  * the same buffer. The stock encoding instead walks every change for every view. The bytes are
- * ordinary schema patches; an entity's refId serves as its index in `entities`.
+ * ordinary schema patches; an entity's refId serves as its index in `entities`. The few viewers who have
+ * news of their own get a copy of their block's bytes with a suffix.
  */
 export class TunedReplicator extends Replicator {
   readonly skipsPatchesUnderLoad = false;
   readonly #byTree = new Map<ChangeTree, Replica>();
-  readonly #entityBytes = new ByteWriter();
+  readonly #entityBytes: EntityBytes;
+  readonly #blockMessage = new ByteWriter();
   readonly #message = new ByteWriter();
-  /** Tells whether an entity's `wholeStart` still points into `#entityBytes`. */
-  #stamp = 0;
-  #tree: ChangeTree | undefined;
   #sharedState: Uint8Array | undefined;
+
+  constructor(state: MapState, aoi: Aoi<Replica>, pack: PackPatch, trackMoves: TrackMoves) {
+    super(state, aoi, pack, trackMoves);
+    this.#entityBytes = new EntityBytes(this.encoder, entityClassOf(state));
+  }
 
   override add(replica: Replica, isViewer: boolean): void {
     super.add(replica, isViewer);
     replica.refId = replica.entity[$refId] as number;
     this.#byTree.set(treeOf(replica), replica);
+    this.#entityBytes.nested?.add(replica);
   }
 
   override remove(replica: Replica): void {
     super.remove(replica);
     this.#byTree.delete(treeOf(replica));
+    this.#entityBytes.nested?.remove(replica);
   }
 
   /** Kept until it changes, since the encoder walks every entity to find the fields that are not theirs. */
   override sharedState(): Uint8Array {
     this.takeUnreliableChanges();
+    if (this.encoder.root.pendingFilterRefresh.length > 0) this.#sharedState = undefined;
     for (let node = this.encoder.root.changes.next; node; node = node.next) {
-      if (this.#isShared(node.changeTree)) return super.sharedState();
+      if (!node.changeTree.isFiltered) return super.sharedState();
     }
     this.#sharedState ??= super.sharedState().slice();
     return this.#sharedState;
   }
 
   firstState(viewer: Replica): Uint8Array {
-    // The next patch is a difference from the latest one, so this has to show the same entities as that.
-    viewer.viewBlock = viewer.block ?? (viewer.nextBlock as BlockKey);
-    const entered = this.aoi.visibleFrom(viewer.viewBlock);
-    if (viewer.block === null) entered.push(viewer);
-    return this.#stateWith(entered);
+    const state = this.#stateWith(firstSeen(viewer, this.aoi), viewer);
+    viewer.hasJoined = true;
+    return state;
   }
 
   wholeState(): Uint8Array {
@@ -60,6 +69,7 @@ export class TunedReplicator extends Replicator {
   patch(_viewers: readonly Replica[], deliver: Deliver): void {
     this.aoi.commit();
     this.takeUnreliableChanges();
+    this.takeMoves();
     const shared = this.#encodeChanges();
     this.aoi.forEachBlock((block, members) => {
       let built = false;
@@ -67,16 +77,29 @@ export class TunedReplicator extends Replicator {
       for (const viewer of members) {
         const { sink, viewBlock } = viewer;
         if (!sink?.ready) continue;
-        if (viewBlock !== block) {
+        const own = hasExceptions(viewer) ? takeOwnDiff(viewer) : undefined;
+        if (viewBlock !== block || own?.overruled.size) {
           viewer.viewBlock = block;
-          deliver(viewer, sink, this.#buildPatch(shared, this.aoi.diff(viewBlock, block)));
+          const diff = this.aoi.diff(viewBlock, block);
+          this.#writePatch(this.#message, shared, own ? mergeDiffs(diff, own) : diff);
+          deliver(viewer, sink, this.#packFor(viewer));
           continue;
         }
-        if (!built) blockPatch = this.#buildPatch(shared, this.aoi.diff(block, block));
+        if (!built)
+          blockPatch = this.#packed(
+            this.#writePatch(this.#blockMessage, shared, this.aoi.diff(block, block)),
+          );
         built = true;
-        deliver(viewer, sink, blockPatch);
+        if (viewer.ownerEnd === viewer.ownerStart && !(own && hasNews(own))) {
+          deliver(viewer, sink, blockPatch);
+          continue;
+        }
+        this.#message.restartWith(this.#blockMessage.written());
+        if (own) this.#writeDiff(this.#message, own);
+        deliver(viewer, sink, this.#packFor(viewer));
       }
     });
+    this.#entityBytes.forgetChanges();
     this.aoi.settle();
     this.encoder.discardChanges();
   }
@@ -85,115 +108,74 @@ export class TunedReplicator extends Replicator {
     return this.entities[$refId] as number;
   }
 
-  #stateWith(entered: Replica[]): Uint8Array {
-    const message = this.#begin(this.sharedState());
+  #stateWith(entered: Replica[], viewer?: Replica): Uint8Array {
+    const message = this.#message;
+    message.restartWith(this.sharedState());
     const entitiesTree = this.entities[$changes] as ChangeTree;
-    message.operation(SWITCH_TO_STRUCTURE, ROOT_REF_ID);
+    message.switchTo(ROOT_REF_ID);
     message.operation(OPERATION.ADD | (entitiesTree.parentIndex as number), this.#entitiesRefId);
-    this.#forgetEntityBytes();
-    this.#writeDiff({ left: [], entered, updated: [] });
+    this.#entityBytes.beginFirstState(viewer);
+    this.#writeDiff(message, { left: [], entered, updated: [] });
+    const { forOwners } = this.#entityBytes;
+    message.copy(forOwners.bytes, 0, forOwners.offset);
     return message.written().slice();
-  }
-
-  #isShared(tree: ChangeTree): boolean {
-    return tree.ref !== this.entities && !this.#byTree.has(tree);
   }
 
   /** Encodes the changed entities, and returns the start of a patch with the changes that everyone sees. */
   #encodeChanges(): Uint8Array {
-    this.#forgetEntityBytes();
-    let sharedChanged = false;
-    for (let node = this.encoder.root.changes.next; node; node = node.next) {
+    const { encoder } = this;
+    // Encoding is what has the library settle whether an instance that was moved is room-wide.
+    let sharedChanged = encoder.root.pendingFilterRefresh.length > 0;
+    if (sharedChanged) encoder.encode({ offset: 1 });
+    const nested = this.#entityBytes.beginPatch();
+    for (let node = encoder.root.changes.next; node; node = node.next) {
       const replica = this.#byTree.get(node.changeTree);
-      if (replica) {
-        replica.changeStart = this.#encodeEntity(replica, false);
-        replica.changeEnd = this.#entityBytes.offset;
-        this.aoi.markChanged(replica);
-      } else if (this.#isShared(node.changeTree)) {
-        sharedChanged = true;
-        this.#sharedState = undefined;
-      }
+      if (replica) this.#encodeChange(replica, nested?.get(replica));
+      else if (!node.changeTree.isFiltered) sharedChanged = true;
     }
-    this.encoder.sharedBuffer[0] = Protocol.ROOM_STATE_PATCH;
-    return sharedChanged ? this.encoder.encode({ offset: 1 }) : NO_BYTES;
+    for (const [replica, changed] of nested ?? [])
+      if (!treeOf(replica).changesNode) this.#encodeChange(replica, changed);
+    if (!sharedChanged) return NO_BYTES;
+    this.#sharedState = undefined;
+    encoder.sharedBuffer[0] = Protocol.ROOM_STATE_PATCH;
+    return encoder.encode({ offset: 1 });
   }
 
-  #buildPatch(shared: Uint8Array, diff: AoiDiff<Replica>): Uint8Array | undefined {
-    const message = this.#begin(shared);
+  #encodeChange(replica: Replica, nested: Published[] | undefined): void {
+    this.#entityBytes.encodeChange(replica, nested);
+    if (replica.changeEnd > replica.changeStart) this.aoi.markChanged(replica);
+  }
+
+  #writePatch(message: ByteWriter, shared: Uint8Array, diff: AoiDiff<Replica>): ByteWriter {
+    message.restartWith(shared);
     if (shared.length === 0) message.byte(Protocol.ROOM_STATE_PATCH);
-    this.#writeDiff(diff);
+    this.#writeDiff(message, diff);
+    return message;
+  }
+
+  /** Ends `#message` with the changes of the viewer's OWNER fields. */
+  #packFor({ ownerStart, ownerEnd }: Replica): Uint8Array | undefined {
+    this.#message.copy(this.#entityBytes.forOwners.bytes, ownerStart, ownerEnd);
+    return this.#packed(this.#message);
+  }
+
+  #packed(message: ByteWriter): Uint8Array | undefined {
     return message.offset > 1 ? this.pack(message.written()) : undefined;
   }
 
-  #begin(start: Uint8Array): ByteWriter {
-    this.#message.offset = 0;
-    this.#message.copy(start, 0, start.length);
-    return this.#message;
-  }
-
-  #writeDiff({ left, entered, updated }: AoiDiff<Replica>): void {
-    const message = this.#message;
-    if (left.length + entered.length > 0) message.operation(SWITCH_TO_STRUCTURE, this.#entitiesRefId);
+  #writeDiff(message: ByteWriter, { left, entered, updated }: AoiDiff<Replica>): void {
+    const { forAll } = this.#entityBytes;
+    if (left.length + entered.length > 0) message.switchTo(this.#entitiesRefId);
     for (const { refId } of left) message.operation(OPERATION.DELETE, refId);
     for (const replica of entered) {
-      if (replica.wholeStamp !== this.#stamp) this.#encodeEntrance(replica);
-      message.copy(this.#entityBytes.bytes, replica.entryStart, replica.wholeStart);
+      this.#entityBytes.encodeEntrance(replica);
+      message.copy(forAll.bytes, replica.entryStart, replica.wholeStart);
     }
-    for (const replica of entered)
-      message.copy(this.#entityBytes.bytes, replica.wholeStart, replica.wholeEnd);
-    for (const replica of updated)
-      message.copy(this.#entityBytes.bytes, replica.changeStart, replica.changeEnd);
-  }
-
-  /** Its entry in `entities`, and then all its fields. */
-  #encodeEntrance(replica: Replica): void {
-    const writer = this.#entityBytes;
-    replica.wholeStamp = this.#stamp;
-    replica.entryStart = writer.offset;
-    writer.operation(OPERATION.ADD, replica.refId);
-    writer.string(replica.key);
-    writer.number(replica.refId);
-    replica.wholeStart = this.#encodeEntity(replica, true);
-    replica.wholeEnd = writer.offset;
-  }
-
-  #forgetEntityBytes(): void {
-    this.#entityBytes.offset = 0;
-    this.#stamp++;
-  }
-
-  /** Appends all the entity's fields, or its changed ones, and returns where they start. */
-  #encodeEntity(replica: Replica, whole: boolean): number {
-    const writer = this.#entityBytes;
-    const start = writer.offset;
-    this.#tree = treeOf(replica);
-    writer.operation(SWITCH_TO_STRUCTURE, replica.refId);
-    if (whole) this.#tree.forEachLiveWithCtx(this, TunedReplicator.#encodeField);
-    else this.#tree.forEachWithCtx(this, TunedReplicator.#encodeField);
-    if (writer.offset <= writer.bytes.length) return start;
-
-    // The library's encoders count on past the end of a buffer, which tells how much they need.
-    const needed = writer.offset - start;
-    writer.offset = start;
-    writer.reserve(needed);
-    return this.#encodeEntity(replica, whole);
-  }
-
-  static #encodeField(self: TunedReplicator, index: number, operation: OPERATION = OPERATION.ADD): void {
-    const writer = self.#entityBytes;
-    encodeSchemaOperation(
-      self.encoder,
-      writer.bytes,
-      self.#tree as ChangeTree,
-      index,
-      operation,
-      writer,
-      false,
-      true,
-    );
+    for (const replica of entered) message.copy(forAll.bytes, replica.wholeStart, replica.wholeEnd);
+    for (const replica of updated) message.copy(forAll.bytes, replica.changeStart, replica.changeEnd);
   }
 }
 
-function treeOf(replica: Replica): ChangeTree {
-  return replica.entity[$changes] as ChangeTree;
+function hasNews({ left, entered, updated }: AoiDiff<Replica>): boolean {
+  return left.length + entered.length + updated.length > 0;
 }

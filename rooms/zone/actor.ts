@@ -37,6 +37,12 @@ export interface Actor<E extends Entity = Entity> {
   readonly radius: number;
   /** The factor on its speed that its client has picked. */
   readonly pace: number;
+  readonly hidden: boolean;
+  /** While it is hidden, no client but its own and its watchers' is sent anything about it. */
+  setHidden(hidden: boolean): void;
+  /** This player sees the actor anywhere on the map, hidden or not, until `unwatch` or until either leaves. */
+  watch(actor: Actor): void;
+  unwatch(actor: Actor): void;
   /** The rest of its route is walked at the new speed. 0 ends the route. */
   setSpeed(unitsPerSecond: number): void;
   /** Its own factors by the terrain's name, in place of its earlier ones. If it now stands in a wall, it is moved out. */

@@ -14,6 +14,7 @@ import type { BodyCommand } from "../../shared/simulation/commands.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { Replica } from "../replication/replica.js";
 import type { Entity } from "../replication/state.js";
+import type { Visibility } from "../replication/visibility.js";
 import type { Actor, DashOptions, WalkToOptions } from "./actor.js";
 import { checkBetween, checkPush, checkSpeed, checkStandable, dashRuleOf } from "./checks.js";
 
@@ -30,6 +31,7 @@ export interface ActorOwner {
 
 export interface ActorHost {
   readonly simulation: Simulation;
+  readonly visibility: Visibility;
   readonly portals: readonly Portal[];
   /** A spawn, or some other place, at which this ground's body fits. Throws if there is none. */
   refugeOn(ground: Ground): Point;
@@ -131,6 +133,23 @@ export class ZoneActor implements Actor {
     return Math.min(Math.max(paceAt(motion, tick - 1), paceAt(motion, tick)), motion.maxPace ?? 1);
   }
 
+  get hidden(): boolean {
+    return this.replica.nextHidden;
+  }
+
+  setHidden(hidden: boolean): void {
+    if (typeof hidden !== "boolean") throw new TypeError("setHidden() needs true or false");
+    if (this.present) this.#host.visibility.setHidden(this.replica, hidden);
+  }
+
+  watch(actor: Actor): void {
+    this.#setWatching(actor, true);
+  }
+
+  unwatch(actor: Actor): void {
+    this.#setWatching(actor, false);
+  }
+
   isOf(host: ActorHost): boolean {
     return host === this.#host;
   }
@@ -204,6 +223,14 @@ export class ZoneActor implements Actor {
     const route = planWalk(this.body.ground, this.position, to, { exact, maxExpansions, avoid });
     if (route.ok) this.#control({ op: "route", id: this.body.id, corners: route.corners }, "takenOver");
     return route.ok;
+  }
+
+  #setWatching(actor: Actor, watching: boolean): void {
+    if (!this.isPlayer) throw new TypeError("only a player can watch: an NPC has no client");
+    if (!(actor instanceof ZoneActor && actor.isOf(this.#host)))
+      throw new TypeError("a player can watch only an actor of the same room");
+    if (this.present && actor.present)
+      this.#host.visibility.setWatching(this.replica, actor.replica, watching);
   }
 
   #changeProfile(profile: MovementProfile): void {

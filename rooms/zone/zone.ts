@@ -7,6 +7,7 @@ import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
+import { trackMoves } from "../colyseus/schema-root.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import { LegHistory } from "../replication/leg-history.js";
 import type { PackPatch, Replica } from "../replication/replica.js";
@@ -14,6 +15,7 @@ import type { Replicator } from "../replication/replicator.js";
 import { type Entity, entityClassOf, type MapState } from "../replication/state.js";
 import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
+import { Visibility } from "../replication/visibility.js";
 import { type CellEvents, CellTracker } from "./cell-tracker.js";
 import { checkSpeed, checkStandable } from "./checks.js";
 import { cellsCommand } from "./doors.js";
@@ -50,6 +52,7 @@ export class Zone implements ActorHost {
   readonly simulation: Simulation;
   readonly replicator: Replicator;
   readonly history: LegHistory;
+  readonly visibility: Visibility;
   readonly portals: readonly Portal[];
   readonly actors = new Map<string, ZoneActor>();
   /** The players. */
@@ -61,6 +64,7 @@ export class Zone implements ActorHost {
   readonly #byId: (ZoneActor | undefined)[] = [];
   readonly #arrivals: ZoneActor[] = [];
   #publishCount = 0;
+  #publishedTick = 0;
 
   constructor(options: ZoneOptions) {
     const { map, state, aoiBlockCells, pack, events } = options;
@@ -70,7 +74,11 @@ export class Zone implements ActorHost {
     state.mapVersion = map.grid.version;
     this.simulation = new Simulation(map.grid.share(), 0, map.terrain);
     this.portals = map.portals;
-    this.history = new LegHistory(Math.ceil(options.maxRewindMs / TICK_MS) + 1);
+    const keptTicks = Math.ceil(options.maxRewindMs / TICK_MS) + 1;
+    this.history = new LegHistory(keptTicks);
+    this.visibility = new Visibility(this.#aoi, keptTicks + 1, () =>
+      Math.max(this.simulation.tick, this.#publishedTick + 1),
+    );
     this.#cells = new CellTracker({
       simulation: this.simulation,
       aoi: this.#aoi,
@@ -78,7 +86,12 @@ export class Zone implements ActorHost {
       portals: map.portals,
       events,
     });
-    this.replicator = new (options.tuned ? TunedReplicator : StockReplicator)(state, this.#aoi, pack);
+    this.replicator = new (options.tuned ? TunedReplicator : StockReplicator)(
+      state,
+      this.#aoi,
+      pack,
+      trackMoves,
+    );
   }
 
   add({ isPlayer, profile = DEFAULT_PROFILE, enteringProfile = profile, ...fields }: NewActor): ZoneActor {
@@ -108,6 +121,7 @@ export class Zone implements ActorHost {
     this.#byId[body.id] = undefined;
     this.actors.delete(body.key);
     this.replicator.remove(replica);
+    this.visibility.remove(replica);
     if (actor.isPlayer) this.viewers.splice(this.viewers.indexOf(replica), 1);
   }
 
@@ -182,6 +196,8 @@ export class Zone implements ActorHost {
   /** Gives each ready sink its patch. With an interval above 1, the sinks' turns to send are spread evenly. */
   publish(patchIntervalTicks = 1): void {
     this.#showNewLegs();
+    this.#publishedTick = this.simulation.tick;
+    this.visibility.forgetEndedWatches();
     const turn = this.#publishCount++ % patchIntervalTicks;
     this.replicator.patch(this.viewers, ({ id }, sink, patch) =>
       sink.deliver(patch, id % patchIntervalTicks === turn),

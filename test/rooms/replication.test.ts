@@ -1,14 +1,14 @@
-import { Protocol } from "@colyseus/core";
-import { $changes, Reflection, StateView, schema, t } from "@colyseus/schema";
+import { $changes, StateView, schema, t } from "@colyseus/schema";
 import fc from "fast-check";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { socketlessZone } from "../../loadtest/bench/offline/socketless-zone.js";
-import { payloadsOf } from "../../rooms/colyseus/frames.js";
+import { describe, expect, test, vi } from "vitest";
 import { tunedObstacle } from "../../rooms/replication/shape.js";
 import { distance, Grid, legPosition } from "../../shared/index.js";
-import { pick, seededRandom } from "../../shared/math/random.js";
-import { defineMapState, Entity } from "../../src/index.js";
+import { pick } from "../../shared/math/random.js";
+import { defineMapState, Entity, MapRoom, OWNER } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
+import { openWorld } from "../support/world.js";
+import { AdventureState, adventure, asSeen, Gem, Loot, plain } from "./adventurers.js";
+import { failOnDecoderComplaints, randomLife, stage } from "./stage.js";
 
 const Hero = Entity.extend(
   { hp: t.uint8().default(100), title: t.string().optional(), angle: t.quantized({ min: 0, max: 7 }) },
@@ -19,73 +19,7 @@ const HeroState = defineMapState(Hero).extend({ weather: t.string(), notes: t.ar
 const Item = schema({ count: t.uint8() }, "Item");
 const Packer = Entity.extend({ bag: t.array(Item) }, "Packer");
 
-// The decoder reports a patch that it cannot follow only on the console.
-beforeEach(() => {
-  for (const method of ["error", "warn"]) vi.spyOn(console, method).mockImplementation(() => {});
-});
-afterEach(() => {
-  const complaints = [...console.error.mock.calls, ...console.warn.mock.calls].map(([first]) =>
-    String(first),
-  );
-  vi.restoreAllMocks();
-  expect(complaints.filter((line) => !line.includes("buffer overflow"))).toEqual([]);
-});
-
-/** A zone whose clients decode with the schema library's own decoder, as the SDK does. */
-function stage({
-  tuned,
-  state,
-  aoiBlockCells = 4,
-  map = { ...openMap("field", 1, 1), grid: new Grid(40, 40, undefined, { x: -20, y: -20 }) },
-}) {
-  const time = { patchIntervalTicks: 1 };
-  const served = socketlessZone({ map, state, aoiBlockCells, tuned, time });
-  const { zone } = served;
-  const decoders = new Map();
-  const connect = (actor) => {
-    const known = decoders.get(actor.id);
-    const decoder = known ?? Reflection.decode(zone.replicator.handshake());
-    decoders.set(actor.id, decoder);
-    const write = (frames) => {
-      for (const message of payloadsOf(frames))
-        if (message[0] === Protocol.ROOM_STATE_PATCH) decoder.decode(message, { offset: 1 });
-    };
-    const session = served.openSession(actor, { write, backlogBytes: 0, carriesPings: false });
-    decoder[known ? "decodeResync" : "decode"](session.firstState(), { offset: 1 });
-  };
-  const add = (key, at, isPlayer = true) =>
-    zone.add({ key, name: `name of ${key}`, isPlayer, at, speed: 90, allowance: 0 });
-  return { served, time, zone, state, add, connect, viewOf: (id) => decoders.get(id).state };
-}
-
-/** The same seed makes the same things happen on any stage. */
-function* randomLife({ served, zone, state, add, connect }, seed, changeFields) {
-  const random = seededRandom(seed);
-  const anywhere = () => ({ x: random() * 310 - 155, y: random() * 310 - 155 });
-  const remove = (actor) => {
-    served.closeSession(actor);
-    zone.remove(actor);
-  };
-  for (let count = 0; ; ) {
-    for (let actions = Math.floor(random() * 6); actions > 0; actions--) {
-      const someone = pick([...zone.actors.values()], random);
-      const roll = random();
-      if (!someone || (roll < 0.25 && zone.actors.size < 25)) {
-        const actor = add(`key${count++}`, anywhere(), random() < 0.8);
-        if (actor.isPlayer && random() < 0.7) connect(actor);
-      } else if (roll < 0.33) remove(someone);
-      else if (roll < 0.55) someone.walkTo(anywhere());
-      else if (roll < 0.65) someone.teleport(anywhere());
-      else if (roll < 0.68) someone.stop();
-      else if (roll < 0.72) served.closeSession(someone);
-      else if (roll < 0.82) someone.isPlayer && !someone.owner && connect(someone);
-      else changeFields(someone.entity, state, random);
-    }
-    zone.step();
-    zone.publish();
-    yield;
-  }
-}
+failOnDecoderComplaints();
 
 function changeHero(entity, state, random) {
   const change = pick(
@@ -149,6 +83,102 @@ test("the tuned and the stock encoding give every client the server's state, thr
   expect(compared).toBeGreaterThan(10_000);
 });
 
+test("both give each client what it may see of collections, nested schemas, OWNER fields and hidden and watched actors", () => {
+  const counts = { compared: 0, hiddenAndWatched: 0 };
+  fc.assert(
+    fc.property(fc.nat(), fc.constantFrom(4, 8, 16), (seed, aoiBlockCells) => {
+      const stages = [true, false].map((tuned) =>
+        stage({ tuned, aoiBlockCells, state: new AdventureState() }),
+      );
+      const games = stages.map(adventure);
+      const lives = stages.map((each, index) => randomLife(each, seed, games[index].act, 12));
+      const [{ zone, state, viewOf }, stock] = stages;
+      for (let tick = 0; tick < 60; tick++) {
+        for (const life of lives) life.next();
+        for (const viewer of connected(stages[0])) {
+          const got = plain(viewOf(viewer.id));
+          const expected = {};
+          for (const other of zone.actors.values()) {
+            const watched = games[0].watches(viewer, other);
+            const inView = ["x", "y"].every(
+              (axis) => Math.abs(viewer.position[axis] - other.position[axis]) < aoiBlockCells * 4,
+            );
+            if (other === viewer || watched || (!other.hidden && (inView || got.entities[other.id])))
+              expected[other.id] = asSeen(other.entity, other === viewer);
+            if (watched && other.hidden) counts.hiddenAndWatched++;
+          }
+          const withoutLegs = Object.entries(got.entities).map(([id, entity]) => [id, asSeen(entity, true)]);
+          expect(Object.fromEntries(withoutLegs)).toEqual(expected);
+          expect(got.ground).toEqual(plain(state.ground));
+          expect(plain(stock.viewOf(viewer.id))).toEqual(got);
+          counts.compared++;
+        }
+      }
+    }),
+    { numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true },
+  );
+  expect(counts.compared).toBeGreaterThan(2000);
+  expect(counts.hiddenAndWatched).toBeGreaterThan(100);
+});
+
+test("they agree in the client library too, through a reconnection and travel", async () => {
+  class Game extends MapRoom {
+    state = new AdventureState();
+    onEnter(player) {
+      const { entity } = player;
+      entity.gold = entity.name.length;
+      entity.quests.push(`${entity.name} in ${this.map.name}`);
+      entity.bag.push(new Loot({ label: "lamp", curse: "dim" }));
+      entity.worn.push(new Gem({ label: "opal", curse: "heavy", carats: 3 }));
+      player.setHidden(entity.name === "Spy");
+      for (const other of this.actors.values()) if (other.entity.name === "Seer") other.watch(player);
+    }
+  }
+  const play = async (encoding) => {
+    const world = await openWorld({
+      maps: [openMap("town", 20, 20), openMap("cave", 20, 20)],
+      room: Game,
+      encoding,
+    });
+    const players = [];
+    for (const name of ["Seer", "Ada", "Spy"]) players.push(await world.join({ name, map: "town" }));
+    const views = [];
+    const look = async () => {
+      await world.step(80);
+      const byName = (a, b) => a.name.localeCompare(b.name);
+      const seenBy = (player) =>
+        [player, ...player.others.values()].map(({ entity }) => asSeen(entity, true));
+      views.push(players.map((player) => seenBy(player).sort(byName)));
+    };
+    await look();
+    world.cut(players[1], 500);
+    await world.step(2);
+    for (const { entity } of world.room("town").actors.values()) {
+      entity.quests.shift();
+      entity.worn.unshift(entity.bag.pop());
+      entity.gold = undefined;
+    }
+    await look();
+    for (const player of players) {
+      void world.room("town").travel(world.actorOf(player), { map: "cave" });
+      await look();
+    }
+    expect(world.logs.filter(({ level }) => level !== "info")).toEqual([]);
+    await world.close();
+    return views;
+  };
+  const views = await play("tuned");
+  expect(await play("stock")).toEqual(views);
+  const [seer, ada] = views.at(-1);
+  expect(seer.map(({ name }) => name)).toEqual(["Ada", "Seer", "Spy"]);
+  expect(ada.map(({ name, gold, quests, worn }) => [name, gold, quests, worn[0].curse])).toEqual([
+    ["Ada", 3, ["Ada in cave"], "heavy"],
+    ["Seer", undefined, undefined, undefined],
+  ]);
+  expect(views[1][1][0]).toMatchObject({ quests: [], bag: [], worn: [{ curse: "dim" }, { carats: 3 }] });
+  expect(views[1][1][0].gold).toBeUndefined();
+});
+
 test("collections on entities reach clients through the stock encoding", () => {
   fc.assert(
     fc.property(fc.nat(), (seed) => {
@@ -168,7 +198,16 @@ test("collections on entities reach clients through the stock encoding", () => {
 test.each([
   [Entity, {}, undefined],
   [Hero, { notes: t.array(Note) }, undefined],
-  [Packer, {}, 'the entity field "bag" is a collection or a nested schema'],
+  [Packer, {}, undefined],
+  [Entity.extend({ bag: t.array(Item).view(OWNER), gold: t.uint32().view(OWNER) }), {}, undefined],
+  [Entity.extend({ gold: t.uint32().view() }), {}, 'the entity field "gold" has a view tag'],
+  [
+    Entity.extend({ bag: t.map(schema({ worth: t.uint8().view(2) })) }),
+    {},
+    'the entity field "worth" has a view tag',
+  ],
+  [Entity.extend({ hits: t.array("uint8").patchOnly() }), {}, 'the entity field "hits" is marked patchOnly'],
+  [Entity.extend({ target: t.ref(Hero).optional() }, "Hunter"), {}, "Hunter can hold an entity"],
   [Entity.extend({ gold: t.uint32().view(1) }), {}, 'the entity field "gold" has a view tag'],
   [
     Entity.extend({ born: t.uint32().fullStateOnly() }),
