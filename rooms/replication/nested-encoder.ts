@@ -23,6 +23,10 @@ export class NestedEncoder {
     this.#writer = new PublishedWriter(encoder, forAll, forOwner);
   }
 
+  get size(): number {
+    return this.#byTree.size;
+  }
+
   add(replica: Replica): void {
     const { entity } = replica;
     replica.published = this.#keep(

@@ -31,6 +31,8 @@ export class StockNesting {
   readonly #byTree = new Map<ChangeTree, Replica>();
   /** The entities that some client is sent whole before, or in, the next patch. */
   readonly #sentWhole = new Set<Replica>();
+  /** What first states since the latest patch showed of arrays that had operations waiting. */
+  readonly #shownEarly = new Map<ChangeTree, unknown[][]>();
 
   constructor(root: Root) {
     this.#root = root;
@@ -46,6 +48,14 @@ export class StockNesting {
 
   noteSentWhole(replica: Replica): void {
     this.#sentWhole.add(replica);
+  }
+
+  noteFirstState(): void {
+    for (let node = this.#root.changes.next; node; node = node.next) {
+      const tree = node.changeTree;
+      if (tree.isArray)
+        this.#shownEarly.set(tree, [...(this.#shownEarly.get(tree) ?? []), tree.refTarget.toArray()]);
+    }
   }
 
   /** Call before entities enter and leave views. */
@@ -70,9 +80,12 @@ export class StockNesting {
       if (!tree.isArray || !tree.has()) continue;
       const paths = this.#pathsTo(tree).filter(({ gameDecides }) => !gameDecides);
       const sentWhole = paths.some(({ replica }) => this.#sentWhole.has(replica as Replica));
-      if (paths.length > 0 && !arrivesIntact(tree, sentWhole)) restate(tree);
+      const onlyGrew = (shown: unknown[]): boolean => shown.every((item, index) => item === tree.ref[index]);
+      const intact = arrivesIntact(tree, sentWhole) && (this.#shownEarly.get(tree) ?? []).every(onlyGrew);
+      if (paths.length > 0 && !intact) restate(tree);
     }
     this.#sentWhole.clear();
+    this.#shownEarly.clear();
   }
 
   #showAfresh(tree: ChangeTree, done: Set<ChangeTree>): void {
@@ -83,6 +96,8 @@ export class StockNesting {
     tree.visibleViews = undefined;
     tree.tagViews?.delete(OWNER);
     this.#show(tree, paths);
+    // Otherwise a view that gets a new holder would be sent the instance before the holder.
+    tree.isNew = true;
     if (isCollection(tree)) restate(tree);
     else tree.forEachLive((index) => tree.change(index));
     // It has to come after whatever brings it to a client.

@@ -56,6 +56,7 @@ export class StockReplicator extends Replicator {
       }
     }
     for (const other of seen) this.#nesting.noteSentWhole(other);
+    this.#nesting.noteFirstState();
     // What piled up while the client was away is all part of the whole state.
     view.changes.clear();
     const state = this.#stateSeenBy(view);

@@ -32,6 +32,11 @@ export class TunedReplicator extends Replicator {
     this.#entityBytes = new EntityBytes(this.encoder, entityClassOf(state));
   }
 
+  /** How many instances have a published copy. */
+  get copiedInstances(): number {
+    return this.#entityBytes.nested?.size ?? 0;
+  }
+
   override add(replica: Replica, isViewer: boolean): void {
     super.add(replica, isViewer);
     replica.refId = replica.entity[$refId] as number;
