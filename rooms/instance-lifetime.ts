@@ -1,4 +1,4 @@
-import type { Room } from "@colyseus/core";
+import { matchMaker, type Room } from "@colyseus/core";
 import { hideListing, refuseSeatsWhileLocked } from "./colyseus/private-room.js";
 import { hasClientsOrSeats } from "./colyseus/seats.js";
 import type { WorldHost } from "./host.js";
@@ -20,6 +20,8 @@ export class InstanceLifetime {
 
   /** Call once a beat, from when the room is ready. */
   update(): void {
+    // Until Redis has taken its listing, the room can be neither found nor closed.
+    if (!matchMaker.getLocalRoomById(this.#room.roomId)) return;
     const { nowMs, limits, log } = this.#host;
     const { instanceSeconds, transferSeconds } = limits;
     // Whoever it was opened for has yet to ask for a seat.

@@ -14,7 +14,7 @@ import { keyOf } from "./support.js";
 const GAME = `
   import { loadMaps, MapRoom, startServer } from "${pathToFileURL(packagePath("dist/src/index.js"))}";
   const [redis, folder, generates] = process.argv.slice(2);
-  const { maps } = await loadMaps([folder]);
+  const maps = await loadMaps([folder]);
   class Game extends MapRoom {
     onReady() {
       this.onMessage("go", async (client, to) => {

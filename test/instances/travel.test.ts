@@ -91,6 +91,18 @@ describe("an instance", () => {
     expect(await world.send(cy, { map: "keep", instance: "blue" })).toBe(true);
   });
 
+  test("whose onReady throws leaves no room behind, and the map's channels well", async () => {
+    class Game extends MapRoom {
+      onReady() {
+        if (this.instance) throw new Error("no boss");
+      }
+    }
+    const world = await instanceWorld({ room: Game });
+    expect(await world.send(await world.join(), red)).toBe(false);
+    expect(stays(world)).toMatchObject([{ err: { message: expect.stringContaining("no boss") } }]);
+    expect([world.host.rooms.size, world.host.channels.failures.maps]).toEqual([2, []]);
+  });
+
   test.each([
     [{ map: "keep", instance: "" }, "1 to 256"],
     [{ map: "keep", instance: "x".repeat(257) }, "1 to 256"],
