@@ -5,8 +5,7 @@ import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
 import { interceptMatchmaking } from "../colyseus/matchmaking.js";
 import { type Seat, withAsciiName } from "../colyseus/seats.js";
-import { type Leases, replaced } from "../players/leases.js";
-import { parseHolder } from "../players/ticket.js";
+import { isOtherLogin, type Leases, replaced } from "../players/leases.js";
 import type { Channels } from "./channels.js";
 import { type IdentityRules, identify } from "./identity.js";
 import { instanceOf, seatInRoom } from "./listing.js";
@@ -110,7 +109,7 @@ async function seatClient(host: GateHost, rules: IdentityRules, request: JoinReq
     ? await host.leases.find(identity.playerId)
     : { record: undefined, holder: undefined };
   const ticket = { ...identity, lastInstanceRoomId: record?.instance?.roomId ?? "" };
-  if (ticket.rejoin && holder && parseHolder(holder).login !== ticket.login) throw replaced();
+  if (ticket.rejoin && isOtherLogin(holder, ticket.login)) throw replaced();
   const inInstance = record?.instance && (await seatInRoom(record.instance.roomId, ticket));
   if (inInstance) return inInstance;
   const { directory } = host.membership;
