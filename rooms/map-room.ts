@@ -25,7 +25,7 @@ import { type MapState, PlainMapState } from "./replication/state.js";
 import { type GameHooks, RoomEngine } from "./room-engine.js";
 import type { SeenMap } from "./seen-map.js";
 import { checkTarget, portalTarget, type TravelTarget, travel } from "./travel.js";
-import type { Actor, Refusal } from "./zone/actor.js";
+import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
 import { checkCircle } from "./zone/checks.js";
 import { ZoneActor } from "./zone/zone-actor.js";
 
@@ -59,7 +59,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   /** A player is on the map. `options` are the client's join options, and not to be trusted. */
   onEnter?(player: ActorOf<State>, options: Readonly<Record<string, unknown>>): void;
   /** A player is about to be off the map, for whatever reason. A dropped connection alone is none. */
-  onExit?(player: ActorOf<State>): void;
+  onExit?(player: ActorOf<State>, why: ExitReason): void;
   /** Everyone has moved. What this changes goes out with the same tick's patch. */
   onTick?(tick: number): void;
   /** A player or NPC has entered a cell, by walking or by teleport. A fast one may be past it already. */
@@ -209,6 +209,11 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     this.engine.players.leave(client);
   }
 
+  override kickClient(sessionId: string, closeCode?: number, reason?: string): void {
+    this.#engine?.players.noteKick(sessionId);
+    super.kickClient(sessionId, closeCode, reason);
+  }
+
   override onDispose(): void {
     this.#engine?.stop();
   }
@@ -262,7 +267,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   #hooks(): GameHooks {
     return {
-      exiting: (player) => this.#call(this.onExit, actorOf(player)),
+      exiting: (player, why) => this.#call(this.onExit, actorOf(player), why),
       refused: (player, refusal) => this.#call(this.onRefusal, actorOf(player), refusal),
       changedCell: (actor) =>
         this.onCellChange &&

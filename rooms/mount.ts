@@ -26,6 +26,7 @@ import { LocalRooms } from "./matchmaking/local-rooms.js";
 import { RoomOpener } from "./matchmaking/room-opener.js";
 import { Leases } from "./players/leases.js";
 import { type PlayerStore, TAKE_LOCK } from "./players/player-store.js";
+import { checkCanExpire, startExpiringGuests } from "./players/removal.js";
 import { closeEarlierWorld, followReloads } from "./reloading.js";
 import { checkBetween, checkSpeed } from "./zone/checks.js";
 import { anyPlace } from "./zone/placement.js";
@@ -71,6 +72,8 @@ export interface WorldOptions {
 }
 
 export interface MountedWorld {
+  /** Removes a player from the store, and from their map if they are online. Resolves to whether there was one. */
+  deletePlayer(playerId: string): Promise<boolean>;
   /** Saves every player. Call it after Colyseus has shut its rooms down, and before closing the store. */
   close(): Promise<void>;
   /** @internal */
@@ -84,6 +87,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     throw new TypeError("make onAuth static: a player has to be known before a room is chosen for them");
   }
   const settings = checkedSettings(options);
+  checkCanExpire(options.store, settings.limits.guestExpiryDays);
   if (matchMaker.state === undefined)
     throw new Error("create the Colyseus Server before mounting a world on it");
   await options.store[TAKE_LOCK]?.();
@@ -116,6 +120,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   try {
     await membership.join(() => leases.saver.restore());
     upkeep.start(clock);
+    releases.push(startExpiringGuests(options.store, limits.guestExpiryDays, clock, host.log));
     if (isDevMode) releases.push(followReloads({ host, store: options.store, openRooms, close }));
     // A reload goes on to close every room, and the maps open after that.
     if (!reloading) await openRooms();
@@ -123,7 +128,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     await close();
     throw error;
   }
-  return { host, close };
+  return { host, close, deletePlayer: (playerId) => leases.delete(playerId) };
 }
 
 type Settings = Omit<

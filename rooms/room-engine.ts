@@ -22,6 +22,7 @@ import { RoomPlayers } from "./room-players.js";
 import { type SeenMap, seenMap } from "./seen-map.js";
 import { ClientGuard, INPUT_RATE_FACTOR } from "./session/client-guard.js";
 import { ServedZone, type ServedZoneEvents } from "./session/served-zone.js";
+import type { ExitReason } from "./zone/actor.js";
 import type { Zone } from "./zone/zone.js";
 import type { ZoneActor } from "./zone/zone-actor.js";
 
@@ -31,7 +32,7 @@ const BACKLOG_CHECK_INTERVAL_TICKS = TICK_HZ / 4;
 /** What the room passes on to the game. None of these may throw. */
 export interface GameHooks extends ServedZoneEvents {
   /** Called while the player is still on the map. */
-  exiting(player: ZoneActor): void;
+  exiting(player: ZoneActor, why: ExitReason): void;
 }
 
 export interface EngineOptions {

@@ -9,12 +9,15 @@ import { entranceOf, recordInInstance, recordOf, startOf } from "./entrance.js";
 import type { WorldHost } from "./host.js";
 import { seatInRoom } from "./matchmaking/listing.js";
 import type { RoomAddress } from "./matchmaking/local-rooms.js";
-import type { Lease, LeasedEntity } from "./players/lease.js";
+import type { Lease, LeasedEntity, Ousting } from "./players/lease.js";
 import { REPLACED_MESSAGE, replaced } from "./players/leases.js";
 import type { PlayerRecord } from "./players/player-store.js";
+import { DELETED_MESSAGE } from "./players/removal.js";
+import { SessionData } from "./players/session-data.js";
 import type { Destination, Ticket } from "./players/ticket.js";
 import type { ClientGuard } from "./session/client-guard.js";
 import type { ServedZone } from "./session/served-zone.js";
+import type { ExitReason } from "./zone/actor.js";
 import type { ZoneActor } from "./zone/zone-actor.js";
 
 /** Closes after which the client may come back. Colyseus uses WITH_ERROR for a socket that a reconnect replaces. */
@@ -27,10 +30,19 @@ const DROP_CODES: ReadonlySet<number | undefined> = new Set([
   CloseCode.WITH_ERROR,
 ]);
 
+const OUSTINGS: Readonly<Record<Ousting, [code: number, reason: string, why: ExitReason]>> = {
+  Replaced: [LeaveCode.Replaced, REPLACED_MESSAGE, "replaced"],
+  Transferred: [LeaveCode.Transferred, "moved to another map", "travel"],
+  Deleted: [LeaveCode.Kicked, DELETED_MESSAGE, "kicked"],
+};
+
 interface Player {
   readonly actor: ZoneActor;
   readonly ticket: Ticket;
   readonly lease: Lease;
+  readonly roomIsOpen: () => boolean;
+  /** Why the connection has closed, unless the player asked for that. */
+  closedBecause?: "kicked" | "lost";
   /** The latest Transfer message, to be sent again if the client reconnects while it is open. */
   offer?: { readonly transferId: string; readonly frame: Uint8Array };
   /** While the connection is away. */
@@ -51,7 +63,7 @@ export interface RoomPlayersOptions {
   readonly served: ServedZone;
   readonly guard: ClientGuard;
   /** Called while the player is still on the map. */
-  readonly onExit: (actor: ZoneActor) => void;
+  readonly onExit: (actor: ZoneActor, why: ExitReason) => void;
 }
 
 /** Ties each of a room's players to its lease, its actor and its connection, through joins, drops and transfers. */
@@ -80,7 +92,8 @@ export class RoomPlayers {
         isPlayer: true,
         ...startOf(served.zone, host, entranceOf(host, this.#address, ticket, lease.record), lease.record),
       });
-      this.#bySession.set(client.sessionId, { actor, ticket, lease });
+      this.#bySession.set(client.sessionId, { actor, ticket, lease, roomIsOpen: isOpen });
+      actor.dataKeeper = new SessionData(lease, host.leases.saver, host.log);
       client.auth = ticket.auth;
       client.view = actor.replica.view;
       guard.connect(actor, client);
@@ -97,6 +110,7 @@ export class RoomPlayers {
     const player = this.#bySession.get(client.sessionId);
     if (player?.actor.client !== client) return;
     served.closeSession(player.actor);
+    player.closedBecause ??= DROP_CODES.has(code) ? "lost" : "kicked";
     if (!DROP_CODES.has(code) || host.limits.reconnectSeconds === 0) return;
     const reconnection = room.allowReconnection(client, "manual");
     // When it fails, Colyseus goes on to onLeave.
@@ -113,6 +127,7 @@ export class RoomPlayers {
     if (!player) throw new ServerError(JoinErrorCode.TryAgain, "this session is over; join again");
     player.grace?.cancelTimeout();
     player.grace = undefined;
+    player.closedBecause = undefined;
     this.#options.guard.connect(player.actor, client);
     this.#sendOffer(player);
   }
@@ -120,18 +135,25 @@ export class RoomPlayers {
   leave(client: Client): void {
     const player = this.#bySession.get(client.sessionId);
     // The close of a socket that has been replaced says nothing about the player.
-    if (player?.actor.client === client) this.#remove(player);
+    if (player?.actor.client !== client) return;
+    this.#remove(player, player.roomIsOpen() ? (player.closedBecause ?? "left") : "closing");
   }
 
-  kick(actor: ZoneActor, code: number, reason: string): void {
+  /** Colyseus makes the game's `kickClient` look like the player's own wish. */
+  noteKick(sessionId: string): void {
+    const player = this.#bySession.get(sessionId);
+    if (player) player.closedBecause ??= "kicked";
+  }
+
+  kick(actor: ZoneActor, code: number, reason: string, why: ExitReason = "kicked"): void {
     const player = this.#bySession.get(actor.id);
     if (!player) return;
-    this.#remove(player);
+    this.#remove(player, why);
     this.#options.room.kickClient(actor.id, code, reason);
   }
 
   removeAll(): void {
-    for (const player of this.#bySession.values()) this.#remove(player);
+    for (const player of this.#bySession.values()) this.#remove(player, "closing");
   }
 
   /** Offers everyone who has no offer yet their own spot in another room of this map. */
@@ -212,8 +234,7 @@ export class RoomPlayers {
           enteredFrom,
         ),
       hold: (held) => actor.hold(held),
-      remove: (why) =>
-        this.kick(actor, LeaveCode[why], why === "Replaced" ? REPLACED_MESSAGE : "moved to another map"),
+      remove: (why) => this.kick(actor, ...OUSTINGS[why]),
     };
   }
 
@@ -222,12 +243,12 @@ export class RoomPlayers {
     return { map: map.name, instance, roomId: room.roomId };
   }
 
-  #remove({ actor, lease, grace }: Player): void {
+  #remove({ actor, lease, grace }: Player, why: ExitReason): void {
     const { host, served, onExit } = this.#options;
     if (!this.#bySession.delete(actor.id)) return;
     grace?.cancelTimeout();
     grace?.reconnection.reject(false);
-    onExit(actor);
+    onExit(actor, why);
     host.leases.release(lease);
     served.closeSession(actor);
     served.zone.remove(actor);

@@ -8,7 +8,7 @@ export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../ro
 export type { Destination } from "../rooms/players/ticket.js";
 export { defineMapState, Entity, type MapState, OWNER } from "../rooms/replication/state.js";
 export type { SeenMap } from "../rooms/seen-map.js";
-export type { Actor, DashOptions, Refusal, WalkToOptions } from "../rooms/zone/actor.js";
+export type { Actor, DashOptions, ExitReason, Refusal, WalkToOptions } from "../rooms/zone/actor.js";
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";
 export { MapError } from "./maps/map-error.js";
 export { type RunningServer, type ServerOptions, startServer } from "./server/start-server.js";

@@ -34,6 +34,8 @@ const limitsSchema = z.strictObject({
   maxInstances: count.default(1000),
   /** How long an instance stays open with nobody in it. */
   instanceSeconds: z.number().nonnegative().default(60),
+  /** A guest who has stayed away for this long is removed from the store. 0 is never. */
+  guestExpiryDays: z.number().nonnegative().default(0),
   /** How long a dropped connection keeps its entity. */
   reconnectSeconds: z.number().nonnegative().max(86_400).default(20),
   /** How long a client has to follow a transfer before it is called off. */

@@ -2,6 +2,8 @@
 export const HEARTBEATS_KEY = "truestep:heartbeats";
 /** A hash, by process: its `Catalog` as JSON. */
 export const CATALOGS_KEY = "truestep:catalogs";
+/** Where the ids of players who are being deleted are published. */
+export const DELETIONS_TOPIC = "truestep:deletions";
 
 /** Where a process answers for its players. Every release subscribes to it, so it shows who is connected. */
 export function leaseTopic(processId: string): string {

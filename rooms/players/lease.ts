@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { CancelTimer, Clock } from "../../shared/time/clock.js";
+import { PlayerData } from "./player-data.js";
 import type { PlayerRecord } from "./player-store.js";
 
 /**
@@ -24,7 +25,15 @@ const NEXT_STATES: Readonly<Record<LeaseState, readonly LeaseState[]>> = {
 /** A record with what leases tell each other, and the store does not keep. */
 export interface LiveRecord extends PlayerRecord {
   readonly sinceDashMs?: number;
+  /** Whether a `save()` waits to hear that this record is stored. A process that knows no data leaves it out. */
+  readonly awaitsSave?: boolean;
 }
+
+/** Why a lease loses its player. */
+export type Ousting = "Replaced" | "Transferred" | "Deleted";
+
+/** Ends one `save()`: with an error, if it failed. */
+export type SettleSave = (error?: unknown) => void;
 
 /** The player's entity, as far as its lease deals with it. */
 export interface LeasedEntity {
@@ -32,7 +41,7 @@ export interface LeasedEntity {
   /** Keeps it still for a transfer, or lets it go. */
   hold(held: boolean): void;
   /** Takes it off its map at once. */
-  remove(why: "Replaced" | "Transferred"): void;
+  remove(why: Ousting): void;
 }
 
 export interface Transfer {
@@ -66,6 +75,8 @@ export class Lease {
   inheritedAtMs = 0;
   /** The store had a record at least this new when this lease claimed the player. */
   storedAtClaimMs = 0;
+  readonly data = new PlayerData();
+  readonly pendingSaves = new Set<SettleSave>();
   #state: LeaseState = "acquiring";
   #entity: LeasedEntity | undefined;
   #lastRecord: LiveRecord | undefined;
@@ -84,6 +95,11 @@ export class Lease {
     return this.#state === "released" || this.#state === "superseded";
   }
 
+  /** It still is during `onExit`, when the lease may have ended already. */
+  get onMap(): boolean {
+    return this.#entity !== undefined;
+  }
+
   /** Whether a commit has begun and not ended. The player may have left meanwhile. */
   get transferring(): boolean {
     return this.#transfer !== undefined && this.#state !== "offering";
@@ -91,12 +107,19 @@ export class Lease {
 
   /** Where the player is; before they are on the map and afterwards, where they last were. */
   get record(): LiveRecord | undefined {
-    return this.#entity?.record() ?? this.#lastRecord;
+    return this.#entity ? { ...this.#entity.record(), ...this.data.fields } : this.#lastRecord;
+  }
+
+  /** The record for whoever takes the player over. */
+  get recordToHandOn(): LiveRecord | undefined {
+    const { record } = this;
+    return record && { ...record, awaitsSave: this.pendingSaves.size > 0 };
   }
 
   /** Notes where the player was before this lease. */
-  inherit(record: LiveRecord | undefined): void {
-    this.#lastRecord = record;
+  inherit(record: LiveRecord | undefined, unixMs: number): void {
+    this.data.begin(record, unixMs);
+    this.#lastRecord = record && { ...record, ...this.data.fields };
     this.inheritedAtMs = record?.savedAtMs ?? 0;
   }
 
@@ -112,7 +135,7 @@ export class Lease {
     if (!this.ended) this.#end("released");
   }
 
-  supersede(why: "Replaced" | "Transferred"): void {
+  supersede(why: Ousting): void {
     if (this.#state !== "superseded") this.#end("superseded");
     this.#entity?.remove(why);
   }

@@ -5,17 +5,19 @@ import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
-import { Lease, type LeasedEntity } from "./lease.js";
+import { Lease, type LeasedEntity, type LiveRecord } from "./lease.js";
 import { type Answer, Peers, type Question } from "./peers.js";
+import { withLatestData } from "./player-data.js";
 import {
   isClaimable,
-  type PlayerRecord,
   type PlayerStore,
   STORE_TIMEOUT_MS,
   type StoredPlayer,
   withinStoreTimeout,
 } from "./player-store.js";
 import { isRestorer } from "./recent-leavers.js";
+import { claimUnlessOvertaken } from "./reclaim.js";
+import { deletePlayer } from "./removal.js";
 import { Saver } from "./saver.js";
 import { formatHolder, parseHolder, type Ticket, type TransferTicket } from "./ticket.js";
 import { WatchedStore } from "./watched-store.js";
@@ -43,6 +45,7 @@ export function isOtherLogin(holder: string | undefined, login: string): boolean
 export class Leases {
   readonly saver: Saver;
   readonly store: WatchedStore;
+  readonly #ownStore: PlayerStore;
   readonly #membership: Membership;
   readonly #clock: Clock;
   readonly #log: Log;
@@ -51,6 +54,7 @@ export class Leases {
 
   constructor(store: PlayerStore, membership: Membership, clock: Clock, log: Log) {
     this.store = new WatchedStore(store, clock);
+    this.#ownStore = store;
     this.#membership = membership;
     this.#clock = clock;
     this.#log = log;
@@ -64,7 +68,21 @@ export class Leases {
   }
 
   listen(): Promise<void> {
-    return this.#peers.listen();
+    return this.#peers.listen((playerId) => {
+      this.saver.leavers.forget(playerId);
+      for (const lease of this.#bySession.values())
+        if (lease.playerId === playerId) lease.supersede("Deleted");
+    });
+  }
+
+  /** Resolves to whether there was such a player. */
+  async delete(playerId: string): Promise<boolean> {
+    await withinStoreTimeout(this.#clock, this.#membership.untilRestored());
+    return deletePlayer(playerId, this.#ownStore, this.#clock, async (holder) => {
+      // Other processes may remember the player too, and would write them again if Redis lost data.
+      await withinStoreTimeout(this.#clock, this.#peers.announceDeletion(playerId));
+      if (holder) await this.#peers.ask(holder, ["evict", "Deleted"]);
+    });
   }
 
   /** Where a player is. Its lease knows that better than the store, which lags a transfer. */
@@ -132,32 +150,51 @@ export class Leases {
 
   async #takeOver(lease: Lease, ticket: Ticket): Promise<void> {
     const { playerId, transfer } = ticket;
+    let fromHolder = transfer?.fromHolder;
+    let live: LiveRecord | undefined;
+    let stored: LiveRecord | undefined;
     if (transfer) {
       lease.voidHolders.add(transfer.fromHolder);
       lease.storedAtClaimMs = transfer.storedAtMs ?? 0;
-      lease.inherit(await this.#askForHandover(lease, transfer));
+      live = await this.#askForHandover(lease, transfer);
     }
     if (playerId && !transfer?.claimsForSuccessor) {
       const { holder, record } = await this.#claim(playerId, lease.holder, ticket);
+      stored = record;
       lease.storedAtClaimMs = record?.savedAtMs ?? 0;
       if (holder) lease.voidHolders.add(holder);
-      if (!transfer) lease.inherit((await this.#recordFrom(holder, "evict")) ?? record);
+      if (!transfer) [fromHolder, live] = [holder, await this.#recordFrom(holder, "evict")];
+    } else if (playerId && live?.awaitsSave === undefined) {
+      stored = (await this.store.load(playerId)).record;
     }
+    const record = live ? withLatestData(live, stored) : stored;
+    lease.inherit(record, this.#clock.unixMs());
     lease.claimed = playerId !== undefined;
+    if (fromHolder && live?.awaitsSave && record === live) void this.#saveFor(fromHolder, lease);
     // Rooms tick out of step, so going straight from one to another would gain part of a tick each time.
     const justLeft = transfer || this.#clock.unixMs() - (lease.record?.savedAtMs ?? 0) < JUST_LEFT_MS;
     if (justLeft && !lease.ended) await sleep(this.#clock, TICK_MS);
   }
 
-  async #askForHandover({ holder }: Lease, { id, fromHolder }: TransferTicket): Promise<PlayerRecord> {
+  /** The store no longer takes the previous holder's writes, so its last `save()` ends with ours. */
+  async #saveFor(previousHolder: string, lease: Lease): Promise<void> {
+    try {
+      await this.saver.confirm(lease);
+      await this.#peers.ask(previousHolder, ["saved"]);
+    } catch {
+      // That save() rejects when it has heard nothing.
+    }
+  }
+
+  async #askForHandover({ holder }: Lease, { id, fromHolder }: TransferTicket): Promise<LiveRecord> {
     const answer = await this.#peers.ask(fromHolder, ["handOver", id, holder], HANDOVER_TIMEOUT_MS);
     if (answer === "replaced") throw replaced();
     if (!answer) throw new ServerError(JoinErrorCode.TryAgain, "the transfer was called off");
     return answer;
   }
 
-  async #recordFrom(holder: string | undefined, name: "locate" | "evict"): Promise<PlayerRecord | undefined> {
-    return holder ? ((await this.#peers.ask(holder, [name])) as PlayerRecord | undefined) : undefined;
+  async #recordFrom(holder: string | undefined, name: "locate" | "evict"): Promise<LiveRecord | undefined> {
+    return holder ? ((await this.#peers.ask(holder, [name])) as LiveRecord | undefined) : undefined;
   }
 
   /** A login takes the player from anyone. A transfer or a rejoin gives way to a login made meanwhile. */
@@ -185,34 +222,35 @@ export class Leases {
     if (!lease) return undefined;
     if (question[0] === "handOver") return this.#handOver(lease, question[1], question[2]);
     if (question[0] === "evict") {
-      lease.supersede("Replaced");
+      lease.supersede(question[1] ?? "Replaced");
       await lease.acquisition.catch(() => {});
+      return lease.recordToHandOn;
     }
-    return lease.record;
+    if (question[0] === "saved") for (const settle of lease.pendingSaves) settle();
+    const { record } = lease;
+    return record && { ...record, data: undefined, dataVersion: undefined };
   }
 
   /** The old room tells the store, and keeps the player until that has worked. So a failure leaves them there. */
   async #handOver(lease: Lease, transferId: string, toHolder: string | undefined): Promise<Answer> {
     if (!lease.isOffering(transferId)) return undefined;
     lease.beginCommit();
-    const outcome =
-      lease.playerId && toHolder ? await this.#claimFor(toHolder, lease, lease.playerId) : "claimed";
+    const outcome = lease.playerId && toHolder ? await this.#claimFor(toHolder, lease) : "claimed";
     const committed = outcome === "claimed" && lease.state !== "superseded";
     if (committed) lease.commit();
     else lease.rollBack();
     if (lease.claimed) this.saver.saveSoon(lease);
-    if (committed) return lease.record;
+    // A process of the first release would not store the data that it is handed.
+    if (committed && lease.claimed && !toHolder && lease.data.value !== undefined)
+      await this.saver.saveNow(lease);
+    if (committed) return lease.recordToHandOn;
     return outcome === "failed" ? undefined : "replaced";
   }
 
-  async #claimFor(
-    toHolder: string,
-    lease: Lease,
-    playerId: string,
-  ): Promise<"claimed" | "replaced" | "failed"> {
-    const claim = this.store.claim(playerId, toHolder, lease.holder);
+  async #claimFor(toHolder: string, lease: Lease): Promise<"claimed" | "replaced" | "failed"> {
+    const claim = claimUnlessOvertaken(this.store, lease, toHolder, lease.holder);
     try {
-      return isClaimable(await withinStoreTimeout(this.#clock, claim), lease.holder) ? "claimed" : "replaced";
+      return (await withinStoreTimeout(this.#clock, claim)) ? "claimed" : "replaced";
     } catch (err) {
       this.#log.warn({ err }, "a transfer failed; the player stays");
       // The claim may have gone through, or yet do so. The next save finds that out, and takes the player back.

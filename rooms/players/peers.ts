@@ -1,10 +1,10 @@
 import { matchMaker, requestFromIPC } from "@colyseus/core";
 import { type Clock, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
-import { leaseTopic } from "../cluster/keys.js";
+import { DELETIONS_TOPIC, leaseTopic } from "../cluster/keys.js";
 import type { Membership } from "../cluster/membership.js";
 import { answerRequests } from "../colyseus/ipc.js";
-import type { PlayerRecord } from "./player-store.js";
+import type { LiveRecord } from "./lease.js";
 import { parseHolder } from "./ticket.js";
 
 const POLL_MS = 100;
@@ -17,12 +17,17 @@ const SILENT_TIMEOUT_MS = 250;
 
 // In a rolling deploy, processes of different releases exchange these. Only ever add to them.
 
-/** What a lease can be asked: where its player is, to give them up to a login, or to hand them over. */
+/**
+ * What a lease can be asked: where its player is, to give them up to a login or a deletion, or to hand them
+ * over. `saved` tells it that the record which it gave up is in the store.
+ */
 export type Question =
-  readonly [name: "locate" | "evict"] | readonly [name: "handOver", transferId: string, toHolder?: string];
+  | readonly [name: "locate" | "saved"]
+  | readonly [name: "evict", why?: "Deleted"]
+  | readonly [name: "handOver", transferId: string, toHolder?: string];
 
 /** The player's latest record; nothing if the lease has none to give; or that a login has come first. */
-export type Answer = PlayerRecord | undefined | "replaced";
+export type Answer = LiveRecord | undefined | "replaced";
 
 export type AnswerQuestion = (sessionId: string, question: Question) => Promise<Answer>;
 
@@ -40,10 +45,18 @@ export class Peers {
     this.#log = log;
   }
 
-  listen(): Promise<void> {
-    return answerRequests(leaseTopic(matchMaker.processId), (name, [sessionId, ...rest]) =>
+  async listen(onDeletion: (playerId: string) => void): Promise<void> {
+    // The presence outlives devMode's reloads, and an earlier world would listen too.
+    await matchMaker.presence.unsubscribe(DELETIONS_TOPIC);
+    await matchMaker.presence.subscribe(DELETIONS_TOPIC, onDeletion);
+    await answerRequests(leaseTopic(matchMaker.processId), (name, [sessionId, ...rest]) =>
       this.#answer(sessionId, [name, ...rest] as unknown as Question),
     );
+  }
+
+  /** Tells every process, this one too. */
+  async announceDeletion(playerId: string): Promise<void> {
+    await matchMaker.presence.publish(DELETIONS_TOPIC, playerId);
   }
 
   /** A process that is gone has nothing to give up, and its players' records are in the store. */

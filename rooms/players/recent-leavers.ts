@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Clock, sleep } from "../../shared/time/clock.js";
+import { isOlder } from "./player-data.js";
 import { isClaimable, type PlayerRecord, type PlayerStore } from "./player-store.js";
 
 /** As long as the client library tries to come back. */
@@ -31,6 +32,10 @@ export class RecentLeavers {
     this.#expire();
   }
 
+  forget(playerId: string): void {
+    this.#byPlayer.delete(playerId);
+  }
+
   /** Writes those again whose stored record is older, unless someone holds them. */
   async restore(): Promise<void> {
     this.#expire();
@@ -40,7 +45,7 @@ export class RecentLeavers {
   }
 
   async #restoreOne(playerId: string, lastHolder: string, own: PlayerRecord): Promise<void> {
-    const isNewer = (stored?: PlayerRecord): boolean => (stored?.savedAtMs ?? 0) >= own.savedAtMs;
+    const isNewer = (stored?: PlayerRecord): boolean => !isOlder(stored, own);
     if (isNewer((await this.#store.load(playerId)).record)) return;
     const holder = RESTORER_PREFIX + randomUUID();
     for (let left = ATTEMPTS; left > 0; left--) {

@@ -1,14 +1,16 @@
 import { type CancelTimer, type Clock, repeat, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
-import type { Lease, LiveRecord } from "./lease.js";
+import { DataCheck, DROPS_DATA_MESSAGE, type SaveResult } from "./data-check.js";
+import type { Lease, LiveRecord, SettleSave } from "./lease.js";
 import {
-  isClaimable,
   type PlayerRecord,
   type PlayerStore,
   type PlayerWrite,
+  STORE_TIMEOUT_MS,
   withinStoreTimeout,
 } from "./player-store.js";
-import { isRestorer, RecentLeavers } from "./recent-leavers.js";
+import { RecentLeavers } from "./recent-leavers.js";
+import { reclaim } from "./reclaim.js";
 
 /** Two batches fit in the 5 s that a crash may lose, so one may be slow. */
 const SAVE_INTERVAL_MS = 2000;
@@ -21,7 +23,8 @@ const CLOSE_ATTEMPTS = 5;
 const CLOSE_RETRY_MS = 500;
 const RESTORE_ATTEMPTS = 20;
 const RESTORE_RETRY_MS = 100;
-const RECLAIM_ATTEMPTS = 3;
+/** A little more than the store gets, so that its own failure is what `save()` reports. */
+const CONFIRM_MS = STORE_TIMEOUT_MS + 1000;
 const BACKGROUND = { background: true };
 
 export interface SaverOptions {
@@ -34,12 +37,13 @@ export interface SaverOptions {
 
 /** Writes the records of claimed leases to the store in batches, off the tick, and keeps what fails for the next. */
 export class Saver {
+  readonly leavers: RecentLeavers;
   readonly #options: SaverOptions;
   /** Each lease, with the latest record that the store has accepted. */
   readonly #stored = new Map<Lease, PlayerRecord | undefined>();
   /** Those in the next batch. Joins and transfers write only their own player, not the whole crowd. */
   readonly #due = new Set<Lease>();
-  readonly #leavers: RecentLeavers;
+  readonly #dataCheck: DataCheck;
   readonly #stopInterval: CancelTimer;
   #cancelSoon: CancelTimer | undefined;
   #latest: Promise<boolean> = Promise.resolve(true);
@@ -48,7 +52,8 @@ export class Saver {
 
   constructor(options: SaverOptions) {
     this.#options = options;
-    this.#leavers = new RecentLeavers(options.store, options.clock);
+    this.#dataCheck = new DataCheck(options.store);
+    this.leavers = new RecentLeavers(options.store, options.clock);
     this.#stopInterval = repeat(options.clock, SAVE_INTERVAL_MS, () => void this.flush(), BACKGROUND);
   }
 
@@ -70,6 +75,25 @@ export class Saver {
     return this.#saveDue();
   }
 
+  /** Resolves when the lease's record is stored as it is now or later, by this lease or by the one that takes it over. */
+  confirm(lease: Lease): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const settle: SettleSave = (error) => {
+        cancel();
+        lease.pendingSaves.delete(settle);
+        if (error) reject(error);
+        else resolve();
+      };
+      const cancel = this.#options.clock.after(CONFIRM_MS, () => {
+        const why =
+          lease.state === "superseded" ? "this session has lost the player" : "the player store is slow";
+        settle(new Error(`the save was not confirmed: ${why}`));
+      });
+      lease.pendingSaves.add(settle);
+      void this.saveNow(lease);
+    });
+  }
+
   /** Saves everyone as they are now or later. Resolves to whether that worked, and never rejects. */
   flush(): Promise<boolean> {
     for (const [lease, stored] of this.#stored) {
@@ -88,7 +112,7 @@ export class Saver {
     }
     // That batch only claimed again those whom the store had lost.
     await this.#saveDue();
-    await this.#leavers.restore();
+    await this.leavers.restore();
   }
 
   async close(): Promise<void> {
@@ -113,18 +137,28 @@ export class Saver {
   }
 
   async #saveBatch(): Promise<boolean> {
-    const { store, clock, log } = this.#options;
+    const { log } = this.#options;
     this.#cancelSoon?.();
     this.#cancelSoon = undefined;
     const leases = [...this.#due];
-    const writes = leases.map(writeOf);
+    const wanted = leases.map((lease) => writeOf(lease, this.#stored.get(lease)));
+    const saves = leases.map(({ pendingSaves }) => [...pendingSaves]);
     this.#due.clear();
     if (leases.length === 0) return true;
     try {
-      const applied = await withinStoreTimeout(clock, store.save(writes));
+      const { applied, writes } = await this.#write(leases, wanted);
       for (const [index, lease] of leases.entries()) if (applied[index]) this.#accepted(lease, writes[index]);
-      await Promise.all(leases.filter((_, index) => !applied[index]).map((lease) => this.#refused(lease)));
+      const accepted = [...leases.keys()].filter((index) => applied[index]);
+      await Promise.all([
+        this.#settleSaves(
+          accepted.map((index) => ({ write: wanted[index], saves: saves[index] })),
+          writes !== wanted,
+        ),
+        ...leases.filter((_, index) => !applied[index]).map((lease) => this.#refused(lease)),
+      ]);
     } catch (err) {
+      const error = new Error(`the player store failed: ${(err as Error)?.message}`, { cause: err });
+      for (const settle of saves.flat()) settle(error);
       for (const lease of leases) if (this.#stored.has(lease)) this.#due.add(lease);
       this.#failing = true;
       log.error({ err, players: leases.length }, "saving players failed; trying again");
@@ -135,9 +169,39 @@ export class Saver {
     return true;
   }
 
+  async #write(leases: readonly Lease[], writes: readonly PlayerWrite[]): Promise<SaveResult> {
+    const writing = this.#dataCheck.save(writes);
+    try {
+      return await withinStoreTimeout(this.#options.clock, writing);
+    } catch (error) {
+      // In a game's own store, a write that timed out may yet land on top of a later one.
+      const writeAgain = (): void => {
+        for (const lease of leases) if (this.#stored.has(lease)) this.saveSoon(lease);
+      };
+      writing.then(writeAgain, () => {});
+      throw error;
+    }
+  }
+
+  async #settleSaves(
+    accepted: readonly { write: PlayerWrite; saves: SettleSave[] }[],
+    dataLeftOut: boolean,
+  ): Promise<void> {
+    const { clock, log } = this.#options;
+    const sample = accepted.find(
+      ({ write, saves }) => write.record.data !== undefined && (saves.length > 0 || !write.dataUnchanged),
+    );
+    const kept =
+      !sample || (!dataLeftOut && (await withinStoreTimeout(clock, this.#dataCheck.hasKept(sample.write))));
+    if (!kept) log.error({}, DROPS_DATA_MESSAGE);
+    for (const { write, saves } of accepted)
+      for (const settle of saves)
+        settle(kept || write.record.data === undefined ? undefined : new Error(DROPS_DATA_MESSAGE));
+  }
+
   #accepted(lease: Lease, write: PlayerWrite): void {
     if (write.release) {
-      this.#leavers.add(write.playerId, write.holder, write.record);
+      this.leavers.add(write.playerId, write.holder, write.record);
       this.#stopSaving(lease);
       this.#options.forget(lease);
     } else {
@@ -147,10 +211,13 @@ export class Saver {
 
   /** The store names another holder. */
   async #refused(lease: Lease): Promise<void> {
-    const { clock, log, forget } = this.#options;
+    const { store, clock, log, forget } = this.#options;
     // That may be the transfer's own claim, and however the transfer ends, it saves the lease again.
     if (lease.transferring) return;
-    if (lease.state !== "superseded" && (await withinStoreTimeout(clock, this.#reclaim(lease)))) {
+    const accepted = this.#stored.get(lease);
+    // Whatever has happened in the store, it may no longer have the data.
+    if (accepted) this.#stored.set(lease, { ...accepted, data: undefined });
+    if (lease.state !== "superseded" && (await withinStoreTimeout(clock, reclaim(store, lease, accepted)))) {
       log.warn({}, "the player store had lost recent writes; writing them again");
       this.saveSoon(lease);
       return;
@@ -160,37 +227,31 @@ export class Saver {
     clock.after(HANDOVER_MS, () => forget(lease), BACKGROUND);
   }
 
-  /** Takes the player back if nobody else has logged in. */
-  async #reclaim(lease: Lease): Promise<boolean> {
-    const { store } = this.#options;
-    const playerId = lease.playerId as string;
-    for (let left = RECLAIM_ATTEMPTS; left > 0; left--) {
-      const { record, holder = "" } = await store.load(playerId);
-      const savedAtMs = record?.savedAtMs ?? 0;
-      // A store that has less than it once accepted was restarted from an older copy.
-      const rolledBack = savedAtMs < (this.#stored.get(lease)?.savedAtMs ?? lease.storedAtClaimMs);
-      // A later login would hold the player, or have left a later record.
-      const claimWasLost = (holder === "" || isRestorer(holder)) && savedAtMs <= lease.inheritedAtMs;
-      if (!rolledBack && !claimWasLost && !lease.voidHolders.has(holder)) return false;
-      if (isClaimable(await store.claim(playerId, lease.holder, holder), holder)) return true;
-    }
-    return false;
-  }
-
   #stopSaving(lease: Lease): void {
     this.#stored.delete(lease);
     this.#due.delete(lease);
   }
 }
 
-function writeOf({ playerId, holder, record, ended }: Lease): PlayerWrite {
-  const { sinceDashMs: _notStored, ...stored } = record as LiveRecord;
-  return { playerId: playerId as string, holder, record: stored, release: ended };
+function writeOf(
+  { playerId, holder, record: live, ended }: Lease,
+  stored: PlayerRecord | undefined,
+): PlayerWrite {
+  const { sinceDashMs: _notStored, awaitsSave: _norThis, ...record } = live as LiveRecord;
+  const dataUnchanged = stored?.data !== undefined && stored.dataVersion === record.dataVersion;
+  return {
+    playerId: playerId as string,
+    holder,
+    record,
+    release: ended,
+    ...(dataUnchanged && { dataUnchanged }),
+  };
 }
 
 function isNews(record: PlayerRecord, stored: PlayerRecord | undefined): boolean {
   return (
     !stored ||
+    record.data !== stored.data ||
     record.x !== stored.x ||
     record.y !== stored.y ||
     record.instance?.x !== stored.instance?.x ||

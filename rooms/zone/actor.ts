@@ -43,6 +43,12 @@ export interface Actor<E extends Entity = Entity> {
   /** This player sees the actor anywhere on the map, hidden or not, until `unwatch` or until either leaves. */
   watch(actor: Actor): void;
   unwatch(actor: Actor): void;
+  /** The game's own JSON for a player, frozen. `undefined` until the first `setData`. */
+  readonly data: unknown;
+  /** Replaces a player's data. Throws, and changes nothing, if it is not JSON or has more than 64 KiB. */
+  setData(json: unknown): void;
+  /** Resolves when a player's data and position are stored, and rejects if that cannot be confirmed. */
+  save(): Promise<void>;
   /** The rest of its route is walked at the new speed. 0 ends the route. */
   setSpeed(unitsPerSecond: number): void;
   /** Its own factors by the terrain's name, in place of its earlier ones. If it now stands in a wall, it is moved out. */
@@ -64,6 +70,9 @@ export interface Actor<E extends Entity = Entity> {
   /** Walks to the cell of `to`, or the nearest reachable one. Returns false if no route was found. */
   walkTo(to: Point, options?: WalkToOptions): boolean;
 }
+
+/** Why a player leaves a map. */
+export type ExitReason = "travel" | "left" | "replaced" | "kicked" | "lost" | "closing";
 
 export interface WalkToOptions extends PathOptions {
   /** Ends on the point itself, and not on its cell's centre, if the actor fits there. */

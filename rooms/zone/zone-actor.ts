@@ -17,6 +17,7 @@ import type { Entity } from "../replication/state.js";
 import type { Visibility } from "../replication/visibility.js";
 import type { Actor, DashOptions, WalkToOptions } from "./actor.js";
 import { checkBetween, checkPush, checkSpeed, checkStandable, dashRuleOf } from "./checks.js";
+import { type DataKeeper, NO_DATA } from "./data-keeper.js";
 
 const MAX_PACE = 100;
 
@@ -45,6 +46,7 @@ export class ZoneActor implements Actor {
   readonly isPlayer: boolean;
   client: Client | undefined = undefined;
   owner: ActorOwner | undefined = undefined;
+  dataKeeper: DataKeeper = NO_DATA;
   present = true;
   /** The cell that hooks last heard of. */
   cellX: number;
@@ -86,6 +88,18 @@ export class ZoneActor implements Actor {
 
   get playerId(): string | undefined {
     return this.body.playerId;
+  }
+
+  get data(): unknown {
+    return this.dataKeeper.value;
+  }
+
+  setData(json: unknown): void {
+    this.dataKeeper.set(json);
+  }
+
+  save(): Promise<void> {
+    return this.dataKeeper.save();
   }
 
   get position(): Point {

@@ -54,7 +54,7 @@ export interface ServerOptions extends Omit<WorldOptions, "store" | "openOnDeman
   readonly handleSignals?: boolean;
 }
 
-export interface RunningServer {
+export interface RunningServer extends Pick<MountedWorld, "deletePlayer"> {
   /** `http://HOST:PORT`. */
   readonly url: string;
   readonly port: number;
@@ -144,7 +144,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       accounts: options.accounts ?? jwtAccounts,
       openOnDemand: Boolean(redis),
     });
-    const { host } = world;
+    const { host, deletePlayer } = world;
 
     const ownNames = [bindHost, ...(publicAddress ? [hostNameOf(publicAddress)] : [])];
     const guard = {
@@ -160,7 +160,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     transport.server = http;
     http.removeAllListeners("request").on("request", limitRequests(app, addresses));
     if (options.handleSignals ?? true) undo.unshift(stopOnSignals(close, log));
-    return { url: `http://${authority}`, port, colyseus, close, host };
+    return { url: `http://${authority}`, port, colyseus, close, host, deletePlayer };
   } catch (error) {
     await close().catch(() => {});
     throw error;

@@ -4,6 +4,7 @@ import {
   type PlayerStore,
   type StoredPlayer,
 } from "../../rooms/players/player-store.js";
+import { isBehind } from "./format.js";
 
 /** Keeps players for as long as the process runs. */
 export function memoryStore(): PlayerStore {
@@ -18,7 +19,7 @@ export function memoryStore(): PlayerStore {
     save: async (writes) =>
       writes.map(({ playerId, holder, record, release }) => {
         const before = players.get(playerId);
-        if (before?.holder !== holder) return false;
+        if (before?.holder !== holder || isBehind(record, before.record?.dataVersion)) return false;
         const { data, dataVersion } = record.data === undefined ? (before.record ?? record) : record;
         const kept = structuredClone(data === undefined ? record : { ...record, data, dataVersion });
         players.set(playerId, { record: kept, holder: release ? undefined : holder });

@@ -5,7 +5,7 @@ import {
   type PlayerWrite,
   type StoredPlayer,
 } from "../../rooms/players/player-store.js";
-import { STORE_FORMAT_VERSION } from "./format.js";
+import { isBehind, STORE_FORMAT_VERSION } from "./format.js";
 import { checkedFormatOf, checkIntegrity, migrate, openExisting } from "./sqlite-file.js";
 import { SqliteFileWatch } from "./sqlite-file-watch.js";
 
@@ -37,6 +37,7 @@ export class SqliteDatabase {
   readonly #select: Database.Statement;
   readonly #claim: Database.Statement;
   readonly #update: Database.Statement;
+  readonly #selectVersion: Database.Statement;
   readonly #updateData: Database.Statement;
   readonly #deletions: readonly Database.Statement[];
 
@@ -54,6 +55,7 @@ export class SqliteDatabase {
       this.#update = db.prepare(
         "UPDATE players SET map = ?, x = ?, y = ?, allowance = ?, saved_at_ms = ?, instance = ?, holder = ? WHERE id = ? AND holder = ?",
       );
+      this.#selectVersion = db.prepare("SELECT version FROM player_data WHERE id = ?");
       this.#updateData = db.prepare(
         "INSERT OR REPLACE INTO player_data (id, version, data) VALUES (?, ?, ?)",
       );
@@ -132,6 +134,8 @@ export class SqliteDatabase {
 
   #write({ playerId, holder, release, record }: PlayerWrite): boolean {
     const { map, x, y, allowance, savedAtMs, instance, data, dataVersion = null } = record;
+    const [stored] = (dataVersion === null ? [] : this.#selectVersion.all([playerId])) as Partial<Row>[];
+    if (isBehind(record, stored?.version ?? undefined)) return false;
     const place = [map, x, y, allowance, savedAtMs, instance ? JSON.stringify(instance) : null];
     if (this.#update.run([...place, release ? null : holder, playerId, holder]).changes === 0) return false;
     if (data !== undefined) this.#updateData.run([playerId, dataVersion, data]);

@@ -140,6 +140,12 @@ export class TestWorld<GameRoom extends MapRoom = MapRoom> {
     this.#networkOf(player).cut(awayMs);
   }
 
+  /** As the server's, and lets as much time pass as that takes. */
+  async deletePlayer(playerId: string): Promise<boolean> {
+    this.#checkOpen();
+    return this.clock.advanceUntil(this.#mounted.deletePlayer(playerId));
+  }
+
   /** Has every player leave, saves them and closes the rooms. */
   close(): Promise<void> {
     this.#closing ??= this.#shutDown();

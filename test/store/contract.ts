@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { dataContract } from "./data-contract.js";
 
 const record = { map: "town", x: 0.1 + 0.2, y: -1e-7, allowance: 22, savedAtMs: 1767225600123 };
 const write = (playerId, holder, fields = {}, release = false) => ({
@@ -10,7 +11,7 @@ const write = (playerId, holder, fields = {}, release = false) => ({
 
 /**
  * What every PlayerStore must do. `place()` makes somewhere empty to store, and gives `open()`, and
- * `writeFormat1()`, which fills it from the fixture.
+ * `writeFormat1()` and `writeFormat2()`, which fill it from a fixture.
  */
 export function storeContract(place) {
   async function opened(where) {
@@ -18,6 +19,8 @@ export function storeContract(place) {
     onTestFinished(() => store.close());
     return store;
   }
+
+  dataContract(opened);
 
   test("an unknown player is empty, and cannot be saved without a claim", async () => {
     const store = await opened();
@@ -118,5 +121,26 @@ export function storeContract(place) {
       record: { map: "town", x: 20, y: 20, allowance: 0.5, savedAtMs: 1767225601000 },
     });
     expect(await store.save([write("guest:5e88", "one")])).toEqual([true]);
+    await store.save([write("guest:5e88", "one", { data: "[1]", dataVersion: "1" })]);
+    expect((await (await opened(where)).load("guest:5e88")).record.data).toBe("[1]");
+  });
+
+  test("a store of format 2 opens", async () => {
+    const where = await place();
+    await where.writeFormat2();
+    const store = await opened(where);
+    const town = { map: "town", x: 20, y: 20 };
+    expect((await store.load("account:7")).record).toEqual({
+      ...town,
+      allowance: 22,
+      savedAtMs: 1767225600000,
+      instance: { map: "Höhle", instance: "party 1", roomId: "r1", x: 4, y: 12.5 },
+      data: '{"bag":["🦊"]}',
+      dataVersion: "01767225500000.00000000000003",
+    });
+    expect(await store.load("guest:5e88")).toEqual({
+      holder: "p1/s1/laptop",
+      record: { ...town, allowance: 0.5, savedAtMs: 1767225601000 },
+    });
   });
 }

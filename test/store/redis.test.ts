@@ -16,8 +16,10 @@ import {
 } from "../world/support.js";
 import { storeContract } from "./contract.js";
 
-// Every later release must open this, so never edit the file.
-const FORMAT_1 = JSON.parse(readFileSync(new URL("format-1.redis.json", import.meta.url), "utf8"));
+// Every later release must open these, so never edit the files.
+const [FORMAT_1, FORMAT_2] = [1, 2].map((format) =>
+  JSON.parse(readFileSync(new URL(`format-${format}.redis.json`, import.meta.url), "utf8")),
+);
 
 async function savedRecord(redis) {
   const [record] = await run(redis, ["HGET", `truestep:player:${guestId()}`, "record"]);
@@ -27,7 +29,18 @@ async function savedRecord(redis) {
 describeWithRedis("the Redis store", () => {
   storeContract(async () => {
     const redis = await testRedis();
-    return { open: () => openRedisStore(redis.url), writeFormat1: () => run(redis, ...FORMAT_1) };
+    return {
+      open: () => openRedisStore(redis.url),
+      writeFormat1: () => run(redis, ...FORMAT_1),
+      writeFormat2: () => run(redis, ...FORMAT_2),
+    };
+  });
+
+  test("format 1 becomes format 2, which the first release refuses to start on", async () => {
+    const redis = await testRedis();
+    await run(redis, ...FORMAT_1);
+    await (await openRedisStore(redis.url)).close();
+    expect(await run(redis, ["GET", "truestep:format"])).toEqual(["2"]);
   });
 
   test("a newer format is refused, untouched", async () => {

@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { matchMaker } from "@colyseus/core";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { openSqliteStore } from "../../src/index.js";
+import { mountWorld, openSqliteStore } from "../../src/index.js";
 import { packagePath } from "../../src/package-root.js";
 import { serveProcess, truestep } from "../support/cli.js";
 import { testServer, until } from "../support/server.js";
@@ -151,6 +152,16 @@ describe("two processes on one folder", () => {
       await first.stop(signal);
     }
     expect((await (await opened(folder)).claim(guestId(), "one")).record.map).toBe("town");
+  });
+
+  test("an app's mountWorld is refused at its start", async () => {
+    const folder = tempFolder();
+    await serveProcess(["--data", folder]);
+    await matchMaker.setup();
+    onTestFinished(() => matchMaker.gracefullyShutdown());
+    await expect(mountWorld({ maps, store: await opened(folder) })).rejects.toThrow(
+      /another process.*folder of its own/,
+    );
   });
 
   test("a program can read beside a server, whichever came first, but cannot write", async () => {

@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
@@ -8,6 +8,7 @@ import { tempFolder } from "../support/temp.js";
 import { storeContract } from "./contract.js";
 
 const FORMAT_1 = readFileSync(new URL("format-1.sql", import.meta.url), "utf8");
+const FORMAT_2 = readFileSync(new URL("format-2.sql", import.meta.url), "utf8");
 const fileIn = (folder) => join(folder, "players.db");
 
 function runSql(folder, sql) {
@@ -18,7 +19,11 @@ function runSql(folder, sql) {
 
 storeContract(() => {
   const folder = tempFolder();
-  return { open: () => openSqliteStore(folder), writeFormat1: () => runSql(folder, FORMAT_1) };
+  return {
+    open: () => openSqliteStore(folder),
+    writeFormat1: () => runSql(folder, FORMAT_1),
+    writeFormat2: () => runSql(folder, FORMAT_2),
+  };
 });
 
 test.each([
@@ -48,6 +53,50 @@ test("serve refuses a newer store that was left by a crash in one line, with its
   for (const file of files)
     expect(readFileSync(join(crashed, file)).equals(readFileSync(join(live, file)))).toBe(true);
   database.close();
+});
+
+test("a crash at any point of the migration from format 1 loses nothing", async () => {
+  const folder = tempFolder();
+  runSql(folder, `${FORMAT_1} PRAGMA journal_mode = WAL`);
+  const before = readFileSync(fileIn(folder));
+  const migrated = await openSqliteStore(folder);
+  onTestFinished(() => migrated.close());
+  const everyone = (store) =>
+    Promise.all(["account:7", "guest:5e88", "account:never saved"].map((id) => store.load(id)));
+  // The migration only appends to the write-ahead log, so a crash leaves some first part of that.
+  expect(readFileSync(fileIn(folder)).equals(before)).toBe(true);
+  const log = readFileSync(`${fileIn(folder)}-wal`);
+  expect(log.length).toBeGreaterThan(8000);
+  for (let bytes = log.length; bytes > 0; bytes -= 2060) {
+    const crashed = tempFolder();
+    writeFileSync(fileIn(crashed), before);
+    writeFileSync(`${fileIn(crashed)}-wal`, log.subarray(0, bytes));
+    const store = await openSqliteStore(crashed);
+    expect(await everyone(store)).toEqual(await everyone(migrated));
+    await store.close();
+  }
+});
+
+test("unchanged data is not written again", async () => {
+  const folder = tempFolder();
+  const store = await openSqliteStore(folder);
+  onTestFinished(() => store.close());
+  const record = {
+    map: "town",
+    x: 0,
+    y: 0,
+    allowance: 0,
+    savedAtMs: 0,
+    data: `"${"x".repeat(60_000)}"`,
+    dataVersion: "1",
+  };
+  const write = { playerId: "ada", holder: "one", record, release: false };
+  const logBytes = () => statSync(`${fileIn(folder)}-wal`).size;
+  await store.claim("ada", "one");
+  await store.save([write]);
+  const bytesBefore = logBytes();
+  await store.save([{ ...write, record: { ...record, x: 1 }, dataUnchanged: true }]);
+  expect(logBytes() - bytesBefore).toBeLessThan(10_000);
 });
 
 test("the folder may have any name, and is made if it is missing", async () => {

@@ -1,0 +1,52 @@
+import type { PlayerStore, PlayerWrite } from "./player-store.js";
+
+export const DROPS_DATA_MESSAGE =
+  "the player store does not keep the game's data: have it store each record's data and dataVersion";
+
+export interface SaveResult {
+  readonly applied: boolean[];
+  /** As they went to the store. */
+  readonly writes: readonly PlayerWrite[];
+}
+
+/**
+ * A game's own store may know only a record's first five fields, and drop the others or fail on them.
+ * Until it has given data back once, nothing is taken on trust.
+ */
+export class DataCheck {
+  readonly #store: Pick<PlayerStore, "load" | "save">;
+  #keepsData = false;
+
+  constructor(store: Pick<PlayerStore, "load" | "save">) {
+    this.#store = store;
+  }
+
+  /** Saves the positions even in a store that fails on the rest. */
+  async save(writes: readonly PlayerWrite[]): Promise<SaveResult> {
+    try {
+      return { applied: await this.#store.save(writes), writes };
+    } catch (error) {
+      const extended = writes.filter(({ record }) => record.data !== undefined || record.instance);
+      if (this.#keepsData || extended.length === 0) throw error;
+      // A store that keeps whole records, and has only failed once, would lose what it has.
+      const stored = await Promise.all(extended.map(({ playerId }) => this.#store.load(playerId)));
+      if (stored.some(({ record }) => record?.data !== undefined)) throw error;
+      const bare = writes.map(withPositionOnly);
+      return { applied: await this.#store.save(bare), writes: bare };
+    }
+  }
+
+  /** Whether the store has kept the data of a write that it has accepted. */
+  async hasKept({ playerId, record: written }: PlayerWrite): Promise<boolean> {
+    if (this.#keepsData) return true;
+    const { record } = await this.#store.load(playerId);
+    const hasLater = record?.data !== undefined && (record.dataVersion ?? "") > (written.dataVersion ?? "");
+    this.#keepsData ||= hasLater || record?.data === written.data;
+    return this.#keepsData;
+  }
+}
+
+function withPositionOnly({ playerId, holder, release, record }: PlayerWrite): PlayerWrite {
+  const { map, x, y, allowance, savedAtMs } = record;
+  return { playerId, holder, release, record: { map, x, y, allowance, savedAtMs } };
+}

@@ -1,0 +1,50 @@
+export const MAX_DATA_BYTES = 64 * 1024;
+const MAX_DEPTH = 100;
+
+/** The JSON text of a game's data. Throws for whatever would not come back from it as it is. */
+export function dataTextOf(value: unknown): string {
+  let valuesLeft = MAX_DATA_BYTES;
+  const ancestors = new Set<object>();
+  const path: (string | number)[] = ["data"];
+  const notJson = (what: string): Error => new TypeError(`setData needs JSON, but ${path.join(".")} ${what}`);
+  const tooLarge = (size: string): Error =>
+    new RangeError(`a player's data may have ${MAX_DATA_BYTES} bytes as JSON; this has ${size}`);
+
+  const check = (item: unknown): void => {
+    // Each value takes a byte at least. Counting them bounds the work on a huge or much-shared structure.
+    if (valuesLeft-- === 0) throw tooLarge("more");
+    if (item === null || typeof item === "string" || typeof item === "boolean" || Number.isFinite(item))
+      return;
+    if (typeof item === "number" || item === undefined) throw notJson(`is ${item}`);
+    if (typeof item !== "object") throw notJson(`is a ${typeof item}`);
+    if (ancestors.has(item)) throw notJson("contains itself");
+    if (ancestors.size === MAX_DEPTH) throw new RangeError(`a player's data may be nested ${MAX_DEPTH} deep`);
+    const isArray = Array.isArray(item);
+    if (!(isArray || isPlainObject(item))) throw notJson(`is an instance of ${item.constructor?.name}`);
+    ancestors.add(item);
+    for (const [key, child] of isArray ? item.entries() : Object.entries(item)) {
+      path.push(key);
+      // A property that is left out reads as undefined again.
+      if (isArray || child !== undefined) check(child);
+      path.pop();
+    }
+    ancestors.delete(item);
+  };
+
+  check(value);
+  const text = JSON.stringify(value);
+  const bytes = Buffer.byteLength(text);
+  if (bytes > MAX_DATA_BYTES) throw tooLarge(`${bytes}`);
+  return text;
+}
+
+/** Frozen throughout, so that a change in place, which would never be saved, throws. */
+export function parseFrozen(text: string): unknown {
+  return JSON.parse(text, (_key, value) => Object.freeze(value));
+}
+
+/** Also one from another realm, as under Jest. */
+function isPlainObject(item: object): boolean {
+  const prototype = Object.getPrototypeOf(item);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}

@@ -1,0 +1,12 @@
+/** What stands behind an actor's `data`, `setData` and `save`. */
+export interface DataKeeper {
+  readonly value: unknown;
+  set(json: unknown): void;
+  save(): Promise<void>;
+}
+
+function refuse(): never {
+  throw new TypeError("only players have saved data, and this is an NPC");
+}
+
+export const NO_DATA: DataKeeper = { value: undefined, set: refuse, save: refuse };

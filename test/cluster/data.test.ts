@@ -1,0 +1,92 @@
+import { expect, test } from "vitest";
+import { LeaveCode } from "../../shared/protocol/messages.js";
+import { MapRoom } from "../../src/index.js";
+import { describeWithRedis, run, testRedis } from "../support/redis.js";
+import { testServer, until } from "../support/server.js";
+import { closureOf, everyone, guestId, guestKey, maps } from "../world/support.js";
+import { corridorMaps, member, play, storedPlayer } from "./support.js";
+
+const KEY = `truestep:player:${guestId()}`;
+const storedData = async (redis) => (await run(redis, ["HGET", KEY, "data"]))[0];
+
+async function playing() {
+  const redis = await testRedis();
+  const entered = [];
+  class Game extends MapRoom {
+    onEnter = (player) => entered.push(player.data);
+  }
+  const server = await testServer({ maps, redis: redis.url, room: Game });
+  const ada = await server.join({ guestKey });
+  const actor = server.room().actors.get(ada.id);
+  const save = (data) => {
+    actor.setData(data);
+    return actor.save();
+  };
+  return { redis, server, ada, entered, save };
+}
+
+describeWithRedis("the game's data in Redis", () => {
+  test.each(["an older copy", "nothing"])("is written again when Redis comes back with %s", async (what) => {
+    const { redis, server, entered, save } = await playing();
+    await save(1);
+    if (what === "an older copy") await run(redis, ["SAVE"]);
+    await save(2);
+    await redis.kill();
+    await redis.launch();
+    await until(async () => (await storedData(redis)) === "2");
+    await server.join({ guestKey });
+    expect(entered).toEqual([undefined, 2]);
+  });
+
+  test("is taken back from an earlier session that has written to a Redis that lost it", async () => {
+    const { redis, server, ada, save } = await playing();
+    await save("sold");
+    const { holder: _, ...record } = await storedPlayer(redis);
+    const stale = JSON.stringify({ ...record, savedAtMs: Date.now() + 60_000 });
+    const version = "00000000000001.00000000000009";
+    await run(redis, [
+      "HSET",
+      KEY,
+      "holder",
+      "woken/s/",
+      "record",
+      stale,
+      "data",
+      '"sword"',
+      "dataVersion",
+      version,
+    ]);
+    await save("sold");
+    expect([await storedData(redis), everyone(server)]).toMatchObject(['"sold"', [{ id: ada.id }]]);
+  });
+
+  test("outlasts a visit to a process of format 1", async () => {
+    const { redis, server, ada, entered, save } = await playing();
+    await save({ gold: 5 });
+    await ada.room.leave();
+    await until(async () => (await storedPlayer(redis)).holder === "");
+    const record = JSON.stringify({ map: "town", x: 60, y: 60, allowance: 0, savedAtMs: Date.now() });
+    await run(redis, ["HSET", KEY, "holder", "", "record", record]);
+    await server.join({ guestKey });
+    expect([entered[1], everyone(server)]).toMatchObject([{ gold: 5 }, [{ x: 60 }]]);
+  });
+
+  test("a player on another process is deleted, and Redis losing its data does not bring them back", async () => {
+    const redis = await testRedis();
+    const other = await member(redis, "a");
+    // The other process remembers this visit for a minute.
+    await (await play(other.url, { guestKey })).leave();
+    const closure = closureOf(await play(other.url, { guestKey }));
+    const server = await testServer({ maps: await corridorMaps("a"), redis: redis.url });
+    expect(await server.deletePlayer(guestId())).toBe(true);
+    expect(await closure).toMatchObject({ code: LeaveCode.Kicked });
+    const [fields, seconds] = await run(redis, ["HKEYS", KEY], ["TTL", KEY]);
+    expect([fields, seconds > 0]).toEqual([["holder"], true]);
+
+    await run(redis, ["FLUSHALL"]);
+    await server.host.membership.untilRestored();
+    await until(async () => (await run(redis, ["HLEN", "truestep:catalogs"]))[0] === 2);
+    await server.host.membership.untilRestored();
+    expect(await run(redis, ["EXISTS", KEY])).toEqual([0]);
+  });
+});
