@@ -77,7 +77,7 @@ describeWithRedis("the game's data in Redis", () => {
     // The other process remembers this visit for a minute.
     await (await play(other.url, { guestKey })).leave();
     const closure = closureOf(await play(other.url, { guestKey }));
-    const server = await testServer({ maps: await corridorMaps("a"), redis: redis.url });
+    const server = await testServer({ maps: corridorMaps("a"), redis: redis.url });
     expect(await server.deletePlayer(guestId())).toBe(true);
     expect(await closure).toMatchObject({ code: LeaveCode.Kicked });
     const [fields, seconds] = await run(redis, ["HKEYS", KEY], ["TTL", KEY]);

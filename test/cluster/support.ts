@@ -22,7 +22,7 @@ export function corridors(names, length = 40) {
   return folder;
 }
 
-export const corridorMaps = async (names) => (await loadMaps([corridors(names)])).maps;
+export const corridorMaps = (names) => loadMaps([corridors(names)]);
 
 /** A `truestep serve` process with these maps. */
 export const member = (redis, names, ...flags) =>

@@ -5,10 +5,12 @@ import { cellCenter } from "../../../shared/math/geometry.js";
 import { pick } from "../../../shared/math/random.js";
 import { withDeadline } from "../../../shared/time/clock.js";
 import { connect, createGuestKey, type Player } from "../../../src/client/index.js";
+import { auditCounters } from "./counter-ledger.js";
 import { type Members, SLOTS } from "./members.js";
 import { DOOR_COUNT, FIRST_DOOR_X, HEIGHT, mapsOfRelease, RING, WIDTH } from "./ring.js";
 
 const BEAT_MS = 100;
+const SECOND_LOGIN_CHANCE = 0.2;
 const SETTLE_TIMEOUT_MS = 45_000;
 /** Longer than the time between two saves, so that the kill has something saved and something to lose. */
 const STROLL_MS = 3000;
@@ -21,6 +23,10 @@ export function secondsOf(ms: number): string {
 export class Drill {
   readonly #members: Members;
   readonly #bots: Player[] = [];
+  readonly #guestKeys: string[] = [];
+  /** By index: the bots that are logging in a second time. */
+  readonly #loggingIn = new Set<number>();
+  #secondLogins = 0;
   readonly #closures: string[] = [];
   #crossing: { readonly sinceMs: number; readonly cutsPerSecond: number; cuts: number } | undefined;
   #driver: NodeJS.Timeout | undefined;
@@ -35,11 +41,9 @@ export class Drill {
     await Promise.all(
       Array.from({ length: botCount }, async (_, index) => {
         const url = index % 2 ? urls : [...urls].reverse();
-        const bot = await connect({ url, map: RING[index % RING.length].name, guestKey: createGuestKey() });
-        bot.on("close", ({ cause, code, message }) =>
-          this.#closures.push(`a bot was lost (${cause}, ${code}): ${message}`),
-        );
-        this.#bots.push(bot);
+        const guestKey = createGuestKey();
+        this.#guestKeys[index] = guestKey;
+        this.#watch(await connect({ url, map: RING[index % RING.length].name, guestKey }), index);
       }),
     );
     await this.#settle();
@@ -74,6 +78,16 @@ export class Drill {
     await this.#members.kill(this.#members.slotOf(doomed));
     await this.#settle();
     return `one process killed: its ${victims.length} players were back on the other in ${secondsOf(performance.now() - killedAtMs)}, at their saved positions, having lost at most ${secondsOf(this.#members.audit().mostLostMs)} of walking`;
+  }
+
+  /** With `mayLoseUnconfirmed`, a session may begin without the last counts of the one before. */
+  checkCounters(mayLoseUnconfirmed: boolean): string {
+    const { faults, entries, confirmed, rejected, setBacks } = auditCounters(this.#members.counterEvents);
+    if (faults.length > 0) throw new Error(faults[0]);
+    if (confirmed === 0) throw new Error("no save was confirmed");
+    if (setBacks > 0 && !mayLoseUnconfirmed)
+      throw new Error(`${setBacks} sessions began without the data that the one before ended with`);
+    return `${confirmed} saves confirmed and ${rejected} rejected, through ${entries} entries with ${this.#secondLogins} second logins: no counter below a confirmed save, no stale write, and ${setBacks} entries without the last unconfirmed counts`;
   }
 
   /** How long it takes until a new player has got onto every map through every process. */
@@ -128,6 +142,7 @@ export class Drill {
 
   async stop(): Promise<void> {
     clearInterval(this.#driver);
+    this.#loggingIn.clear();
     await Promise.all(this.#bots.map((bot) => bot.leave()));
     await this.#members.killAll();
   }
@@ -149,6 +164,34 @@ export class Drill {
     if (!crossing) return;
     const due = (crossing.cutsPerSecond * (performance.now() - crossing.sinceMs)) / 1000;
     for (; crossing.cuts < due; crossing.cuts++) this.#cutOne();
+    if (Math.random() < SECOND_LOGIN_CHANCE)
+      void this.#logInAgain(Math.floor(Math.random() * this.#bots.length));
+  }
+
+  #watch(bot: Player, index: number): void {
+    this.#bots[index] = bot;
+    bot.on("close", ({ cause, code, message }) => {
+      if (cause === "replaced" && (this.#loggingIn.has(index) || this.#bots[index] !== bot)) return;
+      this.#closures.push(`a bot was lost (${cause}, ${code}): ${message}`);
+    });
+  }
+
+  /** Whatever the bot's first client is doing. A login that is refused may have ended that one, so it is tried again. */
+  async #logInAgain(index: number): Promise<void> {
+    if (this.#loggingIn.has(index)) return;
+    for (this.#loggingIn.add(index); this.#loggingIn.has(index); await sleep(BEAT_MS)) {
+      const options = {
+        url: pick(this.#members.urls, Math.random),
+        map: RING[0].name,
+        guestKey: this.#guestKeys[index],
+      };
+      const bot = await connect(options).catch(() => undefined);
+      if (!bot) continue;
+      if (!this.#loggingIn.delete(index)) return bot.leave();
+      this.#watch(bot, index);
+      this.#secondLogins++;
+      return;
+    }
   }
 
   /** From the server's side or the bot's, and by preference while a bot is between two maps. */
@@ -169,6 +212,7 @@ export class Drill {
       const { faults, present } = this.#members.audit();
       const sessions = new Set([...present.values()].map(({ sessionId }) => sessionId));
       const missing = this.#bots.filter(({ id, status }) => status !== "connected" || !sessions.has(id));
+      if (this.#loggingIn.size > 0) return "a second login has not got through";
       if (faults.length === 0 && missing.length === 0 && present.size === this.#bots.length) return undefined;
       return faults[0] ?? `${missing.length} bots are lost; the servers have ${present.size} players`;
     });

@@ -40,8 +40,10 @@ async function run({ bots, seconds, cuts, faults, seed, logs }: Flags): Promise<
       );
     } else {
       console.log(await drill.crossPortals(cuts, () => sleep(seconds * 1000)));
+      drill.checkCounters(false);
       console.log(await drill.killOne());
     }
+    console.log(drill.checkCounters(true));
   } finally {
     await drill?.stop();
     await redis.stop();
@@ -52,7 +54,7 @@ async function run({ bots, seconds, cuts, faults, seed, logs }: Flags): Promise<
 await runProgram(
   new Command("cluster")
     .description(
-      "Starts redis-server and two processes, has bots cross portals while connections are cut, and then kills a process. Fails if a player is ever duplicated, misplaced or lost.",
+      "Starts redis-server and two processes, has bots cross portals while connections are cut and some log in twice, and then kills a process. Fails if a player is ever duplicated, misplaced or lost, or loses data that was confirmed as saved.",
     )
     .option("--bots <count>", "players", wholeNumber(4, 1000), 100)
     .option("--seconds <count>", "how long they cross portals", wholeNumber(1, 3600), 60)

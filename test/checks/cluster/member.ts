@@ -3,6 +3,8 @@ import type { WebSocket } from "ws";
 import { createLog } from "../../../rooms/base/log.js";
 import { pick } from "../../../shared/math/random.js";
 import { type Actor, MapRoom, startServer } from "../../../src/index.js";
+import { CounterKeeper } from "./counter-keeper.js";
+import type { CounterEvent } from "./counter-ledger.js";
 import { type Footprint, machineNowMs, type Sighting } from "./ledger.js";
 import { mapsOfRelease } from "./ring.js";
 
@@ -16,6 +18,7 @@ export interface RoomReport {
 export type Report =
   | { readonly url: string }
   | { readonly sighting: Sighting }
+  | { readonly counter: CounterEvent }
   | { readonly footprints: readonly Footprint[] }
   | { readonly room: RoomReport };
 
@@ -23,6 +26,7 @@ const SPEED = 48;
 const [redis, index, port, release, logLevel] = process.argv.slice(2);
 const rooms = new Set<MapRoom>();
 const report = (message: Report): void => void process.send?.(message);
+const counters = new CounterKeeper((counter) => report({ counter }));
 
 class ReportingRoom extends MapRoom {
   override onReady(): void {
@@ -38,13 +42,16 @@ class ReportingRoom extends MapRoom {
 
   override onEnter(player: Actor): void {
     this.#report("enter", player);
+    counters.entered(player);
   }
 
   override onExit(player: Actor): void {
     this.#report("exit", player);
+    counters.exiting(player);
   }
 
   override onTick(): void {
+    for (const player of this.actors.values()) counters.ticked(player);
     report({ footprints: [...this.actors.values()].map((player) => this.#footprintOf(player)) });
   }
 

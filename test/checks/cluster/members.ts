@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { killAtExit } from "../../../loadtest/bots/leftovers.js";
 import { killChild } from "../../support/redis-server.js";
+import type { CounterEvent } from "./counter-ledger.js";
 import {
   type Audit,
   audit,
@@ -31,6 +32,7 @@ interface Member {
 export class Members {
   readonly urls: string[] = [];
   readonly sightings: Sighting[] = [];
+  readonly counterEvents: CounterEvent[] = [];
   /** Processes that ended without being told to. */
   readonly crashes: string[] = [];
   /** How many annexes a process that starts now has. */
@@ -131,6 +133,8 @@ export class Members {
     if ("sighting" in report) {
       this.sightings.push(report.sighting);
       this.#extendTrail(report.sighting);
+    } else if ("counter" in report) {
+      this.counterEvents.push(report.counter);
     } else if ("footprints" in report) {
       for (const footprint of report.footprints) this.#extendTrail(footprint);
     } else if ("room" in report && report.room.open) {
