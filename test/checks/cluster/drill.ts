@@ -179,9 +179,10 @@ export class Drill {
   /** Whatever the bot's first client is doing. A login that is refused may have ended that one, so it is tried again. */
   async #logInAgain(index: number): Promise<void> {
     if (this.#loggingIn.has(index)) return;
+    const { urls } = this.#members;
     for (this.#loggingIn.add(index); this.#loggingIn.has(index); await sleep(BEAT_MS)) {
       const options = {
-        url: pick(this.#members.urls, Math.random),
+        url: Math.random() < 0.5 ? urls : [...urls].reverse(),
         map: RING[0].name,
         guestKey: this.#guestKeys[index],
       };
