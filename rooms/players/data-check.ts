@@ -1,6 +1,9 @@
-import type { PlayerStore, PlayerWrite } from "./player-store.js";
+import type { Clock } from "../../shared/time/clock.js";
+import type { Log } from "../base/log.js";
+import type { SettleSave } from "./lease.js";
+import { type PlayerStore, type PlayerWrite, withinStoreTimeout } from "./player-store.js";
 
-export const DROPS_DATA_MESSAGE =
+const DROPS_DATA_MESSAGE =
   "the player store does not keep the game's data: have it store each record's data and dataVersion";
 
 export interface SaveResult {
@@ -9,16 +12,26 @@ export interface SaveResult {
   readonly writes: readonly PlayerWrite[];
 }
 
+interface AcceptedWrite {
+  readonly write: PlayerWrite;
+  /** Those that were waiting when it was made. */
+  readonly saves: readonly SettleSave[];
+}
+
 /**
  * A game's own store may know only a record's first five fields, and drop the others or fail on them.
  * Until it has given data back once, nothing is taken on trust.
  */
 export class DataCheck {
   readonly #store: Pick<PlayerStore, "load" | "save">;
+  readonly #clock: Clock;
+  readonly #log: Log;
   #keepsData = false;
 
-  constructor(store: Pick<PlayerStore, "load" | "save">) {
+  constructor(store: Pick<PlayerStore, "load" | "save">, clock: Clock, log: Log) {
     this.#store = store;
+    this.#clock = clock;
+    this.#log = log;
   }
 
   /** Saves the positions even in a store that fails on the rest. */
@@ -36,10 +49,22 @@ export class DataCheck {
     }
   }
 
-  /** Whether the store has kept the data of a write that it has accepted. */
-  async hasKept({ playerId, record: written }: PlayerWrite): Promise<boolean> {
+  /** Ends the `save()` calls of a batch, by whether the store has really kept its data. */
+  async settle(accepted: readonly AcceptedWrite[], dataLeftOut: boolean): Promise<void> {
+    const sample = accepted.find(
+      ({ write, saves }) => write.record.data !== undefined && (saves.length > 0 || !write.dataUnchanged),
+    );
+    const kept = !sample || (!dataLeftOut && (await this.#hasKept(sample.write)));
+    if (!kept) this.#log.error({}, DROPS_DATA_MESSAGE);
+    for (const { write, saves } of accepted) {
+      const lost = !kept && write.record.data !== undefined;
+      for (const settle of saves) settle(lost ? new Error(DROPS_DATA_MESSAGE) : undefined);
+    }
+  }
+
+  async #hasKept({ playerId, record: written }: PlayerWrite): Promise<boolean> {
     if (this.#keepsData) return true;
-    const { record } = await this.#store.load(playerId);
+    const { record } = await withinStoreTimeout(this.#clock, this.#store.load(playerId));
     const hasLater = record?.data !== undefined && (record.dataVersion ?? "") > (written.dataVersion ?? "");
     this.#keepsData ||= hasLater || record?.data === written.data;
     return this.#keepsData;

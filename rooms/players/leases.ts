@@ -239,6 +239,7 @@ export class Leases {
     const committed = outcome === "claimed" && lease.state !== "superseded";
     if (committed) lease.commit();
     else lease.rollBack();
+    if (committed && lease.claimed) this.saver.noteHandover(lease);
     if (lease.claimed) this.saver.saveSoon(lease);
     // A process of the first release would not store the data that it is handed.
     if (committed && lease.claimed && !toHolder && lease.data.value !== undefined)

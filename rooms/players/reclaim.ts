@@ -4,7 +4,7 @@ import { isClaimable, type PlayerRecord, type PlayerStore } from "./player-store
 import { isRestorer } from "./recent-leavers.js";
 import { isDeleter } from "./removal.js";
 
-const RECLAIM_ATTEMPTS = 3;
+const RECLAIM_ATTEMPTS = 5;
 
 type Store = Pick<PlayerStore, "load" | "claim" | "save">;
 
@@ -21,7 +21,8 @@ export async function reclaim(
     // A store that has less than it once accepted was restarted from an older copy.
     const rolledBack = accepted ? isOlder(record, accepted) : savedAtMs < lease.storedAtClaimMs;
     // A later login would hold the player, or have left a later record.
-    const claimWasLost = (holder === "" || isRestorer(holder)) && savedAtMs <= lease.inheritedAtMs;
+    const claimWasLost =
+      (holder === "" || isRestorer(holder)) && savedAtMs <= (accepted?.savedAtMs ?? lease.inheritedAtMs);
     if (!rolledBack && !claimWasLost && !lease.voidHolders.has(holder)) return false;
     if (await claimUnlessOvertaken(store, lease, lease.holder, holder)) return true;
   }

@@ -1,6 +1,6 @@
 import { type CancelTimer, type Clock, repeat, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
-import { DataCheck, DROPS_DATA_MESSAGE, type SaveResult } from "./data-check.js";
+import { DataCheck, type SaveResult } from "./data-check.js";
 import type { Lease, LiveRecord, SettleSave } from "./lease.js";
 import {
   type PlayerRecord,
@@ -52,7 +52,7 @@ export class Saver {
 
   constructor(options: SaverOptions) {
     this.#options = options;
-    this.#dataCheck = new DataCheck(options.store);
+    this.#dataCheck = new DataCheck(options.store, options.clock, options.log);
     this.leavers = new RecentLeavers(options.store, options.clock);
     this.#stopInterval = repeat(options.clock, SAVE_INTERVAL_MS, () => void this.flush(), BACKGROUND);
   }
@@ -103,6 +103,12 @@ export class Saver {
     return this.#saveDue();
   }
 
+  /** The next room may never get the record, and then this process is the only one that could write it again. */
+  noteHandover(lease: Lease): void {
+    const { playerId, record } = writeOf(lease, undefined);
+    this.leavers.add(playerId, record);
+  }
+
   /** Writes everyone again, after the store may have lost data. */
   async restore(): Promise<void> {
     for (const lease of this.#stored.keys()) this.#due.add(lease);
@@ -148,12 +154,11 @@ export class Saver {
     try {
       const { applied, writes } = await this.#write(leases, wanted);
       for (const [index, lease] of leases.entries()) if (applied[index]) this.#accepted(lease, writes[index]);
-      const accepted = [...leases.keys()].filter((index) => applied[index]);
+      const accepted = wanted
+        .map((write, index) => ({ write, saves: saves[index] }))
+        .filter((_, index) => applied[index]);
       await Promise.all([
-        this.#settleSaves(
-          accepted.map((index) => ({ write: wanted[index], saves: saves[index] })),
-          writes !== wanted,
-        ),
+        this.#dataCheck.settle(accepted, writes !== wanted),
         ...leases.filter((_, index) => !applied[index]).map((lease) => this.#refused(lease)),
       ]);
     } catch (err) {
@@ -183,25 +188,9 @@ export class Saver {
     }
   }
 
-  async #settleSaves(
-    accepted: readonly { write: PlayerWrite; saves: SettleSave[] }[],
-    dataLeftOut: boolean,
-  ): Promise<void> {
-    const { clock, log } = this.#options;
-    const sample = accepted.find(
-      ({ write, saves }) => write.record.data !== undefined && (saves.length > 0 || !write.dataUnchanged),
-    );
-    const kept =
-      !sample || (!dataLeftOut && (await withinStoreTimeout(clock, this.#dataCheck.hasKept(sample.write))));
-    if (!kept) log.error({}, DROPS_DATA_MESSAGE);
-    for (const { write, saves } of accepted)
-      for (const settle of saves)
-        settle(kept || write.record.data === undefined ? undefined : new Error(DROPS_DATA_MESSAGE));
-  }
-
   #accepted(lease: Lease, write: PlayerWrite): void {
     if (write.release) {
-      this.leavers.add(write.playerId, write.holder, write.record);
+      this.leavers.add(write.playerId, write.record);
       this.#stopSaving(lease);
       this.#options.forget(lease);
     } else {
