@@ -35,6 +35,18 @@ describe("someone who logs out in an instance", () => {
     expect([world.placeOf(later), later.position]).toEqual([["town", undefined], { x: 100, y: 60 }]);
   });
 
+  test("has the data that they were given inside, after it has closed too", async () => {
+    const world = await instanceWorld({ limits: { instanceSeconds: 1 } });
+    const ada = await world.joinAs("Ada");
+    world.actorOf(ada).setData({ gold: 1 });
+    await world.send(ada, deep);
+    world.actorOf(ada).setData({ gold: world.actorOf(ada).data.gold + 1 });
+    await ada.leave();
+    await world.step(100);
+    const later = await world.joinAs("Ada");
+    expect([world.placeOf(later), world.actorOf(later).data]).toEqual([["town", undefined], { gold: 2 }]);
+  });
+
   test("does not return to a later room of the same text", async () => {
     const { world } = await loggedOut();
     await world.step(300);
