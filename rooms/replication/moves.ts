@@ -26,3 +26,8 @@ export function placesIn(parent: ChangeTree, tree: ChangeTree): number[] {
   });
   return indexes;
 }
+
+/** A refId that the encoder will give to no other instance. */
+export function takeRefId(root: Root): number {
+  return (root as unknown as { nextUniqueId: number }).nextUniqueId++;
+}

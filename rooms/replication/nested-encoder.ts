@@ -1,5 +1,6 @@
 import { $changes, $refId, type ChangeTree, type Encoder, OPERATION } from "@colyseus/schema";
 import type { ByteWriter } from "./byte-writer.js";
+import { takeRefId } from "./moves.js";
 import { Published, sourceOf } from "./published.js";
 import { isOwnerOnly, PublishedWriter } from "./published-writer.js";
 import type { Replica } from "./replica.js";
@@ -169,7 +170,7 @@ export class NestedEncoder {
       this.#writer.write(parent, operation, index, value, key);
       return value;
     }
-    const refId = (this.#encoder.root as unknown as { nextUniqueId: number }).nextUniqueId++;
+    const refId = takeRefId(this.#encoder.root);
     const child = new Published(refId, tree, parent.replica, parent.depth + 1, isOwnerOnly(parent, index));
     this.#writer.write(parent, operation, index, child, key);
     this.#update(this.#keep(child));

@@ -8,7 +8,7 @@ import {
   type StateView,
 } from "@colyseus/schema";
 import { ByteWriter } from "./byte-writer.js";
-import { type Move, placesIn } from "./moves.js";
+import { type Move, placesIn, takeRefId } from "./moves.js";
 import { type Replica, treeOf } from "./replica.js";
 import { fieldsOf } from "./shape.js";
 import { OWNER } from "./state.js";
@@ -94,8 +94,11 @@ export class StockNesting {
     const paths = this.#pathsTo(tree);
     if (paths.some(({ gameDecides }) => gameDecides)) return;
     tree.visibleViews = undefined;
+    const formerOwners = tree.tagViews?.get(OWNER) ?? [];
     tree.tagViews?.delete(OWNER);
     this.#show(tree, paths);
+    const owners = tree.tagViews?.get(OWNER) ?? [];
+    if (formerOwners.some((bits, slot) => bits & ~owners[slot])) this.#renumber(tree);
     // Otherwise a view that gets a new holder would be sent the instance before the holder.
     tree.isNew = true;
     if (isCollection(tree)) restate(tree);
@@ -104,6 +107,22 @@ export class StockNesting {
     this.#root.removeFromQueue(tree);
     this.#root.enqueueChangeTree(tree);
     tree.forEachChild((child) => this.#showAfresh(child, done));
+  }
+
+  /** To clients it is then another instance, without the OWNER fields that its former owner still has. */
+  #renumber(tree: ChangeTree): void {
+    const { changeTrees, refCount } = this.#root;
+    const [before, refId] = [tree.ref[$refId], takeRefId(this.#root)];
+    tree.ref[$refId] = refId;
+    changeTrees[refId] = tree;
+    refCount[refId] = refCount[before];
+    delete changeTrees[before];
+    delete refCount[before];
+    for (const { ref } of tree.getAllParents()) {
+      const parent = ref[$changes] as ChangeTree;
+      if (isCollection(parent)) restate(parent);
+      else for (const index of placesIn(parent, tree)) parent.change(index, OPERATION.DELETE_AND_ADD);
+    }
   }
 
   #show(tree: ChangeTree, paths: readonly Path[]): void {

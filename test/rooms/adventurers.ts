@@ -75,6 +75,7 @@ export function adventure({ zone, state }) {
       one(entity.held, ...entity.worn, ...entity.bag, ...entity.slots.values(), ...entity.vault.values());
     const handOver = (item) => {
       if (!item) return;
+      if (entity.held === item) entity.held = undefined;
       one(other.entity.bag, other.entity.worn, entity.bag, entity.worn).push(item);
       item.label = text();
     };
@@ -93,6 +94,12 @@ export function adventure({ zone, state }) {
       () => Object.assign(someLoot() ?? {}, one({ label: text() }, { curse: one(undefined, text()) })),
       () => edit(someLoot()?.runes ?? new ArraySchema(), () => below(3)),
       () => handOver(one(entity.bag, entity.worn).pop()),
+      () => Object.assign(entity, { held: one(undefined, ...entity.bag, ...entity.worn) }),
+      () => {
+        if (other.entity === entity || entity.bag.length === 0) return;
+        other.entity.vault.set(text(), entity.bag[0]);
+        if (entity.bag.shift() === entity.held) entity.held = undefined;
+      },
       () => state.ground.set(one("a", "b"), entity.stats.finds.pop() ?? new Find({ label: text() })),
       () => {
         const find = state.ground.get("a");

@@ -152,6 +152,19 @@ describe.each([true, false])("tuned: %s", (tuned) => {
     expect(viewOf("bob").entities.get("bob").bag.toJSON()).toEqual([ring.toJSON()]);
   });
 
+  test("whoever gives an item away no longer has its private fields, though they still see it", () => {
+    const { join, step, viewOf } = scene(tuned);
+    const [ada, bob] = [join("ada"), join("bob")];
+    ada.entity.worn.push(new Loot({ label: "ring", curse: "greed", runes: [1, 1] }));
+    step();
+    bob.entity.worn.push(ada.entity.worn.pop());
+    step();
+    expect(["ada", "bob"].map((id) => viewOf(id).entities.get("bob").worn.toJSON())).toEqual([
+      [{ label: "ring", runes: [1, 1] }],
+      [{ label: "ring", curse: "greed", runes: [1, 1] }],
+    ]);
+  });
+
   test("nothing is kept, on the server or a client, of instances and watches that have gone", () => {
     const { served, zone, join, step, decoders } = scene(tuned);
     const ada = join("ada");
@@ -199,6 +212,22 @@ describe.each([true, false])("tuned: %s", (tuned) => {
       0,
     ]);
   });
+});
+
+test("one instance on two entities reaches each client through the one that it sees", () => {
+  const { join, step, viewOf } = scene(true);
+  const [ada, bob] = [join("ada"), join("bob", FAR)];
+  const banner = new Loot({ label: "banner" });
+  for (const { entity } of [ada, bob]) entity.held = banner;
+  step();
+  banner.label = "torn banner";
+  join("eve", FAR);
+  step();
+  ada.entity.held = undefined;
+  banner.runes.push(7);
+  step();
+  expect(viewOf("ada").entities.get("ada").held).toBeUndefined();
+  expect(viewOf("eve").entities.get("bob").held.toJSON()).toEqual({ label: "torn banner", runes: [7] });
 });
 
 test("a block shares one frame, and only a viewer with private news gets one of its own", () => {
