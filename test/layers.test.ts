@@ -71,7 +71,7 @@ test("the entries export what has been promised, and nothing by accident", async
       .sort()
       .join(" ");
   expect(await namesOf("../src/index.js")).toBe(
-    "Entity MapError MapRoom defineMapState loadMap loadMaps mountWorld openRedisStore openSqliteStore reserveSeat startServer",
+    "Entity MapError MapRoom OWNER defineMapState loadMap loadMaps mountWorld openRedisStore openSqliteStore reserveSeat startServer",
   );
   expect(await namesOf("../src/client/index.js")).toBe(
     "GRID_SIZE cellCenter cellOf connect createGuestKey pixelsToUnits unitsToPixels",

@@ -3,6 +3,7 @@ import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { RequestType } from "../../shared/simulation/requests.js";
 import type { Counters } from "../base/counters.js";
 import { frameOf } from "../colyseus/frames.js";
+import { trackMoves } from "../colyseus/schema-root.js";
 import type { Wire } from "../colyseus/wire.js";
 import { Zone, type ZoneEvents, type ZoneOptions } from "../zone/zone.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
@@ -15,7 +16,7 @@ export interface ServedZoneEvents extends Omit<ZoneEvents, "cellsChanged"> {
   readonly refused: RefusalListener;
 }
 
-export interface ServedZoneOptions extends Omit<ZoneOptions, "pack" | "events"> {
+export interface ServedZoneOptions extends Omit<ZoneOptions, "pack" | "trackMoves" | "events"> {
   readonly events: ServedZoneEvents;
   readonly time: RoomTime;
   readonly limits: RateLimits;
@@ -41,7 +42,7 @@ export class ServedZone implements SessionContext {
     const { map, aoiBlockCells, events, counters } = options;
     this.#options = options;
     const cellsChanged = (changes: readonly CellChange[]): void => this.#cellsChanged(changes);
-    this.zone = new Zone({ ...options, pack: frameOf, events: { ...events, cellsChanged } });
+    this.zone = new Zone({ ...options, pack: frameOf, trackMoves, events: { ...events, cellsChanged } });
     this.time = options.time;
     this.counters = counters;
     this.download = new MapDownload(map, aoiBlockCells);

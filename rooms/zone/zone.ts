@@ -7,9 +7,9 @@ import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
-import { trackMoves } from "../colyseus/schema-root.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import { LegHistory } from "../replication/leg-history.js";
+import type { TrackMoves } from "../replication/moves.js";
 import type { PackPatch, Replica } from "../replication/replica.js";
 import type { Replicator } from "../replication/replicator.js";
 import { type Entity, entityClassOf, type MapState } from "../replication/state.js";
@@ -37,6 +37,7 @@ export interface ZoneOptions {
   readonly maxRewindMs: number;
   readonly tuned: boolean;
   readonly pack: PackPatch;
+  readonly trackMoves: TrackMoves;
   readonly random: Random;
   readonly events: ZoneEvents;
 }
@@ -67,7 +68,7 @@ export class Zone implements ActorHost {
   #publishedTick = 0;
 
   constructor(options: ZoneOptions) {
-    const { map, state, aoiBlockCells, pack, events } = options;
+    const { map, state, aoiBlockCells, pack, trackMoves, events } = options;
     this.#options = options;
     this.#entityClass = entityClassOf(state);
     this.#aoi = new Aoi(aoiBlockCells);
