@@ -1,4 +1,4 @@
-import { type Client, CloseCode, Deferred, type Room, ServerError } from "@colyseus/core";
+import { type Client, ClientState, CloseCode, Deferred, type Room, ServerError } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
 import { cellOf } from "../shared/math/geometry.js";
 import { JoinErrorCode, LeaveCode, MessageType } from "../shared/protocol/messages.js";
@@ -55,7 +55,11 @@ export class RoomPlayers {
 
   async join(client: Client, ticket: Ticket, isOpen: () => boolean): Promise<ZoneActor> {
     const { host, served, guard } = this.#options;
-    const lease = await host.leases.acquire(client.sessionId, ticket);
+    const lease = await host.leases.acquire(
+      client.sessionId,
+      ticket,
+      () => client.state !== ClientState.LEAVING,
+    );
     try {
       if (lease.state === "superseded") throw replaced();
       if (!isOpen()) throw new ServerError(JoinErrorCode.TryAgain, "the room is closing");
@@ -150,12 +154,14 @@ export class RoomPlayers {
   ): Promise<void> {
     const { leases, channels } = this.#options.host;
     const { lease, ticket } = player;
+    const storedAtMs = lease.record?.savedAtMs;
     if (lease.claimed && !(await leases.saver.saveNow(lease))) throw new Error("the player store is failing");
     const transfer = {
       id: transferId,
       fromHolder: lease.holder,
       to: { map, cell, spawn },
       claimsForSuccessor: true,
+      storedAtMs,
       inPlace: twinRoomId !== undefined,
     };
     const seat = await channels.reserve(map, { ...ticket, transfer }, twinRoomId);

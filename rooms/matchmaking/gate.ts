@@ -5,8 +5,7 @@ import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
 import { interceptMatchmaking } from "../colyseus/matchmaking.js";
 import { type Seat, withAsciiName } from "../colyseus/seats.js";
-import { type Leases, replaced } from "../players/leases.js";
-import { parseHolder } from "../players/ticket.js";
+import { isOtherLogin, type Leases, replaced } from "../players/leases.js";
 import type { Channels } from "./channels.js";
 import { type IdentityRules, identify } from "./identity.js";
 
@@ -103,7 +102,7 @@ async function seatClient(host: GateHost, rules: IdentityRules, request: JoinReq
   const { record, holder } = ticket.playerId
     ? await host.leases.find(ticket.playerId)
     : { record: undefined, holder: undefined };
-  if (ticket.rejoin && holder && parseHolder(holder).login !== ticket.login) throw replaced();
+  if (ticket.rejoin && isOtherLogin(holder, ticket.login)) throw replaced();
   const { directory } = host.membership;
   if (record && !directory.isGone(record.map))
     return host.channels.reserve(record.map, ticket, request.roomId);

@@ -64,6 +64,8 @@ export class Lease {
   readonly voidHolders = new Set<string>();
   /** When the record that this lease began with was made. */
   inheritedAtMs = 0;
+  /** The store had a record at least this new when this lease claimed the player. */
+  storedAtClaimMs = 0;
   #state: LeaseState = "acquiring";
   #entity: LeasedEntity | undefined;
   #lastRecord: LiveRecord | undefined;

@@ -15,6 +15,7 @@ import {
   type StoredPlayer,
   withinStoreTimeout,
 } from "./player-store.js";
+import { isRestorer } from "./recent-leavers.js";
 import { Saver } from "./saver.js";
 import { formatHolder, parseHolder, type Ticket, type TransferTicket } from "./ticket.js";
 import { WatchedStore } from "./watched-store.js";
@@ -28,6 +29,11 @@ export const REPLACED_MESSAGE = "this player has logged in somewhere else";
 
 export function replaced(): ServerError {
   return new ServerError(JoinErrorCode.Replaced, REPLACED_MESSAGE);
+}
+
+/** Whether a client that comes back by itself has to give way to this holder. */
+export function isOtherLogin(holder: string | undefined, login: string): boolean {
+  return Boolean(holder) && !isRestorer(holder as string) && parseHolder(holder as string).login !== login;
 }
 
 /**
@@ -68,10 +74,12 @@ export class Leases {
   }
 
   /** Resolves when the player is nowhere else. The caller must `release` the lease, also if it never activates it. */
-  async acquire(sessionId: string, ticket: Ticket): Promise<Lease> {
+  async acquire(sessionId: string, ticket: Ticket, isConnected: () => boolean): Promise<Lease> {
     // A claim on a Redis that has just lost its data would not find the session that has the player.
     if (ticket.playerId && !ticket.transfer)
       await this.#orUnavailable(this.#membership.untilRestored(), STORE_TIMEOUT_MS);
+    // The client may be joining again by now, and this claim would push that session out.
+    if (!isConnected()) throw new ServerError(JoinErrorCode.TryAgain, "the connection closed while joining");
     const holder = formatHolder({ processId: matchMaker.processId, sessionId, login: ticket.login });
     const lease = new Lease(holder, ticket.playerId);
     this.#bySession.set(sessionId, lease);
@@ -126,10 +134,12 @@ export class Leases {
     const { playerId, transfer } = ticket;
     if (transfer) {
       lease.voidHolders.add(transfer.fromHolder);
+      lease.storedAtClaimMs = transfer.storedAtMs ?? 0;
       lease.inherit(await this.#askForHandover(lease, transfer));
     }
     if (playerId && !transfer?.claimsForSuccessor) {
       const { holder, record } = await this.#claim(playerId, lease.holder, ticket);
+      lease.storedAtClaimMs = record?.savedAtMs ?? 0;
       if (holder) lease.voidHolders.add(holder);
       if (!transfer) lease.inherit((await this.#recordFrom(holder, "evict")) ?? record);
     }
@@ -156,7 +166,7 @@ export class Leases {
       const before = await this.store.claim(playerId, holder, onlyFrom);
       if (isClaimable(before, onlyFrom)) return before;
       onlyFrom = before.holder as string;
-      if (transfer || parseHolder(onlyFrom).login !== login) throw replaced();
+      if (transfer || isOtherLogin(onlyFrom, login)) throw replaced();
     }
   }
 

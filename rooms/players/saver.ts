@@ -168,7 +168,7 @@ export class Saver {
       const { record, holder = "" } = await store.load(playerId);
       const savedAtMs = record?.savedAtMs ?? 0;
       // A store that has less than it once accepted was restarted from an older copy.
-      const rolledBack = savedAtMs < (this.#stored.get(lease)?.savedAtMs ?? 0);
+      const rolledBack = savedAtMs < (this.#stored.get(lease)?.savedAtMs ?? lease.storedAtClaimMs);
       // A later login would hold the player, or have left a later record.
       const claimWasLost = (holder === "" || isRestorer(holder)) && savedAtMs <= lease.inheritedAtMs;
       if (!rolledBack && !claimWasLost && !lease.voidHolders.has(holder)) return false;

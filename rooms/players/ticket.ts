@@ -24,6 +24,8 @@ export interface TransferTicket {
   readonly to: Destination;
   /** Whether the old room tells the store of the new holder. A process of the first release does not. */
   readonly claimsForSuccessor?: boolean;
+  /** The store has accepted a record at least this new. */
+  readonly storedAtMs?: number;
   /** To another room of the same map, where the player is to stand exactly as they did. */
   readonly inPlace?: boolean;
 }

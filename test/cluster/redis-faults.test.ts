@@ -1,9 +1,20 @@
 import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
 import { Redis } from "ioredis";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { describeWithRedis, keepBusy, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
-import { everyone, guestId, guestKey, joinAt, maps, resume, walk } from "../world/support.js";
+import {
+  barrier,
+  everyone,
+  guestId,
+  guestKey,
+  joinAt,
+  maps,
+  reserve,
+  resume,
+  takeSeat,
+  walk,
+} from "../world/support.js";
 import { listedRooms, member, ownApp, play, saveAt, storedPlayer, walkTo } from "./support.js";
 
 const TROUBLES = {
@@ -135,20 +146,57 @@ describeWithRedis("when Redis fails", () => {
     });
   });
 
-  test("a claim that is lost before the player's first save does not end their session", async () => {
+  test.each([
+    ["has nothing", []],
+    ["names a much earlier session", ["holder", "gone/earlier/", "record", JSON.stringify({ savedAtMs: 1 })]],
+  ])(
+    "a claim that is lost before the first save, so that Redis %s, does not end the session",
+    async (_, fields) => {
+      const redis = await testRedis();
+      const server = await testServer({ maps, redis: redis.url });
+      await server.join({ guestKey });
+      await server.host.leases.saver.flush();
+      const { store } = server.host.leases;
+      const claim = store.claim.bind(store);
+      store.claim = async (...args) => {
+        store.claim = claim;
+        const before = await claim(...args);
+        const key = `truestep:player:${guestId()}`;
+        await run(redis, fields.length > 0 ? ["HSET", key, ...fields] : ["DEL", key]);
+        return before;
+      };
+      const ada = await server.join({ guestKey });
+      await until(async () => ada.left || (await storedPlayer(redis)).map === "town");
+      expect([ada.left, everyone(server).length]).toEqual([undefined, 1]);
+    },
+  );
+
+  test("a client that comes back does not give way to a process that was writing its record again", async () => {
     const redis = await testRedis();
     const server = await testServer({ maps, redis: redis.url });
-    const { store } = server.host.leases;
-    const claim = store.claim.bind(store);
-    store.claim = async (...args) => {
-      store.claim = claim;
-      const before = await claim(...args);
-      await run(redis, ["DEL", `truestep:player:${guestId()}`]);
-      return before;
-    };
+    await run(redis, ["HSET", `truestep:player:${guestId()}`, "holder", "restoring/1"]);
+    expect((await server.join({ guestKey, login: "ada", rejoin: true })).left).toBeUndefined();
+  });
+
+  test("a join whose connection closed while it waited for Redis does not push out the next one", async () => {
+    const redis = await testRedis();
+    const server = await testServer({ maps, redis: redis.url });
+    const { membership } = server.host;
+    const seat = await reserve(server, "town", { guestKey });
+    const outage = barrier();
+    vi.spyOn(membership, "untilRestored").mockImplementationOnce(outage.wait);
+    const abandoned = takeSeat(server, seat).catch(() => {});
+    await until(() => outage.waiting > 0);
+    server.room().clients[0].ref.terminate();
+    await abandoned;
     const ada = await server.join({ guestKey });
-    await until(async () => ada.left || (await storedPlayer(redis)).map === "town");
-    expect([ada.left, everyone(server).length]).toEqual([undefined, 1]);
+    outage.open();
+    await until(() => server.room().clients.length === 1);
+    await server.host.leases.saver.flush();
+    expect([(await storedPlayer(redis)).holder, everyone(server)]).toMatchObject([
+      expect.stringContaining(ada.id),
+      [{ id: ada.id }],
+    ]);
   });
 
   test("restarting empty under joins on two processes leaves one room", async () => {

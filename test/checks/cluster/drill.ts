@@ -36,7 +36,9 @@ export class Drill {
       Array.from({ length: botCount }, async (_, index) => {
         const url = index % 2 ? urls : [...urls].reverse();
         const bot = await connect({ url, map: RING[index % RING.length].name, guestKey: createGuestKey() });
-        bot.on("close", ({ cause, message }) => this.#closures.push(`a bot was lost (${cause}): ${message}`));
+        bot.on("close", ({ cause, code, message }) =>
+          this.#closures.push(`a bot was lost (${cause}, ${code}): ${message}`),
+        );
         this.#bots.push(bot);
       }),
     );
