@@ -18,10 +18,11 @@ import { GameTimestep } from "./colyseus/game-timestep.js";
 import { rejectFailedRequests } from "./colyseus/requests.js";
 import { creationRefusal, seatRefusal } from "./colyseus/room-types.js";
 import { cancelUnusedSeats } from "./colyseus/seats.js";
+import type { GiveUpReason } from "./following/follower.js";
 import type { WorldHost } from "./host.js";
 import type { CreateOptions } from "./matchmaking/room-opener.js";
 import type { Destination, Ticket } from "./players/ticket.js";
-import { type MapState, PlainMapState } from "./replication/state.js";
+import { type GameFields, type MapState, PlainMapState } from "./replication/state.js";
 import { type GameHooks, RoomEngine } from "./room-engine.js";
 import type { SeenMap } from "./seen-map.js";
 import type { Actor, Refusal } from "./zone/actor.js";
@@ -29,9 +30,10 @@ import { checkCircle } from "./zone/checks.js";
 import { ZoneActor } from "./zone/zone-actor.js";
 
 /** An actor of a room with the given state, so that `entity` has the game's own fields. */
-export type ActorOf<State extends MapState> = Actor<State extends MapState<infer E> ? E : never>;
+export type ActorOf<State extends MapState> = Actor<EntityOf<State>>;
+type EntityOf<State extends MapState> = State extends MapState<infer E> ? E : never;
 
-export interface NpcOptions {
+export interface NpcOptions<State extends MapState = MapState> {
   readonly name: string;
   /** In units. A spawn of the map by default. */
   readonly at?: Point;
@@ -41,6 +43,8 @@ export interface NpcOptions {
   readonly radius?: number;
   /** Its own factors for terrain, so that it can start where only it can stand. */
   readonly terrainSpeeds?: TerrainSpeeds;
+  /** First values for the game's own fields of its entity. */
+  readonly fields?: GameFields<EntityOf<State>>;
 }
 
 /**
@@ -65,6 +69,10 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   onCellChange?(actor: ActorOf<State>, cell: Cell): void;
   /** A player or NPC has reached the end of its route. */
   onArrive?(actor: ActorOf<State>): void;
+  /** A follower has come within range of its target, with a clear line. */
+  onReach?(actor: ActorOf<State>, target: ActorOf<State>): void;
+  /** Following has ended by itself, and the follower has stopped. */
+  onGiveUp?(actor: ActorOf<State>, target: ActorOf<State>, why: GiveUpReason): void;
   /** A player has begun a dash. */
   onDash?(player: ActorOf<State>): void;
   /** A player has stepped on a portal. Return false to keep them here. */
@@ -97,10 +105,14 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     return this.engine.zone.actors as ReadonlyMap<string, unknown> as ReadonlyMap<string, ActorOf<State>>;
   }
 
-  /** Everyone within `radius` units of a position, nearest first. */
-  near(point: Point, radius: number): ActorOf<State>[] {
+  /** Everyone within `radius` units of a position whom `filter` accepts, nearest first. */
+  near(point: Point, radius: number, filter?: (actor: ActorOf<State>) => unknown): ActorOf<State>[] {
     checkCircle(point, radius);
-    return this.engine.zone.near(point, radius).map(actorOf<State>);
+    if (filter !== undefined && typeof filter !== "function")
+      throw new TypeError("near()'s filter must be a function such as (actor) => actor.isPlayer");
+    return this.engine.zone
+      .near(point, radius, filter && ((actor) => filter(actorOf(actor))))
+      .map(actorOf<State>);
   }
 
   /** In a message's handler, before any `await`: the map as the player's screen showed it when they sent it. */
@@ -110,7 +122,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     return this.engine.seenBy(player) as unknown as SeenMap<ActorOf<State>>;
   }
 
-  spawnNpc(options: NpcOptions): ActorOf<State> {
+  spawnNpc(options: NpcOptions<State>): ActorOf<State> {
     const { zone, host } = this.engine;
     const { name, at, speed = host.speed, radius = host.profile.radius, terrainSpeeds = {} } = options;
     const ground = zone.simulation.grounds.for({ radius, terrainSpeeds });
@@ -118,7 +130,16 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     const { x, y } = at ?? zone.placeFor({}, ground);
     const key = `${NPC_KEY_PREFIX}${++this.#npcCount}`;
     return actorOf(
-      zone.add({ key, name, isPlayer: false, at: { x, y }, speed, allowance: allowanceCap(speed), profile }),
+      zone.add({
+        key,
+        name,
+        isPlayer: false,
+        at: { x, y },
+        speed,
+        allowance: allowanceCap(speed),
+        profile,
+        entityFields: options.fields,
+      }),
     );
   }
 
@@ -254,6 +275,8 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
         this.#call(this.onCellChange, actorOf(actor), { x: actor.cellX, y: actor.cellY }),
       dashed: (player) => this.#call(this.onDash, actorOf(player)),
       arrived: (actor) => this.onArrive && this.#call(this.onArrive, actorOf(actor)),
+      reached: (actor, target) => this.onReach && this.#call(this.onReach, actorOf(actor), actorOf(target)),
+      gaveUp: (actor, target, why) => this.#call(this.onGiveUp, actorOf(actor), actorOf(target), why),
       ticked: (tick) => this.#call(this.onTick, tick),
       enteredPortal: (player, portal) => {
         if (!this.engine.host.membership.directory.has(portal.map)) return;

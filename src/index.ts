@@ -1,5 +1,6 @@
 export type { Limits } from "../rooms/base/limits.js";
 export type { Log } from "../rooms/base/log.js";
+export type { GiveUpReason } from "../rooms/following/follower.js";
 export { type ActorOf, MapRoom, type NpcOptions } from "../rooms/map-room.js";
 export { reserveSeat } from "../rooms/matchmaking/reserve-seat.js";
 export { type MountedWorld, mountWorld, type WorldOptions } from "../rooms/mount.js";
@@ -7,7 +8,7 @@ export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../ro
 export type { Destination } from "../rooms/players/ticket.js";
 export { defineMapState, Entity, type MapState } from "../rooms/replication/state.js";
 export type { SeenMap } from "../rooms/seen-map.js";
-export type { Actor, DashOptions, Refusal, WalkToOptions } from "../rooms/zone/actor.js";
+export type { Actor, DashOptions, FollowOptions, Refusal, WalkToOptions } from "../rooms/zone/actor.js";
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";
 export { MapError } from "./maps/map-error.js";
 export { type RunningServer, type ServerOptions, startServer } from "./server/start-server.js";

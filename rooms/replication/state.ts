@@ -1,4 +1,4 @@
-import { $childType, type MapSchema, type SchemaType, schema, t } from "@colyseus/schema";
+import { $childType, type MapSchema, Metadata, type SchemaType, schema, t } from "@colyseus/schema";
 
 /**
  * What clients see of a player or NPC: its name and its current leg. A game adds fields with
@@ -19,6 +19,22 @@ export const Entity = schema(
   "Entity",
 );
 export type Entity = SchemaType<typeof Entity>;
+
+/** The fields that a game has added to its entities. */
+export type GameFields<E extends Entity> = Partial<Omit<E, keyof Entity>>;
+
+/** Throws if one of them is Truestep's own, or no field of the entity. */
+export function setGameFields(entity: Entity, fields: object): void {
+  if (typeof fields !== "object" || fields === null)
+    throw new TypeError(`an entity's fields must be an object such as { health: 10 }; got ${fields}`);
+  const [own, all] = [Metadata.getFields(Entity), Metadata.getFields(entity.constructor)];
+  for (const [name, value] of Object.entries(fields)) {
+    if (Object.hasOwn(own, name)) throw new TypeError(`the entity's field "${name}" is Truestep's to set`);
+    if (!Object.hasOwn(all, name))
+      throw new TypeError(`this room's entities have no field "${name}": add it with Entity.extend`);
+    if (value !== undefined) Reflect.set(entity, name, value);
+  }
+}
 
 export interface MapState<E extends Entity = Entity> {
   mapVersion: number;

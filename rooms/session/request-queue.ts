@@ -116,6 +116,7 @@ export class RequestQueue {
       stale,
     });
     request.echo = echo;
+    if (admission.ok) actor.ownRequestAccepted(type !== MessageType.Pace);
     if (wantedTick < startTick) session.lateAtTick = this.#simulation.tick;
     if (!admission.ok)
       this.#refuse(request, admission.reason, stale || this.#isExcused(actor, admission.reason));

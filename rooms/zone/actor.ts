@@ -37,6 +37,8 @@ export interface Actor<E extends Entity = Entity> {
   readonly radius: number;
   /** The factor on its speed that its client has picked. */
   readonly pace: number;
+  /** Whom it follows. */
+  readonly following: Actor<E> | undefined;
   /** The rest of its route is walked at the new speed. 0 ends the route. */
   setSpeed(unitsPerSecond: number): void;
   /** Its own factors by the terrain's name, in place of its earlier ones. If it now stands in a wall, it is moved out. */
@@ -57,6 +59,15 @@ export interface Actor<E extends Entity = Entity> {
   teleport(to: Point): void;
   /** Walks to the cell of `to`, or the nearest reachable one. Returns false if no route was found. */
   walkTo(to: Point, options?: WalkToOptions): boolean;
+  /** Goes after another actor and stays within range of it, until another movement call or `onGiveUp`. */
+  follow(target: Actor, options?: FollowOptions): void;
+}
+
+export interface FollowOptions {
+  /** In units, from centre to centre. By default, one cell more than their two radii. */
+  readonly range?: number;
+  /** It gives up when the target is farther than this, in a straight line. No limit by default. */
+  readonly giveUpDistance?: number;
 }
 
 export interface WalkToOptions extends PathOptions {

@@ -3,12 +3,12 @@ import { pointBlocked } from "../../shared/map/line.js";
 import { GRID_SIZE, isFinitePoint, length, type Point } from "../../shared/math/geometry.js";
 import type { DashRule } from "../../shared/movement/motion.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
-import type { DashOptions } from "./actor.js";
+import type { DashOptions, FollowOptions } from "./actor.js";
 
 // What a game passes in is checked here, before anything changes.
 
 /** The side of the largest map. */
-const MAX_THRUST_UNITS = 4096 * GRID_SIZE;
+const MAX_DISTANCE_UNITS = 4096 * GRID_SIZE;
 const MAX_DURATION_MS = 24 * 3600 * 1000;
 
 export function checkSpeed(unitsPerSecond: number): void {
@@ -38,7 +38,7 @@ export function checkBetween(what: string, value: number, least: number, most: n
 }
 
 export function dashRuleOf({ distance, durationMs, cooldownMs }: DashOptions): DashRule {
-  checkBetween("a dash's distance", distance, 0, MAX_THRUST_UNITS);
+  checkBetween("a dash's distance", distance, 0, MAX_DISTANCE_UNITS);
   checkBetween("a dash's cooldownMs", cooldownMs, 0, MAX_DURATION_MS);
   return {
     distance,
@@ -47,13 +47,24 @@ export function dashRuleOf({ distance, durationMs, cooldownMs }: DashOptions): D
   };
 }
 
+export function followOptionsOf(options: FollowOptions, defaultRange: number): Required<FollowOptions> {
+  if (typeof options !== "object" || options === null)
+    throw new TypeError(`follow()'s options must be an object such as { range: 12 }; got ${options}`);
+  const { range = defaultRange, giveUpDistance = Infinity, ...others } = options;
+  const [unknown] = Object.keys(others);
+  if (unknown) throw new TypeError(`follow() has no option "${unknown}": it takes range and giveUpDistance`);
+  checkBetween("follow()'s range", range, 0, MAX_DISTANCE_UNITS);
+  checkBetween("follow()'s giveUpDistance", giveUpDistance, range, Infinity);
+  return { range, giveUpDistance };
+}
+
 /** Returns the push's ticks. */
 export function checkPush(offset: Point, durationMs: number): number {
   checkBetween(
     `the length of a push by (${offset.x}, ${offset.y})`,
     length(offset.x, offset.y),
     0,
-    MAX_THRUST_UNITS,
+    MAX_DISTANCE_UNITS,
   );
   return ticksOf("a push's durationMs", durationMs);
 }

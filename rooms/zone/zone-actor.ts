@@ -5,19 +5,31 @@ import type { Ground } from "../../shared/map/ground.js";
 import { pointBlocked } from "../../shared/map/line.js";
 import { nearestPlace } from "../../shared/map/place.js";
 import { checkTerrainSpeeds, type MovementProfile, type TerrainSpeeds } from "../../shared/map/profile.js";
-import { type Cell, cellOf, isFinitePoint, type Point } from "../../shared/math/geometry.js";
+import { type Cell, cellOf, GRID_SIZE, isFinitePoint, type Point } from "../../shared/math/geometry.js";
 import { MIN_PACE, paceAt } from "../../shared/movement/motion.js";
 import { lastWaypoint } from "../../shared/movement/track.js";
-import { planWalk } from "../../shared/pathfinding/plan-walk.js";
+import { planWalk, type WalkResult } from "../../shared/pathfinding/plan-walk.js";
 import type { Body } from "../../shared/simulation/body.js";
-import type { BodyCommand } from "../../shared/simulation/commands.js";
+import type { BodyCommand, RouteCommand } from "../../shared/simulation/commands.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
+import { type PlanningBudget, WORK } from "../following/budget.js";
+import type { Walker } from "../following/follower.js";
+import type { Followers } from "../following/followers.js";
 import { Replica } from "../replication/replica.js";
 import type { Entity } from "../replication/state.js";
-import type { Actor, DashOptions, WalkToOptions } from "./actor.js";
-import { checkBetween, checkPush, checkSpeed, checkStandable, dashRuleOf } from "./checks.js";
+import type { Actor, DashOptions, FollowOptions, WalkToOptions } from "./actor.js";
+import {
+  checkBetween,
+  checkPush,
+  checkSpeed,
+  checkStandable,
+  dashRuleOf,
+  followOptionsOf,
+} from "./checks.js";
 
 const MAX_PACE = 100;
+/** For a player whose delay is not known: enough for a round trip of 300 ms. */
+const NOTICE_TICKS = 8;
 
 /** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
 export type GameChange = "adjusted" | "takenOver" | "teleported";
@@ -31,13 +43,17 @@ export interface ActorOwner {
 export interface ActorHost {
   readonly simulation: Simulation;
   readonly portals: readonly Portal[];
+  readonly planningBudget: PlanningBudget;
+  /** None until somebody follows, so that other rooms pay nothing for it. */
+  readonly followers: Followers<ZoneActor> | undefined;
+  startFollowers(): Followers<ZoneActor>;
   /** A spawn, or some other place, at which this ground's body fits. Throws if there is none. */
   refugeOn(ground: Ground): Point;
   changedByGame(actor: ZoneActor, how: GameChange): void;
 }
 
 /** The Actor that a game holds, with what the zone keeps for it. */
-export class ZoneActor implements Actor {
+export class ZoneActor implements Actor, Walker {
   readonly body: Body;
   readonly replica: Replica;
   readonly isPlayer: boolean;
@@ -58,6 +74,8 @@ export class ZoneActor implements Actor {
   changedAtTick = Number.NEGATIVE_INFINITY;
   readonly addedAtTick: number;
   removedAtTick = Number.POSITIVE_INFINITY;
+  /** Whether its route is one that it walks to follow someone, whose end is no arrival. */
+  onFollowedRoute = false;
   readonly #host: ActorHost;
   #rootedByGame = false;
   #held = false;
@@ -135,6 +153,18 @@ export class ZoneActor implements Actor {
     return host === this.#host;
   }
 
+  get following(): ZoneActor | undefined {
+    return this.#host.followers?.targetOf(this);
+  }
+
+  get held(): boolean {
+    return this.#held;
+  }
+
+  get noticeTicks(): number {
+    return this.isPlayer ? NOTICE_TICKS : 0;
+  }
+
   setSpeed(unitsPerSecond: number): void {
     checkSpeed(unitsPerSecond);
     if (unitsPerSecond === this.speed) return;
@@ -173,10 +203,12 @@ export class ZoneActor implements Actor {
   }
 
   stop(): void {
+    this.#endFollowing();
     this.#control({ op: "stop", id: this.body.id }, "takenOver");
   }
 
   root(): void {
+    this.#endFollowing();
     this.#rootedByGame = true;
     this.#applyRoot(true);
   }
@@ -190,20 +222,64 @@ export class ZoneActor implements Actor {
   hold(held: boolean): void {
     this.#held = held;
     this.#applyRoot(held);
+    if (this.following) this.#host.followers?.motionChanged(this);
   }
 
   teleport({ x, y }: Point): void {
     checkStandable(this.body.ground, { x, y });
+    this.#endFollowing();
     this.#control({ op: "teleport", id: this.body.id, to: { x, y } }, "teleported");
   }
 
   walkTo(to: Point, { exact, maxExpansions }: WalkToOptions = {}): boolean {
     if (!isFinitePoint(to)) throw new RangeError(`nobody can walk to (${to.x}, ${to.y})`);
-    if (!this.present || this.speed === 0) return false;
+    if (!this.present) return false;
+    const route = this.speed > 0 ? this.#planWalk(to, { exact, maxExpansions }) : undefined;
+    if (!route?.ok) {
+      // It is a movement call all the same, so the chase is over.
+      if (this.following) this.stop();
+      return false;
+    }
+    this.#endFollowing();
+    this.#control({ op: "route", id: this.body.id, corners: route.corners }, "takenOver");
+    return true;
+  }
+
+  follow(target: Actor, options: FollowOptions = {}): void {
+    if (!(target instanceof ZoneActor))
+      throw new TypeError(`follow()'s target must be an actor; got ${target}`);
+    if (target === this) throw new RangeError("follow()'s target must be another actor than the follower");
+    const { range, giveUpDistance } = followOptionsOf(options, this.radius + target.radius + GRID_SIZE);
+    if (!this.present) return;
+    if (!target.isOf(this.#host)) throw new RangeError("follow()'s target must be in the follower's room");
+    if (!this.#host.startFollowers().start(this, target, range, giveUpDistance)) return;
+    this.onFollowedRoute = true;
+    this.#host.changedByGame(this, "takenOver");
+  }
+
+  takeRoute(route: RouteCommand): void {
+    this.onFollowedRoute = true;
+    this.#host.simulation.control(route);
+    // Not a takeover, or a player could never get a move of their own in.
+    this.changedAtTick = this.#host.simulation.tick;
+    this.owner?.motionChanged("adjusted");
+  }
+
+  ownRequestAccepted(isMove: boolean): void {
+    if (isMove) this.#endFollowing();
+    else this.#host.followers?.motionChanged(this);
+  }
+
+  #endFollowing(): void {
+    this.onFollowedRoute = false;
+    this.#host.followers?.end(this);
+  }
+
+  #planWalk(to: Point, options: WalkToOptions): WalkResult {
     const avoid = this.isPlayer ? this.#host.portals : undefined;
-    const route = planWalk(this.body.ground, this.position, to, { exact, maxExpansions, avoid });
-    if (route.ok) this.#control({ op: "route", id: this.body.id, corners: route.corners }, "takenOver");
-    return route.ok;
+    const route = planWalk(this.body.ground, this.position, to, { ...options, avoid });
+    this.#host.planningBudget.spend(WORK.setUp + WORK.route + route.expansions * WORK.expansion);
+    return route;
   }
 
   #changeProfile(profile: MovementProfile): void {

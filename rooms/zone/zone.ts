@@ -7,11 +7,13 @@ import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
+import { PlanningBudget } from "../following/budget.js";
+import { type FollowEvents, Followers } from "../following/followers.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import { LegHistory } from "../replication/leg-history.js";
 import type { PackPatch, Replica } from "../replication/replica.js";
 import type { Replicator } from "../replication/replicator.js";
-import { type Entity, entityClassOf, type MapState } from "../replication/state.js";
+import { type Entity, entityClassOf, type MapState, setGameFields } from "../replication/state.js";
 import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
 import { type CellEvents, CellTracker } from "./cell-tracker.js";
@@ -21,7 +23,7 @@ import { type PlaceWish, placeOn } from "./placement.js";
 import { type ActorHost, type GameChange, ZoneActor } from "./zone-actor.js";
 
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
-export interface ZoneEvents extends CellEvents {
+export interface ZoneEvents extends CellEvents, FollowEvents<ZoneActor> {
   dashed(player: ZoneActor): void;
   arrived(actor: ZoneActor): void;
   ticked(tick: number): void;
@@ -41,6 +43,8 @@ export interface ZoneOptions {
 
 export interface NewActor extends Omit<AddCommand, "op" | "id"> {
   readonly isPlayer: boolean;
+  /** Values for the game's own fields of its entity. */
+  readonly entityFields?: object;
   /** For a player whom `profile` would not allow at `at`: what they have until `settleProfile`. */
   readonly enteringProfile?: MovementProfile;
 }
@@ -54,6 +58,8 @@ export class Zone implements ActorHost {
   readonly actors = new Map<string, ZoneActor>();
   /** The players. */
   readonly viewers: Replica[] = [];
+  readonly planningBudget = new PlanningBudget();
+  followers: Followers<ZoneActor> | undefined;
   readonly #options: ZoneOptions;
   readonly #entityClass: new () => Entity;
   readonly #aoi: Aoi<Replica>;
@@ -81,11 +87,18 @@ export class Zone implements ActorHost {
     this.replicator = new (options.tuned ? TunedReplicator : StockReplicator)(state, this.#aoi, pack);
   }
 
-  add({ isPlayer, profile = DEFAULT_PROFILE, enteringProfile = profile, ...fields }: NewActor): ZoneActor {
+  add({
+    isPlayer,
+    entityFields,
+    profile = DEFAULT_PROFILE,
+    enteringProfile = profile,
+    ...fields
+  }: NewActor): ZoneActor {
     const { simulation } = this;
     checkSpeed(fields.speed);
     checkStandable(simulation.grounds.for(enteringProfile), fields.at);
     const entity = new this.#entityClass();
+    if (entityFields !== undefined) setGameFields(entity, entityFields);
     entity.name = fields.name;
     const body = simulation.add({ op: "add", id: simulation.freeId(), profile: enteringProfile, ...fields });
     const actor = new ZoneActor(this, body, entity, isPlayer, profile);
@@ -96,6 +109,7 @@ export class Zone implements ActorHost {
     this.replicator.add(replica, isPlayer);
     this.#cells.add(actor);
     if (isPlayer) this.viewers.push(replica);
+    this.followers?.motionChanged(actor);
     return actor;
   }
 
@@ -104,6 +118,7 @@ export class Zone implements ActorHost {
     const { body, replica } = actor;
     actor.present = false;
     actor.removedAtTick = this.simulation.tick;
+    this.followers?.removed(actor);
     this.simulation.control({ op: "remove", id: body.id });
     this.#byId[body.id] = undefined;
     this.actors.delete(body.key);
@@ -112,12 +127,12 @@ export class Zone implements ActorHost {
   }
 
   /** Nearest first. */
-  near(point: Point, radius: number): ZoneActor[] {
+  near(point: Point, radius: number, filter?: (actor: ZoneActor) => unknown): ZoneActor[] {
     return this.#aoi
       .candidatesNear(point.x, point.y, radius)
       .map(({ id }) => this.#byId[id] as ZoneActor)
       .map((actor) => ({ actor, away: distance(point, actor.position) }))
-      .filter(({ away }) => away <= radius)
+      .filter(({ actor, away }) => away <= radius && (!filter || filter(actor)))
       .sort((a, b) => a.away - b.away)
       .map(({ actor }) => actor);
   }
@@ -129,6 +144,7 @@ export class Zone implements ActorHost {
     const { stopped, pushed } = simulation.setCells(command);
     this.#options.state.mapVersion = simulation.grid.version;
     this.#options.events.cellsChanged(command.cells.map((cell) => ({ ...cell, blocked })));
+    this.followers?.cellsChanged(!blocked);
     for (const { id } of stopped) this.changedByGame(this.#byId[id] as ZoneActor, "adjusted");
     for (const { id } of pushed) this.changedByGame(this.#byId[id] as ZoneActor, "teleported");
   }
@@ -142,10 +158,23 @@ export class Zone implements ActorHost {
     return this.placeFor({}, ground);
   }
 
+  startFollowers(): Followers<ZoneActor> {
+    const { simulation, portals, planningBudget, actors } = this;
+    this.followers ??= new Followers(
+      simulation,
+      portals,
+      planningBudget,
+      this.#options.events,
+      actors.values(),
+    );
+    return this.followers;
+  }
+
   changedByGame(actor: ZoneActor, how: GameChange): void {
     actor.changedAtTick = this.simulation.tick;
     if (how !== "adjusted") actor.epoch++;
     actor.owner?.motionChanged(how);
+    this.followers?.motionChanged(actor);
     if (how !== "teleported") return;
     this.#cells.teleported(actor);
     this.history.noteFarMove(actor.replica, this.simulation.tick);
@@ -157,7 +186,7 @@ export class Zone implements ActorHost {
     return this.replicator.firstState(replica);
   }
 
-  /** One tick: movement, then portals and the game's hooks. */
+  /** One tick: movement, then portals and the game's hooks, and last the followers' routes. */
   step(): void {
     const { events } = this.#options;
     this.simulation.step();
@@ -166,6 +195,7 @@ export class Zone implements ActorHost {
     // Hooks may remove actors and give their ids to others, so ids are resolved before any runs.
     for (const { id } of this.simulation.arrivals) {
       const actor = this.#byId[id] as ZoneActor;
+      if (actor.onFollowedRoute) continue;
       actor.arrivedInEpoch = actor.epoch;
       this.#arrivals.push(actor);
     }
@@ -176,7 +206,10 @@ export class Zone implements ActorHost {
       if (actor.present && actor.arrivedInEpoch === actor.epoch) events.arrived(actor);
     }
     empty(this.#arrivals);
+    this.followers?.report();
     events.ticked(this.simulation.tick);
+    this.followers?.plan();
+    this.planningBudget.spent = 0;
   }
 
   /** Gives each ready sink its patch. With an interval above 1, the sinks' turns to send are spread evenly. */

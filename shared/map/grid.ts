@@ -78,19 +78,15 @@ export class Grid implements Blocker {
     return this.#revision;
   }
 
-  /**
-   * @internal Visits the blocks that changed after a revision, with their top-left cell counted from the
-   * grid's. For -1 that is all of them, and whoever follows the changes must begin so.
-   */
-  forEachChangedBlock(sinceRevision: number, visit: (left: number, top: number) => void): void {
+  /** @internal Begins to note which blocks change, and returns the revision from which that is known. */
+  trackChanges(): number {
     this.#blockRevisions ??= new Map();
-    if (sinceRevision < 0) {
-      for (let top = 0; top < this.height; top += BLOCK_CELLS) {
-        for (let left = 0; left < this.width; left += BLOCK_CELLS) visit(left, top);
-      }
-      return;
-    }
-    this.#blockRevisions.forEach((revision, index) => {
+    return this.#revision;
+  }
+
+  /** @internal Visits the blocks that changed after a tracked revision, with their top-left cell counted from the grid's. */
+  forEachChangedBlock(sinceRevision: number, visit: (left: number, top: number) => void): void {
+    this.#blockRevisions?.forEach((revision, index) => {
       if (revision > sinceRevision) visit(index % this.width, Math.floor(index / this.width));
     });
   }

@@ -37,14 +37,18 @@ export function addLastLeg(track: Waypoint[], to: Point, gait: Gait): void {
   else addLeg(track, to, tick, gait);
 }
 
-/** The track from `start` through `corners` at full speed, each corner on the first whole tick possible. */
-export function timeCorners(start: Waypoint, corners: readonly Point[], gait: Gait): Waypoint[] {
+/**
+ * The track from `start` through `corners` at full speed, each corner on the first whole tick possible.
+ * The last leg is slower if it would end before `endTick`.
+ */
+export function timeCorners(start: Waypoint, corners: readonly Point[], gait: Gait, endTick = 0): Waypoint[] {
   const { ground, speed, pace } = gait;
   const unitsPerTick = speed * TICK_SECONDS;
   const owed = allowanceCap(speed) - start.allowance;
   const track = [start];
   let walked = 0;
-  for (const corner of corners) {
+  for (let index = 0; index < corners.length; index++) {
+    const corner = corners[index];
     const previous = lastWaypoint(track);
     const charge = ground.cost(previous, corner) / pace;
     walked += charge;
@@ -53,7 +57,7 @@ export function timeCorners(start: Waypoint, corners: readonly Point[], gait: Ga
     let tick = Math.max(start.tick + ticks, previous.tick + 1);
     const allowance = previous.allowance + (unitsPerTick * (tick - previous.tick) - charge);
     if (allowance < -ROUNDING_SLACK) tick += Math.ceil(-allowance / unitsPerTick);
-    addLeg(track, corner, tick, gait);
+    addLeg(track, corner, index === corners.length - 1 ? Math.max(tick, endTick) : tick, gait);
   }
   return track;
 }

@@ -38,7 +38,7 @@ export class Frontier {
     if (this.x.length > RETAINED_NODES) this.resize(RETAINED_NODES);
   }
 
-  /** Queues a node by `key`, unless its cell has been reached as cheaply. */
+  /** Queues a node by `key`, unless its cell has been reached as cheaply. Returns whether it did. */
   offer(
     x: number,
     y: number,
@@ -47,12 +47,12 @@ export class Frontier {
     exits: number,
     corridor: number,
     key: number,
-  ): void {
+  ): boolean {
     if (this.nodeCount === this.x.length) this.resize(this.nodeCount * 2);
     const slot = this.slotFor(x, y);
     const rival = this.nodeInSlot[slot];
     if (rival !== NO_NODE) {
-      if (this.cost[rival] <= cost) return;
+      if (this.cost[rival] <= cost) return false;
       this.slotOfNode[rival] = NO_SLOT;
     }
     const node = this.nodeCount++;
@@ -65,6 +65,7 @@ export class Frontier {
     this.slotOfNode[node] = slot;
     this.nodeInSlot[slot] = node;
     this.siftUp(this.heapSize++, node, key);
+    return true;
   }
 
   /** Takes the queued node with the lowest key, or gives `NO_NODE`. */

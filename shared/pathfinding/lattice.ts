@@ -3,7 +3,7 @@ import type { Ground } from "../map/ground.js";
 import { LruCache } from "../map/lru-cache.js";
 import type { Terrain } from "../map/terrain.js";
 import { type Cell, GRID_SIZE, type Point } from "../math/geometry.js";
-import { PackedGrid, packBlock, packedGridOf } from "./packed-grid.js";
+import { cellPackerOf, PackedGrid, Packer } from "./packed-grid.js";
 
 /** A grid keeps lattices of about this many cells in all, at 3 or 4 bits each. */
 const KEPT_CELLS = 2 ** 27;
@@ -32,46 +32,59 @@ export function nearestNode({ grid, bodyCells }: Ground, point: Point): Cell {
 }
 
 /** The nodes at which bodies of one size fit, given which terrain is a wall to them. */
-class Lattice {
-  readonly #grid: Grid;
-  readonly #bodyCells: number;
+export type Lattice = Pick<Packer, "ready" | "packMore" | "current" | "forEachStaleBlock">;
+
+class BodyLattice implements Lattice {
+  readonly #ground: Ground;
   readonly #nodes: PackedGrid;
+  readonly #cellPacker: Packer;
+  readonly #nodePacker: Packer;
   /** Laid out like the rows of `#nodes`. */
   readonly #terrainWalls: Int32Array | undefined;
+  #terrainRows = 0;
+  #freeCells: Int32Array = new Int32Array(0);
 
-  constructor({ grid, terrain, factors, bodyCells, hasTerrainWalls }: Ground) {
-    this.#grid = grid;
-    this.#bodyCells = bodyCells;
+  constructor(ground: Ground) {
+    const { grid, bodyCells, hasTerrainWalls } = ground;
+    this.#ground = ground;
     this.#nodes = new PackedGrid(grid.width, grid.height);
-    this.#terrainWalls =
-      terrain && hasTerrainWalls ? packTerrainWalls(this.#nodes, terrain, factors) : undefined;
+    this.#cellPacker = cellPackerOf(grid);
+    this.#nodePacker = new Packer(grid, this.#nodes, (x, y) => this.#fittingBits(x, y), bodyCells > 1);
+    this.#terrainWalls = hasTerrainWalls ? new Int32Array(this.#nodes.firstColumnWord) : undefined;
+  }
+
+  get ready(): boolean {
+    return this.#nodePacker.ready;
+  }
+
+  packMore(): void {
+    if (!this.#cellPacker.ready) this.#cellPacker.packMore();
+    else if (this.#terrainWalls && this.#terrainRows < this.#nodes.height)
+      this.#packTerrainRows(this.#terrainWalls);
+    else {
+      this.#freeCells = this.#cellPacker.current().words;
+      this.#nodePacker.packMore();
+    }
   }
 
   current(): PackedGrid {
-    const grid = this.#grid;
-    const nodes = this.#nodes;
-    if (nodes.revision === grid.revision) return nodes;
-    const { words } = packedGridOf(grid);
-    const wordAt = (x: number, y: number): number => this.#fittingBits(words, x, y);
-    // A changed cell also matters to the nodes beside it, which may lie in the next block.
-    const margin = nodes.revision >= 0 && this.#bodyCells > 1 ? BLOCK_CELLS : 0;
-    grid.forEachChangedBlock(nodes.revision, (left, top) => {
-      for (let y = top - margin; y <= top + margin; y += BLOCK_CELLS) {
-        for (let x = left - margin; x <= left + margin; x += BLOCK_CELLS) {
-          if (x >= 0 && y >= 0 && x < grid.width && y < grid.height) packBlock(nodes, x, y, wordAt);
-        }
-      }
-    });
-    nodes.revision = grid.revision;
-    return nodes;
+    while (!this.ready) this.packMore();
+    this.#cellPacker.current();
+    return this.#nodePacker.current();
+  }
+
+  forEachStaleBlock(sinceRevision: number, visit: (left: number, top: number) => void): void {
+    this.#nodePacker.forEachStaleBlock(sinceRevision, visit);
   }
 
   /** For 32 nodes of a row: whether all the cells under the body are open. */
-  #fittingBits(free: Int32Array, x: number, y: number): number {
+  #fittingBits(x: number, y: number): number {
     const nodes = this.#nodes;
+    const free = this.#freeCells;
     const walls = this.#terrainWalls;
-    const before = this.#bodyCells >> 1;
-    const after = this.#bodyCells - 1 - before;
+    const { bodyCells } = this.#ground;
+    const before = bodyCells >> 1;
+    const after = bodyCells - 1 - before;
     if (y < before || y + after >= nodes.height) return 0;
     let [previous, own, next] = [-1, -1, -1];
     for (let row = y - before; row <= y + after; row++) {
@@ -85,29 +98,34 @@ class Lattice {
     for (let shift = 1; shift <= after; shift++) bits &= (own >>> shift) | (next << (32 - shift));
     return bits;
   }
-}
 
-function packTerrainWalls(layout: PackedGrid, terrain: Terrain, factors: readonly number[]): Int32Array {
-  const { cells, width, height } = terrain;
-  const isWall = Uint8Array.from(factors, (factor) => (factor === 0 ? 1 : 0));
-  const walls = new Int32Array(layout.firstColumnWord);
-  for (let y = 0; y < height; y++) {
-    const rowStart = layout.rowBit(0, y);
-    for (let x = 0; x < width; x++) if (isWall[cells[y * width + x]]) walls[(rowStart + x) >> 5] |= 1 << x;
+  #packTerrainRows(walls: Int32Array): void {
+    const { cells, width, height } = this.#ground.terrain as Terrain;
+    const isWall = Uint8Array.from(this.#ground.factors, (factor) => (factor === 0 ? 1 : 0));
+    const bottom = Math.min(this.#terrainRows + BLOCK_CELLS, height);
+    for (let y = this.#terrainRows; y < bottom; y++) {
+      const rowStart = this.#nodes.rowBit(0, y);
+      for (let x = 0; x < width; x++) if (isWall[cells[y * width + x]]) walls[(rowStart + x) >> 5] |= 1 << x;
+    }
+    this.#terrainRows = bottom;
   }
-  return walls;
 }
 
 /** By grid, and then by terrain, for which the grid stands in when there is none. */
 const lattices = new WeakMap<Grid, WeakMap<Terrain | Grid, LruCache<Lattice>>>();
 
-/** The nodes at which the body fits, as set bits that are up to date. Grounds with the same walls share them. */
-export function freeNodesOf(ground: Ground): PackedGrid {
+/** Grounds with the same walls and size of body share one. */
+export function latticeOf(ground: Ground): Lattice {
   const { grid, terrain, factors, bodyCells } = ground;
-  if (bodyCells === 1 && !ground.hasTerrainWalls) return packedGridOf(grid);
+  if (bodyCells === 1 && !ground.hasTerrainWalls) return cellPackerOf(grid);
   const byTerrain = lattices.get(grid) ?? new WeakMap<Terrain | Grid, LruCache<Lattice>>();
   const capacity = Math.min(Math.max(KEPT_CELLS / grid.cells.length, MIN_KEPT_LATTICES), MAX_KEPT_LATTICES);
   const kept = byTerrain.get(terrain ?? grid) ?? new LruCache<Lattice>(capacity);
   lattices.set(grid, byTerrain.set(terrain ?? grid, kept));
-  return kept.get(`${bodyCells} ${factors.map(Math.sign)}`, () => new Lattice(ground)).current();
+  return kept.get(`${bodyCells} ${factors.map(Math.sign)}`, () => new BodyLattice(ground));
+}
+
+/** The nodes at which the body fits, as set bits that are up to date. */
+export function freeNodesOf(ground: Ground): PackedGrid {
+  return latticeOf(ground).current();
 }

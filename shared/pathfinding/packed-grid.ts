@@ -1,4 +1,4 @@
-import type { Grid } from "../map/grid.js";
+import { BLOCK_CELLS, type Grid } from "../map/grid.js";
 
 /**
  * A grid's free cells as set bits, stored by row and again by column, so that a search reads 32 cells at
@@ -15,6 +15,8 @@ export class PackedGrid {
   readonly words: Int32Array;
   /** The grid revision that the bits show. */
   revision = -1;
+  /** How far the first packing has come. */
+  packedRows = 0;
 
   constructor(width: number, height: number) {
     this.width = width;
@@ -41,6 +43,21 @@ export function bitAt(words: Int32Array, bit: number): number {
   return (words[bit >> 5] >>> bit) & 1;
 }
 
+/** Whether a rectangle of cells, with its far edges, is all free. For one wider than a word it may say no. */
+export function allFree(grid: PackedGrid, left: number, top: number, right: number, bottom: number): boolean {
+  if (!(left >= 0 && top >= 0 && right < grid.width && bottom < grid.height && right - left < 32))
+    return false;
+  const { words, wordsPerRow } = grid;
+  const straddles = left >> 5 !== right >> 5;
+  const upToRight = ~(-2 << right);
+  const firstMask = straddles ? -1 << left : (-1 << left) & upToRight;
+  const secondMask = straddles ? upToRight : 0;
+  for (let y = top, index = grid.rowBit(left, top) >> 5; y <= bottom; y++, index += wordsPerRow) {
+    if (((~words[index] & firstMask) | (~words[index + 1] & secondMask)) !== 0) return false;
+  }
+  return true;
+}
+
 export function lowestBit(word: number): number {
   return 31 - Math.clz32(word & -word);
 }
@@ -49,30 +66,88 @@ export function highestBit(word: number): number {
   return 31 - Math.clz32(word);
 }
 
-const packedGrids = new WeakMap<Grid, PackedGrid>();
+/** Keeps a `PackedGrid` up to date with a grid. The first packing of a large map can be spread over time. */
+export class Packer {
+  readonly #grid: Grid;
+  readonly #packed: PackedGrid;
+  readonly #wordAt: (x: number, y: number) => number;
+  /** Whether a changed cell also matters to the bits beside it, which may lie in the next block. */
+  readonly #reachesNextBlocks: boolean;
 
-/** The grid's bits, brought up to date. They are kept for as long as the grid is. */
-export function packedGridOf(grid: Grid): PackedGrid {
-  let packed = packedGrids.get(grid);
-  if (!packed) {
-    packed = new PackedGrid(grid.width, grid.height);
-    packedGrids.set(grid, packed);
+  constructor(
+    grid: Grid,
+    packed: PackedGrid,
+    wordAt: (x: number, y: number) => number,
+    reachesNextBlocks: boolean,
+  ) {
+    this.#grid = grid;
+    this.#packed = packed;
+    this.#wordAt = wordAt;
+    this.#reachesNextBlocks = reachesNextBlocks;
   }
-  if (packed.revision !== grid.revision) refresh(packed, grid);
-  return packed;
+
+  /** Whether the first packing is done. */
+  get ready(): boolean {
+    return this.#packed.packedRows >= this.#grid.height;
+  }
+
+  /** Packs one more row of blocks. */
+  packMore(): void {
+    const grid = this.#grid;
+    const packed = this.#packed;
+    if (packed.packedRows === 0) packed.revision = grid.trackChanges();
+    for (let left = 0; left < grid.width; left += BLOCK_CELLS)
+      packBlock(packed, left, packed.packedRows, this.#wordAt);
+    packed.packedRows += BLOCK_CELLS;
+  }
+
+  current(): PackedGrid {
+    const grid = this.#grid;
+    const packed = this.#packed;
+    while (!this.ready) this.packMore();
+    if (packed.revision === grid.revision) return packed;
+    this.forEachStaleBlock(packed.revision, (left, top) => packBlock(packed, left, top, this.#wordAt));
+    packed.revision = grid.revision;
+    return packed;
+  }
+
+  /** Visits the blocks whose bits may have changed after a revision. */
+  forEachStaleBlock(sinceRevision: number, visit: (left: number, top: number) => void): void {
+    const grid = this.#grid;
+    const margin = this.#reachesNextBlocks ? BLOCK_CELLS : 0;
+    grid.forEachChangedBlock(sinceRevision, (left, top) => {
+      for (let y = top - margin; y <= top + margin; y += BLOCK_CELLS) {
+        for (let x = left - margin; x <= left + margin; x += BLOCK_CELLS) {
+          if (x >= 0 && y >= 0 && x < grid.width && y < grid.height) visit(x, y);
+        }
+      }
+    });
+  }
 }
 
-function refresh(packed: PackedGrid, grid: Grid): void {
-  const { width } = packed;
-  const cells = new DataView(grid.cells.buffer, grid.cells.byteOffset, grid.cells.byteLength);
-  const wordAt = (x: number, y: number): number =>
-    x + 32 <= width ? packWord(cells, y * width + x) : packPartWord(cells, y * width + x, width - x);
-  grid.forEachChangedBlock(packed.revision, (left, top) => packBlock(packed, left, top, wordAt));
-  packed.revision = grid.revision;
+const cellPackers = new WeakMap<Grid, Packer>();
+
+/** The packer of the grid's own free cells. It is kept for as long as the grid is. */
+export function cellPackerOf(grid: Grid): Packer {
+  let packer = cellPackers.get(grid);
+  if (!packer) {
+    const { width, height } = grid;
+    const cells = new DataView(grid.cells.buffer, grid.cells.byteOffset, grid.cells.byteLength);
+    const wordAt = (x: number, y: number): number =>
+      x + 32 <= width ? packWord(cells, y * width + x) : packPartWord(cells, y * width + x, width - x);
+    packer = new Packer(grid, new PackedGrid(width, height), wordAt, false);
+    cellPackers.set(grid, packer);
+  }
+  return packer;
+}
+
+/** The grid's bits, brought up to date. */
+export function packedGridOf(grid: Grid): PackedGrid {
+  return cellPackerOf(grid).current();
 }
 
 /** Rewrites a block of 32 by 32 cells. `wordAt` gives the bits of a cell and the 31 to its right. */
-export function packBlock(
+function packBlock(
   packed: PackedGrid,
   left: number,
   top: number,

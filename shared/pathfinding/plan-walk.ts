@@ -115,7 +115,7 @@ function walkLattice(
 }
 
 /** Another route to the same end, if this one enters a rectangle and there is a way that enters none. */
-function detour(
+export function detour(
   ground: Ground,
   from: Point,
   corners: readonly Point[],

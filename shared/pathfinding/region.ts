@@ -98,7 +98,7 @@ function flood(grid: PackedGrid, start: Cell, reached: Int32Array, budget: Budge
 }
 
 /** Every run of free bits that holds a seed. */
-function spreadAlongWord(seeds: number, free: number): number {
+export function spreadAlongWord(seeds: number, free: number): number {
   // Upwards, the carry of an addition runs through each seeded run.
   let bits = seeds | (((free + seeds) ^ free) & free);
   let passable = free;

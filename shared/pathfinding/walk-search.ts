@@ -20,6 +20,8 @@ export function routeCost(ground: Ground, from: Point, corners: readonly Point[]
 
 /** Joins positions at which a body fits, by way of the nodes of its lattice. */
 export class WalkSearch {
+  /** How many points its paths have had, which is the measure of the work that is not expansions. */
+  smoothedPoints = 0;
   readonly #ground: Ground;
   readonly #nodes: PackedGrid;
   readonly #budget: Budget;
@@ -33,7 +35,8 @@ export class WalkSearch {
     this.#avoid = avoid;
   }
 
-  between(from: Point, to: Point, maxExpansions: number): Corners | PathFailure {
+  /** Of a path with more than `maxNodes`, it gives only the beginning. */
+  between(from: Point, to: Point, maxExpansions: number, maxNodes = Infinity): Corners | PathFailure {
     const ground = this.#ground;
     const leastCost = distance(from, to) / ground.maxFactor;
     if (this.#isOpen(from, to) && ground.cost(from, to) <= leastCost * COST_SLACK) {
@@ -47,9 +50,10 @@ export class WalkSearch {
 
     const points = [
       ...this.#wayToNode(from, start),
-      ...path.cells.map((node) => nodePoint(ground, node)),
-      ...this.#wayToNode(to, goal).reverse(),
+      ...path.cells.slice(0, maxNodes).map((node) => nodePoint(ground, node)),
+      ...(path.cells.length > maxNodes ? [] : this.#wayToNode(to, goal).reverse()),
     ];
+    this.smoothedPoints += points.length;
     const smoothed = smoothByCost(
       points,
       (a, b) => ground.cost(a, b),

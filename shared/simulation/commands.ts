@@ -44,6 +44,16 @@ export interface CellsCommand {
   readonly ownRefuges?: readonly { readonly id: number; readonly at: Point }[];
 }
 
+export interface RouteCommand {
+  readonly op: "route";
+  readonly id: number;
+  readonly corners: readonly Point[];
+  /** The present track is kept until then, and the route begins where that has got to. */
+  readonly startTick?: number;
+  /** The last leg is walked more slowly if it would otherwise end sooner. */
+  readonly endTick?: number;
+}
+
 export type MotionCommand =
   | { readonly op: "speed"; readonly id: number; readonly speed: number }
   | { readonly op: "root"; readonly id: number; readonly rooted: boolean }
@@ -51,7 +61,7 @@ export type MotionCommand =
   | { readonly op: "teleport"; readonly id: number; readonly to: Point }
   /** Only recordings of format 1 have this one. */
   | { readonly op: "walk"; readonly id: number; readonly corners: readonly Cell[] }
-  | { readonly op: "route"; readonly id: number; readonly corners: readonly Point[] }
+  | RouteCommand
   /** `to` is where it is put if it no longer fits where it stands. */
   | { readonly op: "profile"; readonly id: number; readonly profile: MovementProfile; readonly to?: Point }
   | { readonly op: "maxPace"; readonly id: number; readonly maxPace: number }

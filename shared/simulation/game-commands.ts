@@ -1,11 +1,12 @@
+import type { Ground } from "../map/ground.js";
 import { cornerPoints } from "../movement/claims.js";
-import { gaitOf, type Motion } from "../movement/motion.js";
+import { gaitOf, keepUntil, type Motion } from "../movement/motion.js";
 import { redirected, retimed } from "../movement/retime.js";
 import { withThrust } from "../movement/thrust.js";
 import { timeCorners } from "../movement/timing.js";
-import type { Waypoint } from "../movement/track.js";
+import { lastWaypoint, type Waypoint } from "../movement/track.js";
 import type { Body } from "./body.js";
-import type { MotionCommand } from "./commands.js";
+import type { MotionCommand, RouteCommand } from "./commands.js";
 
 /** A body's motion after one of the game's own calls. For a new profile, the body has its new ground already. */
 export function motionAfter(command: MotionCommand, { motion, ground }: Body, now: Waypoint): Motion {
@@ -34,12 +35,22 @@ export function motionAfter(command: MotionCommand, { motion, ground }: Body, no
       return withThrust(ground, redirected(motion, [now]), [now], push);
     }
     case "walk":
-    case "route": {
-      const standing = redirected(motion, [now]);
-      const corners = command.op === "walk" ? cornerPoints(ground, now, command.corners) : command.corners;
-      return motion.speed > 0
-        ? { ...standing, track: timeCorners(now, corners, gaitOf(ground, standing)) }
-        : standing;
-    }
+      return routed(ground, motion, now, { corners: cornerPoints(ground, now, command.corners) });
+    case "route":
+      return routed(ground, motion, now, command);
   }
+}
+
+function routed(
+  ground: Ground,
+  motion: Motion,
+  now: Waypoint,
+  route: Omit<RouteCommand, "op" | "id">,
+): Motion {
+  const { corners, startTick = 0, endTick = 0 } = route;
+  if (motion.speed === 0) return redirected(motion, [now]);
+  const kept = keepUntil(ground, motion, now, startTick);
+  const gait = gaitOf(ground, motion.paces ? redirected(motion, kept) : motion);
+  const track = timeCorners(lastWaypoint(kept), corners, gait, endTick);
+  return redirected(motion, kept.length > 1 ? [...kept, ...track.slice(1)] : track);
 }

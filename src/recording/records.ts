@@ -175,7 +175,12 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
     stop: { id },
     teleport: { id, to: point },
     walk: { id, corners: field.list(cell) },
-    route: { id, corners: field.list(point) },
+    route: {
+      id,
+      corners: field.list(point),
+      startTick: field.optional(field.u32, undefined),
+      endTick: field.optional(field.u32, undefined),
+    },
     profile: { id, profile, to: field.optional(point, undefined) },
     maxPace: { id, maxPace: pace },
     dashRule: { id, rule: field.optional(dashRule, undefined) },

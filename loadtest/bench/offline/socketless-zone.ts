@@ -25,6 +25,8 @@ export function socketlessZone(
       enteredPortal: ignore,
       dashed: ignore,
       arrived: ignore,
+      reached: ignore,
+      gaveUp: ignore,
       ticked: ignore,
     },
     ...options,

@@ -1,6 +1,5 @@
-import { once } from "node:events";
 import { cpus } from "node:os";
-import { Worker } from "node:worker_threads";
+import { measureAlone } from "../measure-alone.js";
 import type { BenchJob, MapTiming } from "./bench-worker.js";
 import { runScenarioCommand, type ScenarioArguments } from "./command.js";
 import { OUR_FINDER, PACKAGE_FINDER_NAMES } from "./finders.js";
@@ -8,12 +7,8 @@ import { OUR_TERRAIN_FINDER, TERRAIN_RIVALS } from "./terrain-finders.js";
 
 const DEFAULT_SAMPLE_SIZE = 40;
 
-/** A thread of its own, so that no finder runs on code that was compiled for another. */
-async function measureAlone(job: BenchJob): Promise<MapTiming[]> {
-  const worker = new Worker(new URL("./bench-worker.js", import.meta.url), { workerData: job });
-  const [timings] = await once(worker, "message");
-  await worker.terminate();
-  return timings;
+function timeFinder(job: BenchJob): Promise<MapTiming[]> {
+  return measureAlone(new URL("./bench-worker.js", import.meta.url), job);
 }
 
 async function benchmark(args: ScenarioArguments): Promise<boolean> {
@@ -25,7 +20,7 @@ async function compareWithoutTerrain(args: ScenarioArguments): Promise<boolean> 
   const timings: Record<string, MapTiming[]> = {};
   const optimal: string[] = [];
   for (const finder of [OUR_FINDER, ...PACKAGE_FINDER_NAMES]) {
-    timings[finder] = await measureAlone({ ...args, finder });
+    timings[finder] = await timeFinder({ ...args, finder });
     const total = timings[finder].reduce((sum, timing) => sum + timing.scenarioCount, 0);
     const missed = timings[finder].reduce((sum, timing) => sum + timing.notShortestCount, 0);
     console.log(`${finder}: ${total - missed} of ${total} paths have the published length`);
@@ -53,11 +48,11 @@ async function compareWithoutTerrain(args: ScenarioArguments): Promise<boolean> 
 }
 
 async function compareWithTerrain(args: ScenarioArguments): Promise<boolean> {
-  const ours = await measureAlone({ ...args, finder: OUR_TERRAIN_FINDER });
+  const ours = await timeFinder({ ...args, finder: OUR_TERRAIN_FINDER });
   let cheapest = true;
   for (const finder of TERRAIN_RIVALS) {
     const table: Record<string, Record<string, number>> = {};
-    (await measureAlone({ ...args, finder })).forEach(({ map, meanMs, totalCells }, index): void => {
+    (await timeFinder({ ...args, finder })).forEach(({ map, meanMs, totalCells }, index): void => {
       const dearerBy = totalCells / ours[index].totalCells - 1;
       cheapest &&= dearerBy > -1e-9;
       table[map] = {

@@ -1,0 +1,51 @@
+/**
+ * What each kind of work counts for. A unit is about 0.1 µs on the machine of docs/monsters.md. Counting work,
+ * and not time, makes a room do the same on every run.
+ */
+export const WORK = {
+  /** Looking at a follower, a cell or a reserved place. */
+  look: 1,
+  /** For each cell of a line test's length. */
+  lineCell: 2,
+  expansion: 2,
+  /** For each point of a path that is smoothed. */
+  smoothing: 6,
+  /** Handing the simulation a route, and showing its first leg. */
+  route: 25,
+  /** Setting up a search or a pack's round. */
+  setUp: 40,
+  /** For each cell of the map's width, when a row of its blocks is first packed. */
+  packing: 2,
+} as const;
+
+export const WORK_PER_TICK = 40_000;
+/** Followers get this much however many routes the game plans itself. */
+const LEAST_WORK_PER_TICK = WORK_PER_TICK / 8;
+
+/** The work that all of a room's planning may do in a tick. A step that has begun is finished. */
+export class PlanningBudget {
+  /** Since the end of the previous tick's planning. */
+  spent = 0;
+  #limit = 0;
+
+  get exhausted(): boolean {
+    return this.spent >= this.#limit;
+  }
+
+  /** What the followers may still do in this tick. */
+  get share(): number {
+    return Math.max(WORK_PER_TICK - this.spent, LEAST_WORK_PER_TICK);
+  }
+
+  spend(work: number): void {
+    this.spent += work;
+  }
+
+  /** Makes the budget `exhausted` once `spent` reaches the limit. */
+  allowUntil(limit: number): void {
+    this.#limit = limit;
+  }
+}
+
+/** Work that pauses whenever the budget is exhausted, and goes on in a later slice or tick. */
+export type Job<Result = void> = Generator<void, Result, void>;

@@ -1,0 +1,117 @@
+import type { Point } from "../../shared/math/geometry.js";
+import { standpoint } from "../../shared/movement/motion.js";
+import type { Track } from "../../shared/movement/track.js";
+import type { Body } from "../../shared/simulation/body.js";
+import type { RouteCommand } from "../../shared/simulation/commands.js";
+import type { Job } from "./budget.js";
+
+export type GiveUpReason = "gone" | "far" | "unreachable";
+
+/** An actor, as far as following needs to know it. */
+export interface Walker {
+  readonly body: Body;
+  readonly isPlayer: boolean;
+  readonly present: boolean;
+  /** Whether it has to stand still for a transfer. */
+  readonly held: boolean;
+  /** How long its client needs to hear of a new route. */
+  readonly noticeTicks: number;
+  /** Carries out a route of the planner's, which is no movement call and ends in no arrival. */
+  takeRoute(route: RouteCommand): void;
+}
+
+export class Follower<W extends Walker = Walker> {
+  readonly walker: W;
+  readonly body: Body;
+  readonly pack: Pack<W>;
+  readonly range: number;
+  readonly giveUpDistance: number;
+  /** From 0 to 1: how wide it takes corners, and how far to a side it goes if it takes no place of its own. */
+  readonly bias: number;
+  /** Where it is in `pack.members`. */
+  index = 0;
+  ended = false;
+  /** Whether it is within range now, with a clear line. */
+  reached = false;
+  unreachable = false;
+  /** Where it is to stand. One that is still far away may have no place. */
+  place: Point | undefined = undefined;
+  placeInRange = false;
+  /** Where the target was expected when the place or the route was chosen. */
+  anchorX = 0;
+  anchorY = 0;
+  /** When the route that it walks was planned, unless the game or a door has changed that since. */
+  routedAtTick: number | undefined = undefined;
+
+  constructor(walker: W, pack: Pack<W>, range: number, giveUpDistance: number, bias: number) {
+    this.walker = walker;
+    this.body = walker.body;
+    this.pack = pack;
+    this.range = range;
+    this.giveUpDistance = giveUpDistance;
+    this.bias = bias;
+  }
+
+  /** Whether nobody else may rest where it does. */
+  get takesRoom(): boolean {
+    return takesRoom(this.walker);
+  }
+
+  /** Where a route that is planned at `tick` begins. */
+  startAt(tick: number): Point {
+    const { body, walker } = this;
+    return walker.isPlayer ? standpoint(body.ground, body.motion, tick + walker.noticeTicks) : body.mover.pos;
+  }
+
+  /** Whether the planner may move it at `tick`. */
+  canWalkAt(tick: number): boolean {
+    const { speed, thrust } = this.body.motion;
+    return speed > 0 && !this.walker.held && !(thrust && thrust.endTick > tick);
+  }
+}
+
+export function takesRoom({ isPlayer, body }: Walker): boolean {
+  return !isPlayer && body.ground.radius > 0;
+}
+
+/** Everyone who follows one target. They are planned together, in a round. */
+export class Pack<W extends Walker = Walker> {
+  readonly target: W;
+  readonly members: Follower<W>[] = [];
+  /** The round that is under way or waiting for its turn. */
+  round: Job | undefined = undefined;
+  roundTick = Number.NEGATIVE_INFINITY;
+  /** When the next round is wanted. */
+  wakeTick = 0;
+  /** Until then, someone may come within range or leave it. */
+  watchUntilTick = 0;
+  /** The target's track as last seen, and the point of it that the latest round aimed for. */
+  track: Track | undefined = undefined;
+  anchor: Point = { x: 0, y: 0 };
+  anchorTick = 0;
+  /** How long before the routes end the next round is needed. */
+  marginTicks = 0;
+
+  constructor(target: W) {
+    this.target = target;
+  }
+
+  wakeBy(tick: number): void {
+    this.wakeTick = Math.min(this.wakeTick, tick);
+  }
+
+  watchUntil(tick: number): void {
+    this.watchUntilTick = Math.max(this.watchUntilTick, tick);
+  }
+
+  add(follower: Follower<W>): void {
+    follower.index = this.members.push(follower) - 1;
+  }
+
+  remove(follower: Follower<W>): void {
+    const last = this.members.pop() as Follower<W>;
+    if (last === follower) return;
+    this.members[follower.index] = last;
+    last.index = follower.index;
+  }
+}

@@ -1,0 +1,254 @@
+import type { Portal } from "../../shared/map/game-map.js";
+import { lineBlocked } from "../../shared/map/line.js";
+import { distance, length } from "../../shared/math/geometry.js";
+import { lastWaypoint, waypointAt } from "../../shared/movement/track.js";
+import type { Simulation } from "../../shared/simulation/simulation.js";
+import { type Job, type PlanningBudget, WORK, WORK_PER_TICK } from "./budget.js";
+import { Follower, type GiveUpReason, Pack, takesRoom, type Walker } from "./follower.js";
+import { LongSearches } from "./long-searches.js";
+import { Planning } from "./planning.js";
+import { LOOKAHEAD_TICKS, Round } from "./round.js";
+import { stepAside } from "./step-aside.js";
+
+/** However the target twists, its pack is planned no more often, which bounds the legs that clients are sent. */
+const MIN_ROUND_INTERVAL_TICKS = 8;
+/** The next round comes this long before the routes end, so that a short wait for the budget stops nobody. */
+const MARGIN_TICKS = 3;
+const MAX_LATE_TICKS = 2 * LOOKAHEAD_TICKS;
+/** A change of the target's plans that moves the anchor by less is no reason to hurry. */
+const DEVIATION_UNITS = 2;
+/** Someone who stays within range has their line tested this often. */
+const LINE_TEST_INTERVAL_TICKS = 4;
+/** A large pack then goes to the back of the queue. */
+const WORK_PER_SLICE = WORK_PER_TICK / 4;
+const MAX_GIVE_UPS_PER_TICK = WORK_PER_TICK / 2 / WORK.route;
+
+/** None of these may throw. */
+export interface FollowEvents<W> {
+  reached(follower: W, target: W): void;
+  gaveUp(follower: W, target: W, why: GiveUpReason): void;
+}
+
+/** Everyone in a room who follows someone. It plans outside the simulation, and gives that only routes. */
+export class Followers<W extends Walker> {
+  readonly #planning: Planning;
+  readonly #events: FollowEvents<W>;
+  readonly #longSearches: LongSearches;
+  /** By body id. */
+  readonly #followers: (Follower<W> | undefined)[] = [];
+  readonly #packs = new Map<W, Pack<W>>();
+  /** In turn. */
+  readonly #jobs = new Set<Job>();
+
+  /** `walkers` are all who are on the map already. */
+  constructor(
+    simulation: Simulation,
+    portals: readonly Portal[],
+    budget: PlanningBudget,
+    events: FollowEvents<W>,
+    walkers: Iterable<W>,
+  ) {
+    this.#planning = new Planning(simulation, portals, budget);
+    this.#events = events;
+    this.#longSearches = new LongSearches(this.#planning);
+    for (const walker of walkers) this.#planning.reserveDestination(walker);
+  }
+
+  targetOf(walker: W): W | undefined {
+    return this.#followerOf(walker)?.pack.target;
+  }
+
+  /** Returns false if it is doing just that already. */
+  start(walker: W, target: W, range: number, giveUpDistance: number): boolean {
+    const before = this.#followerOf(walker);
+    if (before?.pack.target === target && before.range === range && before.giveUpDistance === giveUpDistance)
+      return false;
+    this.end(walker);
+    const pack = this.#packs.get(target) ?? new Pack(target);
+    this.#packs.set(target, pack);
+    const follower = new Follower(walker, pack, range, giveUpDistance, this.#planning.random());
+    pack.add(follower);
+    // It is about to get a place, and a heap of new NPCs would slow every search for one.
+    this.#planning.reservations.release(walker.body.id);
+    while (this.#followers.length < walker.body.id) this.#followers.push(undefined);
+    this.#followers[walker.body.id] = follower;
+    this.#disturb(follower);
+    return true;
+  }
+
+  end(walker: W): void {
+    const follower = this.#followerOf(walker);
+    if (!follower) return;
+    const { pack } = follower;
+    follower.ended = true;
+    this.#followers[walker.body.id] = undefined;
+    this.#planning.longSearches.delete(follower);
+    this.#planning.reserveDestination(walker);
+    pack.remove(follower);
+    if (pack.members.length === 0) this.#packs.delete(pack.target);
+    // Someone who waits further out can have its place.
+    else if (follower.takesRoom) pack.wakeBy(this.#planning.simulation.tick);
+  }
+
+  removed(walker: W): void {
+    this.end(walker);
+    this.#planning.reservations.release(walker.body.id);
+  }
+
+  /** Call when someone has appeared, or anything but the planner has changed their motion. */
+  motionChanged(walker: W): void {
+    const follower = this.#followerOf(walker);
+    if (follower) this.#disturb(follower);
+    if (follower?.canWalkAt(this.#planning.simulation.tick) && follower.takesRoom) return;
+    if (follower) follower.place = undefined;
+    this.#planning.reserveDestination(walker);
+    if (takesRoom(walker)) this.#makeWayFor(walker);
+  }
+
+  cellsChanged(opened: boolean): void {
+    const { tick } = this.#planning.simulation;
+    if (opened) this.#planning.cellsOpenedAtTick = tick;
+    for (const pack of this.#packs.values()) {
+      pack.wakeBy(tick);
+      pack.watchUntil(tick + 1);
+    }
+  }
+
+  /** Calls the hooks for those who have come within range or have to give up. */
+  report(): void {
+    const { tick } = this.#planning.simulation;
+    const reached: Follower<W>[] = [];
+    const givingUp: [Follower<W>, GiveUpReason][] = [];
+    for (const pack of this.#packs.values()) {
+      this.#noteTargetsPlans(pack);
+      if (pack.target.present && tick > pack.watchUntilTick + LINE_TEST_INTERVAL_TICKS) continue;
+      for (const follower of pack.members) {
+        const why = pack.target.present ? this.#watch(follower, reached) : "gone";
+        if (!why) continue;
+        if (givingUp.length < MAX_GIVE_UPS_PER_TICK) givingUp.push([follower, why]);
+        else pack.watchUntil(tick);
+      }
+    }
+    // Hooks may end any follow and begin others, so the lists are complete before one runs.
+    for (const [follower, why] of givingUp) if (!follower.ended) this.#giveUp(follower, why);
+    for (const { ended, walker, pack } of reached)
+      if (!ended && pack.target.present) this.#events.reached(walker, pack.target);
+  }
+
+  /** Plans for as long as the tick's budget lasts. A quarter is kept for long searches, and each side gets what the other leaves. */
+  plan(): void {
+    const { budget, simulation } = this.#planning;
+    const { tick } = simulation;
+    for (const pack of this.#packs.values()) {
+      if (pack.round || !pack.target.present || tick < pack.roundTick + MIN_ROUND_INTERVAL_TICKS) continue;
+      this.#noteTargetsPlans(pack);
+      if (tick < pack.wakeTick) continue;
+      pack.round = this.#roundOf(pack, tick);
+      this.#jobs.add(pack.round);
+    }
+    const limit = budget.spent + budget.share;
+    this.#runJobs(limit - budget.share / 4);
+    budget.allowUntil(limit);
+    this.#longSearches.run();
+    this.#runJobs(limit);
+  }
+
+  #followerOf(walker: W): Follower<W> | undefined {
+    const follower = this.#followers[walker.body.id];
+    return follower?.walker === walker ? follower : undefined;
+  }
+
+  #runJobs(limit: number): void {
+    const { budget } = this.#planning;
+    for (const job of this.#jobs) {
+      if (budget.spent >= limit) return;
+      budget.allowUntil(Math.min(limit, budget.spent + WORK_PER_SLICE));
+      this.#jobs.delete(job);
+      if (!job.next().done) this.#jobs.add(job);
+    }
+  }
+
+  *#roundOf(pack: Pack<W>, dueTick: number): Job {
+    const { tick } = this.#planning.simulation;
+    const { target, members } = pack;
+    if (target.present && members.length > 0) {
+      const { track } = target.body.motion;
+      const endTick = lastWaypoint(track).tick;
+      const noticeTicks = members.reduce((most, { walker }) => Math.max(most, walker.noticeTicks), 0);
+      // When the budget is short, rounds come late, and routes have to last longer.
+      pack.marginTicks = MARGIN_TICKS + noticeTicks;
+      const aheadTicks = LOOKAHEAD_TICKS + noticeTicks + Math.min(tick - dueTick, MAX_LATE_TICKS);
+      pack.anchorTick = Math.max(tick, Math.min(tick + aheadTicks, endTick));
+      pack.wakeTick = endTick > pack.anchorTick ? tick + LOOKAHEAD_TICKS - MARGIN_TICKS : Infinity;
+      pack.track = track;
+      pack.roundTick = tick;
+      pack.watchUntil(endTick);
+      const round = new Round(this.#planning, pack, pack.anchorTick);
+      pack.anchor = round.anchor;
+      yield* round.run(members);
+    }
+    pack.round = undefined;
+  }
+
+  #noteTargetsPlans(pack: Pack<W>): void {
+    const { track, speed } = pack.target.body.motion;
+    if (track === pack.track) return;
+    const { tick } = this.#planning.simulation;
+    const expected = waypointAt(track, Math.max(tick, pack.anchorTick), speed);
+    pack.track = track;
+    pack.watchUntil(Math.max(tick, lastWaypoint(track).tick));
+    pack.wakeBy(
+      distance(expected, pack.anchor) > DEVIATION_UNITS ? tick : pack.anchorTick - pack.marginTicks,
+    );
+  }
+
+  /** Adds the follower to `reached` if it has just come within range. Returns any reason to give up. */
+  #watch(follower: Follower<W>, reached: Follower<W>[]): GiveUpReason | undefined {
+    const { tick, grid } = this.#planning.simulation;
+    const { id, mover } = follower.body;
+    const target = follower.pack.target.body.mover;
+    const units = length(mover.rawX - target.rawX, mover.rawY - target.rawY);
+    if (units > follower.giveUpDistance) return "far";
+    if (follower.unreachable) return "unreachable";
+    if (units > follower.range) follower.reached = false;
+    else if (!follower.reached || (tick + id) % LINE_TEST_INTERVAL_TICKS === 0) {
+      const isClear = !lineBlocked(grid, mover.pos, target.pos);
+      if (isClear && !follower.reached) reached.push(follower);
+      follower.reached = isClear;
+    }
+    return undefined;
+  }
+
+  #giveUp({ walker, body, pack }: Follower<W>, why: GiveUpReason): void {
+    const { simulation, budget } = this.#planning;
+    const { tick } = simulation;
+    const { thrust, track } = body.motion;
+    const isThrust = thrust !== undefined && thrust.endTick > tick;
+    if (!isThrust && lastWaypoint(track).tick > tick)
+      walker.takeRoute({ op: "route", id: body.id, corners: [], startTick: tick + walker.noticeTicks });
+    this.end(walker);
+    budget.spend(WORK.route);
+    const { motion } = body;
+    const isIdle = (): boolean => walker.present && body.motion === motion && !this.#followerOf(walker);
+    if (!isThrust && takesRoom(walker) && motion.speed > 0)
+      this.#jobs.add(stepAside(this.#planning, walker, isIdle));
+    this.#events.gaveUp(walker, pack.target, why);
+  }
+
+  #disturb(follower: Follower<W>): void {
+    const { tick } = this.#planning.simulation;
+    follower.routedAtTick = undefined;
+    follower.pack.wakeBy(tick);
+    follower.pack.watchUntil(Math.max(tick + 1, lastWaypoint(follower.body.motion.track).tick));
+  }
+
+  /** The game's own NPCs go where they are sent, so the followers who are there have to move. */
+  #makeWayFor({ body }: W): void {
+    if (this.#packs.size === 0) return;
+    const { reservations, simulation } = this.#planning;
+    const { x, y } = lastWaypoint(body.motion.track);
+    const ids: number[] = [];
+    reservations.overlaps(x, y, body.ground.radius, body.id, ids);
+    for (const id of ids) this.#followers[id]?.pack.wakeBy(simulation.tick);
+  }
+}
