@@ -1,9 +1,12 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
+import { cellCenter } from "../shared/index.js";
 import { connect } from "../src/client/index.js";
 import { packagePath } from "../src/package-root.js";
 import { compileExamples, playExampleGame, readDocs } from "./support/doc-examples.js";
+import { nextEvent, waitFor } from "./support/player-waits.js";
 import { tempFolder } from "./support/temp.js";
 
 const pages = readDocs(packagePath());
@@ -11,7 +14,21 @@ const pages = readDocs(packagePath());
 test("the examples compile, and the example game can be played through", async () => {
   const folder = tempFolder();
   expect(compileExamples(pages, folder)).toEqual(expect.arrayContaining(["game.ts", "keep.ts", "main.ts"]));
-  await playExampleGame(folder, connect);
+  await playExampleGame(folder, connect, async (player, walkTo) => {
+    player.setPace(2);
+    expect([await walkTo(10, 2), player.pace]).toEqual([cellCenter(8, 2), 1.5]);
+    await walkTo(8, 3);
+    await waitFor("the key", () => player.entity.hasKey);
+    expect(await walkTo(10, 2)).toEqual(cellCenter(10, 2));
+    expect(player.dash({ x: 1, y: 0 })).toBe(true);
+    player.moveTo(cellCenter(14, 2));
+    await nextEvent(player, "abandon");
+    await waitFor("the guard's shove", () => !player.moving && player.position.x < cellCenter(12, 2).x);
+  });
+  expect(spawnSync(process.execPath, ["keep-test.js"], { cwd: folder, encoding: "utf8" })).toMatchObject({
+    status: 0,
+    stderr: "",
+  });
 });
 
 test("links between the pages, and the npm scripts that they name, exist", () => {

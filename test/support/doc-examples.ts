@@ -4,9 +4,9 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from
 import { join } from "node:path";
 import { launchServer } from "../../loadtest/bots/server-process.js";
 import { cellCenter, type Point } from "../../shared/math/geometry.js";
-import type { connect } from "../../src/client/index.js";
+import type { connect, Player } from "../../src/client/index.js";
 import { packagePath } from "../../src/package-root.js";
-import { nextEvent, nextMessage, waitFor } from "./player-waits.js";
+import { nextEvent } from "./player-waits.js";
 
 /** How a game compiles. Colyseus's types need `skipLibCheck`. */
 export const GAME_TSC_FLAGS = "--strict --skipLibCheck --module nodenext --target es2022 --types node".split(
@@ -54,8 +54,14 @@ export function runTsc(cwd: string, args: readonly string[]): void {
   if (status !== 0 || stdout !== "") throw new Error(`tsc failed: ${error?.message ?? stdout + stderr}`);
 }
 
-/** Starts the compiled game of docs/game-api.md, and plays it through: the swamp, the key, the door and the guard. */
-export async function playExampleGame(folder: string, connectClient: typeof connect): Promise<void> {
+export type ExamplePlayer = Player<{ hasKey: boolean }>;
+
+/** Starts the compiled game of docs/game-api.md, and has a player play it. */
+export async function playExampleGame(
+  folder: string,
+  connectClient: typeof connect,
+  play: (player: ExamplePlayer, walkTo: (x: number, y: number) => Promise<Point>) => Promise<void>,
+): Promise<void> {
   const server = launchServer("main.js", [], { cwd: folder, env: { PORT: "0" } });
   try {
     const player = await connectClient<{ hasKey: boolean }>({ url: await server.listening });
@@ -64,23 +70,7 @@ export async function playExampleGame(folder: string, connectClient: typeof conn
       return nextEvent(player, "arrive");
     };
     try {
-      const [stoppedAt] = await Promise.all([walkTo(9, 2), waitFor("the swamp", () => player.speed === 16)]);
-      assert.deepEqual(stoppedAt, cellCenter(8, 2));
-      assert.equal(player.speed, 32);
-      player.send("unlock");
-      await nextMessage(player, "locked");
-
-      await walkTo(8, 3);
-      await waitFor("the key", () => player.entity.hasKey);
-      player.send("unlock");
-      assert.deepEqual(await nextEvent(player, "cells"), [{ x: 9, y: 2, blocked: false }]);
-
-      const [guard] = player.others.values();
-      for (const post of [1, 3, 1])
-        await waitFor("the guard's round", () => Math.abs(guard.position.y - cellCenter(14, post).y) < 3);
-      player.moveTo(cellCenter(14, 2));
-      await nextEvent(player, "correction", ({ teleported }) => teleported);
-      assert.deepEqual(player.position, cellCenter(1, 2));
+      await play(player, walkTo);
     } finally {
       await player.leave();
     }

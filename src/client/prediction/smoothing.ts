@@ -1,4 +1,4 @@
-import { distance, dot, GRID_SIZE, type Point, samePlace } from "../../../shared/math/geometry.js";
+import { distance, dot, GRID_SIZE, lerp, type Point } from "../../../shared/math/geometry.js";
 import {
   headingAt,
   indexAfter,
@@ -119,24 +119,23 @@ export class Smoothing {
   }
 }
 
-/** Goes along the track from `start`, onwards or else back, for as long as that brings it nearer to `point`. */
+/** The tick at which the track, not far before or after `start`, is nearest to `point`. Onwards wins a tie. */
 function nearestTick(track: Track, point: Point, start: Waypoint): number {
   const next = indexAfter(track, start.tick);
-  const onwards = walkTowards(point, start, track.slice(next));
-  return onwards > start.tick ? onwards : walkTowards(point, start, track.slice(0, next).reverse());
-}
-
-function walkTowards(point: Point, start: Waypoint, waypoints: readonly Waypoint[]): number {
-  let [from, tick] = [start, start.tick];
-  for (const to of waypoints) {
-    if (!samePlace(from, to)) {
+  let nearest = { tick: start.tick, units: distance(point, start) };
+  for (const waypoints of [track.slice(next), track.slice(0, next).reverse()]) {
+    let [from, walked] = [start, 0];
+    for (const to of waypoints) {
+      if (walked > MAX_LEAD_UNITS) break;
       const leg = { x: to.x - from.x, y: to.y - from.y };
-      const share = dot({ x: point.x - from.x, y: point.y - from.y }, leg) / dot(leg, leg);
-      if (share <= 0) break;
-      tick = from.tick + Math.min(share, 1) * (to.tick - from.tick);
-      if (share < 1) break;
+      const share = Math.min(dot({ x: point.x - from.x, y: point.y - from.y }, leg) / dot(leg, leg), 1);
+      // A wait has no share.
+      const units = share > 0 ? distance(point, lerp(from, to, share)) : Number.POSITIVE_INFINITY;
+      if (units < nearest.units - NOTICEABLE_UNITS)
+        nearest = { tick: from.tick + share * (to.tick - from.tick), units };
+      walked += distance(from, to);
+      from = to;
     }
-    from = to;
   }
-  return tick;
+  return nearest.tick;
 }

@@ -19,7 +19,7 @@ export interface Scenario {
 
 const SIDE_CELLS = 49;
 
-export function bundledMap(name: string): GameMap {
+function bundledMap(name: string): GameMap {
   return loadMap(packagePath(`maps/${name}.tmx`));
 }
 

@@ -115,6 +115,7 @@ class Watcher {
   readonly #steps: { readonly tick: number; readonly direction: Point }[] = [];
   #drawn: Point;
   #heading: Point;
+  #moving = false;
 
   constructor(room: MapRoom, player: Player, actor: ZoneActor, result: TrialResult) {
     this.#room = room;
@@ -147,11 +148,14 @@ class Watcher {
     // An avatar that obeys a key is not going backwards, even if a push that it has yet to hear of voids the key.
     const direction = directionOf(this.#drawn, position);
     const againstItself =
-      moving && [this.#heading, heading].every((own) => dot(own, direction) < BACKWARDS_COSINE);
+      this.#moving &&
+      moving &&
+      [this.#heading, heading].every((own) => dot(own, direction) < BACKWARDS_COSINE);
     if (againstItself && distance(this.#drawn, position) > VISIBLE_STEP_UNITS)
       this.#steps.push({ tick: debug.tick, direction });
     this.#drawn = position;
     this.#heading = heading;
+    this.#moving = moving;
   }
 
   /** `headings` are the server's, by tick. */

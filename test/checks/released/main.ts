@@ -4,6 +4,7 @@ import { Command } from "commander";
 import { exitOnSignals, temporaryFolder } from "../../../loadtest/bots/leftovers.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { compileExamples, playExampleGame, readDocs } from "../../support/doc-examples.js";
+import { playReleasedExample } from "./example-game.js";
 import { startGame } from "./game.js";
 import { buildClient, exportCommit, whyUnavailable } from "./history.js";
 import { RELEASES, type Release } from "./releases.js";
@@ -29,7 +30,7 @@ async function checkRelease({ version, commit }: Release): Promise<void> {
   } finally {
     await game.close();
   }
-  await playExampleGame(examples, connect);
+  await playExampleGame(examples, connect, playReleasedExample);
   passed("its example game is played through");
 }
 
