@@ -105,7 +105,7 @@ export class ClientSession implements ActorOwner {
   get mispredicts(): boolean {
     if (!this.predicts || this.predictsAll) return false;
     const { ground, motion } = this.actor.body;
-    return !ground.uniform || ground.radius > 0 || ground.hasTerrainWalls || motion.paces !== undefined;
+    return !ground.uniform || ground.radius > 0 || ground.hasTerrainWalls || (motion.maxPace ?? 1) < 1;
   }
 
   /** The latest of the actor's epochs that the client has heard of. */

@@ -9,7 +9,7 @@ import {
 } from "./admission.js";
 import { canMoveAt, keepUntil } from "./motion.js";
 import { failure } from "./reasons.js";
-import { withThrust } from "./thrust.js";
+import { unfinished, withThrust } from "./thrust.js";
 
 export interface DashRequest {
   readonly startTick: number;
@@ -37,7 +37,8 @@ function admitDash(situation: Situation, request: DashRequest, startTick: number
   const velocity = { x: direction.x * unitsPerTick, y: direction.y * unitsPerTick };
   const dash = { kind: "dash", startTick, endTick: startTick + dashRule.durationTicks, velocity } as const;
   const kept = keepUntil(ground, motion, now, startTick);
-  return accept(withThrust(ground, { ...motion, lastDashTick: startTick }, kept, dash));
+  const earlierThrust = unfinished(thrust, now.tick);
+  return accept(withThrust(ground, { ...motion, lastDashTick: startTick, earlierThrust }, kept, dash));
 }
 
 /** Scaled first: the squares of very small or large numbers would give a wrong length, and so a longer dash. */

@@ -16,13 +16,15 @@ export interface Motion {
   readonly lastPathId: number | null;
   /** 1 when absent. */
   readonly maxPace?: number;
-  /** The pace in force, and then the changes that are still to come. 1 throughout when absent. */
+  /** The paces that its client has picked, each from its tick on. Without any it goes at 1, or at a lower maximum. */
   readonly paces?: readonly PaceChange[];
   readonly dashRule?: DashRule;
   /** When its latest dash began. The cooldown counts from there, whatever rule the game sets meanwhile. */
   readonly lastDashTick?: number;
   /** Its latest dash or push, which may be over. */
   readonly thrust?: Thrust;
+  /** The dash or push that was still under way when that dash was asked for. Only the room needs it. */
+  readonly earlierThrust?: Thrust;
 }
 
 export interface PaceChange {
@@ -71,8 +73,9 @@ export function canMoveAt({ rooted, speed, thrust }: Motion, tick: number): bool
   return !rooted && speed > 0 && !(thrust?.kind === "push" && tick < thrust.endTick);
 }
 
-export function paceAt({ paces }: Motion, tick: number): number {
-  return paces ? (paces.findLast((change) => change.tick <= tick) ?? paces[0]).pace : 1;
+export function paceAt(motion: Motion, tick: number): number {
+  const { paces } = motion;
+  return paces ? (paces.findLast((change) => change.tick <= tick) ?? paces[0]).pace : clampPace(motion, 1);
 }
 
 export function clampPace({ maxPace = 1 }: Motion, pace: number): number {

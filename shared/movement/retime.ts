@@ -1,15 +1,20 @@
 import type { Ground } from "../map/ground.js";
 import { samePlace } from "../math/geometry.js";
 import { clampPace, gaitOf, keepUntil, type Motion, paceAt } from "./motion.js";
-import { withThrust } from "./thrust.js";
+import { unfinished, withThrust } from "./thrust.js";
 import { timeCorners } from "./timing.js";
 import { allowanceCap, cornersAfter, crossesWall, type Track, type Waypoint } from "./track.js";
 
 /** The motion on a track that the game has given it. That ends a dash or push, and brings a change of pace forward. */
 export function redirected(motion: Motion, track: Track): Motion {
-  if (!motion.thrust && !motion.paces && motion.maxPace === undefined) return { ...motion, track };
-  const pace = clampPace(motion, paceAt(motion, Number.POSITIVE_INFINITY));
-  return { ...motion, track, thrust: undefined, paces: pace === 1 ? undefined : [{ tick: 0, pace }] };
+  if (!motion.thrust && !motion.paces) return { ...motion, track };
+  const { tick } = track[0];
+  // The pace of the step just taken is kept, since the game may have yet to read it.
+  const paces = motion.paces && [
+    { tick: 0, pace: clampPace(motion, paceAt(motion, tick - 1)) },
+    { tick, pace: clampPace(motion, paceAt(motion, Number.POSITIVE_INFINITY)) },
+  ];
+  return { ...motion, track, paces, thrust: undefined, earlierThrust: undefined };
 }
 
 /**
@@ -18,19 +23,26 @@ export function redirected(motion: Motion, track: Track): Motion {
  */
 export function retimed(ground: Ground, motion: Motion, now: Waypoint): Motion {
   const start = { ...now, allowance: Math.min(now.allowance, allowanceCap(motion.speed)) };
-  const thrust = motion.thrust && motion.thrust.endTick > now.tick ? motion.thrust : undefined;
+  const thrust = unfinished(motion.thrust, now.tick);
+  const earlier = unfinished(motion.earlierThrust, now.tick);
   const standing = redirected(motion, [start]);
-  // Waits are dropped, since they were timed for the old speed.
   const corners = cornersAfter(motion.track, now.tick).filter(
-    (corner, index, all) =>
-      !samePlace(corner, all[index - 1] ?? now) && corner.tick <= (thrust?.startTick ?? Infinity),
+    ({ tick }) => tick <= (thrust?.startTick ?? tick),
   );
-  const walks = motion.speed > 0 && !crossesWall(ground, [start, ...corners]);
-  const walking = walks
-    ? { ...standing, track: timeCorners(start, corners, gaitOf(ground, standing)) }
-    : standing;
-  if (!thrust || (motion.speed === 0 && thrust.startTick > now.tick)) return walking;
-  return withThrust(ground, walking, keepUntil(ground, walking, start, thrust.startTick), thrust);
+  const before = earlier
+    ? withThrust(ground, standing, [start], earlier)
+    : walking(ground, standing, corners);
+  if (!thrust || (motion.speed === 0 && thrust.startTick > now.tick)) return before;
+  const kept = keepUntil(ground, before, start, thrust.startTick);
+  return withThrust(ground, { ...before, earlierThrust: earlier }, kept, thrust);
+}
+
+/** Waits are dropped, since they were timed for the old speed. */
+function walking(ground: Ground, standing: Motion, waypoints: Track): Motion {
+  const [start] = standing.track;
+  const corners = waypoints.filter((corner, index) => !samePlace(corner, waypoints[index - 1] ?? start));
+  if (standing.speed === 0 || crossesWall(ground, [start, ...corners])) return standing;
+  return { ...standing, track: timeCorners(start, corners, gaitOf(ground, standing)) };
 }
 
 /** Whether a track that was timed on one ground holds on another. */

@@ -8,6 +8,10 @@ import { lastWaypoint, nextWaypoint, type Waypoint } from "./track.js";
 /** How near a thrust gets to the wall that ends it. More than the error of a leg as others see it. */
 const WALL_GAP_UNITS = 1 / 8;
 
+export function unfinished(thrust: Thrust | undefined, tick: number): Thrust | undefined {
+  return thrust && thrust.endTick > tick ? thrust : undefined;
+}
+
 /** The motion that follows `track`, and then what is left of the thrust at the track's last tick. */
 export function withThrust(walls: Blocker, motion: Motion, track: Waypoint[], thrust: Thrust): Motion {
   const from = lastWaypoint(track);

@@ -7,6 +7,8 @@ import { allowanceCap, lastWaypoint, nextWaypoint, ROUNDING_SLACK, type Waypoint
 const REFILL_SHARE = 0.05;
 /** Large ticks have few bits left for fractions, and a leg must end after it starts. */
 export const MIN_LEG_TICKS = 2 ** -20;
+/** A century. At a speed near 0, a longer walk's ticks would not be whole numbers, or not finite. */
+const MAX_WALK_TICKS = 2 ** 36;
 
 /** What decides how long a walk takes. */
 export interface Gait {
@@ -31,7 +33,8 @@ export function addLeg(track: Waypoint[], to: Point, tick: number, { ground, spe
 export function addLastLeg(track: Waypoint[], to: Point, gait: Gait): void {
   const from = lastWaypoint(track);
   const { ground, speed, pace } = gait;
-  const tick = from.tick + Math.max(ground.cost(from, to) / (speed * pace * TICK_SECONDS), MIN_LEG_TICKS);
+  const ticks = ticksFor(ground.cost(from, to), speed * pace * TICK_SECONDS);
+  const tick = from.tick + Math.max(ticks, MIN_LEG_TICKS, from.tick * Number.EPSILON);
   // Working the allowance out would round it, although such a leg neither draws on it nor refills it.
   if (ground.uniform && pace === 1) track.push({ x: to.x, y: to.y, tick, allowance: from.allowance });
   else addLeg(track, to, tick, gait);
@@ -53,10 +56,12 @@ export function timeCorners(start: Waypoint, corners: readonly Point[], gait: Ga
     const charge = ground.cost(previous, corner) / pace;
     walked += charge;
     // Rounding the running total, not each leg, loses under one tick on the whole route.
-    const ticks = Math.ceil((walked + Math.min(owed, walked * REFILL_SHARE)) / unitsPerTick - ROUNDING_SLACK);
+    const ticks = Math.ceil(
+      ticksFor(walked + Math.min(owed, walked * REFILL_SHARE), unitsPerTick) - ROUNDING_SLACK,
+    );
     let tick = Math.max(start.tick + ticks, previous.tick + 1);
     const allowance = previous.allowance + (unitsPerTick * (tick - previous.tick) - charge);
-    if (allowance < -ROUNDING_SLACK) tick += Math.ceil(-allowance / unitsPerTick);
+    if (allowance < -ROUNDING_SLACK) tick += Math.ceil(ticksFor(-allowance, unitsPerTick));
     addLeg(track, corner, index === corners.length - 1 ? Math.max(tick, endTick) : tick, gait);
   }
   return track;
@@ -67,6 +72,10 @@ export function timeRoute(start: Waypoint, corners: readonly Point[], gait: Gait
   const track = timeCorners(start, corners.slice(0, -1), gait);
   if (corners.length > 0) addLastLeg(track, corners[corners.length - 1], gait);
   return track;
+}
+
+function ticksFor(units: number, unitsPerTick: number): number {
+  return units > 0 ? Math.min(units / unitsPerTick, MAX_WALK_TICKS) : 0;
 }
 
 /** Waypoints lie on whole ticks, so each border gets one on the tick before it is crossed and one on the tick after. */
@@ -97,7 +106,7 @@ function addSplitLeg(
     const last = Math.floor(costAfter / costPerTick);
     for (const ticks of index === stretches.length - 1 ? [first] : [first, last]) {
       const tick = from.tick + ticks;
-      if (first > last || tick <= lastWaypoint(track).tick || tick > endTick - MIN_LEG_TICKS) continue;
+      if (first > last || tick <= lastWaypoint(track).tick || endTick - tick < MIN_LEG_TICKS) continue;
       const walked = unitsBefore + (ticks * costPerTick - costBefore) * factor;
       track.push({ ...addWaypoint(lerp(from, to, walked / totalUnits), tick), split: true });
     }

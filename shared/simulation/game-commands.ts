@@ -1,6 +1,6 @@
 import type { Ground } from "../map/ground.js";
 import { cornerPoints } from "../movement/claims.js";
-import { gaitOf, keepUntil, type Motion } from "../movement/motion.js";
+import { clampPace, gaitOf, keepUntil, type Motion } from "../movement/motion.js";
 import { redirected, retimed } from "../movement/retime.js";
 import { withThrust } from "../movement/thrust.js";
 import { timeCorners } from "../movement/timing.js";
@@ -15,8 +15,10 @@ export function motionAfter(command: MotionCommand, { motion, ground }: Body, no
       return retimed(ground, { ...motion, speed: command.speed }, now);
     case "maxPace": {
       const limited = { ...motion, maxPace: command.maxPace };
-      const highest = Math.max(...(motion.paces?.map(({ pace }) => pace) ?? [1]));
-      return highest > command.maxPace ? retimed(ground, limited, now) : limited;
+      const changesPace =
+        clampPace(limited, 1) !== clampPace(motion, 1) ||
+        motion.paces?.some(({ pace }) => pace > command.maxPace);
+      return changesPace ? retimed(ground, limited, now) : limited;
     }
     case "dashRule":
       return { ...motion, dashRule: command.rule };

@@ -8,6 +8,7 @@ import type { Cell } from "../math/geometry.js";
 import type { Motion } from "../movement/motion.js";
 import { failure } from "../movement/reasons.js";
 import { redirected, retimed, walksAlike } from "../movement/retime.js";
+import { unfinished } from "../movement/thrust.js";
 import { allowanceCap, crossesWall, indexAfter } from "../movement/track.js";
 import { World } from "../movement/world.js";
 import { TICK_SECONDS } from "../time/ticks.js";
@@ -109,6 +110,8 @@ export class Simulation {
     this.bodies[body.id] = body;
     this.#routeBoxes.set(body.id, body.motion.track, body.ground.bodyRadius);
     this.#scheduleWake(body);
+    const { thrust } = body.motion;
+    if (thrust?.kind === "dash" && thrust.startTick >= this.tick) this.#aboutToDash.add(body);
   }
 
   request(command: RequestCommand): Judgement {
@@ -183,7 +186,7 @@ export class Simulation {
         this.#setMotion(body, redirected(motion, [{ ...body.now(this.tick), x, y }]), true);
         disturbed.pushed.push(body);
       } else if (crossesWall(ground, [now, ...body.ahead(this.tick)])) {
-        const thrusting = motion.thrust && motion.thrust.endTick > this.tick;
+        const thrusting = unfinished(motion.thrust, this.tick);
         this.#setMotion(body, thrusting ? retimed(ground, motion, now) : redirected(motion, [now]), true);
         disturbed.stopped.push(body);
       }
@@ -212,7 +215,7 @@ export class Simulation {
       if (thrust?.kind === "dash" && thrust.startTick >= this.tick) continue;
       this.#aboutToDash.delete(body);
       // Otherwise the game has called it off before it began.
-      if (thrust?.kind === "dash") this.dashes.push(body);
+      if (thrust?.kind === "dash" && thrust.startTick === this.tick - 1) this.dashes.push(body);
     }
   }
 

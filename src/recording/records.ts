@@ -1,6 +1,6 @@
 import { MAX_RADIUS, type MovementProfile } from "../../shared/map/profile.js";
 import type { TerrainKind } from "../../shared/map/terrain.js";
-import type { Cell, Point } from "../../shared/math/geometry.js";
+import { type Cell, length, type Point } from "../../shared/math/geometry.js";
 import type { Leg } from "../../shared/movement/leg.js";
 import type { DashRule, Motion, PaceChange, Thrust } from "../../shared/movement/motion.js";
 import type { Waypoint } from "../../shared/movement/track.js";
@@ -11,11 +11,6 @@ import { FORMAT_VERSION } from "./blocks.js";
 import * as field from "./codec.js";
 
 // The order of variants, fields and choices in this file is the format. See docs/recording.md.
-
-export interface RecordedTerrain {
-  readonly kinds: readonly TerrainKind[];
-  readonly cells: Uint8Array;
-}
 
 export interface StartRecord {
   readonly op: "start";
@@ -29,7 +24,8 @@ export interface StartRecord {
   readonly origin: Cell;
   /** Cells that are by now the opposite of what the map's block says. */
   readonly flipped: readonly Cell[];
-  readonly terrain?: RecordedTerrain;
+  /** If the map has terrain, whose cells then follow the map's own in its block. */
+  readonly terrainKinds?: readonly TerrainKind[];
   readonly snapshot: Snapshot;
   readonly checksum: number;
 }
@@ -68,14 +64,18 @@ const dashRule = field.struct<DashRule>({
   durationTicks: ticks,
   cooldownTicks: field.u32,
 });
-const thrust = field.struct<Thrust>({
-  kind: field.oneOf(["dash", "push"]),
-  startTick: field.f64,
-  endTick: field.f64,
-  velocity: point,
-});
+const thrust = field.checked(
+  field.struct<Thrust>({
+    kind: field.oneOf(["dash", "push"]),
+    startTick: field.f64,
+    endTick: field.f64,
+    velocity: point,
+  }),
+  ({ startTick, endTick, velocity }) =>
+    length(velocity.x, velocity.y) * Math.abs(endTick - startTick) <= MAX_COORDINATE,
+  "a dash or push",
+);
 const terrainKinds = field.list(field.struct<TerrainKind>({ name: field.text, speed }));
-const terrain = field.struct<RecordedTerrain>({ kinds: terrainKinds, cells: field.bytes });
 const profile = field.struct<MovementProfile>({
   radius: field.checked(field.f64, (value) => value >= 0 && value <= MAX_RADIUS, "a radius"),
   terrainSpeeds: {
@@ -117,6 +117,7 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
       dashRule: added(dashRule),
       lastDashTick: added(field.f64),
       thrust: added(thrust),
+      earlierThrust: added(thrust),
     }),
     leg: field.struct<Leg>({
       fromX: coordinate,
@@ -142,7 +143,7 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
       flipped: field.list(cell),
       snapshot: field.struct<Snapshot>({ tick: field.u32, bodies: field.list(body) }),
       checksum: field.u32,
-      terrain: added(terrain),
+      terrainKinds: added(terrainKinds),
     },
     ticks: { count: field.u16, checksum: field.u32 },
     clock: { unixMs },

@@ -57,12 +57,12 @@ export function replayFile(path: string, listener?: ReplayListener): ReplayRepor
   let outcome: Outcome = { kind: "cut" };
   try {
     let block = blocks.next();
-    const cells = block.value as Buffer;
+    const layers = block.value as Buffer;
     for (block = block.done ? block : blocks.next(); !block.done; block = blocks.next()) {
       for (const input = new Input(block.value); !input.done; ) {
         if (outcome.kind === "ended") throw new DamageError("records follow its end");
         const record = asDamage(() => codec.read(input));
-        if (!replay) replay = asDamage(() => new Replay(cells, record, listener));
+        if (!replay) replay = asDamage(() => new Replay(layers, record, listener));
         else if (record.op === "start") throw new DamageError("it has a second start");
         outcome = replay.apply(record) ?? outcome;
         if (outcome.kind === "differs") return replay.finish(outcome);
@@ -96,14 +96,15 @@ class Replay {
   #unixMs: number;
   #nextUnixMs: number | undefined;
 
-  constructor(cells: Uint8Array, start: RecordingRecord, listener: ReplayListener | undefined) {
+  constructor(layers: Uint8Array, start: RecordingRecord, listener: ReplayListener | undefined) {
     if (start.op !== "start") throw new Error("it does not begin with a snapshot");
-    const grid = new Grid(start.width, start.height, cells, start.origin);
+    const { width, height, origin, terrainKinds } = start;
+    const gridBytes = terrainKinds ? layers.length / 2 : layers.length;
+    const grid = new Grid(width, height, layers.subarray(0, gridBytes), origin);
     for (const { x, y } of start.flipped) grid.setBlocked(x, y, !grid.blocked(x, y));
     this.#start = start;
     const terrain =
-      start.terrain &&
-      new Terrain(start.width, start.height, start.terrain.kinds, start.terrain.cells, start.origin);
+      terrainKinds && new Terrain(width, height, terrainKinds, layers.subarray(gridBytes), origin);
     this.#simulation = restoreSnapshot(grid, terrain, start.snapshot);
     this.#listener = listener;
     this.#unixMs = start.unixMs;

@@ -97,7 +97,10 @@ export class RoomJournal implements Journal {
     const { width, height, origin, cells } = map.grid;
     const { tick } = simulation;
     const title = { unixMs: this.#options.unixMs(), map: map.name, channel };
-    this.#file = spool.begin(fileNameFor({ ...title, tick }), cells);
+    this.#file = spool.begin(
+      fileNameFor({ ...title, tick }),
+      map.terrain ? [cells, map.terrain.cells] : [cells],
+    );
     this.#retryTick = undefined;
     this.#fileTick = tick;
     this.#originMs = title.unixMs - tick * TICK_MS;
@@ -110,7 +113,7 @@ export class RoomJournal implements Journal {
       height,
       origin,
       flipped: [...this.#flipped.values()],
-      terrain: map.terrain,
+      terrainKinds: map.terrain?.kinds,
       snapshot: takeSnapshot(simulation),
       checksum: this.#run.checksum,
     });

@@ -11,7 +11,7 @@ export interface SpoolSettings {
 /** Each is answered with the number of bytes of records that it wrote. */
 export type SpoolCall =
   | { readonly method: "open" }
-  | { readonly method: "begin"; readonly name: string; readonly cells: Uint8Array }
+  | { readonly method: "begin"; readonly name: string; readonly layers: readonly Uint8Array[] }
   | { readonly method: "write"; readonly name: string; readonly records: Uint8Array }
   | { readonly method: "finish"; readonly name: string };
 
@@ -39,7 +39,7 @@ answerCalls((call: SpoolCall): number => {
   if (call.method === "begin") {
     const packer = new BlockPacker();
     packers.set(call.name, packer);
-    append(call.name, Buffer.concat([FILE_HEADER, packer.pack(call.cells)]));
+    append(call.name, Buffer.concat([FILE_HEADER, packer.pack(Buffer.concat(call.layers))]));
   } else if (call.method === "write") {
     const block = packers.get(call.name)?.pack(call.records);
     if (!block) throw new Error("an earlier block of the file was lost");

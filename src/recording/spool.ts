@@ -46,10 +46,11 @@ export class Spool {
     return this.#waitingBytes > MAX_WAITING_BYTES;
   }
 
-  begin(name: string, cells: Uint8Array): SpooledFile {
+  /** `layers` are the map's cells, and its terrain's if it has any. */
+  begin(name: string, layers: readonly Uint8Array[]): SpooledFile {
     const file = new SpooledFile(name);
     // The cells do not count as waiting, since those of one large map would fill the spool.
-    this.#send(file, 0, { method: "begin", name, cells });
+    this.#send(file, 0, { method: "begin", name, layers });
     return file;
   }
 

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+import { DEFAULT_PROFILE, type MovementProfile } from "../../shared/map/profile.js";
 import { cellOf, type Point } from "../../shared/math/geometry.js";
 import { paceAt } from "../../shared/movement/motion.js";
 import { MessageType } from "../../shared/protocol/messages.js";
@@ -5,8 +7,11 @@ import { decodeMoveReq } from "../../shared/protocol/move-req.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { Command, RequestCommand } from "../../shared/simulation/commands.js";
 import { type Judgement, REQUEST_KINDS } from "../../shared/simulation/requests.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { cellText, foldName, printable, quote } from "../maps/wording.js";
 import type { Moment, ReplayEvent, ReplayListener } from "./replay.js";
+
+const LEG_VERBS = { walk: "walks", dash: "dashes", push: "is pushed" };
 
 export function timeText({ unixMs }: Moment): string {
   return new Date(unixMs).toISOString();
@@ -64,13 +69,15 @@ function commandText(body: Body, command: Command, judgement: Judgement | undefi
     case "route":
       return `is sent along cells ${command.corners.map(cellOf).map(cellText).join(" ")} by the game`;
     case "profile":
-      return `is given radius ${command.profile.radius} and terrain speeds ${printable(JSON.stringify(command.profile.terrainSpeeds))}`;
+      return `is given ${profileText(command.profile)}${command.to ? ", and moved here to fit" : ""}`;
     case "maxPace":
       return `is given maximum pace ${command.maxPace}`;
     case "dashRule":
-      return command.rule ? `may dash ${command.rule.distance} units` : "may no longer dash";
+      return command.rule
+        ? `may dash ${command.rule.distance} units in ${command.rule.durationTicks * TICK_MS} ms, every ${command.rule.cooldownTicks * TICK_MS} ms`
+        : "may no longer dash";
     case "push":
-      return `is pushed by ${place(command.offset)} by the game`;
+      return `is given a push of ${place(command.offset)} over ${command.ticks * TICK_MS} ms`;
     case "request":
       return judgement && (refusalText(command, judgement) ?? acceptanceText(body, command, judgement));
     case "cells":
@@ -93,19 +100,27 @@ function acceptanceText(
   { type }: RequestCommand,
   { startTick }: Judgement,
 ): string | undefined {
-  if (type === MessageType.Dash) return `dashes at tick ${startTick}`;
+  if (type === MessageType.Dash) return `is allowed a dash at tick ${startTick}`;
   return type === MessageType.Pace
     ? `takes pace ${paceAt(motion, startTick)} at tick ${startTick}`
     : undefined;
 }
 
-function introduction({ name, playerId, motion }: Body): string {
-  return `as ${quote(name)}${playerId ? ` (${printable(playerId)})` : ""} with speed ${motion.speed}`;
+function introduction({ name, playerId, motion, profile }: Body): string {
+  const own = isDeepStrictEqual(profile, DEFAULT_PROFILE) ? "" : `, ${profileText(profile)}`;
+  return `as ${quote(name)}${playerId ? ` (${printable(playerId)})` : ""} with speed ${motion.speed}${own}`;
 }
 
-function legText({ leg }: Body): string {
+function profileText({ radius, terrainSpeeds }: MovementProfile): string {
+  return `radius ${radius} and terrain speeds ${printable(JSON.stringify(terrainSpeeds))}`;
+}
+
+function legText({ leg, motion }: Body): string {
   if (leg.endTick === leg.startTick) return "stands";
-  return `walks to ${place({ x: leg.toX, y: leg.toY })}, due at tick ${Number(leg.endTick.toFixed(2))}`;
+  const thrust = [motion.thrust, motion.earlierThrust].find(
+    (each) => each && each.startTick <= leg.startTick && leg.startTick < each.endTick,
+  );
+  return `${LEG_VERBS[thrust?.kind ?? "walk"]} to ${place({ x: leg.toX, y: leg.toY })}, due at tick ${Number(leg.endTick.toFixed(2))}`;
 }
 
 function place({ x, y }: Point): string {

@@ -1,17 +1,19 @@
 import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { Terrain } from "../../shared/map/terrain.js";
 import { seededRandom } from "../../shared/math/random.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../shared/protocol/path-packet.js";
+import { REQUEST_TYPES } from "../../shared/simulation/requests.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import { readBlocks } from "../../src/recording/blocks.js";
 import { replayFile } from "../../src/recording/replay.js";
 import { openMap } from "../support/maps.js";
 import { testServer } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
-import { EPOCH_MS, play, recording } from "./support.js";
+import { EPOCH_MS, meddle, play, recording } from "./support.js";
 
 const sizeOf = (files) => files.reduce((sum, file) => sum + statSync(file).size, 0);
 const contentOf = (file) => Buffer.concat([...readBlocks(file)]);
@@ -28,12 +30,13 @@ describe("what is recorded", () => {
   test.each([1, 2, 3])("each file of a series ends in the live room's very state (seed %i)", async (seed) => {
     const setup = await recording({ maxBytes: 16_000 });
     const room = setup.room();
-    const stateOf = ({ id, name, playerId, mover, motion, leg }) => ({
+    const stateOf = ({ id, name, playerId, mover, motion, leg, profile }) => ({
       id,
       name,
       playerId,
       at: mover.pos,
       motion,
+      profile,
       leg: { ...leg },
     });
     const live = new Map();
@@ -58,8 +61,64 @@ describe("what is recorded", () => {
       playerId: expect.any(String),
       at: { x: expect.any(Number), y: expect.any(Number) },
       motion: expect.objectContaining({ track: expect.any(Array) }),
+      profile: expect.objectContaining({ radius: expect.any(Number) }),
       leg: expect.objectContaining({ endTick: expect.any(Number) }),
     });
+  });
+
+  test("files that begin in mid-dash or mid-push replay alone, and so does every kind of input", async () => {
+    // At this limit a file ends with nearly every block, and is soon deleted.
+    const setup = await recording({ maxBytes: 12_000 });
+    const room = setup.room();
+    const random = seededRandom(7);
+    const replayed = new Set();
+    const seen = new Set();
+    const note = ({ tick }, { motion: { thrust, paces } }, { kind, command, judgement }) => {
+      if (kind === "present" && thrust?.startTick < tick && tick < thrust.endTick)
+        seen.add(`mid-${thrust.kind}`);
+      if (kind === "present" && thrust?.startTick > tick) seen.add("dash to come");
+      if (kind === "present" && paces?.at(-1).tick > tick) seen.add("pace to come");
+      if (judgement?.admission.ok) seen.add(command.type);
+    };
+    for (let round = 0; round < 150; round++) {
+      for (let left = 40; left > 0; left--) {
+        for (let inputs = 0; inputs < 3; inputs++) meddle(room, random);
+        room.step();
+      }
+      await setup.recorder.drained();
+      for (const file of setup.files().slice(0, -1)) {
+        if (replayed.has(file)) continue;
+        replayed.add(file);
+        const { outcome, inputs } = replayFile(file, note);
+        expect(outcome).toEqual({ kind: "ended", reason: "continued" });
+        for (const op of Object.keys(inputs)) seen.add(op);
+      }
+    }
+    const calls = ["route", "profile", "maxPace", "dashRule", "push"];
+    expect([...seen]).toEqual(
+      expect.arrayContaining([
+        "mid-dash",
+        "mid-push",
+        "dash to come",
+        "pace to come",
+        ...calls,
+        ...REQUEST_TYPES,
+      ]),
+    );
+  });
+
+  test("the terrain of the largest map does not fill the spool", async () => {
+    const setup = await recording();
+    const map = openMap("vast", 4096, 4096);
+    const terrain = new Terrain(4096, 4096, [{ name: "road", speed: 2 }], new Uint8Array(4096 ** 2).fill(1));
+    const rooms = [setup.room("vast", { ...map, terrain }), setup.room()];
+    for (const room of rooms)
+      room.request(room.add("Ada").id, MessageType.MoveReq, encodeMoveReq({ x: 20, y: 4 }, 0));
+    for (const room of rooms) room.step(40);
+    await setup.recorder.close();
+    expect(setup.logs).toEqual([]);
+    const arrivals = setup.files().map((file) => eventsOf(file, "arrived").map(({ tick }) => tick));
+    expect(arrivals).toEqual([[5], [10]]);
   });
 
   test("a NaN's payload and negative zero keep their bits", async () => {

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../shared/protocol/move-req.js";
+import { encodeDash, encodePace, encodeRoute } from "../../shared/protocol/timed-requests.js";
 import { packagePath } from "../../src/package-root.js";
 import { FILE_HEADER } from "../../src/recording/blocks.js";
 import { replayFile } from "../../src/recording/replay.js";
+import { trailOf } from "../../src/recording/trail.js";
 import { alterRecording } from "../checks/replay/alter.js";
 import { truestep } from "../support/cli.js";
 import { tempFolder } from "../support/temp.js";
@@ -160,6 +162,61 @@ describe("truestep replay", () => {
       ...SUMMARY,
     ]);
     expect(status).toBe(0);
+  });
+
+  test("the trail tells of terrain, bodies, pace, dashes and pushes", async () => {
+    const setup = await recording();
+    const room = setup.room();
+    const control = (op, fields) => room.simulation.control({ op, id: 0, ...fields });
+    const dash = () =>
+      room.request(0, MessageType.Dash, encodeDash({ startTick: 12, direction: { x: 1, y: 0 } }));
+    room.add("Ada", undefined, undefined, { profile: { radius: 2, terrainSpeeds: {} } });
+    control("maxPace", { maxPace: 2 });
+    control("dashRule", { rule: { distance: 24, durationTicks: 3, cooldownTicks: 20 } });
+    room.request(0, MessageType.Pace, encodePace({ startTick: 0, pace: 9 }));
+    room.request(0, MessageType.RouteClaim, encodeRoute({ startTick: 0, corners: [{ x: 36, y: 4 }] }));
+    room.step(10);
+    dash();
+    dash();
+    room.step(10);
+    control("push", { offset: { x: -24, y: 0 }, ticks: 4 });
+    room.step(10);
+    control("profile", { profile: { radius: 0, terrainSpeeds: { swamp: 0.5 } } });
+    control("route", { corners: [{ x: 36, y: 20 }] });
+    room.step(10);
+    control("profile", { profile: { radius: 0, terrainSpeeds: { swamp: 0 } }, to: { x: 36, y: 4 } });
+    control("dashRule", { rule: undefined });
+    await setup.recorder.close();
+    const lines = [];
+    replayFile(
+      setup.files()[0],
+      trailOf("Ada", (line) => lines.push(line.replace(/^\S+ {2}(tick \d+) {2}s0/, "$1"))),
+    );
+    expect(lines).toMatchInlineSnapshot(`
+      [
+        "tick 0  (4.00, 4.00)  joins as "Ada" with speed 32, radius 2 and terrain speeds {}",
+        "tick 0  (4.00, 4.00)  is given maximum pace 2",
+        "tick 0  (4.00, 4.00)  may dash 24 units in 150 ms, every 1000 ms",
+        "tick 0  (4.00, 4.00)  takes pace 2 at tick 0",
+        "tick 0  (4.00, 4.00)  walks to (36.00, 4.00), due at tick 10",
+        "tick 10  (36.00, 4.00)  arrives",
+        "tick 10  (36.00, 4.00)  is allowed a dash at tick 12",
+        "tick 10  (36.00, 4.00)  refused Dash 12: TooFast",
+        "tick 12  (36.00, 4.00)  dashes to (60.00, 4.00), due at tick 15",
+        "tick 20  (60.00, 4.00)  is given a push of (-24.00, 0.00) over 200 ms",
+        "tick 20  (60.00, 4.00)  is pushed to (36.00, 4.00), due at tick 24",
+        "tick 30  (36.00, 4.00)  is given radius 0 and terrain speeds {"swamp":0.5}",
+        "tick 30  (36.00, 4.00)  is sent along cells (4, 2) by the game",
+        "tick 30  (36.00, 4.00)  walks to (36.00, 7.11), due at tick 31",
+        "tick 31  (36.00, 7.11)  walks to (36.00, 9.11), due at tick 32",
+        "tick 32  (36.00, 9.11)  walks to (36.00, 20.00), due at tick 39",
+        "tick 39  (36.00, 20.00)  arrives",
+        "tick 40  (36.00, 4.00)  is given radius 0 and terrain speeds {"swamp":0}, and moved here to fit",
+        "tick 40  (36.00, 4.00)  stands",
+        "tick 40  (36.00, 4.00)  may no longer dash",
+        "tick 40  (36.00, 4.00)  is here when the recording ends",
+      ]
+    `);
   });
 
   test("a name cannot steer the terminal", async () => {

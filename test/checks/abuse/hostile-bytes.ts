@@ -3,9 +3,22 @@ import { pick, type Random } from "../../../shared/math/random.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
+import { encodeDash, encodePace, encodeRoute } from "../../../shared/protocol/timed-requests.js";
 import { byteMessage } from "../../support/raw-messages.js";
 
-const ODD_NUMBERS = [Number.NaN, Infinity, -Infinity, -0, 0, 5e-324, 1e308, -1e308, 2 ** 31, 2 ** 53, -1];
+export const ODD_NUMBERS = [
+  Number.NaN,
+  Infinity,
+  -Infinity,
+  -0,
+  0,
+  5e-324,
+  1e308,
+  -1e308,
+  2 ** 31,
+  2 ** 53,
+  -1,
+];
 export const ODD_WORDS = ["", "*", "__proto__", "constructor", "toString", "_$b513", "x".repeat(200), "é☃😀"];
 
 export function below(limit: number, random: Random): number {
@@ -55,6 +68,37 @@ export function oddClaim({ x, y, tick, mapVersion }: Whereabouts, random: Random
   });
   const startTick = rarely(Math.max(0, tick + below(20, random) - 10), [0, 2 ** 32 - 1]);
   return encodePathPacket({ pathId: rarely(tick, [0, 2 ** 32 - 1]), mapVersion, startTick, points });
+}
+
+export function oddRoute({ x, y, tick }: Whereabouts, random: Random): Uint8Array {
+  const corners = Array.from({ length: pick([0, 1, 1, 2, 5, 60, 61], random) }, (_, index) => ({
+    x: rarelyOdd(x + pick([0, 1e-9, 4, 8, 2000], random) * (index % 2 ? 0 : 1), random),
+    y: y + below(9, random) - 4,
+  }));
+  return encodeRoute({ startTick: oddTick(tick, random), corners });
+}
+
+export function oddPace({ tick }: Whereabouts, random: Random): Uint8Array {
+  return encodePace({
+    startTick: oddTick(tick, random),
+    pace: pick([3 * random(), pick(ODD_NUMBERS, random)], random),
+  });
+}
+
+export function oddDash({ tick }: Whereabouts, random: Random): Uint8Array {
+  const part = (): number => pick([random() - 0.5, pick(ODD_NUMBERS, random)], random);
+  return encodeDash({ startTick: oddTick(tick, random), direction: { x: part(), y: part() } });
+}
+
+function oddTick(tick: number, random: Random): number {
+  return pick(
+    [tick, tick, tick + below(14, random), Math.max(0, tick - below(50, random)), 0, 2 ** 32 - 1],
+    random,
+  );
+}
+
+function rarelyOdd(usual: number, random: Random): number {
+  return random() < 0.05 ? pick(ODD_NUMBERS, random) : usual;
 }
 
 /** MessagePack of a few hundred bytes whose references spell out a tree of 2^`depth` leaves. */
@@ -134,7 +178,10 @@ export function oddMessage(self: Whereabouts, random: Random): Buffer {
     [
       () => byteMessage(MessageType.MoveReq, oddMoveReq(self, random)),
       () => byteMessage(MessageType.PathClaim, oddClaim(self, random)),
-      () => byteMessage(0x0200 + below(16, random), randomBytes(below(40, random), random)),
+      () => byteMessage(MessageType.RouteClaim, oddRoute(self, random)),
+      () => byteMessage(MessageType.Pace, oddPace(self, random)),
+      () => byteMessage(MessageType.Dash, oddDash(self, random)),
+      () => byteMessage(0x0200 + below(32, random), randomBytes(below(40, random), random)),
       () => typed(pick([Protocol.ROOM_DATA, Protocol.ROOM_DATA_BYTES], random)),
       () => typed(Protocol.ROOM_REQUEST, below(128, random)),
       // Every protocol code, with every combination of modifier bits.
