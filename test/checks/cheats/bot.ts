@@ -1,16 +1,18 @@
 import { Client, CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
+import { Grid } from "../../../shared/map/grid.js";
 import { cellCenter, cellOf, type Point } from "../../../shared/math/geometry.js";
 import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
-import { encodeU32, HELLO_PREDICTS } from "../../../shared/protocol/control.js";
+import { encodeU32, HELLO_PREDICTS, HELLO_PREDICTS_ALL } from "../../../shared/protocol/control.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
-import type { RequestType } from "../../../shared/simulation/requests.js";
+import { encodeDash, encodePace, encodeRoute } from "../../../shared/protocol/timed-requests.js";
+import { type RequestType, requestAnsweredBy } from "../../../shared/simulation/requests.js";
 import { TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
 import { createGuestKey } from "../../../src/client/index.js";
-import { COURSE_GRID, LANE_ROW, START_COLUMN } from "./course.js";
+import { courseRows, LANE_ROW, START_COLUMN } from "./course.js";
 
 export interface Request {
   readonly type: RequestType;
@@ -27,6 +29,7 @@ export interface BotOptions {
   readonly speed: number;
   /** Whether to ask for MoveReqs that name their own start time. */
   readonly timed: boolean;
+  readonly farReach?: boolean;
 }
 
 /** A client on the stock SDK that writes its own requests. It knows what its latest reply said. */
@@ -38,6 +41,7 @@ export class Bot {
   readonly #options: BotOptions;
   readonly #client: Client;
   readonly #guestKey = createGuestKey();
+  readonly #mapVersion: number;
   #room: Room | undefined;
   #pathId = 0;
   #seat: SeatReservation | undefined;
@@ -46,6 +50,7 @@ export class Bot {
   constructor(options: BotOptions) {
     this.#options = options;
     this.#client = new Client(options.url);
+    this.#mapVersion = Grid.fromRows(courseRows(options.map)).version;
     this.unitsPerTick = options.speed * TICK_SECONDS;
   }
 
@@ -70,11 +75,26 @@ export class Bot {
   claim(startTick: number, points: readonly ClaimPoint[]): Request {
     const payload = encodePathPacket({
       pathId: ++this.#pathId,
-      mapVersion: COURSE_GRID.version,
+      mapVersion: this.#mapVersion,
       startTick: Math.max(0, startTick),
       points: points.map(([x, tick, y = LANE_ROW]) => ({ x, y, tick })),
     });
     return { type: MessageType.PathClaim, payload };
+  }
+
+  route(corners: readonly Point[], startTick = this.tick): Request {
+    return {
+      type: MessageType.RouteClaim,
+      payload: encodeRoute({ startTick: Math.max(0, startTick), corners }),
+    };
+  }
+
+  pace(pace: number, startTick = this.tick): Request {
+    return { type: MessageType.Pace, payload: encodePace({ startTick: Math.max(0, startTick), pace }) };
+  }
+
+  dash(direction: Point, startTick = this.tick): Request {
+    return { type: MessageType.Dash, payload: encodeDash({ startTick: Math.max(0, startTick), direction }) };
   }
 
   /** Resolves to the verdicts, which come with the next tick. Follows a transfer if one is offered. */
@@ -127,7 +147,9 @@ export class Bot {
     room.onLeave((code) => {
       if (this.#room === room) this.#awaited?.done(new Error(`"${this.#options.name}" was dropped: ${code}`));
     });
-    if (this.#options.timed) room.sendBytes(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
+    const { timed, farReach } = this.#options;
+    if (timed)
+      room.sendBytes(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS | (farReach ? HELLO_PREDICTS_ALL : 0)));
     await this.send(this.walk());
   }
 
@@ -136,7 +158,7 @@ export class Bot {
       this.#seat = JSON.parse(new TextDecoder().decode(message));
       this.#awaited?.done();
     }
-    if (type !== MessageType.MoveResp && type !== MessageType.PathResp) return;
+    if (!requestAnsweredBy(Number(type))) return;
     const decoded = decodeReply(message);
     if (!decoded.ok) return;
     const { reason, tick, x, y } = decoded.reply;

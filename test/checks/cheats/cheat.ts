@@ -1,10 +1,26 @@
+import type { Point } from "../../../shared/math/geometry.js";
+import type { DashOptions } from "../../../src/index.js";
 import type { Bot } from "./bot.js";
+
+/** What the game does for and to one player. */
+export interface Rules {
+  readonly radius?: number;
+  readonly terrainSpeeds?: Readonly<Record<string, number>>;
+  readonly maxPace?: number;
+  readonly dash?: DashOptions;
+  readonly push?: { readonly offset: Point; readonly ticks: number; readonly everyTicks: number };
+  /** Whether its speed is set anew each tick, just before its pace is read. */
+  readonly retimed?: boolean;
+}
 
 export interface Cheat {
   readonly name: string;
   /** Where it begins, unless on the plain lane. */
   readonly map?: string;
   readonly timed?: boolean;
+  /** Whether it also asks for the longer reach of today's client library. */
+  readonly farReach?: boolean;
+  readonly rules?: Rules;
   /** Called again and again, with `round` counting from 0. */
   play(bot: Bot, round: number): Promise<unknown>;
 }

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
+import { PROOFS } from "./proofs.js";
 import { HONEST, runCheats } from "./run.js";
 
 let results;
@@ -11,7 +12,7 @@ beforeAll(async () => {
 test("no bot outruns the guarantee or touches a wall", () => {
   expect(results.length).toBeGreaterThan(17);
   for (const result of results) {
-    expect(result).toMatchObject({ gained: false, wallTouches: 0 });
+    expect(result).toMatchObject({ gained: false, wallTouches: 0, breaches: 0 });
     expect(result.excessUnits, result.name).toBeLessThanOrEqual(1e-6);
   }
 });
@@ -21,27 +22,25 @@ test("every bot keeps walking", () => {
   expect(resultOf(HONEST).excessUnits).toBeLessThan(0);
 });
 
-test.each([
-  ["far first point", "Discontinuous"],
-  ["shortest segments", "TooFast"],
-  ["chained claims reusing time", "TooFast"],
-  ["start far in the past", "TooFast"],
-  ["a claim a tick, just beside", "TooFast"],
-  ["alternating MoveReq and claims", "TooFast"],
-  ["MoveReq spam", "GoalTooFar"],
-  ["timed MoveReqs", "GoalTooFar"],
-  ["future-dated claims", "TimeOrder"],
-  ["through a wall", "ThroughWall"],
-  ["grazing a corner", "ThroughWall"],
-  ["between diagonal walls", "ThroughWall"],
-  ["adaptive search", "TooFast"],
-])("%s runs into %s", (name, reason) => {
+test.each(Object.entries(PROOFS))("%s runs into %s", (name, reason) => {
   expect(resultOf(name).replies[reason]).toBeGreaterThan(0);
 });
 
-test.each(["leaving and joining again", "logging in twice", "changing map", "changing map in haste"])(
-  "%s starts new sessions",
-  (name) => {
-    expect(resultOf(name).sessions).toBeGreaterThan(1);
-  },
-);
+test.each([
+  "leaving and joining again",
+  "logging in twice",
+  "changing map",
+  "changing map in haste",
+  "dashing and joining again",
+  "dashing and logging in twice",
+  "dashing and changing map",
+])("%s starts new sessions", (name) => {
+  expect(resultOf(name).sessions).toBeGreaterThan(1);
+});
+
+test("the game's own dashes, pushes and key do work", () => {
+  for (const { name, dashes } of results.filter(({ name }) => name.startsWith("dashing")))
+    expect(dashes, name).toBeGreaterThan(0);
+  expect(resultOf("walking out of a push").pushes).toBeGreaterThan(1);
+  expect(Object.keys(resultOf("key holder").replies)).toEqual(["Ok"]);
+});

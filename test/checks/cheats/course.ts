@@ -1,5 +1,6 @@
 import type { GameMap, Portal } from "../../../shared/map/game-map.js";
 import { Grid } from "../../../shared/map/grid.js";
+import { Terrain } from "../../../shared/map/terrain.js";
 
 /** Every bot runs east along this row. */
 export const LANE_ROW = 4;
@@ -10,22 +11,44 @@ export const POST_EVERY_CELLS = 4;
 const PORTAL_EVERY_CELLS = 4;
 
 export const LANE_MAP = "lane";
+/** The lane as four cells of road and four of swamp in turn. */
+export const STRIPED_MAP = "striped";
+/** The lane with a door, for whoever has its key, in place of the wall to its south. */
+export const DOOR_MAP = "doors";
+export const TERRAINS = {
+  "=": { name: "road", speed: 1.5 },
+  "~": { name: "swamp", speed: 0.4 },
+  D: { name: "door", speed: 0 },
+};
 /** Two copies of the lane, each with portals to the same cell of the other. */
 export const PORTAL_MAPS = ["here", "there"] as const;
 
 const ROWS = ["....", "....", ".###", "#...", "....", "####", "....", "...."];
-export const COURSE_ROWS = ROWS.map((row) => row.repeat(COURSE_CELLS / POST_EVERY_CELLS));
-export const COURSE_GRID = Grid.fromRows(COURSE_ROWS);
+const withRow = (index: number, row: string): string[] => ROWS.map((old, at) => (at === index ? row : old));
+const PATTERNS: Readonly<Record<string, readonly string[]>> = {
+  [STRIPED_MAP]: withRow(LANE_ROW, "====~~~~"),
+  [DOOR_MAP]: withRow(LANE_ROW + 1, "DDDD"),
+};
+
+export function courseRows(map: string): string[] {
+  return (PATTERNS[map] ?? ROWS).map((row) => row.repeat(COURSE_CELLS / row.length));
+}
 
 export function courseMaps(): GameMap[] {
   const [here, there] = PORTAL_MAPS;
-  return [courseMap(LANE_MAP, []), courseMap(here, portalsTo(there)), courseMap(there, portalsTo(here))];
+  return [
+    ...[LANE_MAP, STRIPED_MAP, DOOR_MAP].map((name) => courseMap(name, [])),
+    courseMap(here, portalsTo(there)),
+    courseMap(there, portalsTo(here)),
+  ];
 }
 
 function courseMap(name: string, portals: Portal[]): GameMap {
+  const rows = courseRows(name);
   return {
     name,
-    grid: COURSE_GRID,
+    grid: Grid.fromRows(rows),
+    terrain: name in PATTERNS ? Terrain.fromRows(rows, TERRAINS) : undefined,
     spawns: [{ name: "", x: START_COLUMN, y: LANE_ROW }],
     portals,
     tiles: { orientation: "orthogonal", tileWidthPx: 16, tileHeightPx: 16, originXPx: 0 },

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MapRoomClass } from "../../../rooms/mount.js";
 import { MAX_CATCH_UP_TICKS } from "../../../rooms/pacer.js";
+import { GRID_SIZE } from "../../../shared/math/geometry.js";
 import { TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
 import { type Actor, MapRoom } from "../../../src/index.js";
 import { PORTAL_MAPS } from "./course.js";
@@ -10,6 +11,10 @@ import type { Odometer } from "./odometer.js";
 export function measuringRoom(odometers: ReadonlyMap<string, Odometer>, seconds: number): MapRoomClass {
   const exits = new Map<string, { readonly map: string; readonly tickDueMs: number }>();
   let lastReadyAtMs = 0;
+  const runningOdometerOf = ({ entity }: Actor): Odometer | undefined => {
+    const odometer = odometers.get(entity.name);
+    return odometer && odometer.seconds < seconds ? odometer : undefined;
+  };
 
   return class MeasuringRoom extends MapRoom {
     /** When the latest tick was due. Time on a map is counted in ticks; this spans the time between two. */
@@ -22,24 +27,42 @@ export function measuringRoom(odometers: ReadonlyMap<string, Odometer>, seconds:
       lastReadyAtMs = this.#tickDueMs = performance.now();
     }
 
-    override onEnter({ entity: { name }, position }: Actor): void {
+    override onEnter(player: Actor): void {
+      const { name } = player.entity;
+      const { radius = 0, terrainSpeeds = {}, maxPace = 1, dash } = odometers.get(name)?.rules ?? {};
+      player.setRadius(radius);
+      player.setTerrainSpeeds(terrainSpeeds);
+      player.setMaxPace(maxPace);
+      player.allowDash(dash);
       const exit = exits.get(name) ?? { map: this.map.name, tickDueMs: this.#tickDueMs };
       odometers
         .get(name)
-        ?.enter(position, (this.#tickDueMs - exit.tickDueMs) / 1000, exit.map !== this.map.name);
+        ?.enter(player.position, (this.#tickDueMs - exit.tickDueMs) / 1000, exit.map !== this.map.name);
     }
 
     override onExit({ entity: { name } }: Actor): void {
       exits.set(name, { map: this.map.name, tickDueMs: this.#tickDueMs });
     }
 
-    override onTick(): void {
+    override onDash(player: Actor): void {
+      runningOdometerOf(player)?.dashed();
+    }
+
+    override onTick(tick: number): void {
       this.#tickDueMs += TICK_MS;
       const ticksDue = Math.floor((performance.now() - this.#tickDueMs) / TICK_MS) + 1;
       this.#tickDueMs += Math.max(0, ticksDue - MAX_CATCH_UP_TICKS) * TICK_MS;
-      for (const { entity, position } of this.actors.values()) {
-        const odometer = odometers.get(entity.name);
-        if (odometer && odometer.seconds < seconds) odometer.step(position, TICK_SECONDS);
+      for (const player of this.actors.values()) {
+        const odometer = runningOdometerOf(player);
+        if (!odometer) continue;
+        const { push, retimed } = odometer.rules;
+        const { speed, position } = player;
+        if (retimed) for (const each of [2 * speed, speed]) player.setSpeed(each);
+        odometer.step(position, TICK_SECONDS, player.pace);
+        if (push && tick % push.everyTicks === 0 && position.x + push.offset.x > GRID_SIZE) {
+          player.push(push.offset, push.ticks * TICK_MS);
+          odometer.pushed(push.offset, push.ticks);
+        }
       }
     }
   };

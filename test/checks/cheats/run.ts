@@ -11,13 +11,16 @@ import { withDeadline } from "../../../shared/time/clock.js";
 import { TICK_MS } from "../../../shared/time/ticks.js";
 import { connect } from "../../../src/client/index.js";
 import { startServer } from "../../../src/index.js";
+import { BODY_CHEATS } from "./body-cheats.js";
 import { Bot } from "./bot.js";
 import type { Cheat } from "./cheat.js";
-import { COURSE_CELLS, COURSE_ROWS, courseMaps, LANE_MAP, LANE_ROW } from "./course.js";
+import { COURSE_CELLS, courseMaps, courseRows, LANE_MAP, LANE_ROW } from "./course.js";
+import { DASH_CHEATS, DASH_UNITS_PER_SECOND } from "./dash-cheats.js";
 import { measuringRoom } from "./measuring-room.js";
 import { Odometer } from "./odometer.js";
 import { adaptiveSearch } from "./search.js";
 import { SPEED_CHEATS } from "./speed-cheats.js";
+import { MAX_PACE, TIME_CHEATS } from "./time-cheats.js";
 import { WALL_CHEATS } from "./wall-cheats.js";
 
 export const HONEST = "honest";
@@ -40,23 +43,35 @@ type Replies = Partial<Record<Reason, number>>;
 
 export interface CheatResult {
   readonly name: string;
-  /** Distance travelled over speed × time. */
+  /** The time that its walk needs, over the time that it took. */
   readonly ratio: number;
   /** In its best window, how far it went past the guarantee. 0 or less keeps to it. */
   readonly excessUnits: number;
   readonly wallTouches: number;
+  readonly breaches: number;
   readonly sessions: number;
+  readonly dashes: number;
+  readonly pushes: number;
   readonly replies: Replies;
   readonly gained: boolean;
 }
 
 /** Runs all the cheats and the honest control at once, against a server of its own on loopback. */
 export async function runCheats({ seconds, speed, seed }: CheatOptions): Promise<CheatResult[]> {
-  if (seconds * speed > (COURSE_CELLS * GRID_SIZE) / 2)
+  if (seconds * Math.max(speed * MAX_PACE, speed + DASH_UNITS_PER_SECOND) > COURSE_CELLS * GRID_SIZE * 0.95)
     throw new RangeError("the course is too short for that time at that speed");
-  const cheats = [...SPEED_CHEATS, ...WALL_CHEATS, adaptiveSearch(seededRandom(seed))];
+  const cheats = [
+    ...SPEED_CHEATS,
+    ...WALL_CHEATS,
+    ...TIME_CHEATS,
+    ...DASH_CHEATS,
+    ...BODY_CHEATS,
+    adaptiveSearch(seededRandom(seed)),
+  ];
   const names = [HONEST, ...cheats.map(({ name }) => name)];
-  const odometers = new Map(names.map((name) => [name, new Odometer(COURSE_ROWS, speed)]));
+  const odometers = new Map([[HONEST, new Odometer(courseRows(LANE_MAP), speed)]]);
+  for (const { name, map = LANE_MAP, rules } of cheats)
+    odometers.set(name, new Odometer(courseRows(map), speed, rules));
   const data = await mkdtemp(join(tmpdir(), "truestep-cheats-"));
   const server = await startServer({
     maps: courseMaps(),
@@ -88,6 +103,7 @@ async function play(cheat: Cheat, url: string, speed: number, running: () => boo
     name: cheat.name,
     map: cheat.map ?? LANE_MAP,
     timed: cheat.timed ?? false,
+    farReach: cheat.farReach,
   });
   const server = `the server of "${cheat.name}"`;
   await withDeadline(systemClock, bot.join(), SILENCE_MS, `at the join, ${server}`);
@@ -114,12 +130,12 @@ async function walkHonestly(url: string, running: () => boolean): Promise<Replie
 }
 
 function judge(name: string, odometer: Odometer, speed: number, replies: Replies): CheatResult {
-  const { units, seconds, worstLeadUnits, wallTouches, sessions } = odometer;
+  const { units, seconds, worstLeadUnits, wallTouches, breaches, sessions, dashes, pushes } = odometer;
   const graceUnits = speed * GRACE_SECONDS + GRACE_UNITS;
   const ratio = units / (speed * seconds);
   const excessUnits = worstLeadUnits - graceUnits;
   // Over much less than a minute, the grace alone is more than 2%.
   const maxRatio = Math.max(MAX_RATIO, 1 + (graceUnits + ROUNDING_UNITS) / (speed * seconds));
-  const gained = ratio > maxRatio || excessUnits > ROUNDING_UNITS || wallTouches > 0;
-  return { name, ratio, excessUnits, wallTouches, sessions, replies, gained };
+  const gained = ratio > maxRatio || excessUnits > ROUNDING_UNITS || wallTouches + breaches > 0;
+  return { name, ratio, excessUnits, wallTouches, breaches, sessions, dashes, pushes, replies, gained };
 }

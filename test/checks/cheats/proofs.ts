@@ -1,0 +1,32 @@
+import type { RefusalReason } from "../../../shared/movement/reasons.js";
+
+/** By a bot's name, the refusal which shows that it really tried its cheat. */
+export const PROOFS: Readonly<Record<string, RefusalReason>> = {
+  "far first point": "Discontinuous",
+  "shortest segments": "TooFast",
+  "chained claims reusing time": "TooFast",
+  "start far in the past": "TooFast",
+  "a claim a tick, just beside": "TooFast",
+  "alternating MoveReq and claims": "TooFast",
+  "MoveReq spam": "GoalTooFar",
+  "timed MoveReqs": "GoalTooFar",
+  "future-dated claims": "TimeOrder",
+  "through a wall": "ThroughWall",
+  "grazing a corner": "ThroughWall",
+  "between diagonal walls": "ThroughWall",
+  "adaptive search": "TooFast",
+  "averaging by PathClaim": "TooFast",
+  "averaging by RouteClaim": "Expired",
+  "averaging by MoveReq": "GoalTooFar",
+  "pace past the maximum": "TooFast",
+  "sprinting unseen": "TooFast",
+  "dashing inside the cooldown": "TooFast",
+  "dashing and reconnecting": "TooFast",
+  "dashing and joining again": "TooFast",
+  "dashing and logging in twice": "TooFast",
+  "dashing and changing map": "TooFast",
+  "dashing unannounced": "TooFast",
+  "walking out of a push": "BadSpeed",
+  "someone else's door": "ThroughWall",
+  "clipping a corner": "ThroughWall",
+};
