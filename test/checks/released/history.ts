@@ -28,11 +28,15 @@ export function exportCommit(commit: string, folder: string): void {
   execFileSync("tar", ["-xf", archive, "-C", folder]);
 }
 
-/** Builds the client library of an exported commit. It runs on today's dependencies, so nothing is downloaded. */
+/** Builds the client library and the movement core of an exported commit. It runs on today's dependencies, so nothing is downloaded. */
 export async function buildClient(folder: string): Promise<typeof connect> {
   symlinkSync(packagePath("node_modules"), join(folder, "node_modules"), "junction");
   // Its types were checked when it was released, and later compilers may be stricter.
-  const config = { extends: "./tsconfig.json", include: ["src/client"], compilerOptions: { noCheck: true } };
+  const config = {
+    extends: "./tsconfig.json",
+    include: ["src/client", "shared"],
+    compilerOptions: { noCheck: true },
+  };
   writeFileSync(join(folder, "tsconfig.client.json"), JSON.stringify(config));
   runTsc(folder, ["--project", "tsconfig.client.json"]);
   const { exports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));

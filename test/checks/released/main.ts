@@ -9,6 +9,8 @@ import { startGame } from "./game.js";
 import { buildClient, exportCommit, whyUnavailable } from "./history.js";
 import { RELEASES, type Release } from "./releases.js";
 import { playSession } from "./session.js";
+import { walkOnTerrain } from "./terrain.js";
+import { compareSimulations } from "./verdicts.js";
 
 async function checkRelease({ version, commit }: Release): Promise<void> {
   const label = `release ${version} (${commit.slice(0, 7)})`;
@@ -24,12 +26,16 @@ async function checkRelease({ version, commit }: Release): Promise<void> {
   passed(`its docs' examples compile: ${compileExamples(readDocs(source), examples).join(", ")}`);
 
   const connect = await buildClient(source);
+  passed(`its simulation: ${await compareSimulations(source)}`);
   const game = await startGame(data);
   try {
     await playSession(game, connect, (step) => passed(`its client: ${step}`));
   } finally {
     await game.close();
   }
+  await walkOnTerrain(connect, join(scratch, "terrain"), (step) =>
+    passed(`its client, in a newer game: ${step}`),
+  );
   await playExampleGame(examples, connect, playReleasedExample);
   passed("its example game is played through");
 }
