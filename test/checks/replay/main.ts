@@ -3,13 +3,21 @@ import { mkdtemp, readdir, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
+import { MessageType } from "../../../shared/protocol/messages.js";
 import { collect, wholeNumber } from "../../../src/cli/arguments.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { loadMaps } from "../../../src/index.js";
 import { packagePath } from "../../../src/package-root.js";
 import { replayFile } from "../../../src/recording/replay.js";
 import { alterRecording } from "./alter.js";
+import { striped } from "./busy-room.js";
 import { recordSession } from "./session.js";
+
+/** The game's calls, and the types of request that today's client library sends. */
+const EXPECTED_INPUTS = [
+  ...["speed", "root", "stop", "teleport", "route", "profile", "maxPace", "dashRule", "push"],
+  ...[MessageType.MoveReq, MessageType.RouteClaim, MessageType.Pace, MessageType.Dash],
+];
 
 interface Options {
   readonly bots: number;
@@ -20,7 +28,9 @@ interface Options {
 
 await runProgram(
   new Command("recording")
-    .description("record bots on the bundled world, then replay each file and an altered copy of it")
+    .description(
+      "record bots on the bundled world with added terrain, then replay each file and an altered copy of it",
+    )
     .option("--bots <count>", "how many", wholeNumber(1, 2000), 200)
     .option("--seconds <count>", "how long", wholeNumber(3, 600), 60)
     .option("--seed <number>", "for the bots and the game", wholeNumber(0, 2 ** 31), 1)
@@ -41,7 +51,7 @@ async function recordAndReplay(options: Options, folder: string): Promise<void> 
     version: run(binary, "--version").output.trim(),
   }));
   const recordings = join(folder, "recordings");
-  const maps = loadMaps([packagePath("maps")]);
+  const maps = loadMaps([packagePath("maps")]).map(striped);
   const transfers = await recordSession({ ...options, maps, recordings, data: join(folder, "data") });
   console.log(
     `${options.bots} bots for ${options.seconds} s on ${process.version}: ${transfers} trips by portal`,
@@ -50,6 +60,7 @@ async function recordAndReplay(options: Options, folder: string): Promise<void> 
   const names = (await readdir(recordings)).sort();
   if (names.length < maps.length)
     throw new Error(`only ${names.length} of ${maps.length} maps were recorded`);
+  const missing = new Set<string | number>(EXPECTED_INPUTS);
   for (const name of names) {
     const file = join(recordings, name);
     const startedMs = performance.now();
@@ -62,6 +73,13 @@ async function recordAndReplay(options: Options, folder: string): Promise<void> 
     );
     if (outcome.kind !== "ended")
       throw new Error(`${map} is not whole: ${outcome.kind} at tick ${last.tick}`);
+
+    replayFile(file, (_moment, _body, event) => {
+      if (event.kind !== "command") return;
+      const { command, judgement } = event;
+      if (command.op !== "request") missing.delete(command.op);
+      else if (judgement?.admission.ok) missing.delete(command.type);
+    });
 
     const altered = join(folder, "altered.tsrec");
     const alteredTick = await nudgeATeleport(file, altered, (first.tick + last.tick) / 2);
@@ -77,6 +95,8 @@ async function recordAndReplay(options: Options, folder: string): Promise<void> 
       );
     }
   }
+  if (missing.size > 0)
+    throw new Error(`the recordings have no input of these kinds: ${[...missing].join(", ")}`);
 }
 
 /** Moves one teleport by a billionth of a unit. Resolves to the first tick that can show it. */

@@ -73,6 +73,8 @@ export async function recordSession({
 }
 
 function think(player: Player, maps: readonly GameMap[], random: Random): void {
+  if (random() < 0.05) player.setPace(0.5 + 1.5 * random());
+  if (random() < 0.03) player.dash({ x: random() - 0.5, y: random() - 0.5 });
   if (player.moving && random() > 0.05) return;
   const { grid, portals } = maps.find(({ name }) => name === player.map.name) as GameMap;
   const roll = random();
