@@ -200,8 +200,9 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     const player = await this.engine.players.join(client, ticket, () => this.engine.open);
     const entering = this.#call(this.onEnter, actorOf(player), ticket.options);
     // Only now is it known whether the game gives a boat back to someone who logged out on a lake.
-    if (entering) void entering.then(() => this.#call(() => player.settleProfile()));
-    else player.settleProfile();
+    if (!entering) return player.settleProfile();
+    player.awaitProfile();
+    void entering.then(() => this.#call(() => player.settleProfile()));
   }
 
   override onDrop(client: Client, code?: number): void {

@@ -79,6 +79,7 @@ export class ZoneActor implements Actor, Walker {
   readonly #host: ActorHost;
   #rootedByGame = false;
   #held = false;
+  #awaitsProfile = false;
   /** The profile that the game has asked for. Only a player who has just entered may have another. */
   #profile: MovementProfile;
 
@@ -183,6 +184,14 @@ export class ZoneActor implements Actor, Walker {
   /** Gives a player who entered where their profile does not fit the one that the game has settled on. */
   settleProfile(): void {
     this.#applyProfile(this.#profile, false);
+    this.#awaitsProfile = false;
+    this.#applyRoot(false);
+  }
+
+  /** Keeps such a player still until then, or they could cross what is a wall to them. */
+  awaitProfile(): void {
+    this.#awaitsProfile = this.body.profile !== this.#profile;
+    this.#applyRoot(false);
   }
 
   setMaxPace(maxPace: number): void {
@@ -304,7 +313,7 @@ export class ZoneActor implements Actor, Walker {
 
   /** The game may have walked an actor that is rooted already, so rooting it again `stops` it. */
   #applyRoot(stops: boolean): void {
-    const rooted = this.#rootedByGame || this.#held;
+    const rooted = this.#rootedByGame || this.#held || this.#awaitsProfile;
     if (rooted === this.body.motion.rooted && !(stops && this.moving)) return;
     this.#control({ op: "root", id: this.body.id, rooted }, rooted ? "takenOver" : "adjusted");
   }

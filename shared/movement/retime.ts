@@ -47,7 +47,13 @@ function walking(ground: Ground, standing: Motion, waypoints: Track): Motion {
 
 /** Whether a track that was timed on one ground holds on another. */
 export function walksAlike(track: Track, before: Ground, after: Ground): boolean {
-  const costsAlike = (to: Waypoint, index: number): boolean =>
-    before.cost(track[index], to) === after.cost(track[index], to);
-  return !crossesWall(after, track) && track.slice(1).every(costsAlike);
+  // Equal costs are not enough: a leg that is now half road and half swamp would be walked at their average.
+  const isAlike = (to: Waypoint, index: number): boolean => {
+    const [old, stretches] = [before, after].map((ground) => ground.stretches(track[index], to));
+    return (
+      old.length === stretches.length &&
+      old.every(({ units, factor }, at) => units === stretches[at].units && factor === stretches[at].factor)
+    );
+  };
+  return !crossesWall(after, track) && track.slice(1).every(isAlike);
 }

@@ -109,6 +109,27 @@ describe("someone who logged out on a lake", () => {
     await world.step(10);
     expect([again.position, world.actorOf(again).body.ground.radius]).toEqual([place, 2]);
   });
+
+  test("cannot sail on while onEnter has yet to say whether they have a boat", async () => {
+    let decide;
+    class Game extends MapRoom {
+      onEnter = () => new Promise((resolve) => (decide = resolve));
+    }
+    const world = await openWorld({ maps: [lake], room: Game });
+    const first = await world.join({ guestKey });
+    world.actorOf(first).setTerrainSpeeds({ water: 1 });
+    world.actorOf(first).teleport(cellCenter(3, 1));
+    await first.leave();
+    const again = await world.join({ guestKey });
+    again.moveTo(cellCenter(9, 1));
+    await world.step(60);
+    expect(world.actorOf(again).position).toEqual(cellCenter(3, 1));
+    decide();
+    await world.step(10);
+    again.moveTo(cellCenter(0, 0));
+    await world.step(40);
+    expect(world.actorOf(again).position).toEqual(cellCenter(0, 0));
+  });
 });
 
 test("a client that cannot predict terrain is moved over it correctly by MoveReq", async () => {

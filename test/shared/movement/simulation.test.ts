@@ -114,6 +114,17 @@ describe("pace", () => {
   });
 });
 
+test("new terrain speeds that leave a leg's cost as it was still change how it is walked", () => {
+  const rows = ["~~==...."];
+  const simulation = new Simulation(Grid.fromRows(rows), 100, Terrain.fromRows(rows, LEGEND));
+  const profileOf = (swamp, road) => ({ radius: 0, terrainSpeeds: { swamp, road } });
+  const { body, control, step } = runner(simulation, { at: { x: 8, y: 4 }, profile: profileOf(1, 1) });
+  control("route", { corners: [{ x: 32, y: 4 }] });
+  control("profile", { profile: profileOf(0.5, 2) });
+  step(5);
+  expect(body.mover.pos.x).toBeCloseTo(8 + 4);
+});
+
 test("a request reads a bounded number of cells and leaves a bounded track, however many came before", () => {
   const side = 600;
   const chequered = Array.from({ length: side }, (_, y) => (y % 2 ? "~=" : "=~").repeat(side / 2));
