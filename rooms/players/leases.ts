@@ -200,6 +200,7 @@ export class Leases {
     const committed = outcome === "claimed" && lease.state !== "superseded";
     if (committed) lease.commit();
     else lease.rollBack();
+    if (committed && lease.claimed) this.saver.noteHandover(lease);
     if (lease.claimed) this.saver.saveSoon(lease);
     if (committed) return lease.record;
     return outcome === "failed" ? undefined : "replaced";

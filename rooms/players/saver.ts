@@ -79,6 +79,12 @@ export class Saver {
     return this.#saveDue();
   }
 
+  /** The next room may never get the record, and then this process is the only one that could write it again. */
+  noteHandover(lease: Lease): void {
+    const { playerId, holder, record } = writeOf(lease);
+    this.#leavers.add(playerId, holder, record);
+  }
+
   /** Writes everyone again, after the store may have lost data. */
   async restore(): Promise<void> {
     for (const lease of this.#stored.keys()) this.#due.add(lease);

@@ -1,6 +1,7 @@
 import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { leaseTopic } from "../../rooms/cluster/keys.js";
 import { describeWithRedis, keepBusy, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
 import {
@@ -10,8 +11,10 @@ import {
   guestKey,
   joinAt,
   maps,
+  offeredSeat,
   reserve,
   resume,
+  TOWN_PORTAL,
   takeSeat,
   walk,
 } from "../world/support.js";
@@ -170,6 +173,24 @@ describeWithRedis("when Redis fails", () => {
       expect([ada.left, everyone(server).length]).toEqual([undefined, 1]);
     },
   );
+
+  test("a player who was handed to a room that never heard of it is written again", async () => {
+    const redis = await testRedis();
+    const server = await testServer({ maps, redis: redis.url });
+    const ada = await server.join({ guestKey });
+    ada.move(TOWN_PORTAL.x, TOWN_PORTAL.y);
+    const { sessionId } = await offeredSeat(server, ada);
+    const [{ ticket }] = server.room("cave")._reservedSeats[sessionId];
+    const topic = leaseTopic(matchMaker.processId);
+    const { x } = await requestFromIPC(matchMaker.presence, topic, "handOver", [
+      ada.id,
+      ticket.transfer.id,
+      "gone/next/",
+    ]);
+    await server.host.leases.saver.flush();
+    await run(redis, ["FLUSHALL"]);
+    expect([x > 30, (await server.join({ guestKey })).self.toX]).toEqual([true, expect.closeTo(x, 3)]);
+  });
 
   test("a client that comes back does not give way to a process that was writing its record again", async () => {
     const redis = await testRedis();
