@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { type Clock, sleep } from "../../shared/time/clock.js";
-import { isClaimable, type PlayerRecord, type PlayerStore } from "./player-store.js";
+import type { Clock } from "../../shared/time/clock.js";
+import { isClaimable, type PlayerRecord, type PlayerStore, type StoredPlayer } from "./player-store.js";
 
 /** As long as the client library tries to come back. */
 const KEEP_MS = 60_000;
 const RESTORER_PREFIX = "restoring/";
 const ATTEMPTS = 5;
-const RETRY_MS = 25;
 
 /** Whether this holder is only writing a record again, and has no session. */
 export function isRestorer(holder: string): boolean {
@@ -18,41 +17,41 @@ export class RecentLeavers {
   readonly #store: Omit<PlayerStore, "close">;
   readonly #clock: Clock;
   /** Oldest first. */
-  readonly #byPlayer = new Map<string, { holder: string; record: PlayerRecord; leftAtMs: number }>();
+  readonly #byPlayer = new Map<string, { record: PlayerRecord; leftAtMs: number }>();
 
   constructor(store: Omit<PlayerStore, "close">, clock: Clock) {
     this.#store = store;
     this.#clock = clock;
   }
 
-  add(playerId: string, holder: string, record: PlayerRecord): void {
+  add(playerId: string, record: PlayerRecord): void {
     this.#byPlayer.delete(playerId);
-    this.#byPlayer.set(playerId, { holder, record, leftAtMs: this.#clock.nowMs() });
+    this.#byPlayer.set(playerId, { record, leftAtMs: this.#clock.nowMs() });
     this.#expire();
   }
 
-  /** Writes those again whose stored record is older, unless someone holds them. */
+  /** Writes those again whose stored record is older. */
   async restore(): Promise<void> {
     this.#expire();
     await Promise.all(
-      [...this.#byPlayer].map(([id, { holder, record }]) => this.#restoreOne(id, holder, record)),
+      [...this.#byPlayer].map(([playerId, { record }]) => this.#restoreOne(playerId, record)),
     );
   }
 
-  async #restoreOne(playerId: string, lastHolder: string, own: PlayerRecord): Promise<void> {
-    const isNewer = (stored?: PlayerRecord): boolean => (stored?.savedAtMs ?? 0) >= own.savedAtMs;
-    if (isNewer((await this.#store.load(playerId)).record)) return;
+  /** A holder beside an older record is an earlier session, or a later one that will take the player back. */
+  async #restoreOne(playerId: string, record: PlayerRecord): Promise<void> {
+    const store = this.#store;
+    const isUpToDate = (stored: StoredPlayer): boolean => (stored.record?.savedAtMs ?? 0) >= record.savedAtMs;
     const holder = RESTORER_PREFIX + randomUUID();
+    // Another process, which the player also left lately, may be doing the same.
     for (let left = ATTEMPTS; left > 0; left--) {
-      const before = await this.#store.claim(playerId, holder, lastHolder);
-      if (isClaimable(before, lastHolder)) {
-        const record = isNewer(before.record) ? (before.record as PlayerRecord) : own;
-        await this.#store.save([{ playerId, holder, record, release: true }]);
-        return;
-      }
-      // Another process, which the player also left lately, may be doing the same.
-      if (!isRestorer(before.holder as string)) return;
-      await sleep(this.#clock, RETRY_MS);
+      const stored = await store.load(playerId);
+      if (isUpToDate(stored)) return;
+      const before = await store.claim(playerId, holder, stored.holder ?? "");
+      if (!isClaimable(before, stored.holder ?? "")) continue;
+      if (isUpToDate(before)) return void (await store.claim(playerId, before.holder ?? "", holder));
+      const [written] = await store.save([{ playerId, holder, record, release: true }]);
+      if (written) return;
     }
   }
 

@@ -21,7 +21,7 @@ const CLOSE_ATTEMPTS = 5;
 const CLOSE_RETRY_MS = 500;
 const RESTORE_ATTEMPTS = 20;
 const RESTORE_RETRY_MS = 100;
-const RECLAIM_ATTEMPTS = 3;
+const RECLAIM_ATTEMPTS = 5;
 const BACKGROUND = { background: true };
 
 export interface SaverOptions {
@@ -81,8 +81,8 @@ export class Saver {
 
   /** The next room may never get the record, and then this process is the only one that could write it again. */
   noteHandover(lease: Lease): void {
-    const { playerId, holder, record } = writeOf(lease);
-    this.#leavers.add(playerId, holder, record);
+    const { playerId, record } = writeOf(lease);
+    this.#leavers.add(playerId, record);
   }
 
   /** Writes everyone again, after the store may have lost data. */
@@ -143,7 +143,7 @@ export class Saver {
 
   #accepted(lease: Lease, write: PlayerWrite): void {
     if (write.release) {
-      this.#leavers.add(write.playerId, write.holder, write.record);
+      this.#leavers.add(write.playerId, write.record);
       this.#stopSaving(lease);
       this.#options.forget(lease);
     } else {
@@ -170,13 +170,15 @@ export class Saver {
   async #reclaim(lease: Lease): Promise<boolean> {
     const { store } = this.#options;
     const playerId = lease.playerId as string;
+    const acceptedAtMs = this.#stored.get(lease)?.savedAtMs;
     for (let left = RECLAIM_ATTEMPTS; left > 0; left--) {
       const { record, holder = "" } = await store.load(playerId);
       const savedAtMs = record?.savedAtMs ?? 0;
       // A store that has less than it once accepted was restarted from an older copy.
-      const rolledBack = savedAtMs < (this.#stored.get(lease)?.savedAtMs ?? lease.storedAtClaimMs);
+      const rolledBack = savedAtMs < (acceptedAtMs ?? lease.storedAtClaimMs);
       // A later login would hold the player, or have left a later record.
-      const claimWasLost = (holder === "" || isRestorer(holder)) && savedAtMs <= lease.inheritedAtMs;
+      const claimWasLost =
+        (holder === "" || isRestorer(holder)) && savedAtMs <= (acceptedAtMs ?? lease.inheritedAtMs);
       if (!rolledBack && !claimWasLost && !lease.voidHolders.has(holder)) return false;
       if (isClaimable(await store.claim(playerId, lease.holder, holder), holder)) return true;
     }

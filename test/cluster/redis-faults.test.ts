@@ -174,6 +174,20 @@ describeWithRedis("when Redis fails", () => {
     },
   );
 
+  test("a player who had just left is written again over an earlier session that Redis still names", async () => {
+    const redis = await testRedis();
+    const { url } = await member(redis, "ab");
+    await saveAt(redis, url, { map: "b", guestKey }, 28);
+    const record = JSON.stringify({ map: "a", x: 4, y: 4, allowance: 0, savedAtMs: 1 });
+    await run(
+      redis,
+      ["HSET", `truestep:player:${guestId()}`, "holder", "gone/earlier/", "record", record],
+      ["DEL", "truestep:heartbeats"],
+    );
+    const again = await joinAt(url, "a", { guestKey });
+    expect([again.room.name, again.self.toX]).toEqual(["b", 28]);
+  });
+
   test("a player who was handed to a room that never heard of it is written again", async () => {
     const redis = await testRedis();
     const server = await testServer({ maps, redis: redis.url });
