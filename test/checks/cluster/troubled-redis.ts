@@ -1,9 +1,11 @@
+import { once } from "node:events";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
 import { keepBusy, RedisServer, run } from "../../support/redis-server.js";
-import { TcpProxy } from "../../support/tcp-proxy.js";
+import type { ProxyOrder } from "./proxy-thread.js";
 
 const SYNC_TIMEOUT_MS = 20_000;
 
@@ -12,19 +14,21 @@ export class TroubledRedis {
   readonly #folder: string;
   readonly #servers: RedisServer[] = [];
   #primary!: RedisServer;
-  #proxy: TcpProxy | undefined;
+  #proxy: Worker | undefined;
+  #port = 0;
 
   constructor(folder: string) {
     this.#folder = folder;
   }
 
   get url(): string {
-    return `redis://127.0.0.1:${this.#proxy?.port}`;
+    return `redis://127.0.0.1:${this.#port}`;
   }
 
   async start(): Promise<void> {
     this.#primary = await this.#launch();
-    this.#proxy = await TcpProxy.start(this.#primary.port);
+    this.#proxy = new Worker(new URL("proxy-thread.js", import.meta.url), { workerData: this.#primary.port });
+    [this.#port] = await once(this.#proxy, "message");
   }
 
   async listedRoomIds(): Promise<string[]> {
@@ -52,18 +56,22 @@ export class TroubledRedis {
     if (!(await holdsWithin(SYNC_TIMEOUT_MS, isInSync))) throw new Error("the replica did not catch up");
     await run(replica, ["REPLICAOF", "NO", "ONE"]);
     await sleep(lagMs);
-    if (oldPrimary === "silent") this.#proxy?.silence();
+    if (oldPrimary === "silent") this.#tellProxy("silence");
     else await run(old, ["REPLICAOF", "127.0.0.1", replica.port]);
     this.#switchTo(replica);
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.#proxy?.close(), ...this.#servers.map((server) => server.kill())]);
+    await Promise.all([this.#proxy?.terminate(), ...this.#servers.map((server) => server.kill())]);
   }
 
   #switchTo(primary: RedisServer): void {
     this.#primary = primary;
-    this.#proxy?.moveTo(primary.port);
+    this.#tellProxy(primary.port);
+  }
+
+  #tellProxy(order: ProxyOrder): void {
+    this.#proxy?.postMessage(order);
   }
 
   async #launch(): Promise<RedisServer> {
