@@ -71,13 +71,7 @@ export class RequestQueue {
       )
       .slice(0, MAX_FORESEEN_REQUESTS)
       .reduce((before, { session, type, payload }) => {
-        const situation = {
-          ground,
-          motion: before,
-          now,
-          timed: session.predicts,
-          farReach: session.predictsAll,
-        };
+        const situation = { ground, motion: before, now, timed: session.predicts };
         const { admission } = REQUEST_KINDS[type].judge(situation, payload);
         return admission.ok ? admission.motion : before;
       }, motion);
@@ -112,7 +106,6 @@ export class RequestQueue {
       type,
       payload,
       timed: predicts,
-      farReach: session.predictsAll,
       stale,
     });
     request.echo = echo;

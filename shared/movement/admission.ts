@@ -18,8 +18,6 @@ export interface Situation {
   readonly now: Waypoint;
   /** Whether a MoveReq's `clientTimeMs` names the room time at which it starts. */
   readonly timed: boolean;
-  /** Whether a MoveReq may reach farther than usual. */
-  readonly farReach?: boolean;
 }
 
 export type Admission = Result<{ readonly motion: Motion }>;

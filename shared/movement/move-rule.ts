@@ -15,7 +15,7 @@ import { failure } from "./reasons.js";
 import { addLastLeg } from "./timing.js";
 import { lastWaypoint } from "./track.js";
 
-/** A client that the game has just slowed aims from far ahead of where it really is. */
+/** A FarMoveReq's reach. A client that the game has just slowed aims from far ahead of where it really is. */
 export const FAR_REACH_UNITS = 16 * GRID_SIZE;
 
 export interface MoveRequest {
@@ -24,25 +24,38 @@ export interface MoveRequest {
 }
 
 /** A MoveReq is walked straight, at exactly full speed, from where the entity is when it starts. */
-export function judgeMove(situation: Situation, { goal, clientTimeMs }: MoveRequest): Verdict {
+export function judgeMove(
+  situation: Situation,
+  { goal, clientTimeMs }: MoveRequest,
+  reachUnits?: number,
+): Verdict {
   const { tick } = situation.now;
   // A signed 32-bit difference, since the field wraps after 49 days.
   const wantedTick = situation.timed
     ? tick + Math.floor(((clientTimeMs - tick * TICK_MS) | 0) / TICK_MS)
     : tick;
   return {
-    admission: admitMove(situation, goal, wantedTick),
+    admission: admitMove(situation, goal, wantedTick, reachUnits),
     wantedTick,
     startTick: startTickFor(situation, wantedTick),
   };
 }
 
-export function admitMove(situation: Situation, goal: Point, wantedTick: number): Admission {
-  const { ground, motion, now, farReach } = situation;
+export function judgeFarMove(situation: Situation, request: MoveRequest): Verdict {
+  return judgeMove(situation, request, FAR_REACH_UNITS);
+}
+
+export function admitMove(
+  situation: Situation,
+  goal: Point,
+  wantedTick: number,
+  reachUnits?: number,
+): Admission {
+  const { ground, motion, now } = situation;
   const track = keepUntil(ground, motion, now, startTickFor(situation, wantedTick));
   const start = lastWaypoint(track);
   const speed = canMoveAt(motion, leadTickFor(situation, wantedTick)) ? motion.speed : 0;
-  const verdict = checkMove(start, goal, speed, ground, farReach ? FAR_REACH_UNITS : undefined);
+  const verdict = checkMove(start, goal, speed, ground, reachUnits);
   if (verdict !== "Ok") return failure(verdict);
   if (lineGrazes(ground, start, goal)) return failure("ThroughWall");
 

@@ -3,7 +3,7 @@ import { viewOf } from "./messages.js";
 
 /** The Hello flag by which a client asks for timed MoveReqs and OwnMotion, and promises MotionAck. */
 export const HELLO_PREDICTS = 1;
-/** With that, the flag by which it asks for TerrainInfo, OwnState in place of OwnMotion, and far MoveReqs. */
+/** With that, the flag by which it asks for TerrainInfo, and OwnState in place of OwnMotion. */
 export const HELLO_PREDICTS_ALL = 2;
 
 /** The payload of Ping (any number, echoed) of PongAck (the Pong's echo) and of MotionAck (the epoch seen). */

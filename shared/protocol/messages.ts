@@ -21,6 +21,7 @@ export const MessageType = {
   DashResp: 0x0213,
   PongAck: 0x0214,
   ViewTime: 0x0215,
+  FarMoveReq: 0x0216,
 } as const;
 
 /** The high byte of every type above. */

@@ -28,8 +28,6 @@ export interface RequestCommand {
   readonly payload: Uint8Array;
   /** Whether a MoveReq's `clientTimeMs` names the room time at which it starts. */
   readonly timed: boolean;
-  /** Whether a MoveReq may reach farther than usual. */
-  readonly farReach?: boolean;
   /** Whether it was sent before the client knew that the game had moved or stopped its entity. */
   readonly stale: boolean;
 }

@@ -1,7 +1,7 @@
 import type { Situation, Verdict } from "../movement/admission.js";
 import { judgeClaim } from "../movement/claim-rule.js";
 import { judgeDash } from "../movement/dash-rule.js";
-import { judgeMove } from "../movement/move-rule.js";
+import { judgeFarMove, judgeMove } from "../movement/move-rule.js";
 import { judgePace } from "../movement/pace-rule.js";
 import { judgeRoute } from "../movement/route-rule.js";
 import { MessageType } from "../protocol/messages.js";
@@ -18,6 +18,7 @@ export const REQUEST_KINDS = {
   [MessageType.RouteClaim]: kind("PathClaim", routeCodec, judgeRoute, MessageType.PathResp),
   [MessageType.Pace]: kind("Pace", paceCodec, judgePace, MessageType.PaceResp),
   [MessageType.Dash]: kind("Dash", dashCodec, judgeDash, MessageType.DashResp),
+  [MessageType.FarMoveReq]: kind("MoveReq", moveReqCodec, judgeFarMove, MessageType.MoveResp),
 };
 
 export type RequestType = keyof typeof REQUEST_KINDS;

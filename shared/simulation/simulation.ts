@@ -118,11 +118,8 @@ export class Simulation {
     this.journal?.command(command);
     const body = this.#body(command.id);
     const { ground, motion } = body;
-    const { type, payload, timed, farReach } = command;
-    const judgement = REQUEST_KINDS[type].judge(
-      { ground, motion, now: body.now(this.tick), timed, farReach },
-      payload,
-    );
+    const { type, payload, timed } = command;
+    const judgement = REQUEST_KINDS[type].judge({ ground, motion, now: body.now(this.tick), timed }, payload);
     if (!judgement.admission.ok) return judgement;
     if (command.stale) return { ...judgement, admission: failure("Discontinuous") };
 

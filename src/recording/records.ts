@@ -162,7 +162,6 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
       payload: field.bytes,
       timed: field.flag,
       stale: field.flag,
-      farReach: added(field.flag),
     },
     cells: {
       cells: field.list(cell),

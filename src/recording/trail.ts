@@ -88,8 +88,8 @@ function commandText(body: Body, command: Command, judgement: Judgement | undefi
 function refusalText(request: RequestCommand, { admission, echo }: Judgement): string | undefined {
   if (admission.ok) return undefined;
   const excuse = request.stale ? " (sent before it knew that the game had moved or stopped it)" : "";
-  if (request.type !== MessageType.MoveReq)
-    return `refused ${REQUEST_KINDS[request.type].name} ${echo}: ${admission.reason}${excuse}`;
+  const { name } = REQUEST_KINDS[request.type];
+  if (name !== "MoveReq") return `refused ${name} ${echo}: ${admission.reason}${excuse}`;
   const move = decodeMoveReq(request.payload);
   return `refused MoveReq${move.ok ? ` to ${place(move.goal)}` : ""}: ${admission.reason}${excuse}`;
 }

@@ -139,6 +139,7 @@ export function meddle(room, random) {
         simulation.setCells({ op: "cells", cells: DOOR, blocked, refuge, ownRefuges: [{ id, at: refuge }] }),
       request(),
       request(MessageType.RouteClaim),
+      request(MessageType.FarMoveReq),
       request(MessageType.Pace),
       dash,
       dash,

@@ -145,6 +145,7 @@ function playGame(seed, values, seen) {
   const callShare = pick([0.02, 0.15, 0.6], random);
   /** The most that any window ending now has gained, in units of plain walking. */
   let lead = 0;
+  let earlierCap = 0;
   /** The dash that the latest accepted request is owed, and the one that `onDash` last announced. */
   let granted;
   let dash;
@@ -214,7 +215,10 @@ function playGame(seed, values, seen) {
     check(actor.pace <= game.maxPace, "its pace is past the maximum");
     const pace = Math.max(paceRead, walkedWhileRooted >= epoch ? Math.min(1, maxPace) : 0);
     const cap = speed * 0.5 + 6;
-    lead = Math.max(0, Math.min(lead, cap) + cost / pace - speed * 0.05);
+    // What was left of the allowance outlasts a drop in speed, up to the smaller cap.
+    if (cap < earlierCap) lead = Math.max(0, cap - (earlierCap - lead));
+    earlierCap = cap;
+    lead = Math.max(0, lead + cost / pace - speed * 0.05);
     check(lead <= cap + (values === EXTREME ? 1e-2 : ROUNDING_UNITS), `it leads by ${lead}, not ${cap}`);
     if (lead > 0.9 * cap) count("near the cap");
   }

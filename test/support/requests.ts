@@ -34,6 +34,7 @@ export function randomRequest(
 
   const payloads: Record<RequestType, () => Uint8Array> = {
     [MessageType.MoveReq]: () => encodeMoveReq(near(mover.pos), startTick * TICK_MS),
+    [MessageType.FarMoveReq]: () => encodeMoveReq(near(near(near(mover.pos))), startTick * TICK_MS),
     [MessageType.PathClaim]() {
       const { x, y } = cellOf(mover.pos);
       const points = [{ x: x + between(-1, 1), y: y + between(-1, 1), tick: pick([0, 0, 0, 3, 30], random) }];
@@ -75,7 +76,6 @@ export function randomRequest(
     type,
     payload: random() < SPOILT_SHARE ? mutate(payload, random) : payload,
     timed: random() < 0.7,
-    farReach: random() < 0.5,
     stale: random() < 0.03,
   };
 }

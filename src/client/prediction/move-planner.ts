@@ -52,7 +52,7 @@ interface Piece {
 /** What a planner needs of its avatar. */
 export interface PlannerHost {
   readonly portals: readonly Portal[];
-  /** Whether the room is of the first release, and so knows no RouteClaim, Pace or far MoveReq. */
+  /** Whether the room is of the first release, and so knows no RouteClaim, Pace or FarMoveReq. */
   readonly firstRelease: boolean;
   /** Where someone else is drawn, while they are in view. */
   positionOf(id: string): Point | undefined;
@@ -260,7 +260,8 @@ export class MovePlanner {
   }
 
   #move(start: Waypoint, goal: Point): void {
-    this.#send(MessageType.MoveReq, encodeMoveReq(goal, start.tick * TICK_MS));
+    const type = this.#host.firstRelease ? MessageType.MoveReq : MessageType.FarMoveReq;
+    this.#send(type, encodeMoveReq(goal, start.tick * TICK_MS));
   }
 
   #send(type: RequestType, payload: Uint8Array): void {

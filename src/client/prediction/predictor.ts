@@ -102,7 +102,7 @@ export class Predictor {
   #judge(type: RequestType, payload: Uint8Array, tick: number): Admission {
     const { ground, motion } = this;
     const now = this.at(Math.max(tick, this.#confirmedTick));
-    return REQUEST_KINDS[type].judge({ ground, motion, now, timed: true, farReach: true }, payload).admission;
+    return REQUEST_KINDS[type].judge({ ground, motion, now, timed: true }, payload).admission;
   }
 }
 

@@ -177,6 +177,7 @@ export function oddMessage(self: Whereabouts, random: Random): Buffer {
   const message = pick(
     [
       () => byteMessage(MessageType.MoveReq, oddMoveReq(self, random)),
+      () => byteMessage(MessageType.FarMoveReq, oddMoveReq(self, random)),
       () => byteMessage(MessageType.PathClaim, oddClaim(self, random)),
       () => byteMessage(MessageType.RouteClaim, oddRoute(self, random)),
       () => byteMessage(MessageType.Pace, oddPace(self, random)),

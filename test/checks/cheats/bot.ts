@@ -3,7 +3,7 @@ import { Grid } from "../../../shared/map/grid.js";
 import { cellCenter, cellOf, type Point } from "../../../shared/math/geometry.js";
 import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
-import { encodeU32, HELLO_PREDICTS, HELLO_PREDICTS_ALL } from "../../../shared/protocol/control.js";
+import { encodeU32, HELLO_PREDICTS } from "../../../shared/protocol/control.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
@@ -29,7 +29,6 @@ export interface BotOptions {
   readonly speed: number;
   /** Whether to ask for MoveReqs that name their own start time. */
   readonly timed: boolean;
-  readonly farReach?: boolean;
 }
 
 /** A client on the stock SDK that writes its own requests. It knows what its latest reply said. */
@@ -65,6 +64,10 @@ export class Bot {
 
   move(goal: Point, startTick = this.tick): Request {
     return { type: MessageType.MoveReq, payload: encodeMoveReq(goal, startTick * TICK_MS) };
+  }
+
+  farMove(goal: Point, startTick?: number): Request {
+    return { ...this.move(goal, startTick), type: MessageType.FarMoveReq };
   }
 
   /** Full speed along the lane. Sent before a cheat, it is what a refusal falls back on. */
@@ -147,9 +150,7 @@ export class Bot {
     room.onLeave((code) => {
       if (this.#room === room) this.#awaited?.done(new Error(`"${this.#options.name}" was dropped: ${code}`));
     });
-    const { timed, farReach } = this.#options;
-    if (timed)
-      room.sendBytes(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS | (farReach ? HELLO_PREDICTS_ALL : 0)));
+    if (this.#options.timed) room.sendBytes(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
     await this.send(this.walk());
   }
 

@@ -18,8 +18,6 @@ export interface Cheat {
   /** Where it begins, unless on the plain lane. */
   readonly map?: string;
   readonly timed?: boolean;
-  /** Whether it also asks for the longer reach of today's client library. */
-  readonly farReach?: boolean;
   readonly rules?: Rules;
   /** Called again and again, with `round` counting from 0. */
   play(bot: Bot, round: number): Promise<unknown>;

@@ -103,7 +103,6 @@ async function play(cheat: Cheat, url: string, speed: number, running: () => boo
     name: cheat.name,
     map: cheat.map ?? LANE_MAP,
     timed: cheat.timed ?? false,
-    farReach: cheat.farReach,
   });
   const server = `the server of "${cheat.name}"`;
   await withDeadline(systemClock, bot.join(), SILENCE_MS, `at the join, ${server}`);

@@ -66,12 +66,11 @@ export const TIME_CHEATS: readonly Cheat[] = [
     name: "averaging by MoveReq",
     map: STRIPED_MAP,
     timed: true,
-    farReach: true,
     play: (bot, round) =>
       bot.send(
         bot.walk(),
-        bot.move(ahead(bot, FAR_REACH_UNITS - 1 - (round % 64)), bot.tick + (round % 5) - 2),
-        bot.move(ahead(bot, 2 * FAR_REACH_UNITS)),
+        bot.farMove(ahead(bot, FAR_REACH_UNITS - 1 - (round % 64)), bot.tick + (round % 5) - 2),
+        bot.farMove(ahead(bot, 2 * FAR_REACH_UNITS)),
       ),
   },
   {

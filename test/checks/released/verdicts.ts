@@ -119,7 +119,7 @@ function randomCommand(simulation: Simulation, random: Random): Command {
     return planned.ok ? planned.corners : [cellOf(mover.pos)];
   };
   const type = pick([MessageType.MoveReq, MessageType.PathClaim], random);
-  const request = { ...randomRequest(body, tick, random, type), farReach: false };
+  const request = randomRequest(body, tick, random, type);
   const roll = random();
   if (roll < 0.6) return request;
   if (roll < 0.75) {

@@ -16,7 +16,7 @@ import { recordSession } from "./session.js";
 /** The game's calls, and the types of request that today's client library sends. */
 const EXPECTED_INPUTS = [
   ...["speed", "root", "stop", "teleport", "route", "profile", "maxPace", "dashRule", "push"],
-  ...[MessageType.MoveReq, MessageType.RouteClaim, MessageType.Pace, MessageType.Dash],
+  ...[MessageType.FarMoveReq, MessageType.RouteClaim, MessageType.Pace, MessageType.Dash],
 ];
 
 interface Options {

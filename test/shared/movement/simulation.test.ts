@@ -26,8 +26,8 @@ function runner(simulation = new Simulation(new Grid(100, 9), 100), fields = {})
   const body = simulation.add({ op: "add", id, key: `s${id}`, name: "", ...start });
   const control = (op, rest) => simulation.control({ op, id, ...rest });
   const send = (type, payload) =>
-    simulation.request({ op: "request", id, type, payload, timed: true, farReach: true, stale: false })
-      .admission.reason ?? "Ok";
+    simulation.request({ op: "request", id, type, payload, timed: true, stale: false }).admission.reason ??
+    "Ok";
   control("dashRule", { rule: DASH });
   return {
     simulation,
@@ -36,7 +36,7 @@ function runner(simulation = new Simulation(new Grid(100, 9), 100), fields = {})
     send,
     dash: (startTick, direction = EAST) => send(MessageType.Dash, encodeDash({ startTick, direction })),
     pace: (startTick, pace) => send(MessageType.Pace, encodePace({ startTick, pace })),
-    walk: () => send(MessageType.MoveReq, encodeMoveReq({ x: 160, y: 36 }, 0)),
+    walk: () => send(MessageType.FarMoveReq, encodeMoveReq({ x: 160, y: 36 }, 0)),
     /** Returns the ticks with which a dash began. */
     step: (ticks) => dashTicksOf(simulation, ticks),
   };
