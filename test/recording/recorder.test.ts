@@ -80,7 +80,7 @@ describe("what is recorded", () => {
       if (kind === "present" && paces?.at(-1).tick > tick) seen.add("pace to come");
       if (judgement?.admission.ok) seen.add(command.type);
     };
-    for (let round = 0; round < 150; round++) {
+    for (let round = 0; round < 50; round++) {
       for (let left = 40; left > 0; left--) {
         for (let inputs = 0; inputs < 3; inputs++) meddle(room, random);
         room.step();

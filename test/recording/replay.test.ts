@@ -70,6 +70,36 @@ describe("a format 1 recording", () => {
   });
 });
 
+describe("a format 2 recording", () => {
+  // It begins in mid-dash and mid-push, and has every type of request. The same holds for it as for format 1's.
+  test("replays as it did when it was made", () => {
+    expect(replayFile(packagePath("test/fixtures/recordings/format-2.tsrec"))).toEqual({
+      map: "yard",
+      channel: 1,
+      first: { tick: 1728, unixMs: 1893553531400 },
+      last: { tick: 2128, unixMs: 1893553551400 },
+      inputs: {
+        root: 42,
+        request: 261,
+        route: 53,
+        remove: 7,
+        add: 7,
+        dashRule: 46,
+        speed: 28,
+        maxPace: 31,
+        teleport: 19,
+        stop: 28,
+        profile: 30,
+        cells: 30,
+        push: 31,
+        walk: 18,
+      },
+      refusals: 185,
+      outcome: { kind: "ended", reason: "closed" },
+    });
+  });
+});
+
 describe("a file that is not whole", () => {
   test("cut at any byte, it replays up to its last whole block", async () => {
     const bytes = readFileSync(await shortStory());

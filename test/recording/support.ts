@@ -6,6 +6,7 @@ import { Terrain } from "../../shared/map/terrain.js";
 import { cellCenter, cellOf } from "../../shared/math/geometry.js";
 import { pick } from "../../shared/math/random.js";
 import { timeClaim } from "../../shared/movement/claims.js";
+import { waypointAt } from "../../shared/movement/track.js";
 import { planRoute } from "../../shared/pathfinding/plan-route.js";
 import { planWalk } from "../../shared/pathfinding/plan-walk.js";
 import { MessageType } from "../../shared/protocol/messages.js";
@@ -147,6 +148,12 @@ export function meddle(room, random) {
         op: "route",
         corners: planWalk(body.ground, mover.pos, goal, { exact: true }).corners ?? [],
       }),
+      () => {
+        const startTick = tick + 3;
+        const from = waypointAt(motion.track, startTick, motion.speed);
+        const { corners = [] } = planWalk(body.ground, from, goal);
+        simulation.control({ op: "route", id, corners, startTick, endTick: tick + 20 });
+      },
       control({ op: "profile", profile, to: fits ? undefined : refuge }),
       control({ op: "maxPace", maxPace: 0.5 + 2 * random() }),
       control({ op: "dashRule", rule: undefined }),
