@@ -132,6 +132,8 @@ export class Bot {
     const room = this.#room as Room;
     await new Promise((resolve) => {
       room.onLeave(resolve);
+      // The SDK drops its state at once, and would complain of each patch that is still on its way.
+      room.connection.events.onmessage = undefined;
       room.connection.close(CloseCode.MAY_TRY_RECONNECT);
     });
     await this.#adopt(this.#client.reconnect(room.reconnectionToken));
