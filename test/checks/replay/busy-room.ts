@@ -46,7 +46,12 @@ export function busyRoom(random: Random): MapRoomClass {
     override onTick(tick: number): void {
       if (tick % TICK_HZ === 0) this.#swingDoor();
       if (tick % 4 === 0) this.#anyone().setSpeed(pick(SPEEDS, random));
-      if (tick % TICK_HZ === 5) this.#anyone().teleport(this.#anyone().position);
+      if (tick % TICK_HZ === 5) {
+        const actor = this.#anyone();
+        // A point fits wherever anyone else does.
+        actor.setRadius(0);
+        actor.teleport(this.#anyone().position);
+      }
       if (tick % TICK_HZ === 2) this.#anyone().push({ x: 40 * random() - 20, y: 40 * random() - 20 }, 300);
       if (tick % TICK_HZ === 7) this.#anyone().setRadius(pick(RADII, random));
       if (tick % TICK_HZ === 13)
