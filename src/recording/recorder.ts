@@ -1,6 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Log, throttled } from "../../rooms/base/log.js";
+import { systemClock } from "../../rooms/base/system-clock.js";
 import type { RoomObserver, RunningRoom } from "../../rooms/host.js";
+import { withDeadline } from "../../shared/time/clock.js";
 import { RoomJournal } from "./room-journal.js";
 import { Spool } from "./spool.js";
 
@@ -56,8 +57,9 @@ export async function openRecorder(options: RecorderOptions): Promise<Recorder> 
     async close() {
       closing = true;
       for (const room of journals.keys()) closed(room);
-      const late = await Promise.race([spool.drained(), sleep(CLOSE_TIMEOUT_MS, true, { ref: false })]);
-      if (late) log.error({}, "the disk did not take the last of the recordings in time");
+      await withDeadline(systemClock, spool.drained(), CLOSE_TIMEOUT_MS, "the disk").catch((err) =>
+        log.error({ err }, "the disk did not take the last of the recordings in time"),
+      );
       // Not awaited, since a thread that is stuck on the disk does not end.
       void spool.close();
     },

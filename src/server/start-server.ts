@@ -1,14 +1,15 @@
 import { createServer } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
 import { matchMaker, type Server } from "@colyseus/core";
 import type { Express } from "express";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { createLog, throttled } from "../../rooms/base/log.js";
+import { systemClock } from "../../rooms/base/system-clock.js";
 import { cancelUnusedSeats } from "../../rooms/colyseus/seats.js";
 import type { WorldHost } from "../../rooms/host.js";
 import { hasOwnOnAuth } from "../../rooms/matchmaking/identity.js";
 import { type MountedWorld, mountWorld, type WorldOptions } from "../../rooms/mount.js";
 import type { PlayerStore } from "../../rooms/players/player-store.js";
+import { withDeadline } from "../../shared/time/clock.js";
 import { DEFAULT_DATA_FOLDER, DEFAULT_HOST, DEFAULT_PORT } from "../defaults.js";
 import { openRecorder } from "../recording/recorder.js";
 import { openRedisStore } from "../store/redis-store.js";
@@ -129,10 +130,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     undo.push(async () => {
       const rooms = [...(world?.host.rooms ?? [])].map(({ roomId }) => matchMaker.getLocalRoomById(roomId));
       for (const room of rooms) if (room) cancelUnusedSeats(room);
-      await Promise.race([
-        colyseus.gracefullyShutdown(false),
-        sleep(ROOMS_CLOSE_MS, undefined, { ref: false }),
-      ]);
+      await withDeadline(systemClock, colyseus.gracefullyShutdown(false), ROOMS_CLOSE_MS, "a room").catch(
+        (err) => log.warn({ err }, "stopping without waiting for every room to close"),
+      );
       await world?.close();
     });
     const jwtAccounts =
