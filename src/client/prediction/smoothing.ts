@@ -16,6 +16,8 @@ const SLOWING_SHARE = 0.6;
 const HURRYING_SHARE = 0.5;
 const SHORTEST_LEAD_TICKS = 3;
 const MAX_LEAD_UNITS = 16 * GRID_SIZE;
+/** A track that doubles back passes the avatar more than once. A pass counts within this many times the straight way. */
+const MAX_DETOUR = 2;
 /** After a longer gap, as in a background tab, the screen shows the present. */
 const LONGEST_FRAME_MS = 100;
 const NOTICEABLE_UNITS = 1e-3;
@@ -123,12 +125,17 @@ export class Smoothing {
 function nearestTick(track: Track, point: Point, start: Waypoint): number {
   const next = indexAfter(track, start.tick);
   let nearest = { tick: start.tick, units: distance(point, start) };
+  const reachUnits = MAX_DETOUR * nearest.units;
   for (const waypoints of [track.slice(next), track.slice(0, next).reverse()]) {
     let [from, walked] = [start, 0];
     for (const to of waypoints) {
-      if (walked > MAX_LEAD_UNITS) break;
+      if (walked >= reachUnits) break;
       const leg = { x: to.x - from.x, y: to.y - from.y };
-      const share = Math.min(dot({ x: point.x - from.x, y: point.y - from.y }, leg) / dot(leg, leg), 1);
+      const mostShare = Math.min((reachUnits - walked) / distance(from, to), 1);
+      const share = Math.min(
+        dot({ x: point.x - from.x, y: point.y - from.y }, leg) / dot(leg, leg),
+        mostShare,
+      );
       // A wait has no share.
       const units = share > 0 ? distance(point, lerp(from, to, share)) : Number.POSITIVE_INFINITY;
       if (units < nearest.units - NOTICEABLE_UNITS)
