@@ -71,13 +71,7 @@ export class RequestQueue {
       )
       .slice(0, MAX_FORESEEN_REQUESTS)
       .reduce((before, { session, type, payload }) => {
-        const situation = {
-          ground,
-          motion: before,
-          now,
-          timed: session.predicts,
-          farReach: session.predictsAll,
-        };
+        const situation = { ground, motion: before, now, timed: session.predicts };
         const { admission } = REQUEST_KINDS[type].judge(situation, payload);
         return admission.ok ? admission.motion : before;
       }, motion);
@@ -112,10 +106,10 @@ export class RequestQueue {
       type,
       payload,
       timed: predicts,
-      farReach: session.predictsAll,
       stale,
     });
     request.echo = echo;
+    if (admission.ok) actor.ownRequestAccepted(type !== MessageType.Pace);
     if (wantedTick < startTick) session.lateAtTick = this.#simulation.tick;
     if (!admission.ok)
       this.#refuse(request, admission.reason, stale || this.#isExcused(actor, admission.reason));

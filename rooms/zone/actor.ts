@@ -37,6 +37,8 @@ export interface Actor<E extends Entity = Entity> {
   readonly radius: number;
   /** The factor on its speed that its client has picked. */
   readonly pace: number;
+  /** Whom it follows. */
+  readonly following: Actor<E> | undefined;
   readonly hidden: boolean;
   /** While it is hidden, no client but its own and its watchers' is sent anything about it. */
   setHidden(hidden: boolean): void;
@@ -69,6 +71,15 @@ export interface Actor<E extends Entity = Entity> {
   teleport(to: Point): void;
   /** Walks to the cell of `to`, or the nearest reachable one. Returns false if no route was found. */
   walkTo(to: Point, options?: WalkToOptions): boolean;
+  /** Goes after another actor and stays within range of it, until another movement call or `onGiveUp`. */
+  follow(target: Actor, options?: FollowOptions): void;
+}
+
+export interface FollowOptions {
+  /** In units, from centre to centre. By default, one cell more than their two radii. */
+  readonly range?: number;
+  /** It gives up when the target is farther than this, in a straight line. No limit by default. */
+  readonly giveUpDistance?: number;
 }
 
 /** Why a player leaves a map. */

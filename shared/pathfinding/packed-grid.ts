@@ -1,4 +1,4 @@
-import type { Grid } from "../map/grid.js";
+import { BLOCK_CELLS, type Grid } from "../map/grid.js";
 
 /**
  * A grid's free cells as set bits, stored by row and again by column, so that a search reads 32 cells at
@@ -12,24 +12,22 @@ export class PackedGrid {
   readonly wordsPerColumn: number = 0;
   readonly firstRowWord: number = 0;
   readonly firstColumnWord: number = 0;
-  readonly words: Int32Array;
+  /** Copies of one grid share these until their cells change, so do not keep them past a change. */
+  words: Int32Array;
   /** The grid revision that the bits show. */
   revision = -1;
+  /** How far the first packing has come. */
+  packedRows = 0;
 
-  constructor(width: number, height: number) {
+  /** One that will `share` another's words needs none of its own. */
+  constructor(width: number, height: number, share = false) {
     this.width = width;
     this.height = height;
     this.wordsPerRow = (width >> 5) + 1;
     this.wordsPerColumn = (height >> 5) + 1;
     this.firstRowWord = this.wordsPerRow + 1;
     this.firstColumnWord = this.firstRowWord + (height + 1) * this.wordsPerRow + this.wordsPerColumn + 1;
-    this.words = new Int32Array(this.firstColumnWord + (width + 1) * this.wordsPerColumn);
-  }
-
-  /** Starts from the bits of a grid of the same size. */
-  copyFrom({ words, revision }: PackedGrid): void {
-    this.words.set(words);
-    this.revision = revision;
+    this.words = new Int32Array(share ? 0 : this.firstColumnWord + (width + 1) * this.wordsPerColumn);
   }
 
   /** The cell's bit index among the rows; the next bit is the cell to its right. */
@@ -47,6 +45,21 @@ export function bitAt(words: Int32Array, bit: number): number {
   return (words[bit >> 5] >>> bit) & 1;
 }
 
+/** Whether a rectangle of cells, with its far edges, is all free. For one wider than a word it may say no. */
+export function allFree(grid: PackedGrid, left: number, top: number, right: number, bottom: number): boolean {
+  if (!(left >= 0 && top >= 0 && right < grid.width && bottom < grid.height && right - left < 32))
+    return false;
+  const { words, wordsPerRow } = grid;
+  const straddles = left >> 5 !== right >> 5;
+  const upToRight = ~(-2 << right);
+  const firstMask = straddles ? -1 << left : (-1 << left) & upToRight;
+  const secondMask = straddles ? upToRight : 0;
+  for (let y = top, index = grid.rowBit(left, top) >> 5; y <= bottom; y++, index += wordsPerRow) {
+    if (((~words[index] & firstMask) | (~words[index + 1] & secondMask)) !== 0) return false;
+  }
+  return true;
+}
+
 export function lowestBit(word: number): number {
   return 31 - Math.clz32(word & -word);
 }
@@ -55,33 +68,110 @@ export function highestBit(word: number): number {
   return 31 - Math.clz32(word);
 }
 
-const packedGrids = new WeakMap<Grid, PackedGrid>();
+/** Keeps a `PackedGrid` up to date with a grid. The first packing of a large map can be spread over time. */
+export class Packer {
+  readonly #grid: Grid;
+  readonly #packed: PackedGrid;
+  readonly #wordAt: (x: number, y: number) => number;
+  /** Whether a changed cell also matters to the bits beside it, which may lie in the next block. */
+  readonly #reachesNextBlocks: boolean;
+  /** The same bits for the grid's base. It does the first packing, for all the copies. */
+  readonly #base: Pick<Packer, "ready" | "packMore" | "current"> | undefined;
 
-/** The grid's bits, brought up to date. They are kept for as long as the grid is. */
-export function packedGridOf(grid: Grid): PackedGrid {
-  const { base } = grid;
-  if (base && grid.revision === 0) return packedGridOf(base);
-  let packed = packedGrids.get(grid);
-  if (!packed) {
-    packed = new PackedGrid(grid.width, grid.height);
-    if (base) packed.copyFrom(packedGridOf(base));
-    packedGrids.set(grid, packed);
+  constructor(
+    grid: Grid,
+    packed: PackedGrid,
+    wordAt: (x: number, y: number) => number,
+    reachesNextBlocks: boolean,
+    base?: Pick<Packer, "ready" | "packMore" | "current">,
+  ) {
+    this.#base = base;
+    this.#grid = grid;
+    this.#packed = packed;
+    this.#wordAt = wordAt;
+    this.#reachesNextBlocks = reachesNextBlocks;
   }
-  if (packed.revision !== grid.revision) refresh(packed, grid);
-  return packed;
+
+  /** Whether the first packing is done. */
+  get ready(): boolean {
+    return this.#base?.ready ?? this.#packed.packedRows >= this.#grid.height;
+  }
+
+  /** Packs one more row of blocks. */
+  packMore(): void {
+    if (this.#base) {
+      this.#base.packMore();
+      return;
+    }
+    const grid = this.#grid;
+    const packed = this.#packed;
+    if (packed.packedRows === 0) packed.revision = grid.trackChanges();
+    for (let left = 0; left < grid.width; left += BLOCK_CELLS)
+      packBlock(packed, left, packed.packedRows, this.#wordAt);
+    packed.packedRows += BLOCK_CELLS;
+  }
+
+  current(): PackedGrid {
+    const grid = this.#grid;
+    const packed = this.#packed;
+    while (!this.ready) this.packMore();
+    if (this.#base && packed.revision < 0) {
+      packed.words = this.#base.current().words;
+      packed.revision = 0;
+    }
+    if (packed.revision === grid.revision) return packed;
+    if (this.#base && packed.revision === 0) packed.words = packed.words.slice();
+    this.forEachStaleBlock(packed.revision, (left, top) => packBlock(packed, left, top, this.#wordAt));
+    packed.revision = grid.revision;
+    return packed;
+  }
+
+  /** Visits the blocks whose bits may have changed after a revision. */
+  forEachStaleBlock(sinceRevision: number, visit: (left: number, top: number) => void): void {
+    const grid = this.#grid;
+    const margin = this.#reachesNextBlocks ? BLOCK_CELLS : 0;
+    grid.forEachChangedBlock(sinceRevision, (left, top) => {
+      for (let y = top - margin; y <= top + margin; y += BLOCK_CELLS) {
+        for (let x = left - margin; x <= left + margin; x += BLOCK_CELLS) {
+          if (x >= 0 && y >= 0 && x < grid.width && y < grid.height) visit(x, y);
+        }
+      }
+    });
+  }
 }
 
-function refresh(packed: PackedGrid, grid: Grid): void {
-  const { width } = packed;
-  const cells = new DataView(grid.cells.buffer, grid.cells.byteOffset, grid.cells.byteLength);
-  const wordAt = (x: number, y: number): number =>
-    x + 32 <= width ? packWord(cells, y * width + x) : packPartWord(cells, y * width + x, width - x);
-  grid.forEachChangedBlock(packed.revision, (left, top) => packBlock(packed, left, top, wordAt));
-  packed.revision = grid.revision;
+const cellPackers = new WeakMap<Grid, Packer>();
+
+/** The packer of the grid's own free cells. It is kept for as long as the grid is. */
+export function cellPackerOf(grid: Grid): Packer {
+  let packer = cellPackers.get(grid);
+  if (!packer) {
+    const { width, height, base } = grid;
+    let viewed = grid.cells;
+    let cells = viewOf(viewed);
+    const wordAt = (x: number, y: number): number => {
+      // A grid that shared its cells gets an array of its own at its first change.
+      if (viewed !== grid.cells) [viewed, cells] = [grid.cells, viewOf(grid.cells)];
+      return x + 32 <= width ? packWord(cells, y * width + x) : packPartWord(cells, y * width + x, width - x);
+    };
+    const packed = new PackedGrid(width, height, base !== undefined);
+    packer = new Packer(grid, packed, wordAt, false, base && cellPackerOf(base));
+    cellPackers.set(grid, packer);
+  }
+  return packer;
+}
+
+function viewOf({ buffer, byteOffset, byteLength }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** The grid's bits, brought up to date. */
+export function packedGridOf(grid: Grid): PackedGrid {
+  return cellPackerOf(grid).current();
 }
 
 /** Rewrites a block of 32 by 32 cells. `wordAt` gives the bits of a cell and the 31 to its right. */
-export function packBlock(
+function packBlock(
   packed: PackedGrid,
   left: number,
   top: number,

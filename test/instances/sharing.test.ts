@@ -12,7 +12,7 @@ test("copies of a grid have the same cells and search grids until one changes", 
   const [a, b] = [source.share(), source.share()];
   const same = () => [
     a.cells === b.cells,
-    ...[0, 6].map((radius) => nodesOf(a, radius) === nodesOf(b, radius)),
+    ...[0, 6].map((radius) => nodesOf(a, radius).words === nodesOf(b, radius).words),
   ];
   a.setBlocked(3, 3, a.blocked(3, 3));
   expect(same()).toEqual([true, true, true]);

@@ -1,4 +1,4 @@
-import { distance, dot, GRID_SIZE, type Point, samePlace } from "../../../shared/math/geometry.js";
+import { distance, dot, GRID_SIZE, lerp, type Point } from "../../../shared/math/geometry.js";
 import {
   headingAt,
   indexAfter,
@@ -16,6 +16,8 @@ const SLOWING_SHARE = 0.6;
 const HURRYING_SHARE = 0.5;
 const SHORTEST_LEAD_TICKS = 3;
 const MAX_LEAD_UNITS = 16 * GRID_SIZE;
+/** A track that doubles back passes the avatar more than once. A pass counts within this many times the straight way. */
+const MAX_DETOUR = 2;
 /** After a longer gap, as in a background tab, the screen shows the present. */
 const LONGEST_FRAME_MS = 100;
 const NOTICEABLE_UNITS = 1e-3;
@@ -119,24 +121,28 @@ export class Smoothing {
   }
 }
 
-/** Goes along the track from `start`, onwards or else back, for as long as that brings it nearer to `point`. */
+/** The tick at which the track, not far before or after `start`, is nearest to `point`. Onwards wins a tie. */
 function nearestTick(track: Track, point: Point, start: Waypoint): number {
   const next = indexAfter(track, start.tick);
-  const onwards = walkTowards(point, start, track.slice(next));
-  return onwards > start.tick ? onwards : walkTowards(point, start, track.slice(0, next).reverse());
-}
-
-function walkTowards(point: Point, start: Waypoint, waypoints: readonly Waypoint[]): number {
-  let [from, tick] = [start, start.tick];
-  for (const to of waypoints) {
-    if (!samePlace(from, to)) {
+  let nearest = { tick: start.tick, units: distance(point, start) };
+  const reachUnits = MAX_DETOUR * nearest.units;
+  for (const waypoints of [track.slice(next), track.slice(0, next).reverse()]) {
+    let [from, walked] = [start, 0];
+    for (const to of waypoints) {
+      if (walked >= reachUnits) break;
       const leg = { x: to.x - from.x, y: to.y - from.y };
-      const share = dot({ x: point.x - from.x, y: point.y - from.y }, leg) / dot(leg, leg);
-      if (share <= 0) break;
-      tick = from.tick + Math.min(share, 1) * (to.tick - from.tick);
-      if (share < 1) break;
+      const mostShare = Math.min((reachUnits - walked) / distance(from, to), 1);
+      const share = Math.min(
+        dot({ x: point.x - from.x, y: point.y - from.y }, leg) / dot(leg, leg),
+        mostShare,
+      );
+      // A wait has no share.
+      const units = share > 0 ? distance(point, lerp(from, to, share)) : Number.POSITIVE_INFINITY;
+      if (units < nearest.units - NOTICEABLE_UNITS)
+        nearest = { tick: from.tick + share * (to.tick - from.tick), units };
+      walked += distance(from, to);
+      from = to;
     }
-    from = to;
   }
-  return tick;
+  return nearest.tick;
 }

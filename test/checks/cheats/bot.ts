@@ -1,4 +1,5 @@
 import { Client, CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
+import { Grid } from "../../../shared/map/grid.js";
 import { cellCenter, cellOf, type Point } from "../../../shared/math/geometry.js";
 import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
@@ -7,10 +8,11 @@ import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
-import type { RequestType } from "../../../shared/simulation/requests.js";
+import { encodeDash, encodePace, encodeRoute } from "../../../shared/protocol/timed-requests.js";
+import { type RequestType, requestAnsweredBy } from "../../../shared/simulation/requests.js";
 import { TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
 import { createGuestKey } from "../../../src/client/index.js";
-import { COURSE_GRID, LANE_ROW, START_COLUMN } from "./course.js";
+import { courseRows, LANE_ROW, START_COLUMN } from "./course.js";
 
 export interface Request {
   readonly type: RequestType;
@@ -38,6 +40,7 @@ export class Bot {
   readonly #options: BotOptions;
   readonly #client: Client;
   readonly #guestKey = createGuestKey();
+  readonly #mapVersion: number;
   #room: Room | undefined;
   #pathId = 0;
   #seat: SeatReservation | undefined;
@@ -46,6 +49,7 @@ export class Bot {
   constructor(options: BotOptions) {
     this.#options = options;
     this.#client = new Client(options.url);
+    this.#mapVersion = Grid.fromRows(courseRows(options.map)).version;
     this.unitsPerTick = options.speed * TICK_SECONDS;
   }
 
@@ -62,6 +66,10 @@ export class Bot {
     return { type: MessageType.MoveReq, payload: encodeMoveReq(goal, startTick * TICK_MS) };
   }
 
+  farMove(goal: Point, startTick?: number): Request {
+    return { ...this.move(goal, startTick), type: MessageType.FarMoveReq };
+  }
+
   /** Full speed along the lane. Sent before a cheat, it is what a refusal falls back on. */
   walk(): Request {
     return this.move({ x: this.position.x + MAX_REQUEST_DISTANCE - 1, y: cellCenter(0, LANE_ROW).y });
@@ -70,11 +78,26 @@ export class Bot {
   claim(startTick: number, points: readonly ClaimPoint[]): Request {
     const payload = encodePathPacket({
       pathId: ++this.#pathId,
-      mapVersion: COURSE_GRID.version,
+      mapVersion: this.#mapVersion,
       startTick: Math.max(0, startTick),
       points: points.map(([x, tick, y = LANE_ROW]) => ({ x, y, tick })),
     });
     return { type: MessageType.PathClaim, payload };
+  }
+
+  route(corners: readonly Point[], startTick = this.tick): Request {
+    return {
+      type: MessageType.RouteClaim,
+      payload: encodeRoute({ startTick: Math.max(0, startTick), corners }),
+    };
+  }
+
+  pace(pace: number, startTick = this.tick): Request {
+    return { type: MessageType.Pace, payload: encodePace({ startTick: Math.max(0, startTick), pace }) };
+  }
+
+  dash(direction: Point, startTick = this.tick): Request {
+    return { type: MessageType.Dash, payload: encodeDash({ startTick: Math.max(0, startTick), direction }) };
   }
 
   /** Resolves to the verdicts, which come with the next tick. Follows a transfer if one is offered. */
@@ -109,6 +132,8 @@ export class Bot {
     const room = this.#room as Room;
     await new Promise((resolve) => {
       room.onLeave(resolve);
+      // The SDK drops its state at once, and would complain of each patch that is still on its way.
+      room.connection.events.onmessage = undefined;
       room.connection.close(CloseCode.MAY_TRY_RECONNECT);
     });
     await this.#adopt(this.#client.reconnect(room.reconnectionToken));
@@ -136,7 +161,7 @@ export class Bot {
       this.#seat = JSON.parse(new TextDecoder().decode(message));
       this.#awaited?.done();
     }
-    if (type !== MessageType.MoveResp && type !== MessageType.PathResp) return;
+    if (!requestAnsweredBy(Number(type))) return;
     const decoded = decodeReply(message);
     if (!decoded.ok) return;
     const { reason, tick, x, y } = decoded.reply;

@@ -4,10 +4,13 @@ import { Command } from "commander";
 import { exitOnSignals, temporaryFolder } from "../../../loadtest/bots/leftovers.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { compileExamples, playExampleGame, readDocs } from "../../support/doc-examples.js";
+import { playReleasedExample } from "./example-game.js";
 import { startGame } from "./game.js";
 import { buildClient, exportCommit, whyUnavailable } from "./history.js";
 import { RELEASES, type Release } from "./releases.js";
 import { playSession } from "./session.js";
+import { walkOnTerrain } from "./terrain.js";
+import { compareSimulations } from "./verdicts.js";
 
 async function checkRelease({ version, commit }: Release): Promise<void> {
   const label = `release ${version} (${commit.slice(0, 7)})`;
@@ -23,13 +26,17 @@ async function checkRelease({ version, commit }: Release): Promise<void> {
   passed(`its docs' examples compile: ${compileExamples(readDocs(source), examples).join(", ")}`);
 
   const connect = await buildClient(source);
+  passed(`its simulation: ${await compareSimulations(source)}`);
   const game = await startGame(data);
   try {
     await playSession(game, connect, (step) => passed(`its client: ${step}`));
   } finally {
     await game.close();
   }
-  await playExampleGame(examples, connect);
+  await walkOnTerrain(connect, join(scratch, "terrain"), (step) =>
+    passed(`its client, in a newer game: ${step}`),
+  );
+  await playExampleGame(examples, connect, playReleasedExample);
   passed("its example game is played through");
 }
 
