@@ -2,8 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import type { Client } from "@colyseus/core";
 import type { Portal } from "../../shared/map/game-map.js";
 import type { Ground } from "../../shared/map/ground.js";
-import { pointBlocked } from "../../shared/map/line.js";
-import { nearestPlace } from "../../shared/map/place.js";
 import { checkTerrainSpeeds, type MovementProfile, type TerrainSpeeds } from "../../shared/map/profile.js";
 import { type Cell, cellOf, GRID_SIZE, isFinitePoint, type Point } from "../../shared/math/geometry.js";
 import { MIN_PACE, paceAt } from "../../shared/movement/motion.js";
@@ -19,6 +17,7 @@ import { Replica } from "../replication/replica.js";
 import type { Entity } from "../replication/state.js";
 import type { Visibility } from "../replication/visibility.js";
 import type { Actor, DashOptions, FollowOptions, WalkToOptions } from "./actor.js";
+import { ActorProfile } from "./actor-profile.js";
 import {
   checkBetween,
   checkPush,
@@ -84,11 +83,10 @@ export class ZoneActor implements Actor, Walker {
   #rootedByGame = false;
   #held = false;
   #awaitsProfile = false;
-  /** The profile that the game has asked for. Only a player who has just entered may have another. */
-  #profile: MovementProfile;
+  readonly #profile: ActorProfile;
 
   constructor(host: ActorHost, body: Body, entity: Entity, isPlayer: boolean, profile: MovementProfile) {
-    this.#profile = profile;
+    this.#profile = new ActorProfile(host, body, profile, (command, how) => this.#control(command, how));
     this.#host = host;
     this.addedAtTick = host.simulation.tick;
     this.body = body;
@@ -156,7 +154,7 @@ export class ZoneActor implements Actor, Walker {
   }
 
   get radius(): number {
-    return this.#profile.radius;
+    return this.#profile.wanted.radius;
   }
 
   get pace(): number {
@@ -207,23 +205,23 @@ export class ZoneActor implements Actor, Walker {
 
   setTerrainSpeeds(speeds: TerrainSpeeds): void {
     checkTerrainSpeeds(speeds);
-    this.#changeProfile({ radius: this.radius, terrainSpeeds: { ...speeds } });
+    if (this.present) this.#profile.change({ radius: this.radius, terrainSpeeds: { ...speeds } });
   }
 
   setRadius(radius: number): void {
-    this.#changeProfile({ ...this.#profile, radius });
+    if (this.present) this.#profile.change({ ...this.#profile.wanted, radius });
   }
 
   /** Gives a player who entered where their profile does not fit the one that the game has settled on. */
   settleProfile(): void {
-    this.#applyProfile(this.#profile, false);
+    if (this.present) this.#profile.settle();
     this.#awaitsProfile = false;
     this.#applyRoot(false);
   }
 
   /** Keeps such a player still until then, or they could cross what is a wall to them. */
   awaitProfile(): void {
-    this.#awaitsProfile = this.body.profile !== this.#profile;
+    this.#awaitsProfile = this.#profile.isPending;
     this.#applyRoot(false);
   }
 
@@ -330,26 +328,6 @@ export class ZoneActor implements Actor, Walker {
       throw new TypeError("a player can watch only an actor of the same room");
     if (this.present && actor.present)
       this.#host.visibility.setWatching(this.replica, actor.replica, watching);
-  }
-
-  #changeProfile(profile: MovementProfile): void {
-    this.#applyProfile(profile, this.body.profile !== this.#profile);
-  }
-
-  /** With `mayWait`, a profile that does not fit here is only noted, since the game's next call may mend that. */
-  #applyProfile(profile: MovementProfile, mayWait: boolean): void {
-    const { body, position } = this;
-    const ground = this.#host.simulation.grounds.for(profile);
-    if (!this.present) return;
-    const fits = !pointBlocked(ground, position);
-    const wasPassable = ({ x, y }: Cell): boolean => !body.ground.blocked(x, y);
-    const to = fits
-      ? undefined
-      : (nearestPlace(ground, position, wasPassable) ?? this.#host.refugeOn(ground));
-    this.#profile = profile;
-    if (!fits && mayWait) return;
-    if (ground === body.ground) body.profile = profile;
-    else this.#control({ op: "profile", id: body.id, profile, to }, to ? "teleported" : "adjusted");
   }
 
   /** The game may have walked an actor that is rooted already, so rooting it again `stops` it. */
