@@ -118,11 +118,13 @@ export class Drill {
 
   /** Waits until every bot has played again, every process is ready, and each channel is one room that Redis lists. */
   async untilHealed(listedRoomIds: () => Promise<string[]>): Promise<void> {
-    const away = new Set(this.#bots);
+    // By index, since a second login puts another client in a bot's place.
+    const away = new Set(this.#bots.keys());
     await this.#untilNoFault(async () => {
       const { faults, present } = this.#members.audit();
       const sessions = new Set([...present.values()].map(({ sessionId }) => sessionId));
-      for (const bot of away) if (bot.status === "connected" && sessions.has(bot.id)) away.delete(bot);
+      for (const [index, { id, status }] of this.#bots.entries())
+        if (status === "connected" && sessions.has(id)) away.delete(index);
       if (faults.length > 0) return faults[0];
       if (away.size > 0) return `${away.size} bots have not come back`;
       const { rooms, urls } = this.#members;
