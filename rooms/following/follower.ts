@@ -78,9 +78,12 @@ export function takesRoom({ isPlayer, body }: Walker): boolean {
 export class Pack<W extends Walker = Walker> {
   readonly target: W;
   readonly members: Follower<W>[] = [];
+  /** For each member, when to look next whether it is in range. Scanning these touches no follower. */
+  readonly lookTicks: number[] = [];
   /** The round that is under way or waiting for its turn. */
   round: Job | undefined = undefined;
-  roundTick = Number.NEGATIVE_INFINITY;
+  /** No round begins before then. */
+  restUntilTick = 0;
   /** When the next round is wanted. */
   wakeTick = 0;
   /** Until then, someone may come within range or leave it. */
@@ -97,20 +100,23 @@ export class Pack<W extends Walker = Walker> {
   }
 
   wakeBy(tick: number): void {
-    this.wakeTick = Math.min(this.wakeTick, tick);
+    this.wakeTick = Math.min(this.wakeTick, Math.floor(tick));
   }
 
   watchUntil(tick: number): void {
-    this.watchUntilTick = Math.max(this.watchUntilTick, tick);
+    this.watchUntilTick = Math.max(this.watchUntilTick, Math.ceil(tick));
   }
 
   add(follower: Follower<W>): void {
     follower.index = this.members.push(follower) - 1;
+    this.lookTicks.push(0);
   }
 
   remove(follower: Follower<W>): void {
     const last = this.members.pop() as Follower<W>;
+    this.lookTicks.pop();
     if (last === follower) return;
+    this.lookTicks[follower.index] = 0;
     this.members[follower.index] = last;
     last.index = follower.index;
   }

@@ -1,6 +1,6 @@
 import type { Portal } from "../../shared/map/game-map.js";
 import { lineBlocked } from "../../shared/map/line.js";
-import { distance, length } from "../../shared/math/geometry.js";
+import { distance } from "../../shared/math/geometry.js";
 import { lastWaypoint, waypointAt } from "../../shared/movement/track.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { type Job, type PlanningBudget, WORK, WORK_PER_TICK } from "./budget.js";
@@ -10,15 +10,17 @@ import { Planning } from "./planning.js";
 import { LOOKAHEAD_TICKS, Round } from "./round.js";
 import { stepAside } from "./step-aside.js";
 
-/** However the target twists, its pack is planned no more often, which bounds the legs that clients are sent. */
-const MIN_ROUND_INTERVAL_TICKS = 8;
+/** However the target twists, its pack is planned no more often, but for two rounds in a row. That bounds the legs sent. */
+const MIN_ROUND_INTERVAL_TICKS = 10;
 /** The next round comes this long before the routes end, so that a short wait for the budget stops nobody. */
 const MARGIN_TICKS = 3;
+/** Unlike infinity, it keeps ticks small integers, which the engine does not have to box. */
+const NEVER = 2 ** 31 - 1;
 const MAX_LATE_TICKS = 2 * LOOKAHEAD_TICKS;
 /** A change of the target's plans that moves the anchor by less is no reason to hurry. */
 const DEVIATION_UNITS = 2;
-/** Someone who stays within range has their line tested this often. */
-const LINE_TEST_INTERVAL_TICKS = 4;
+/** Someone who is within range is looked at only this often. */
+const IN_RANGE_LOOK_TICKS = 4;
 /** A large pack then goes to the back of the queue. */
 const WORK_PER_SLICE = WORK_PER_TICK / 4;
 const MAX_GIVE_UPS_PER_TICK = WORK_PER_TICK / 2 / WORK.route;
@@ -98,6 +100,8 @@ export class Followers<W extends Walker> {
   /** Call when someone has appeared, or anything but the planner has changed their motion. */
   motionChanged(walker: W): void {
     const follower = this.#followerOf(walker);
+    const pack = this.#packs.get(walker);
+    if (pack) this.#noteTargetsPlans(pack);
     if (follower) this.#disturb(follower);
     if (follower?.canWalkAt(this.#planning.simulation.tick) && follower.takesRoom) return;
     if (follower) follower.place = undefined;
@@ -121,9 +125,12 @@ export class Followers<W extends Walker> {
     const givingUp: [Follower<W>, GiveUpReason][] = [];
     for (const pack of this.#packs.values()) {
       this.#noteTargetsPlans(pack);
-      if (pack.target.present && tick > pack.watchUntilTick + LINE_TEST_INTERVAL_TICKS) continue;
-      for (const follower of pack.members) {
-        const why = pack.target.present ? this.#watch(follower, reached) : "gone";
+      if (pack.target.present && tick > pack.watchUntilTick + IN_RANGE_LOOK_TICKS) continue;
+      const { members, lookTicks, target } = pack;
+      for (let index = 0; index < members.length; index++) {
+        if (lookTicks[index] > tick && target.present) continue;
+        const follower = members[index];
+        const why = target.present ? this.#watch(follower, reached) : "gone";
         if (!why) continue;
         if (givingUp.length < MAX_GIVE_UPS_PER_TICK) givingUp.push([follower, why]);
         else pack.watchUntil(tick);
@@ -140,9 +147,7 @@ export class Followers<W extends Walker> {
     const { budget, simulation } = this.#planning;
     const { tick } = simulation;
     for (const pack of this.#packs.values()) {
-      if (pack.round || !pack.target.present || tick < pack.roundTick + MIN_ROUND_INTERVAL_TICKS) continue;
-      this.#noteTargetsPlans(pack);
-      if (tick < pack.wakeTick) continue;
+      if (tick < pack.wakeTick || tick < pack.restUntilTick || pack.round) continue;
       pack.round = this.#roundOf(pack, tick);
       this.#jobs.add(pack.round);
     }
@@ -179,9 +184,9 @@ export class Followers<W extends Walker> {
       pack.marginTicks = MARGIN_TICKS + noticeTicks;
       const aheadTicks = LOOKAHEAD_TICKS + noticeTicks + Math.min(tick - dueTick, MAX_LATE_TICKS);
       pack.anchorTick = Math.max(tick, Math.min(tick + aheadTicks, endTick));
-      pack.wakeTick = endTick > pack.anchorTick ? tick + LOOKAHEAD_TICKS - MARGIN_TICKS : Infinity;
+      pack.wakeTick = endTick > pack.anchorTick ? tick + LOOKAHEAD_TICKS - MARGIN_TICKS : NEVER;
       pack.track = track;
-      pack.roundTick = tick;
+      pack.restUntilTick = Math.max(pack.restUntilTick, tick - MIN_ROUND_INTERVAL_TICKS) + MIN_ROUND_INTERVAL_TICKS;
       pack.watchUntil(endTick);
       const round = new Round(this.#planning, pack, pack.anchorTick);
       pack.anchor = round.anchor;
@@ -196,6 +201,7 @@ export class Followers<W extends Walker> {
     const { tick } = this.#planning.simulation;
     const expected = waypointAt(track, Math.max(tick, pack.anchorTick), speed);
     pack.track = track;
+    pack.lookTicks.fill(0);
     pack.watchUntil(Math.max(tick, lastWaypoint(track).tick));
     pack.wakeBy(
       distance(expected, pack.anchor) > DEVIATION_UNITS ? tick : pack.anchorTick - pack.marginTicks,
@@ -205,17 +211,18 @@ export class Followers<W extends Walker> {
   /** Adds the follower to `reached` if it has just come within range. Returns any reason to give up. */
   #watch(follower: Follower<W>, reached: Follower<W>[]): GiveUpReason | undefined {
     const { tick, grid } = this.#planning.simulation;
-    const { id, mover } = follower.body;
-    const target = follower.pack.target.body.mover;
-    const units = length(mover.rawX - target.rawX, mover.rawY - target.rawY);
+    const { pack, body } = follower;
+    const own = { x: body.mover.rawX, y: body.mover.rawY };
+    const { mover } = pack.target.body;
+    const other = { x: mover.rawX, y: mover.rawY };
+    const units = distance(own, other);
     if (units > follower.giveUpDistance) return "far";
     if (follower.unreachable) return "unreachable";
-    if (units > follower.range) follower.reached = false;
-    else if (!follower.reached || (tick + id) % LINE_TEST_INTERVAL_TICKS === 0) {
-      const isClear = !lineBlocked(grid, mover.pos, target.pos);
-      if (isClear && !follower.reached) reached.push(follower);
-      follower.reached = isClear;
-    }
+    // Only `pos` is sure to be off the walls, but it takes longer.
+    const reaches = units <= follower.range && !(lineBlocked(grid, own, other) && lineBlocked(grid, body.mover.pos, mover.pos));
+    if (reaches && !follower.reached) reached.push(follower);
+    follower.reached = reaches;
+    if (reaches) pack.lookTicks[follower.index] = tick + IN_RANGE_LOOK_TICKS;
     return undefined;
   }
 
@@ -238,6 +245,7 @@ export class Followers<W extends Walker> {
   #disturb(follower: Follower<W>): void {
     const { tick } = this.#planning.simulation;
     follower.routedAtTick = undefined;
+    follower.pack.lookTicks[follower.index] = 0;
     follower.pack.wakeBy(tick);
     follower.pack.watchUntil(Math.max(tick + 1, lastWaypoint(follower.body.motion.track).tick));
   }

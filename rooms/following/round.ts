@@ -4,9 +4,11 @@ import { lastWaypoint, waypointAt } from "../../shared/movement/track.js";
 import { TICK_SECONDS } from "../../shared/time/ticks.js";
 import { type Job, WORK } from "./budget.js";
 import type { Follower, Pack } from "./follower.js";
+import { Moves } from "./moves.js";
 import type { Navigator } from "./navigator.js";
 import type { Planning } from "./planning.js";
-import { Surroundings } from "./surroundings.js";
+import { type Allows, Surroundings } from "./surroundings.js";
+import { trailingPlace } from "./trailing.js";
 
 /** Followers aim for where the target will be after this long, so that one leg lasts about as long. */
 export const LOOKAHEAD_TICKS = 20;
@@ -19,6 +21,10 @@ const DRIFT_SHARE = 0.2;
 const INTERCEPT_GAIN_TICKS = 6;
 /** The pack is sorted by keys that hold a distance above an index. */
 const INDEX_RANGE = 2 ** 22;
+/** A place that is this much too far to get to in time will do. */
+const REACH_SLACK_UNITS = 2;
+/** On the way, bodies may brush each other. */
+const PASSING_GAP_RADII = 1.25;
 const MAX_KINDS = 32;
 
 /** Gives some of a pack's followers their places round one anchor, and their routes. */
@@ -27,15 +33,22 @@ export class Round {
   readonly #pack: Pack;
   readonly #anchor: Point;
   readonly #anchorTick: number;
+  /** Whether the target goes on beyond the anchor, so that another round follows. */
+  readonly #goesOn: boolean;
+  /** How far the target has to go to the anchor. */
+  readonly #travelUnits: number;
+  readonly #moves = new Moves();
   readonly #surroundings: Surroundings[] = [];
 
   constructor(planning: Planning, pack: Pack, anchorTick: number) {
-    const { ground, motion } = pack.target.body;
+    const { ground, motion, mover } = pack.target.body;
     const { x, y } = standpoint(ground, motion, anchorTick);
     this.#planning = planning;
     this.#pack = pack;
     this.#anchor = { x, y };
     this.#anchorTick = anchorTick;
+    this.#goesOn = anchorTick > planning.simulation.tick && lastWaypoint(motion.track).tick > anchorTick;
+    this.#travelUnits = length(x - mover.rawX, y - mover.rawY);
     planning.budget.spend(WORK.setUp);
   }
 
@@ -64,7 +77,7 @@ export class Round {
     for (const follower of active) {
       if (budget.exhausted) yield;
       if (!this.#isActive(follower) || this.#keepsLongRoute(follower)) continue;
-      if (!(follower.place && follower.placeInRange) && !this.#takePlaceInRange(follower)) {
+      if (!(follower.place && follower.placeInRange) && !this.#takeNearbyPlace(follower)) {
         const around = this.#surroundingsOf(follower);
         if (!around.foothold) {
           // Wherever the target is going, it may be within reach now.
@@ -114,7 +127,7 @@ export class Round {
     if (place) {
       const around = this.#surroundingsOf(follower);
       const serves = placeInRange
-        ? around.isInRange(place)
+        ? !this.#marches(follower) && around.isInRange(place)
         : length(this.#anchor.x - anchorX, this.#anchor.y - anchorY) < GRID_SIZE;
       if (serves && around.isFree(place, follower)) {
         if (placeInRange) around.noteTaken(place);
@@ -131,20 +144,55 @@ export class Round {
   #keepSide(follower: Follower, offset: Point): void {
     const around = this.#surroundingsOf(follower);
     const place = { x: this.#anchor.x + offset.x, y: this.#anchor.y + offset.y };
+    const here = follower.startAt(this.#planning.simulation.tick);
+    if (this.#marches(follower) && !this.#allowsFrom(follower, here)(place)) return;
     if (!around.isFree(place, follower) || !around.isInRange(place)) return;
     this.#take(follower, place, true);
+    this.#moves.add(here, place);
     around.noteTaken(place);
   }
 
-  #takePlaceInRange(follower: Follower): boolean {
+  /** Takes a place that needs no flood to find, if there is one. */
+  #takeNearbyPlace(follower: Follower): boolean {
     const around = this.#surroundingsOf(follower);
     const here = follower.startAt(this.#planning.simulation.tick);
-    const mayStay = follower.reached && around.isInRange(here) && around.isFree(here, follower);
-    const place = mayStay ? here : around.placeInRange(follower, this.#offsetOf(follower));
+    const offset = this.#offsetOf(follower);
+    let place: Point | undefined;
+    if (this.#marches(follower)) {
+      const allows = this.#allowsFrom(follower, here);
+      const reachUnits = this.#reachOf(follower);
+      const shortUnits = distance(here, this.#anchor) - reachUnits;
+      if (shortUnits < follower.range) place = around.placeInRange(follower, offset, allows);
+      if (!place && shortUnits < -follower.range) place = around.placeJustOutside(follower, offset, allows);
+      if (!place && this.#goesOn && around.navigator.isDirect(here, this.#anchor)) place = trailingPlace(follower, around, here, reachUnits, allows);
+    } else if (follower.reached && around.isInRange(here) && around.isFree(here, follower)) place = here;
+    place ??= around.placeInRange(follower, offset) ?? (follower.place ? undefined : around.placeJustOutside(follower, offset));
     if (!place) return false;
-    this.#take(follower, place, true);
-    around.noteTaken(place);
+    const inRange = around.isInRange(place);
+    this.#take(follower, place, inRange);
+    this.#moves.add(here, place);
+    if (inRange) around.noteTaken(place);
     return true;
+  }
+
+  /** Whether it keeps clear of its pack on the way. One that stood still would then have the others walk through it. */
+  #marches(follower: Follower): boolean {
+    return follower.takesRoom && this.#pack.members.length > 1 && this.#travelUnits > Math.max(follower.range / 2, GRID_SIZE);
+  }
+
+  #allowsFrom(follower: Follower, here: Point): Allows {
+    const units = this.#reachOf(follower) + REACH_SLACK_UNITS;
+    const gapUnits = PASSING_GAP_RADII * follower.body.ground.radius;
+    return (point) => distance(here, point) <= units && !this.#moves.crosses(here, point, gapUnits);
+  }
+
+  /** How far it gets before the target is at the anchor. Where that does not matter, there is no limit. */
+  #reachOf(follower: Follower): number {
+    if (!this.#goesOn) return Infinity;
+    const { ground, motion, mover } = follower.body;
+    const factor = ground.factorAt(Math.floor(mover.rawX / GRID_SIZE), Math.floor(mover.rawY / GRID_SIZE));
+    const ticks = Math.max(this.#anchorTick - this.#planning.simulation.tick, LOOKAHEAD_TICKS / 2);
+    return motion.speed * factor * TICK_SECONDS * ticks;
   }
 
   #take(follower: Follower, place: Point, inRange: boolean): void {

@@ -23,6 +23,13 @@ const MAX_RINGS = 8;
 const MAX_SPACING_UNITS = 3 * GRID_SIZE;
 const SPACING_SHARE = 0.75;
 
+/** A larger pack would stand in circles. */
+const MAX_RINGED_PACK = 24;
+const OUTSIDE_RINGS = 2;
+
+/** Says whether a follower may go to a point that is otherwise free. */
+export type Allows = (point: Point) => boolean;
+
 /** The places round one anchor, for the followers of a round who have the same kind, ground, range and region. */
 export class Surroundings {
   readonly navigator: Navigator;
@@ -111,7 +118,7 @@ export class Surroundings {
   }
 
   /** A free place in range, as near as can be to the follower's `offset` from the target. */
-  placeInRange(follower: Follower, offset: Point): Point | undefined {
+  placeInRange(follower: Follower, offset: Point, allows?: Allows): Point | undefined {
     const units = length(offset.x, offset.y);
     const comesFromOutside = units > this.#range;
     let bearing = bearingOf(offset.x, offset.y);
@@ -124,21 +131,32 @@ export class Surroundings {
       wish = along(this.anchor, { x: Math.cos(angle), y: Math.sin(angle) }, this.#ringUnits * inwards);
       bearing = bearingOf(wish.x - this.anchor.x, wish.y - this.anchor.y);
     }
-    if (!this.#crowded[bearing] && this.#isPlace(wish, follower)) return wish;
+    if (!this.#crowded[bearing] && this.#isPlace(wish, follower, allows)) return wish;
     if (this.#hasGaps && this.#firstOpenRing === 0) {
-      const spaced = this.#onRing(follower, this.#ringUnits, bearing, true);
+      const spaced = this.#onRing(follower, this.#ringUnits, bearing, true, allows);
       if (spaced) return spaced;
-      this.#hasGaps = false;
+      if (!allows) this.#hasGaps = false;
     }
-    if (this.#crowded[bearing] && this.#isPlace(wish, follower)) return wish;
-    for (; this.#firstOpenRing <= MAX_RINGS; this.#firstOpenRing++) {
-      const ringUnits = this.#unitsOfRing(this.#firstOpenRing);
-      const place =
-        ringUnits >= this.#clearance ? this.#onRing(follower, ringUnits, bearing, false) : undefined;
+    if (this.#crowded[bearing] && this.#isPlace(wish, follower, allows)) return wish;
+    for (let ring = this.#firstOpenRing; ring <= (allows ? 1 : MAX_RINGS); ring++) {
+      const ringUnits = this.#unitsOfRing(ring);
+      const place = ringUnits >= this.#clearance ? this.#onRing(follower, ringUnits, bearing, false, allows) : undefined;
+      if (place) return place;
+      if (!allows) this.#firstOpenRing++;
+    }
+    const foothold = allows ? undefined : this.foothold;
+    return foothold && this.isFree(foothold, follower) ? foothold : undefined;
+  }
+
+  /** For a small pack, a place to wait with a line to the anchor, which is quicker to find than by a flood. */
+  placeJustOutside(follower: Follower, offset: Point, allows?: Allows): Point | undefined {
+    if (this.#packSize > MAX_RINGED_PACK || this.#radius === 0 || this.foothold !== this.anchor) return undefined;
+    for (let ring = 1; ring <= OUTSIDE_RINGS; ring++) {
+      const ringUnits = Math.max(this.#ringUnits, this.#clearance) + (2 * ring + follower.bias) * this.#radius;
+      const place = this.#onRing(follower, ringUnits, bearingOf(offset.x, offset.y), false, allows);
       if (place) return place;
     }
-    const { foothold } = this;
-    return foothold && this.isFree(foothold, follower) ? foothold : undefined;
+    return undefined;
   }
 
   /** A place to wait: the present one if it is still good. There must be a foothold. */
@@ -161,7 +179,7 @@ export class Surroundings {
     return this.#ringUnits - ring * Math.max(this.#ringUnits / MAX_RINGS, this.#radius, 2);
   }
 
-  #onRing(follower: Follower, ringUnits: number, bearing: number, onlyGaps: boolean): Point | undefined {
+  #onRing(follower: Follower, ringUnits: number, bearing: number, onlyGaps: boolean, allows?: Allows): Point | undefined {
     // Candidates lie about a radius apart. A power of two keeps the four axes among them, where squares come nearest.
     const arcUnits = (2 * Math.PI * ringUnits) / BEARINGS;
     let stride = 1;
@@ -172,13 +190,14 @@ export class Surroundings {
       const index = (first + (count & 1 ? side : -side) * ((count + 1) >> 1)) & (BEARINGS - 1);
       if (onlyGaps && this.#crowded[index]) continue;
       const place = along(this.anchor, DIRECTIONS[index], ringUnits);
-      if (this.#isPlace(place, follower)) return place;
+      if (this.#isPlace(place, follower, allows)) return place;
     }
     return undefined;
   }
 
-  #isPlace(point: Point, follower: Follower): boolean {
-    return this.isFree(point, follower) && this.isInRange(point);
+  #isPlace(point: Point, follower: Follower, allows: Allows | undefined): boolean {
+    if (allows && !allows(point)) return false;
+    return this.isFree(point, follower) && this.navigator.hasClearLine(point, this.anchor);
   }
 
   #canStand(point: Point): boolean {

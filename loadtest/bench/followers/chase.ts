@@ -6,7 +6,8 @@ import { canWalk, pointBlocked } from "../../../shared/map/line.js";
 import { DEFAULT_PROFILE } from "../../../shared/map/profile.js";
 import { cellCenter, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
 import { type Random, seededRandom } from "../../../shared/math/random.js";
-import { allowanceCap } from "../../../shared/movement/track.js";
+import { allowanceCap, lastWaypoint } from "../../../shared/movement/track.js";
+import type { Simulation } from "../../../shared/simulation/simulation.js";
 
 export const SPEED = 32;
 export const RADIUS = 3;
@@ -53,9 +54,12 @@ export class Chase {
   wandering = true;
   readonly #random: Random = seededRandom(13);
   readonly #ground: Ground;
+  readonly #simulation: Simulation;
+  readonly #arrivalTicks: number[] = [];
 
   constructor(zone: Zone, { grid }: GameMap, { followers, targetSpeed }: ChaseOptions) {
     const random = this.#random;
+    this.#simulation = zone.simulation;
     this.#ground = zone.simulation.grounds.for(PROFILE);
     this.targets = Array.from({ length: Math.ceil(followers / FOLLOWERS_PER_TARGET) }, () => {
       for (;;) {
@@ -75,11 +79,12 @@ export class Chase {
 
   /** A target that has arrived sets off again at once. */
   wander(): void {
-    for (const target of this.wandering ? this.targets : []) {
-      if (!target.moving)
-        target.walkTo(
-          this.#pointNear(target.position, WANDER_UNITS, (point) => !pointBlocked(this.#ground, point)),
-        );
+    const { tick } = this.#simulation;
+    for (let index = 0; this.wandering && index < this.targets.length; index++) {
+      if (this.#arrivalTicks[index] > tick) continue;
+      const target = this.targets[index];
+      target.walkTo(this.#pointNear(target.position, WANDER_UNITS, (point) => !pointBlocked(this.#ground, point)));
+      this.#arrivalTicks[index] = lastWaypoint(target.body.motion.track).tick;
     }
   }
 
