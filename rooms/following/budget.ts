@@ -1,5 +1,5 @@
 /**
- * What each kind of work counts for. A unit is about 0.1 µs on the machine of docs/monsters.md. Counting work,
+ * What each kind of work counts for. A unit is about 0.1 µs. Counting work,
  * and not time, makes a room do the same on every run.
  */
 export const WORK = {
@@ -12,21 +12,26 @@ export const WORK = {
   smoothing: 6,
   /** Handing the simulation a route, and showing its first leg. */
   route: 25,
+  giveUp: 40,
   /** Setting up a search or a pack's round. */
   setUp: 40,
   /** For each cell of the map's width, when a row of its blocks is first packed. */
-  packing: 2,
+  packing: 1,
 } as const;
 
-export const WORK_PER_TICK = 40_000;
+export const WORK_PER_TICK = 24_000;
 /** Followers get this much however many routes the game plans itself. */
 const LEAST_WORK_PER_TICK = WORK_PER_TICK / 8;
+
+/** Code that the engine has yet to compile is several times slower, so a room's budget starts low and grows with use. */
+const GROWTH_PER_WORK = 0.03;
 
 /** The work that all of a room's planning may do in a tick. A step that has begun is finished. */
 export class PlanningBudget {
   /** Since the end of the previous tick's planning. */
   spent = 0;
   #limit = 0;
+  #workPerTick = LEAST_WORK_PER_TICK;
 
   get exhausted(): boolean {
     return this.spent >= this.#limit;
@@ -34,11 +39,19 @@ export class PlanningBudget {
 
   /** What the followers may still do in this tick. */
   get share(): number {
-    return Math.max(WORK_PER_TICK - this.spent, LEAST_WORK_PER_TICK);
+    return Math.max(this.#workPerTick - this.spent, LEAST_WORK_PER_TICK);
   }
 
   spend(work: number): void {
     this.spent += work;
+  }
+
+  /** Call when a tick's planning for followers is done. */
+  warmUp(): void {
+    this.#workPerTick = Math.min(
+      this.#workPerTick + GROWTH_PER_WORK * Math.min(this.spent, this.#workPerTick),
+      WORK_PER_TICK,
+    );
   }
 
   /** Makes the budget `exhausted` once `spent` reaches the limit. */

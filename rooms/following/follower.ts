@@ -42,6 +42,8 @@ export class Follower<W extends Walker = Walker> {
   anchorY = 0;
   /** When the route that it walks was planned, unless the game or a door has changed that since. */
   routedAtTick: number | undefined = undefined;
+  /** For how many rounds in a row it has found no room ahead. */
+  roundsWaited = 0;
 
   constructor(walker: W, pack: Pack<W>, range: number, giveUpDistance: number, bias: number) {
     this.walker = walker;

@@ -3,17 +3,16 @@ import { lineBlocked } from "../../shared/map/line.js";
 import { distance } from "../../shared/math/geometry.js";
 import { lastWaypoint, waypointAt } from "../../shared/movement/track.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
+import { Aim, LOOKAHEAD_TICKS, MARGIN_TICKS } from "./aim.js";
 import { type Job, type PlanningBudget, WORK, WORK_PER_TICK } from "./budget.js";
 import { Follower, type GiveUpReason, Pack, takesRoom, type Walker } from "./follower.js";
 import { LongSearches } from "./long-searches.js";
 import { Planning } from "./planning.js";
-import { LOOKAHEAD_TICKS, Round } from "./round.js";
+import { planRound } from "./round.js";
 import { stepAside } from "./step-aside.js";
 
 /** However the target twists, its pack is planned no more often, but for two rounds in a row. That bounds the legs sent. */
 const MIN_ROUND_INTERVAL_TICKS = 10;
-/** The next round comes this long before the routes end, so that a short wait for the budget stops nobody. */
-const MARGIN_TICKS = 3;
 /** Unlike infinity, it keeps ticks small integers, which the engine does not have to box. */
 const NEVER = 2 ** 31 - 1;
 const MAX_LATE_TICKS = 2 * LOOKAHEAD_TICKS;
@@ -23,7 +22,6 @@ const DEVIATION_UNITS = 2;
 const IN_RANGE_LOOK_TICKS = 4;
 /** A large pack then goes to the back of the queue. */
 const WORK_PER_SLICE = WORK_PER_TICK / 4;
-const MAX_GIVE_UPS_PER_TICK = WORK_PER_TICK / 2 / WORK.route;
 
 /** None of these may throw. */
 export interface FollowEvents<W> {
@@ -121,6 +119,7 @@ export class Followers<W extends Walker> {
   /** Calls the hooks for those who have come within range or have to give up. */
   report(): void {
     const { tick } = this.#planning.simulation;
+    const mostGiveUps = this.#planning.budget.share / 2 / WORK.giveUp;
     const reached: Follower<W>[] = [];
     const givingUp: [Follower<W>, GiveUpReason][] = [];
     for (const pack of this.#packs.values()) {
@@ -132,7 +131,7 @@ export class Followers<W extends Walker> {
         const follower = members[index];
         const why = target.present ? this.#watch(follower, reached) : "gone";
         if (!why) continue;
-        if (givingUp.length < MAX_GIVE_UPS_PER_TICK) givingUp.push([follower, why]);
+        if (givingUp.length < mostGiveUps) givingUp.push([follower, why]);
         else pack.watchUntil(tick);
       }
     }
@@ -156,6 +155,7 @@ export class Followers<W extends Walker> {
     budget.allowUntil(limit);
     this.#longSearches.run();
     this.#runJobs(limit);
+    budget.warmUp();
   }
 
   #followerOf(walker: W): Follower<W> | undefined {
@@ -186,11 +186,12 @@ export class Followers<W extends Walker> {
       pack.anchorTick = Math.max(tick, Math.min(tick + aheadTicks, endTick));
       pack.wakeTick = endTick > pack.anchorTick ? tick + LOOKAHEAD_TICKS - MARGIN_TICKS : NEVER;
       pack.track = track;
-      pack.restUntilTick = Math.max(pack.restUntilTick, tick - MIN_ROUND_INTERVAL_TICKS) + MIN_ROUND_INTERVAL_TICKS;
+      pack.restUntilTick =
+        Math.max(pack.restUntilTick, tick - MIN_ROUND_INTERVAL_TICKS) + MIN_ROUND_INTERVAL_TICKS;
       pack.watchUntil(endTick);
-      const round = new Round(this.#planning, pack, pack.anchorTick);
-      pack.anchor = round.anchor;
-      yield* round.run(members);
+      const aim = new Aim(this.#planning, pack, pack.anchorTick);
+      pack.anchor = aim.anchor;
+      yield* planRound(aim, members);
     }
     pack.round = undefined;
   }
@@ -219,7 +220,9 @@ export class Followers<W extends Walker> {
     if (units > follower.giveUpDistance) return "far";
     if (follower.unreachable) return "unreachable";
     // Only `pos` is sure to be off the walls, but it takes longer.
-    const reaches = units <= follower.range && !(lineBlocked(grid, own, other) && lineBlocked(grid, body.mover.pos, mover.pos));
+    const reaches =
+      units <= follower.range &&
+      !(lineBlocked(grid, own, other) && lineBlocked(grid, body.mover.pos, mover.pos));
     if (reaches && !follower.reached) reached.push(follower);
     follower.reached = reaches;
     if (reaches) pack.lookTicks[follower.index] = tick + IN_RANGE_LOOK_TICKS;
@@ -234,7 +237,7 @@ export class Followers<W extends Walker> {
     if (!isThrust && lastWaypoint(track).tick > tick)
       walker.takeRoute({ op: "route", id: body.id, corners: [], startTick: tick + walker.noticeTicks });
     this.end(walker);
-    budget.spend(WORK.route);
+    budget.spend(WORK.giveUp);
     const { motion } = body;
     const isIdle = (): boolean => walker.present && body.motion === motion && !this.#followerOf(walker);
     if (!isThrust && takesRoom(walker) && motion.speed > 0)

@@ -6,13 +6,14 @@ import type { CellRectangle } from "../../shared/pathfinding/avoid.js";
 import { Frontier } from "../../shared/pathfinding/frontier.js";
 import { nearestNode, nodePoint } from "../../shared/pathfinding/lattice.js";
 import { type Area, nodeIn } from "../../shared/pathfinding/region-graph.js";
+import { Aim, LOOKAHEAD_TICKS } from "./aim.js";
 import { type Job, WORK } from "./budget.js";
 import type { Follower } from "./follower.js";
 import { MAX_ROUTE_UNITS, type Navigator } from "./navigator.js";
 import type { Planning } from "./planning.js";
-import { LOOKAHEAD_TICKS, Round } from "./round.js";
+import { planRound } from "./round.js";
 
-const DIRECT_EXPANSIONS = 3_000;
+const DIRECT_EXPANSIONS = 2_000;
 /** How many areas ahead a piece of a long route ends. */
 const AREAS_PER_PIECE = 3;
 /** Enough for the few blocks inside a fence. */
@@ -74,7 +75,7 @@ export class LongSearches {
     if (!longSearches.delete(follower)) return;
     if (stillWaits && verdict === "apart") {
       // At once, since a door may void the new label before the pack's next round.
-      yield* new Round(planning, pack, simulation.tick).run([follower]);
+      yield* planRound(new Aim(planning, pack, simulation.tick), [follower]);
       return;
     }
     const from = follower.startAt(simulation.tick);

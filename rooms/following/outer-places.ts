@@ -9,7 +9,7 @@ import type { Navigator } from "./navigator.js";
 const STRAIGHT_STEPS = 5;
 const DIAGONAL_STEPS = 7;
 const UNITS_PER_STEP = GRID_SIZE / STRAIGHT_STEPS;
-/** Random points are tried, so that a crowd stands in no rows. The last try is the node itself. */
+/** Random points are tried, so that a crowd stands in no rows. Beside a wall, the last try is the node itself. */
 const TRIES_PER_NODE = 5;
 /** What a unit of the way to a place weighs, against a unit between it and the middle. */
 const OWN_WAY_WEIGHT = 0.45;
@@ -20,6 +20,7 @@ const MAX_CHOICES = 400;
 interface Spot extends Point {
   /** The walk from the middle. */
   readonly units: number;
+  readonly besideWall: boolean;
   triesLeft: number;
 }
 
@@ -96,7 +97,7 @@ export class OuterPlaces {
 
   #tryOut(spot: Spot, isFree: (point: Point) => boolean): Point | undefined {
     for (; spot.triesLeft > 0; spot.triesLeft--) {
-      const spread = spot.triesLeft > 1 ? GRID_SIZE : 0;
+      const spread = spot.triesLeft > 1 || !spot.besideWall ? GRID_SIZE : 0;
       const point = {
         x: spot.x + (this.#random() - 0.5) * spread,
         y: spot.y + (this.#random() - 0.5) * spread,
@@ -123,7 +124,6 @@ export class OuterPlaces {
   #expand(x: number, y: number, steps: number): void {
     const { graph, ground } = this.#navigator;
     const point = nodePoint(ground, { x, y });
-    this.#spots.push({ x: point.x, y: point.y, units: steps * UNITS_PER_STEP, triesLeft: TRIES_PER_NODE });
     let open = 0;
     for (let way = 0; way < 8; way++) {
       const diagonal = way >= FIRST_DIAGONAL;
@@ -133,7 +133,9 @@ export class OuterPlaces {
       open |= 1 << way;
       this.#offer(x + STEP_X[way], y + STEP_Y[way], steps + (diagonal ? DIAGONAL_STEPS : STRAIGHT_STEPS));
     }
-    this.#budget.spend(4 * WORK.look);
+    const units = steps * UNITS_PER_STEP;
+    this.#spots.push({ x: point.x, y: point.y, units, besideWall: open !== 0xff, triesLeft: TRIES_PER_NODE });
+    this.#budget.spend(6 * WORK.look);
   }
 
   #offer(x: number, y: number, steps: number): void {

@@ -60,6 +60,7 @@ export class Planning {
     const startTick = walker.isPlayer ? tick + walker.noticeTicks : undefined;
     walker.takeRoute({ op: "route", id: body.id, corners, startTick, endTick });
     follower.routedAtTick = tick;
+    this.longSearches.delete(follower);
     pack.watchUntil(lastWaypoint(body.motion.track).tick);
     this.budget.spend(WORK.route + corners.length * WORK.smoothing);
   }

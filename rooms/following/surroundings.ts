@@ -140,7 +140,8 @@ export class Surroundings {
     if (this.#crowded[bearing] && this.#isPlace(wish, follower, allows)) return wish;
     for (let ring = this.#firstOpenRing; ring <= (allows ? 1 : MAX_RINGS); ring++) {
       const ringUnits = this.#unitsOfRing(ring);
-      const place = ringUnits >= this.#clearance ? this.#onRing(follower, ringUnits, bearing, false, allows) : undefined;
+      const place =
+        ringUnits >= this.#clearance ? this.#onRing(follower, ringUnits, bearing, false, allows) : undefined;
       if (place) return place;
       if (!allows) this.#firstOpenRing++;
     }
@@ -150,9 +151,11 @@ export class Surroundings {
 
   /** For a small pack, a place to wait with a line to the anchor, which is quicker to find than by a flood. */
   placeJustOutside(follower: Follower, offset: Point, allows?: Allows): Point | undefined {
-    if (this.#packSize > MAX_RINGED_PACK || this.#radius === 0 || this.foothold !== this.anchor) return undefined;
+    if (this.#packSize > MAX_RINGED_PACK || this.#radius === 0 || this.foothold !== this.anchor)
+      return undefined;
     for (let ring = 1; ring <= OUTSIDE_RINGS; ring++) {
-      const ringUnits = Math.max(this.#ringUnits, this.#clearance) + (2 * ring + follower.bias) * this.#radius;
+      const ringUnits =
+        Math.max(this.#ringUnits, this.#clearance) + (2 * ring + follower.bias) * this.#radius;
       const place = this.#onRing(follower, ringUnits, bearingOf(offset.x, offset.y), false, allows);
       if (place) return place;
     }
@@ -179,7 +182,13 @@ export class Surroundings {
     return this.#ringUnits - ring * Math.max(this.#ringUnits / MAX_RINGS, this.#radius, 2);
   }
 
-  #onRing(follower: Follower, ringUnits: number, bearing: number, onlyGaps: boolean, allows?: Allows): Point | undefined {
+  #onRing(
+    follower: Follower,
+    ringUnits: number,
+    bearing: number,
+    onlyGaps: boolean,
+    allows?: Allows,
+  ): Point | undefined {
     // Candidates lie about a radius apart. A power of two keeps the four axes among them, where squares come nearest.
     const arcUnits = (2 * Math.PI * ringUnits) / BEARINGS;
     let stride = 1;

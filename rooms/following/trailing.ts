@@ -2,30 +2,65 @@ import { directionOf, distance, GRID_SIZE, type Point } from "../../shared/math/
 import type { Follower } from "./follower.js";
 import type { Allows, Surroundings } from "./surroundings.js";
 
-/** Each try turns this many bodies' widths to a side, and stops this many short. The least loss of ground comes first. */
-const TRIES: readonly (readonly [aside: number, short: number])[] = [
-  [0, 0], [0.5, 0], [-0.5, 0], [1.1, 0], [-1.1, 0], [0, 0.5], [1.7, 0], [-1.7, 0], [0.7, 0.8], [-0.7, 0.8],
-  [0, 1.2], [2.4, 0], [-2.4, 0], [1.5, 1], [-1.5, 1], [3.2, 0], [-3.2, 0], [0.6, 2], [-0.6, 2], [0, 3],
-];
+/** How many bodies' widths a try lies to one side, and what share of the way it stops short. */
+const ASIDES = [0, 0.5, -0.5, 1.1, -1.1, 1.7, -1.7, 2.5, -2.5, 3.3, -3.3];
+const SHORTS = [0, 0.12, 0.25, 0.4, 0.55, 0.7];
+const MAX_SLANT = 2;
+const LEAST_SLANT = 0.3;
+const FULL_SLANT_PACK_SIZE = 100;
+/** The least loss of ground comes first. */
+const TRIES = SHORTS.flatMap((short) => ASIDES.map((aside) => ({ aside, short }))).sort(
+  (a, b) => a.short - b.short + (a.aside ** 2 - b.aside ** 2) / 40,
+);
 
 /**
- * For a follower who cannot get to the target in time: a free spot about `reachUnits` on the way to the anchor.
- * Everyone is then apart at the same moment, and so on the way there too.
+ * For a follower who cannot walk all of a route in one round: its beginning, up to a free spot that is about
+ * `reachUnits` along it. A pack is then apart at the end of each round, and backs up before a doorway.
  */
-export function trailingPlace(follower: Follower, around: Surroundings, from: Point, reachUnits: number, allows: Allows): Point | undefined {
-  const { navigator, anchor: towards } = around;
-  const ahead = directionOf(from, towards);
-  const units = Math.min(reachUnits, distance(from, towards));
+export function trailingRoute(
+  follower: Follower,
+  around: Surroundings,
+  from: Point,
+  corners: readonly Point[],
+  reachUnits: number,
+  allows: Allows,
+): Point[] | undefined {
+  const { navigator } = around;
   // The bias keeps a crowd from falling into rows.
   const width = Math.max(2 * navigator.ground.radius, GRID_SIZE / 2) * (0.9 + 0.4 * follower.bias);
   const side = (follower.bias * 64) % 1 < 0.5 ? width : -width;
-  for (const [aside, short] of TRIES) {
-    const away = units - short * width;
+  const mostUnits = Math.min(reachUnits, lengthOf(from, corners));
+  // In a crowd each first tries a slant of its own, so that it fans out behind a doorway.
+  const slant =
+    MAX_SLANT * Math.min(follower.pack.members.length / FULL_SLANT_PACK_SIZE, 1) * ((follower.bias * 8) % 1);
+  for (let index = slant > LEAST_SLANT ? -1 : 0; index < TRIES.length; index++) {
+    const { aside, short } = index < 0 ? { aside: slant, short: 0 } : TRIES[index];
     const across = aside * side;
-    if (away < Math.abs(across)) continue;
-    const forwards = Math.sqrt(away * away - across * across);
-    const place = { x: from.x + ahead.x * forwards - ahead.y * across, y: from.y + ahead.y * forwards + ahead.x * across };
-    if (allows(place) && around.isFree(place, follower) && navigator.isDirect(from, place)) return place;
+    const units = mostUnits * (1 - short);
+    // It has to gain ground, or it might go from side to side for ever.
+    if (units < 1.25 * Math.abs(across)) continue;
+    let forwards = Math.sqrt(units * units - across * across);
+    let passed = 0;
+    let base = from;
+    for (
+      ;
+      passed < corners.length - 1 && distance(base, corners[passed]) < forwards;
+      base = corners[passed++]
+    )
+      forwards -= distance(base, corners[passed]);
+    const ahead = directionOf(base, corners[passed]);
+    const spot = {
+      x: base.x + ahead.x * forwards - ahead.y * across,
+      y: base.y + ahead.y * forwards + ahead.x * across,
+    };
+    if (!around.isFree(spot, follower) || (passed === 0 && !allows(spot))) continue;
+    if (passed > 0 && navigator.isDirect(from, spot)) return [spot];
+    const isOnRoute = aside === 0 ? navigator.canWalk(base, spot) : navigator.isDirect(base, spot);
+    if (isOnRoute) return [...corners.slice(0, passed), spot];
   }
   return undefined;
+}
+
+export function lengthOf(from: Point, corners: readonly Point[]): number {
+  return corners.reduce((sum, corner, index) => sum + distance(corners[index - 1] ?? from, corner), 0);
 }

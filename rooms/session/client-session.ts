@@ -108,6 +108,10 @@ export class ClientSession implements ActorOwner {
     return !ground.uniform || ground.radius > 0 || ground.hasTerrainWalls || (motion.maxPace ?? 1) < 1;
   }
 
+  get roundTripTicks(): number | undefined {
+    return this.#delay.roundTripTicks;
+  }
+
   /** The latest of the actor's epochs that the client has heard of. */
   get acknowledgedEpoch(): number {
     const { actor } = this;

@@ -26,6 +26,11 @@ export class DelayMeter {
     if (this.#roundTripTicks.push(exactTick - this.probedAtTick) > SAMPLE_COUNT) this.#roundTripTicks.shift();
   }
 
+  /** The longest that is usual, once any has been measured. */
+  get roundTripTicks(): number | undefined {
+    return this.#roundTripTicks.length > 0 ? highestUsual(this.#roundTripTicks) : undefined;
+  }
+
   get awaitsAnswer(): boolean {
     return this.#awaited !== undefined;
   }

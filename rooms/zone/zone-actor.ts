@@ -29,14 +29,19 @@ import {
 import { type DataKeeper, NO_DATA } from "./data-keeper.js";
 
 const MAX_PACE = 100;
-/** For a player whose delay is not known: enough for a round trip of 300 ms. */
-const NOTICE_TICKS = 8;
+/** For a player whose delay is not known. */
+const ASSUMED_ROUND_TRIP_TICKS = 6;
+/** A client's own clock runs this far ahead of what its round trip explains. */
+const NOTICE_SLACK_TICKS = 2;
+const MAX_NOTICE_TICKS = 16;
 
 /** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
 export type GameChange = "adjusted" | "takenOver" | "teleported";
 
 /** A player's connection, as far as the zone knows it. */
 export interface ActorOwner {
+  /** As the room has measured it, if it has. */
+  readonly roundTripTicks: number | undefined;
   /** The game has changed the actor's motion, which its client cannot have predicted. */
   motionChanged(how: GameChange): void;
 }
@@ -194,7 +199,11 @@ export class ZoneActor implements Actor, Walker {
   }
 
   get noticeTicks(): number {
-    return this.isPlayer ? NOTICE_TICKS : 0;
+    if (!this.isPlayer) return 0;
+    return Math.min(
+      Math.ceil(this.owner?.roundTripTicks ?? ASSUMED_ROUND_TRIP_TICKS) + NOTICE_SLACK_TICKS,
+      MAX_NOTICE_TICKS,
+    );
   }
 
   setSpeed(unitsPerSecond: number): void {

@@ -5,7 +5,7 @@ import type { Area, RegionGraph } from "./region-graph.js";
 
 /** Among equally short ways, the one that heads straightest for the goal goes first. */
 const TIE_BREAK_WEIGHT = 2 ** -16;
-const EXPANSIONS_PER_STEP = 8;
+const EXPANSIONS_PER_STEP = 10;
 
 /** For one goal: the next area on the way from each area that a search has led through. */
 export type Signposts = Map<Area, Area>;

@@ -7,7 +7,7 @@ import { spreadAlongWord } from "./region.js";
 const LAST = BLOCK_CELLS - 1;
 /** Filling this many words of a block takes about as long as an expansion. */
 const WORDS_PER_EXPANSION = 4;
-const NEW_AREA_EXPANSIONS = 8;
+const NEW_AREA_EXPANSIONS = 20;
 
 /** The label of a set of areas that no walk enters or leaves. A change of cells in or beside them voids it. */
 export interface Region {

@@ -83,7 +83,9 @@ export class Chase {
     for (let index = 0; this.wandering && index < this.targets.length; index++) {
       if (this.#arrivalTicks[index] > tick) continue;
       const target = this.targets[index];
-      target.walkTo(this.#pointNear(target.position, WANDER_UNITS, (point) => !pointBlocked(this.#ground, point)));
+      target.walkTo(
+        this.#pointNear(target.position, WANDER_UNITS, (point) => !pointBlocked(this.#ground, point)),
+      );
       this.#arrivalTicks[index] = lastWaypoint(target.body.motion.track).tick;
     }
   }

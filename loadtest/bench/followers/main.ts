@@ -11,6 +11,8 @@ import type { ChaseFigures, Side } from "./measure-chase.js";
 import type { SealedFigures } from "./measure-sealed.js";
 
 const JUDGED_FOLLOWERS = 5_000;
+/** DetourCrowd finds neighbours in a grid with four entries an agent, which it numbers in 16 bits. */
+const MAX_DETOUR_AGENTS = 2 ** 14 - 1;
 const SEALED = { sideCells: 4096, followers: 2_000 };
 const WARM_UP_TICKS = 15 * TICK_HZ;
 const WORKER = new URL("./bench-worker.js", import.meta.url);
@@ -46,7 +48,7 @@ async function compareChases(
     const run = (side: Side): Promise<ChaseFigures> =>
       measureAlone(WORKER, { ...options, side } satisfies BenchJob);
     const ours = await run("Truestep");
-    const theirs = await run("DetourCrowd");
+    const theirs = followers <= MAX_DETOUR_AGENTS ? await run("DetourCrowd") : undefined;
     const row = ({ cpuMsPerTick, legsPerSecond, closeShare, medianUnits }: ChaseFigures): object => ({
       "CPU ms a tick": rounded(cpuMsPerTick),
       "legs a second each": rounded(legsPerSecond) ?? "-",
@@ -54,9 +56,9 @@ async function compareChases(
       "median units to the target": rounded(medianUnits),
     });
     console.log(`\n${followers} followers with a range of ${range}:`);
-    console.table({ Truestep: row(ours), DetourCrowd: row(theirs) });
+    console.table({ Truestep: row(ours), ...(theirs && { DetourCrowd: row(theirs) }) });
     console.log("At rest:", ours.atRest);
-    if (followers !== JUDGED_FOLLOWERS) continue;
+    if (followers !== JUDGED_FOLLOWERS || !theirs) continue;
     check("at most half of DetourCrowd's CPU", ours.cpuMsPerTick <= theirs.cpuMsPerTick / 2);
     check("at most 2.5 legs a second each", (ours.legsPerSecond as number) <= 2.5);
     check("at most 5% within 3 units of another", ours.closeShare <= 0.05);

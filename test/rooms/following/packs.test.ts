@@ -44,6 +44,35 @@ describe("a pack", () => {
     expect(widestGapDegrees(waiting, deer)).toBeLessThan(45);
   });
 
+  test.each([24, 32])(
+    "of 10 keeps apart, and near, behind a target that winds about at speed %i",
+    (speed) => {
+      const { npc, pack, step, settle } = arena(mapOf("house", walled(70, 40, 35, [5, 6, 7, 30, 31, 32])));
+      const deer = npc(20, 20, { speed });
+      const wolves = pack(10, [15, 20], deer, { range: 12 });
+      settle();
+      const [close, distances] = [[], []];
+      for (const [x, y] of [
+        [60, 10],
+        [50, 35],
+        [5, 35],
+        [30, 2],
+        [10, 10],
+      ]) {
+        deer.walkTo(cellCenter(x, y));
+        while (deer.moving) {
+          step(3);
+          close.push(
+            ...wolves.map((wolf) => wolves.some((other) => other !== wolf && apart(wolf, other) < 3)),
+          );
+          distances.push(...wolves.map((wolf) => apart(wolf, deer)));
+        }
+      }
+      expect(close.filter(Boolean).length / close.length).toBeLessThan(0.05);
+      expect(distances.sort((a, b) => a - b)[distances.length >> 1]).toBeLessThan(16);
+    },
+  );
+
   test("those who wait move in as places come free", () => {
     const { npc, pack, settle, zone, newsOf } = field();
     const deer = npc(40, 30);
@@ -148,14 +177,18 @@ describe("the budget", () => {
     world.step(2);
     expect(pet.moving).toBe(true);
     expect(horde.some(({ moving }) => !moving)).toBe(true);
-    world.step(40);
-    expect(horde.every(({ moving }) => moving)).toBe(true);
+    world.step(80);
+    expect(horde.filter(({ cell }) => cell.x === 10 && cell.y === 10)).toHaveLength(0);
     expect(Math.max(...work)).toBeLessThan(1.1 * WORK_PER_TICK);
   });
 
   test("what walkTo spends is taken from it, but never all of it", () => {
     const routedInATick = (walks) => {
-      const { npc, pack, step } = field();
+      const { npc, pack, step, zone } = field();
+      // The budget grows to its full size only with use.
+      zone.planningBudget.spend(WORK_PER_TICK);
+      for (let count = 0; count < 100; count++) zone.planningBudget.warmUp();
+      step();
       const guard = npc(1, 1);
       const wolves = Array.from({ length: 300 }, () =>
         pack(4, [10, 10], npc(60, 50, { radius: 0 }), {}, { radius: 0 }),
