@@ -31,6 +31,7 @@ export class PlanningBudget {
   /** Since the end of the previous tick's planning. */
   spent = 0;
   #limit = 0;
+  #hasPacked = false;
   #workPerTick = LEAST_WORK_PER_TICK;
 
   get exhausted(): boolean {
@@ -46,12 +47,17 @@ export class PlanningBudget {
     this.spent += work;
   }
 
+  /** Packing runs other code than planning does, so it neither waits for the budget to grow nor makes it grow. */
+  spendOnPacking(work: number): void {
+    this.spent += (work * this.#workPerTick) / WORK_PER_TICK;
+    this.#hasPacked = true;
+  }
+
   /** Call when a tick's planning for followers is done. */
   warmUp(): void {
-    this.#workPerTick = Math.min(
-      this.#workPerTick + GROWTH_PER_WORK * Math.min(this.spent, this.#workPerTick),
-      WORK_PER_TICK,
-    );
+    const used = this.#hasPacked ? 0 : Math.min(this.spent, this.#workPerTick);
+    this.#workPerTick = Math.min(this.#workPerTick + GROWTH_PER_WORK * used, WORK_PER_TICK);
+    this.#hasPacked = false;
   }
 
   /** Makes the budget `exhausted` once `spent` reaches the limit. */

@@ -1,5 +1,6 @@
 import type { Point } from "../../shared/math/geometry.js";
 import { standpoint } from "../../shared/movement/motion.js";
+import type { Mover } from "../../shared/movement/mover.js";
 import type { Track } from "../../shared/movement/track.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { RouteCommand } from "../../shared/simulation/commands.js";
@@ -76,12 +77,18 @@ export function takesRoom({ isPlayer, body }: Walker): boolean {
   return !isPlayer && body.ground.radius > 0;
 }
 
+export const OUT_OF_RANGE = -1;
+
 /** Everyone who follows one target. They are planned together, in a round. */
 export class Pack<W extends Walker = Walker> {
   readonly target: W;
   readonly members: Follower<W>[] = [];
-  /** For each member, when to look next whether it is in range. Scanning these touches no follower. */
+  /** For each member, when to look next whether it is in range, or `OUT_OF_RANGE`. Scanning these touches no follower. */
   readonly lookTicks: number[] = [];
+  /** The members' movers. While one is between these two distances from the target, there is nothing to report. */
+  readonly movers: Mover[] = [];
+  longestRange = 0;
+  shortestGiveUpDistance = Infinity;
   /** The round that is under way or waiting for its turn. */
   round: Job | undefined = undefined;
   /** No round begins before then. */
@@ -112,14 +119,19 @@ export class Pack<W extends Walker = Walker> {
   add(follower: Follower<W>): void {
     follower.index = this.members.push(follower) - 1;
     this.lookTicks.push(0);
+    this.movers.push(follower.body.mover);
+    this.longestRange = Math.max(this.longestRange, follower.range);
+    this.shortestGiveUpDistance = Math.min(this.shortestGiveUpDistance, follower.giveUpDistance);
   }
 
   remove(follower: Follower<W>): void {
     const last = this.members.pop() as Follower<W>;
     this.lookTicks.pop();
+    this.movers.pop();
     if (last === follower) return;
     this.lookTicks[follower.index] = 0;
     this.members[follower.index] = last;
+    this.movers[follower.index] = last.body.mover;
     last.index = follower.index;
   }
 }

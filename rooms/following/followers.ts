@@ -1,5 +1,4 @@
 import type { Portal } from "../../shared/map/game-map.js";
-import { lineBlocked } from "../../shared/map/line.js";
 import { distance } from "../../shared/math/geometry.js";
 import { lastWaypoint, waypointAt } from "../../shared/movement/track.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
@@ -10,6 +9,7 @@ import { LongSearches } from "./long-searches.js";
 import { Planning } from "./planning.js";
 import { planRound } from "./round.js";
 import { stepAside } from "./step-aside.js";
+import { type News, watchPack } from "./watch.js";
 
 /** However the target twists, its pack is planned no more often, but for two rounds in a row. That bounds the legs sent. */
 const MIN_ROUND_INTERVAL_TICKS = 10;
@@ -18,8 +18,6 @@ const NEVER = 2 ** 31 - 1;
 const MAX_LATE_TICKS = 2 * LOOKAHEAD_TICKS;
 /** A change of the target's plans that moves the anchor by less is no reason to hurry. */
 const DEVIATION_UNITS = 2;
-/** Someone who is within range is looked at only this often. */
-const IN_RANGE_LOOK_TICKS = 4;
 /** A large pack then goes to the back of the queue. */
 const WORK_PER_SLICE = WORK_PER_TICK / 4;
 
@@ -118,23 +116,13 @@ export class Followers<W extends Walker> {
 
   /** Calls the hooks for those who have come within range or have to give up. */
   report(): void {
-    const { tick } = this.#planning.simulation;
-    const mostGiveUps = this.#planning.budget.share / 2 / WORK.giveUp;
-    const reached: Follower<W>[] = [];
-    const givingUp: [Follower<W>, GiveUpReason][] = [];
+    const { simulation, budget } = this.#planning;
+    const news: News<W> = { reached: [], givingUp: [], mostGiveUps: budget.share / 2 / WORK.giveUp };
     for (const pack of this.#packs.values()) {
       this.#noteTargetsPlans(pack);
-      if (pack.target.present && tick > pack.watchUntilTick + IN_RANGE_LOOK_TICKS) continue;
-      const { members, lookTicks, target } = pack;
-      for (let index = 0; index < members.length; index++) {
-        if (lookTicks[index] > tick && target.present) continue;
-        const follower = members[index];
-        const why = target.present ? this.#watch(follower, reached) : "gone";
-        if (!why) continue;
-        if (givingUp.length < mostGiveUps) givingUp.push([follower, why]);
-        else pack.watchUntil(tick);
-      }
+      watchPack(simulation, pack, news);
     }
+    const { reached, givingUp } = news;
     // Hooks may end any follow and begin others, so the lists are complete before one runs.
     for (const [follower, why] of givingUp) if (!follower.ended) this.#giveUp(follower, why);
     for (const { ended, walker, pack } of reached)
@@ -207,26 +195,6 @@ export class Followers<W extends Walker> {
     pack.wakeBy(
       distance(expected, pack.anchor) > DEVIATION_UNITS ? tick : pack.anchorTick - pack.marginTicks,
     );
-  }
-
-  /** Adds the follower to `reached` if it has just come within range. Returns any reason to give up. */
-  #watch(follower: Follower<W>, reached: Follower<W>[]): GiveUpReason | undefined {
-    const { tick, grid } = this.#planning.simulation;
-    const { pack, body } = follower;
-    const own = { x: body.mover.rawX, y: body.mover.rawY };
-    const { mover } = pack.target.body;
-    const other = { x: mover.rawX, y: mover.rawY };
-    const units = distance(own, other);
-    if (units > follower.giveUpDistance) return "far";
-    if (follower.unreachable) return "unreachable";
-    // Only `pos` is sure to be off the walls, but it takes longer.
-    const reaches =
-      units <= follower.range &&
-      !(lineBlocked(grid, own, other) && lineBlocked(grid, body.mover.pos, mover.pos));
-    if (reaches && !follower.reached) reached.push(follower);
-    follower.reached = reaches;
-    if (reaches) pack.lookTicks[follower.index] = tick + IN_RANGE_LOOK_TICKS;
-    return undefined;
   }
 
   #giveUp({ walker, body, pack }: Follower<W>, why: GiveUpReason): void {

@@ -20,6 +20,8 @@ const CLEARANCE_UNITS = 1e-3;
 const DETOUR_EXPANSIONS = 4_000;
 /** An expansion scans to the next wall, so on a larger map it takes longer. */
 const CELLS_PER_EXTRA_WORK = 1024;
+/** The first rows of blocks are packed by code that may not be compiled yet. */
+const SLOW_FIRST_ROWS = 7;
 
 const graphs = new WeakMap<Lattice, RegionGraph>();
 
@@ -49,9 +51,11 @@ export class Navigator {
 
   *prepare(): Job {
     const lattice = this.#lattice;
-    while (!lattice.ready) {
+    for (let rows = 0; !lattice.ready; rows++) {
       lattice.packMore();
-      this.#budget.spend(WORK.packing * this.ground.grid.width);
+      this.#budget.spendOnPacking(
+        WORK.packing * this.ground.grid.width * Math.max(SLOW_FIRST_ROWS - rows, 1),
+      );
       if (this.#budget.exhausted) yield;
     }
     this.#graph = graphs.get(lattice) ?? new RegionGraph(lattice);

@@ -117,6 +117,7 @@ function* goFurtherOut(aim: Aim, follower: Follower): Job {
     // It may have a line to the target from a spot that the rays have missed.
     if (follower.reached) pack.wakeBy(aim.tick + LOOKAHEAD_TICKS);
     else follower.unreachable = true;
+    pack.lookTicks[follower.index] = 0;
     pack.watchUntil(aim.tick + 1);
     return;
   }
