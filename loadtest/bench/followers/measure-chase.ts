@@ -8,7 +8,7 @@ import { OurChasers } from "./our-chasers.js";
 
 const CLOSE_UNITS = 3;
 const SAMPLE_INTERVAL_TICKS = 23;
-const MAX_SETTLING_TICKS = 120 * TICK_HZ;
+const MAX_SETTLING_TICKS = 60 * TICK_HZ;
 
 export type Side = "Truestep" | "DetourCrowd";
 
@@ -64,6 +64,7 @@ export async function measureChase(map: GameMap, side: Side, options: ChaseOptio
 function comeToRest(chase: Chase, ours: OurChasers): ChaseFigures["atRest"] {
   const { actors } = ours;
   chase.wandering = false;
+  for (const target of chase.targets) target.stop();
   for (let tick = 0, stillTicks = 0; tick < MAX_SETTLING_TICKS && stillTicks < TICK_HZ; tick++) {
     ours.tick();
     stillTicks = actors.some(({ moving }) => moving) ? 0 : stillTicks + 1;
