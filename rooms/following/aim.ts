@@ -9,7 +9,7 @@ import type { Planning } from "./planning.js";
 import { type Allows, Surroundings } from "./surroundings.js";
 
 /** Followers aim for where the target will be after this long, so that one leg lasts about as long. */
-export const LOOKAHEAD_TICKS = 20;
+export const LOOKAHEAD_TICKS = 24;
 /** The next round comes this long before the routes end, so that a short wait for the budget stops nobody. */
 export const MARGIN_TICKS = 3;
 /** A place that is this much too far to get to in time will do. */

@@ -33,6 +33,7 @@ export class Navigator {
   #graph: RegionGraph | undefined;
   #cells: PackedGrid | undefined;
   #revision = -1;
+  #packedRows = 0;
 
   constructor(ground: Ground, budget: PlanningBudget) {
     this.ground = ground;
@@ -51,10 +52,10 @@ export class Navigator {
 
   *prepare(): Job {
     const lattice = this.#lattice;
-    for (let rows = 0; !lattice.ready; rows++) {
+    while (!lattice.ready) {
       lattice.packMore();
       this.#budget.spendOnPacking(
-        WORK.packing * this.ground.grid.width * Math.max(SLOW_FIRST_ROWS - rows, 1),
+        WORK.packing * this.ground.grid.width * Math.max(SLOW_FIRST_ROWS - this.#packedRows++, 1),
       );
       if (this.#budget.exhausted) yield;
     }

@@ -5,7 +5,7 @@ import type { Area, RegionGraph } from "./region-graph.js";
 
 /** Among equally short ways, the one that heads straightest for the goal goes first. */
 const TIE_BREAK_WEIGHT = 2 ** -16;
-const EXPANSIONS_PER_STEP = 10;
+const EXPANSIONS_PER_STEP = 12;
 
 /** For one goal: the next area on the way from each area that a search has led through. */
 export type Signposts = Map<Area, Area>;
@@ -28,9 +28,9 @@ export class AreaSearch {
   readonly #frontier: Frontier;
   /** By the frontier's node. */
   readonly #queued: Area[] = [];
-  readonly #expanded = new Set<Area>();
-  readonly #flooded = new Set<Area>();
-  readonly #floodQueue: Area[];
+  readonly #number: number;
+  readonly #expanded: Area[] = [];
+  readonly #floodQueue: Area[] = [];
   #floodIndex = 0;
   /** Expanded areas that have to be looked at again, since cells changed beside them. */
   readonly #changed: Area[] = [];
@@ -39,6 +39,7 @@ export class AreaSearch {
   /** Both ends must be free nodes. A way that is found is added to `signposts`. */
   constructor(graph: RegionGraph, frontier: Frontier, start: Cell, goal: Cell, signposts: Signposts) {
     this.#graph = graph;
+    this.#number = ++graph.searchCount;
     this.#start = start;
     this.#goal = goal;
     this.#startArea = graph.areaAt(start.x, start.y);
@@ -47,11 +48,10 @@ export class AreaSearch {
     this.#frontier = frontier;
     frontier.clear();
     this.#offer(this.#startArea, NO_NODE, 0);
-    this.#flooded.add(this.#goalArea);
-    this.#floodQueue = [this.#goalArea];
+    this.#reach(this.#goalArea);
     graph.onChange = (area) => {
       this.#wasChanged = true;
-      if (this.#expanded.has(area) || this.#flooded.has(area)) this.#changed.push(area);
+      if (area.expandedBy === this.#number || area.floodedBy === this.#number) this.#changed.push(area);
     };
   }
 
@@ -74,8 +74,8 @@ export class AreaSearch {
     this.#reach(graph.areaAt(goal.x, goal.y));
     for (const area of this.#changed.splice(0)) {
       if (area.stale) continue;
-      if (this.#flooded.has(area)) this.#floodQueue.push(area);
-      const node = this.#expanded.has(area) ? this.#queued.lastIndexOf(area) : NO_NODE;
+      if (area.floodedBy === this.#number) this.#floodQueue.push(area);
+      const node = area.expandedBy === this.#number ? this.#queued.lastIndexOf(area) : NO_NODE;
       if (node !== NO_NODE) this.#offerNeighbours(node);
     }
     return undefined;
@@ -88,7 +88,8 @@ export class AreaSearch {
     if (area.stale) return undefined;
     const goalArea = this.#goalArea.stale ? this.#graph.areaAt(this.#goal.x, this.#goal.y) : this.#goalArea;
     if (area === goalArea || this.#signposts.has(area)) return this.#putUpSignposts(node);
-    this.#expanded.add(area);
+    area.expandedBy = this.#number;
+    this.#expanded.push(area);
     this.#offerNeighbours(node);
     return undefined;
   }
@@ -96,19 +97,19 @@ export class AreaSearch {
   #flood(): AreaVerdict | undefined {
     // Once the two have met there is a way, and only A* has to go on.
     const area = this.#floodQueue[this.#floodIndex];
-    if (area && this.#expanded.has(area) && !area.stale) return undefined;
+    if (area && area.expandedBy === this.#number && !area.stale) return undefined;
     if (!area)
-      return this.#flooded.has(this.#graph.areaAt(this.#start.x, this.#start.y))
+      return this.#graph.areaAt(this.#start.x, this.#start.y).floodedBy === this.#number
         ? undefined
-        : this.#shutIn(this.#flooded);
+        : this.#shutIn(this.#floodQueue);
     this.#floodIndex++;
     if (!area.stale) for (const next of this.#graph.neighboursOf(area)) this.#reach(next);
     return undefined;
   }
 
   #reach(area: Area): void {
-    if (this.#flooded.has(area)) return;
-    this.#flooded.add(area);
+    if (area.floodedBy === this.#number) return;
+    area.floodedBy = this.#number;
     this.#floodQueue.push(area);
   }
 
@@ -140,8 +141,8 @@ export class AreaSearch {
     return "joined";
   }
 
-  #shutIn(areas: ReadonlySet<Area>): AreaVerdict {
-    this.#graph.label([...areas]);
+  #shutIn(areas: readonly Area[]): AreaVerdict {
+    this.#graph.label(areas);
     return "apart";
   }
 }

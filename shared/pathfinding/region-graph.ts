@@ -26,6 +26,9 @@ export interface Area {
   region: Region | undefined;
   /** Whether its block has changed, so that new areas stand in its place. */
   stale: boolean;
+  /** The numbers of the latest searches that expanded and flooded it. */
+  expandedBy: number;
+  floodedBy: number;
 }
 
 /**
@@ -35,6 +38,7 @@ export interface Area {
 export class RegionGraph {
   /** Its work so far. */
   expansions = 0;
+  searchCount = 0;
   /** Hears of each area whose neighbours may have changed. */
   onChange: ((area: Area) => void) | undefined;
   readonly #lattice: Lattice;
@@ -155,6 +159,8 @@ export class RegionGraph {
       neighbours: undefined,
       region: undefined,
       stale: false,
+      expandedBy: 0,
+      floodedBy: 0,
     };
     const areas = this.#blocks.get(keyOf(x, y));
     if (areas) areas.push(area);

@@ -1,6 +1,7 @@
 import { socketlessZone } from "../../../loadtest/bench/offline/socketless-zone.js";
 import { lineBlocked } from "../../../shared/map/line.js";
 import { cellCenter, distance } from "../../../shared/math/geometry.js";
+import { allowanceCap } from "../../../shared/movement/track.js";
 
 /** A zone with no room round it. `heard` has what the hooks would, and no step may take anyone through a wall. */
 export function arena(map) {
@@ -35,7 +36,7 @@ export function arena(map) {
       isPlayer: false,
       at: cellCenter(x, y),
       speed,
-      allowance: 22,
+      allowance: allowanceCap(speed),
       profile: { radius, terrainSpeeds },
     });
   return {
