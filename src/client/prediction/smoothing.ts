@@ -63,7 +63,7 @@ export class Smoothing {
     const justDrawn = nowMs - this.#drawnAtMs < LONGEST_FRAME_MS;
     if (
       justDrawn &&
-      this.#blend.isActive(this.#drawnAtMs) &&
+      this.#blend.isActive(nowMs) &&
       this.drawnTick(ownTick) < lastWaypoint(this.#predictor.motion.track).tick
     ) {
       const unfaded = this.#positionAt(ownTick, this.#drawnAtMs);
