@@ -30,7 +30,7 @@ async function run({ bots, seconds, cuts, faults, seed, logs }: Flags): Promise<
   }
   try {
     await redis.start();
-    const members = new Members(redis.url, logs ?? false);
+    const members = new Members(redis.url, folder, logs ?? false);
     drill = new Drill(members);
     console.log(await drill.start(bots));
     if (faults) {

@@ -6,6 +6,7 @@ import { type Actor, MapRoom, startServer } from "../../../src/index.js";
 import { CounterKeeper } from "./counter-keeper.js";
 import type { CounterEvent } from "./counter-ledger.js";
 import { type Footprint, machineNowMs, type Sighting } from "./ledger.js";
+import { ReportFile } from "./report-file.js";
 import { mapsOfRelease } from "./ring.js";
 
 export interface RoomReport {
@@ -13,19 +14,20 @@ export interface RoomReport {
   /** Its map and number. */
   readonly channel: string;
   readonly open: boolean;
+  readonly atMs: number;
 }
 
 export type Report =
-  | { readonly url: string }
   | { readonly sighting: Sighting }
   | { readonly counter: CounterEvent }
   | { readonly footprints: readonly Footprint[] }
   | { readonly room: RoomReport };
 
 const SPEED = 48;
-const [redis, index, port, release, logLevel] = process.argv.slice(2);
+const [redis, index, port, release, logLevel, reportPath] = process.argv.slice(2);
 const rooms = new Set<MapRoom>();
-const report = (message: Report): void => void process.send?.(message);
+const reports = new ReportFile<Report>(reportPath);
+const report = (message: Report): void => reports.write(message);
 const counters = new CounterKeeper((counter) => report({ counter }));
 
 class ReportingRoom extends MapRoom {
@@ -57,7 +59,12 @@ class ReportingRoom extends MapRoom {
 
   #reportRoom(): void {
     report({
-      room: { roomId: this.roomId, channel: `${this.map.name} ${this.channel}`, open: rooms.has(this) },
+      room: {
+        roomId: this.roomId,
+        channel: `${this.map.name} ${this.channel}`,
+        open: rooms.has(this),
+        atMs: machineNowMs(),
+      },
     });
   }
 
@@ -89,4 +96,4 @@ const { url } = await startServer({
   speed: SPEED,
   log: createLog(logLevel === "warn" ? "warn" : "silent"),
 });
-report({ url });
+process.send?.({ url });

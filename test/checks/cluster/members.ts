@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { killAtExit } from "../../../loadtest/bots/leftovers.js";
 import { killChild } from "../../support/redis-server.js";
@@ -14,17 +15,19 @@ import {
   type Sighting,
 } from "./ledger.js";
 import type { Report, RoomReport } from "./member.js";
+import { ReportFile } from "./report-file.js";
 
 export const SLOTS = [0, 1];
 /** 20 s of walking. */
 const TRAIL_LENGTH = 400;
-/** For a halted process's last reports to be read. */
-const REPORTS_MS = 300;
+/** For a signal to take effect. */
+const SIGNAL_MS = 100;
 
 interface Member {
   readonly process: number;
   readonly child: ChildProcess;
   readonly rooms: Map<string, RoomReport>;
+  readonly reports: ReportFile<Report>;
   running: boolean;
 }
 
@@ -39,13 +42,15 @@ export class Members {
   release = 0;
   duplicateRooms = 0;
   readonly #redisUrl: string;
+  readonly #folder: string;
   readonly #logLevel: string;
   readonly #members: Member[] = [];
   readonly #halts: Halt[] = [];
   readonly #trails = new Map<string, Footprint[]>();
   #started = 0;
 
-  constructor(redisUrl: string, showLogs: boolean) {
+  constructor(redisUrl: string, folder: string, showLogs: boolean) {
+    this.#folder = folder;
     this.#redisUrl = redisUrl;
     this.#logLevel = showLogs ? "warn" : "silent";
   }
@@ -55,7 +60,9 @@ export class Members {
     return this.#members.flatMap(({ rooms }) => [...rooms.values()]);
   }
 
+  /** Also brings `sightings` and `rooms` up to date. */
   audit(): Audit {
+    this.#readReports();
     return audit(this.sightings, this.#halts);
   }
 
@@ -66,19 +73,21 @@ export class Members {
   async start(slot: number): Promise<void> {
     const process = this.#started++;
     const port = this.urls[slot] ? new URL(this.urls[slot]).port : "0";
-    const args = [this.#redisUrl, `${process}`, port, `${this.release}`, this.#logLevel];
+    const reportPath = join(this.#folder, `reports-${process}`);
+    const reports = new ReportFile<Report>(reportPath);
+    const args = [this.#redisUrl, `${process}`, port, `${this.release}`, this.#logLevel, reportPath];
     const child = fork(new URL("member.js", import.meta.url), args);
     killAtExit(child);
-    const member: Member = { process, child, rooms: new Map(), running: false };
+    const member: Member = { process, child, rooms: new Map(), reports, running: false };
+    this.#members[slot]?.reports.close();
     this.#members[slot] = member;
     this.urls[slot] = await new Promise((resolve, reject) => {
       child.on("exit", (code) => {
         if (member.running) this.crashes.push(`a server process ended by itself, with code ${code}`);
         reject(new Error("a server process ended while starting"));
       });
-      child.on("message", (report: Report) =>
-        "url" in report ? resolve(report.url) : this.#note(member, report),
-      );
+      // Colyseus's metrics for PM2 come over this channel too.
+      child.on("message", ({ url }: { url?: string }) => url && resolve(url));
     });
     member.running = true;
   }
@@ -106,6 +115,7 @@ export class Members {
     member.running = false;
     member.child.kill("SIGTERM");
     const [code] = await once(member.child, "close");
+    this.#readReports();
     member.rooms.clear();
     if (code !== 0) throw new Error(`a server process stopped with code ${code}`);
   }
@@ -119,7 +129,8 @@ export class Members {
     member.running = false;
     member.child.kill(signal);
     const atMs = machineNowMs();
-    await sleep(REPORTS_MS);
+    await sleep(SIGNAL_MS);
+    this.#readReports();
     const trails = new Map(
       [...this.#trails].map(([playerId, trail]) => [playerId, [...trail].sort((a, b) => a.atMs - b.atMs)]),
     );
@@ -128,7 +139,14 @@ export class Members {
     return halt;
   }
 
-  /** Colyseus's metrics for PM2 come over the same channel. */
+  #readReports(): void {
+    const all = this.#members.flatMap((member) =>
+      member.reports.readNew().map((report) => ({ member, report })),
+    );
+    all.sort((a, b) => timeOf(a.report) - timeOf(b.report));
+    for (const { member, report } of all) this.#note(member, report);
+  }
+
   #note({ rooms }: Member, report: Report): void {
     if ("sighting" in report) {
       this.sightings.push(report.sighting);
@@ -150,4 +168,10 @@ export class Members {
     this.#trails.set(footprint.playerId, trail);
     if (!isSame(trail.at(-1), footprint) && trail.push(footprint) > TRAIL_LENGTH) trail.shift();
   }
+}
+
+function timeOf(report: Report): number {
+  if ("footprints" in report) return report.footprints[0]?.atMs ?? 0;
+  if ("counter" in report) return report.counter.atMs;
+  return ("room" in report ? report.room : report.sighting).atMs;
 }
