@@ -4,7 +4,7 @@ import type { MovementProfile } from "../../shared/map/profile.js";
 import type { Cell } from "../../shared/math/geometry.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { BodyCommand } from "../../shared/simulation/commands.js";
-import type { ActorHost, GameChange } from "./zone-actor.js";
+import type { ActorHost, GameChange } from "./actor-host.js";
 
 type Control = (command: BodyCommand, how: GameChange) => void;
 

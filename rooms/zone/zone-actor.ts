@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Client } from "@colyseus/core";
 import type { Portal } from "../../shared/map/game-map.js";
-import type { Ground } from "../../shared/map/ground.js";
 import { checkTerrainSpeeds, type MovementProfile, type TerrainSpeeds } from "../../shared/map/profile.js";
 import { type Cell, cellOf, GRID_SIZE, isFinitePoint, type Point } from "../../shared/math/geometry.js";
 import { MIN_PACE, paceAt } from "../../shared/movement/motion.js";
@@ -9,14 +8,12 @@ import { lastWaypoint } from "../../shared/movement/track.js";
 import { planWalk, type WalkResult } from "../../shared/pathfinding/plan-walk.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { BodyCommand, RouteCommand } from "../../shared/simulation/commands.js";
-import type { Simulation } from "../../shared/simulation/simulation.js";
-import { type PlanningBudget, WORK } from "../following/budget.js";
+import { WORK } from "../following/budget.js";
 import type { Walker } from "../following/follower.js";
-import type { Followers } from "../following/followers.js";
 import { Replica } from "../replication/replica.js";
 import type { Entity } from "../replication/state.js";
-import type { Visibility } from "../replication/visibility.js";
 import type { Actor, DashOptions, FollowOptions, WalkToOptions } from "./actor.js";
+import type { ActorHost, ActorOwner, GameChange } from "./actor-host.js";
 import { ActorProfile } from "./actor-profile.js";
 import {
   checkBetween,
@@ -34,30 +31,6 @@ const ASSUMED_ROUND_TRIP_TICKS = 6;
 /** A client's own clock runs this far ahead of what its round trip explains. */
 const NOTICE_SLACK_TICKS = 2;
 const MAX_NOTICE_TICKS = 16;
-
-/** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
-export type GameChange = "adjusted" | "takenOver" | "teleported";
-
-/** A player's connection, as far as the zone knows it. */
-export interface ActorOwner {
-  /** As the room has measured it, if it has. */
-  readonly roundTripTicks: number | undefined;
-  /** The game has changed the actor's motion, which its client cannot have predicted. */
-  motionChanged(how: GameChange): void;
-}
-
-export interface ActorHost {
-  readonly simulation: Simulation;
-  readonly visibility: Visibility;
-  readonly portals: readonly Portal[];
-  readonly planningBudget: PlanningBudget;
-  /** None until somebody follows, so that other rooms pay nothing for it. */
-  readonly followers: Followers<ZoneActor> | undefined;
-  startFollowers(): Followers<ZoneActor>;
-  /** A spawn, or some other place, at which this ground's body fits. Throws if there is none. */
-  refugeOn(ground: Ground): Point;
-  changedByGame(actor: ZoneActor, how: GameChange): void;
-}
 
 /** The Actor that a game holds, with what the zone keeps for it. */
 export class ZoneActor implements Actor, Walker {

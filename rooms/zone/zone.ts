@@ -18,11 +18,12 @@ import { type Entity, entityClassOf, type MapState, setGameFields } from "../rep
 import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
 import { Visibility } from "../replication/visibility.js";
+import type { ActorHost, GameChange } from "./actor-host.js";
 import { type CellEvents, CellTracker } from "./cell-tracker.js";
 import { checkSpeed, checkStandable } from "./checks.js";
 import { cellsCommand } from "./doors.js";
 import { type PlaceWish, placeOn } from "./placement.js";
-import { type ActorHost, type GameChange, ZoneActor } from "./zone-actor.js";
+import { ZoneActor } from "./zone-actor.js";
 
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
 export interface ZoneEvents extends CellEvents, FollowEvents<ZoneActor> {

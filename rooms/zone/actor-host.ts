@@ -1,0 +1,32 @@
+import type { Portal } from "../../shared/map/game-map.js";
+import type { Ground } from "../../shared/map/ground.js";
+import type { Point } from "../../shared/math/geometry.js";
+import type { Simulation } from "../../shared/simulation/simulation.js";
+import type { PlanningBudget } from "../following/budget.js";
+import type { Followers } from "../following/followers.js";
+import type { Visibility } from "../replication/visibility.js";
+import type { ZoneActor } from "./zone-actor.js";
+
+/** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
+export type GameChange = "adjusted" | "takenOver" | "teleported";
+
+/** A player's connection, as far as the zone knows it. */
+export interface ActorOwner {
+  /** As the room has measured it, if it has. */
+  readonly roundTripTicks: number | undefined;
+  /** The game has changed the actor's motion, which its client cannot have predicted. */
+  motionChanged(how: GameChange): void;
+}
+
+export interface ActorHost {
+  readonly simulation: Simulation;
+  readonly visibility: Visibility;
+  readonly portals: readonly Portal[];
+  readonly planningBudget: PlanningBudget;
+  /** None until somebody follows, so that other rooms pay nothing for it. */
+  readonly followers: Followers<ZoneActor> | undefined;
+  startFollowers(): Followers<ZoneActor>;
+  /** A spawn, or some other place, at which this ground's body fits. Throws if there is none. */
+  refugeOn(ground: Ground): Point;
+  changedByGame(actor: ZoneActor, how: GameChange): void;
+}
