@@ -257,7 +257,8 @@ describe("what the client cannot foresee", () => {
     const pushed = await frames(250);
     expect(actor.position.x).toBeCloseTo(hitAt - 20, 9);
     const after = await frames(1000);
-    expect(Math.min(...[...pushed.places, ...after.places].map(({ x }) => x))).toBeLessThan(hitAt - 19);
+    // On the frame in which the key takes over, the rest of the push would be a step against the key.
+    expect(Math.min(...[...pushed.places, ...after.places].map(({ x }) => x))).toBeLessThan(hitAt - 18);
     expect(Math.max(...pushed.own, ...after.own)).toBeLessThan(5);
     expect([me.heading, actor.heading, refusals.filter(({ excused }) => !excused)]).toEqual([
       { x: 1, y: 0 },

@@ -63,7 +63,7 @@ export class Smoothing {
     const justDrawn = nowMs - this.#drawnAtMs < LONGEST_FRAME_MS;
     if (
       justDrawn &&
-      this.#blend.isActive(nowMs) &&
+      this.#blend.isActive(this.#drawnAtMs) &&
       this.drawnTick(ownTick) < lastWaypoint(this.#predictor.motion.track).tick
     ) {
       const unfaded = this.#positionAt(ownTick, this.#drawnAtMs);
@@ -96,7 +96,8 @@ export class Smoothing {
   #absorb(drawn: Point, ownTick: number, nowMs: number, resumeTick?: number): void {
     const { track } = this.#predictor.motion;
     const truth = this.#predictor.at(ownTick);
-    const ticks = distance(drawn, truth) > MAX_LEAD_UNITS ? 0 : nearestTick(track, drawn, truth) - ownTick;
+    const shown = this.#predictor.at(this.drawnTick(ownTick));
+    const ticks = distance(drawn, truth) > MAX_LEAD_UNITS ? 0 : nearestTick(track, drawn, shown) - ownTick;
     const mostTicks = (resumeTick ?? Number.POSITIVE_INFINITY) - ownTick;
     const easedTicks = Math.max(
       ticks > 0 ? ticks / SLOWING_SHARE : -ticks / HURRYING_SHARE,
