@@ -37,6 +37,8 @@ export class Scene {
     player.on("map", (map) => {
       this.#shown = { player, terrain: new Terrain(map), crowd: new Crowd() };
       this.#arrivedAtMs = performance.now();
+      // A click before the next frame would otherwise be taken from where the player was on the old map.
+      this.camera.follow(player.position, this.camera, 0);
     });
     player.on("cells", (cells) => this.#shown?.terrain.cellsChanged(cells));
   }
