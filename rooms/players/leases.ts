@@ -140,6 +140,8 @@ export class Leases {
   }
 
   async #load(playerId: string): Promise<StoredPlayer> {
+    // Also beforehand, or a restoring that ends between the two calls below would go unnoticed.
+    await this.#membership.untilRestored();
     const stored = await this.store.load(playerId);
     return (await this.#membership.untilRestored()) ? this.store.load(playerId) : stored;
   }

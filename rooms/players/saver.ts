@@ -118,7 +118,15 @@ export class Saver {
     }
     // That batch only claimed again those whom the store had lost.
     await this.#saveDue();
-    await this.leavers.restore();
+    // With nobody online, nothing above has waited for the store's own connection to come back.
+    for (let left = RESTORE_ATTEMPTS; ; left--) {
+      try {
+        return await this.leavers.restore();
+      } catch (error) {
+        if (left === 1) throw error;
+        await sleep(this.#options.clock, RESTORE_RETRY_MS);
+      }
+    }
   }
 
   async close(): Promise<void> {

@@ -188,6 +188,21 @@ describeWithRedis("when Redis fails", () => {
     expect([again.room.name, again.self.toX]).toEqual(["b", 28]);
   });
 
+  test("a player who had just left is written again although the store's connection comes back last", async () => {
+    const redis = await testRedis();
+    const server = await testServer({ maps, redis: redis.url });
+    const ada = await server.join({ guestKey });
+    await walk(server, ada, 20, 40);
+    await ada.room.leave();
+    await until(async () => (await storedPlayer(redis)).holder === "");
+    const { store, saver } = server.host.leases;
+    await saver.flush();
+    await run(redis, ["DEL", `truestep:player:${guestId()}`]);
+    vi.spyOn(store, "load").mockRejectedValueOnce(new Error("not connected"));
+    await saver.restore();
+    expect(await storedPlayer(redis)).toMatchObject({ map: "town", x: 20, y: 40 });
+  });
+
   test("a player who was handed to a room that never heard of it is written again", async () => {
     const redis = await testRedis();
     const server = await testServer({ maps, redis: redis.url });
