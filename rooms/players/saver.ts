@@ -23,6 +23,7 @@ const CLOSE_ATTEMPTS = 5;
 const CLOSE_RETRY_MS = 500;
 const RESTORE_ATTEMPTS = 20;
 const RESTORE_RETRY_MS = 100;
+const RESTORE_PASSES = 5;
 /** A little more than the store gets, so that its own failure is what `save()` reports. */
 const CONFIRM_MS = STORE_TIMEOUT_MS + 1000;
 const BACKGROUND = { background: true };
@@ -116,8 +117,9 @@ export class Saver {
       if (left === 1) throw new Error("the player store is failing");
       await sleep(this.#options.clock, RESTORE_RETRY_MS);
     }
-    // That batch only claimed again those whom the store had lost.
-    await this.#saveDue();
+    // That batch only claimed again those whom the store had lost. Another process that is writing an
+    // older record of the same player may take the claim away once more.
+    for (let left = RESTORE_PASSES; left > 0 && this.#due.size > 0; left--) await this.#saveDue();
     // With nobody online, nothing above has waited for the store's own connection to come back.
     for (let left = RESTORE_ATTEMPTS; ; left--) {
       try {
