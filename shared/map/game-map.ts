@@ -1,5 +1,6 @@
 import type { Cell } from "../math/geometry.js";
 import type { Grid } from "./grid.js";
+import type { MapObject, Properties } from "./map-object.js";
 import type { Terrain } from "./terrain.js";
 
 /** A free cell on which players appear. */
@@ -38,4 +39,10 @@ export interface GameMap {
   readonly spawns: readonly Spawn[];
   readonly portals: readonly Portal[];
   readonly tiles: TileGeometry;
+  /** Cells along the side of one of the editor's tiles: 1 (the default), 2 or 4. */
+  readonly cellsPerTile?: number;
+  /** For the game on the server. Clients never get them. */
+  readonly objects?: readonly MapObject[];
+  /** The properties of the tiles on a cell, the topmost winning. On the server only. */
+  tileProperties?(cell: Cell): Properties;
 }
