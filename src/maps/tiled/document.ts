@@ -52,7 +52,7 @@ export function readLinked<K extends Kind>(
 }
 
 /** Finds a path as Windows or macOS would, where the map was probably drawn: any slash, any letter case. */
-function locate(folder: string, source: string): string {
+export function locate(folder: string, source: string): string {
   const slashed = source.trim().replaceAll("\\", "/");
   const written = isAbsolute(slashed) ? slashed : join(folder, slashed);
   if (existsSync(written)) return written;

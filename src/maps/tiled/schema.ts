@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { foldName, quote } from "../wording.js";
 
-// The parts of Tiled's JSON format that bear on movement. XML gives every value as a string, and so
-// do some exporters, so numbers and booleans are accepted as strings too.
+// The parts of Tiled's JSON format that we read. XML gives every value as a string, and so do
+// some exporters, so numbers and booleans are accepted as strings too.
 
 /** Far beyond any map, and small enough that geometry on it stays finite and exact to a pixel. */
 const MAX_MAGNITUDE = 2 ** 32;
@@ -49,6 +49,14 @@ const text = z
   .transform((value) => value ?? undefined);
 const point = z.object({ x: real, y: real });
 
+/** For what bears only on the picture. A bad value counts as none, as in Tiled, and never costs a map its walls. */
+function cosmetic<T>(value: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  return value.optional().catch(undefined).optional();
+}
+
+const visibility = { visible: cosmetic(flag), opacity: cosmetic(real) };
+const image = { image: cosmetic(text), transparentcolor: cosmetic(text) };
+
 /** Values by folded name. */
 export type Properties = ReadonlyMap<string, unknown>;
 
@@ -85,6 +93,7 @@ const object = z.object({
   text: z.unknown().optional(),
   polygon: listOf(point).optional(),
   polyline: listOf(point).optional(),
+  ...visibility,
   properties,
 });
 
@@ -114,6 +123,15 @@ const layerFields = z.object({
   data: tileData.optional(),
   chunks: listOf(chunk).optional(),
   objects: listOf(object).default([]),
+  ...visibility,
+  ...image,
+  tintcolor: cosmetic(text),
+  draworder: cosmetic(text),
+  mode: cosmetic(text),
+  repeatx: cosmetic(flag),
+  repeaty: cosmetic(flag),
+  parallaxx: cosmetic(real),
+  parallaxy: cosmetic(real),
 });
 
 export interface TiledLayer extends z.output<typeof layerFields> {
@@ -128,6 +146,13 @@ const tile = z.object({
   class: text.optional(),
   imagewidth: real.optional(),
   imageheight: real.optional(),
+  ...image,
+  // The part of its image that a tile of a collection shows.
+  x: cosmetic(count),
+  y: cosmetic(count),
+  width: cosmetic(count),
+  height: cosmetic(count),
+  animation: cosmetic(listOf(z.object({ tileid: count, duration: count }))),
   properties,
   objectgroup: z.object({ objects: listOf(object).default([]) }).optional(),
 });
@@ -156,6 +181,11 @@ const tilesetFields = z.object({
   objectalignment: z.string().default("unspecified"),
   tileoffset: z.object({ x: real.default(0), y: real.default(0) }).default({ x: 0, y: 0 }),
   tiles: listOf(tile),
+  ...image,
+  margin: cosmetic(count),
+  spacing: cosmetic(count),
+  tilerendersize: cosmetic(text),
+  fillmode: cosmetic(text),
 });
 
 const tileset = z.preprocess(withTileList, tilesetFields);
@@ -171,6 +201,8 @@ const map = z.object({
   tilewidth: sizePx,
   tileheight: sizePx,
   infinite: flag.default(false),
+  renderorder: cosmetic(text),
+  backgroundcolor: cosmetic(text),
   tilesets: listOf(tilesetUse).default([]),
   layers: listOf(layer),
 });

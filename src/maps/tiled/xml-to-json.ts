@@ -42,12 +42,20 @@ function withProperties(element: XmlElement): Fields {
   return { ...element.attributes, properties };
 }
 
+function image(parent: XmlElement): Fields | undefined {
+  const attributes = child(parent, "image")?.attributes;
+  return attributes && { image: attributes.source, transparentcolor: attributes.trans };
+}
+
 function tileset(element: XmlElement): Fields {
   return {
     ...element.attributes,
+    ...image(element),
     tileoffset: child(element, "tileoffset")?.attributes,
     tiles: children(element, "tile").map((tile) => ({
       ...withProperties(tile),
+      ...image(tile),
+      animation: child(tile, "animation")?.children.map((frame) => frame.attributes),
       imagewidth: child(tile, "image")?.attributes.width,
       imageheight: child(tile, "image")?.attributes.height,
       objectgroup: children(tile, "objectgroup").map(layer)[0],
@@ -63,6 +71,7 @@ function layer(element: XmlElement): Fields {
   const data = child(element, "data");
   return {
     ...withProperties(element),
+    ...image(element),
     type: LAYER_TYPES.get(element.tag),
     layers: layers(element),
     objects: children(element, "object").map(object),
