@@ -56,6 +56,11 @@ export class Followers<W extends Walker> {
     return this.#followerOf(walker)?.pack.target;
   }
 
+  isInRange(walker: W): boolean {
+    const follower = this.#followerOf(walker);
+    return follower?.reached === true && follower.pack.target.present;
+  }
+
   /** Returns false if it is doing just that already. */
   start(walker: W, target: W, range: number, giveUpDistance: number): boolean {
     const before = this.#followerOf(walker);

@@ -39,6 +39,8 @@ export interface Actor<E extends Entity = Entity> {
   readonly pace: number;
   /** Whom it follows. */
   readonly following: Actor<E> | undefined;
+  /** Whether it has reached whom it follows, and is still within range with a clear line. */
+  readonly inRange: boolean;
   readonly hidden: boolean;
   /** While it is hidden, no client but its own and its watchers' is sent anything about it. */
   setHidden(hidden: boolean): void;

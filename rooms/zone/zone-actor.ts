@@ -167,6 +167,10 @@ export class ZoneActor implements Actor, Walker {
     return this.#host.followers?.targetOf(this);
   }
 
+  get inRange(): boolean {
+    return this.#host.followers?.isInRange(this) ?? false;
+  }
+
   get held(): boolean {
     return this.#held;
   }

@@ -74,6 +74,22 @@ export class Player<Fields = unknown> {
     return this.#connection.avatar.route;
   }
 
+  /** Whom it goes after, from `follow` until that ends. */
+  get following(): Other<Fields> | undefined {
+    const pursuit = this.#pursuit;
+    return pursuit && this.others.get(pursuit.id);
+  }
+
+  /** Whether it has reached whom it follows, and is still within range with a clear line. */
+  get inRange(): boolean {
+    return this.following !== undefined && this.#pursuit?.inRange === true;
+  }
+
+  get #pursuit(): Pursuit | undefined {
+    const { intent } = this.#connection.avatar;
+    return intent?.kind === "follow" ? intent.pursuit : undefined;
+  }
+
   /** The player's own replicated fields. */
   get entity(): EntityState & Fields {
     return this.#connection.session.self?.entity as EntityState & Fields;
@@ -116,10 +132,9 @@ export class Player<Fields = unknown> {
   follow(id: string, { range = DEFAULT_FOLLOW_RANGE_UNITS }: { readonly range?: number } = {}): boolean {
     if (!(Number.isFinite(range) && range > 0))
       throw new RangeError(`follow needs a range above 0; got ${range}`);
-    const { avatar } = this.#connection;
     const target = this.others.get(id);
-    const already = avatar.intent?.kind === "follow" && avatar.intent.pursuit.isAfter(id, range);
-    if (target && !already) avatar.want({ kind: "follow", pursuit: new Pursuit(id, range, target.position) });
+    if (target && !this.#pursuit?.isAfter(id, range))
+      this.#connection.avatar.want({ kind: "follow", pursuit: new Pursuit(id, range, target.position) });
     return target !== undefined;
   }
 

@@ -35,6 +35,36 @@ test("it sets off on the next frame, arrives once in range, and follows on witho
   expect(heard.filter(({ name }) => name !== "arrive")).toEqual([]);
 });
 
+test("both sides say whom they follow, and whether they are in range now", async () => {
+  const { me, npc, room, actor, run } = await withTarget(undefined, { at: cellCenter(14, 6), speed: 0 });
+  const said = () => [me.following?.id, me.inRange, npc.inRange];
+  expect(said()).toEqual([undefined, false, false]);
+  me.follow(npc.id, { range: 12 });
+  npc.follow(actor, { range: 12 });
+  await run(200);
+  expect(said()).toEqual([npc.id, false, false]);
+  await run(4000);
+  expect(said()).toEqual([npc.id, true, true]);
+  actor.push({ x: -40, y: 0 }, 200);
+  await run(600);
+  expect(said()).toEqual([npc.id, false, false]);
+  await run(3000);
+  expect(said()).toEqual([npc.id, true, true]);
+  me.stop();
+  npc.stop();
+  expect(said()).toEqual([undefined, false, false]);
+
+  const pet = room.spawnNpc({ name: "Pet", at: npc.position });
+  pet.follow(npc);
+  me.follow(npc.id, { range: 12 });
+  await run(500);
+  expect([pet.inRange, me.inRange]).toEqual([true, true]);
+  room.removeNpc(npc);
+  expect(pet.inRange).toBe(false);
+  await run(500);
+  expect(said()).toEqual([undefined, false, false]);
+});
+
 test("a wall between is walked round, and water is no wall to the line", async () => {
   const walled = await withTarget(mapOf("yard", ["S.#..", "..#..", "....."]), { at: cellCenter(3, 0) });
   walled.me.follow(walled.npc.id, { range: 30 });

@@ -23,6 +23,10 @@ export class Pursuit {
     this.target = target;
   }
 
+  get inRange(): boolean {
+    return this.#inRange;
+  }
+
   isAfter(id: string, range: number): boolean {
     return id === this.id && range === this.#range;
   }
