@@ -38,7 +38,10 @@ export class Debug {
 
   /** Makes the connection worse from now on, or with `undefined` leaves it alone again. */
   simulateNetwork(conditions: NetworkConditions | undefined): void {
-    this.#connection.traffic.conditions = conditions;
+    const { traffic, avatar } = this.#connection;
+    const changeMs = (conditions?.roundTripMs ?? 0) - (traffic.conditions?.roundTripMs ?? 0);
+    traffic.conditions = conditions;
+    if (changeMs !== 0) avatar.onDelayChanged(changeMs);
   }
 
   /** Above every id given out or accepted so far. */

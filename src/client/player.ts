@@ -59,6 +59,16 @@ export class Player<Fields = unknown> {
     return this.#connection.avatar.pace;
   }
 
+  /** The highest pace that the game allows. */
+  get maxPace(): number {
+    return this.#connection.avatar.maxPace;
+  }
+
+  /** What is left of the dash's cooldown: 0 when it is over, and `undefined` if the game allows no dash. */
+  get dashReadyInMs(): number | undefined {
+    return this.#connection.avatar.dashReadyInMs;
+  }
+
   /** The unit vector of the avatar's latest motion, kept while it stands. */
   get heading(): Point {
     return this.#connection.avatar.heading;
@@ -69,7 +79,7 @@ export class Player<Fields = unknown> {
     return this.#connection.avatar.rooted;
   }
 
-  /** The corners that the avatar has yet to pass, in units. */
+  /** The corners that the avatar has yet to pass, in units. The last is its destination. */
   get route(): Point[] {
     return this.#connection.avatar.route;
   }

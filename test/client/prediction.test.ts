@@ -268,3 +268,49 @@ test("after the server has paused, one refusal sets the clock right, and the ava
   expect(refusals.map(({ reason }) => reason)).toEqual(["TimeOrder"]);
   expect(actor.position).toEqual(cellCenter(20, 9));
 });
+
+test("route ends at the destination while only a piece of it has been sent", async () => {
+  const { me, run, goTo } = await scene();
+  goTo(398, 17);
+  expect(me.route.length).toBe(2);
+  for (let second = 0; second < 90; second += 5) {
+    expect(me.route.at(-1)).toEqual(cellCenter(398, 17));
+    await run(5000);
+  }
+  me.stop();
+  await run(500);
+  expect(me.route).toEqual([]);
+});
+
+test("a simulated change of latency is taken up at once, with no refusal and no correction", async () => {
+  const { me, heard, run, steer } = await scene();
+  const usualMs = me.debug.roundTripMs;
+  for (const roundTripMs of [800, 0, 300]) {
+    me.debug.simulateNetwork({ roundTripMs, jitterMs: 0 });
+    for (let second = 0; second < 6; second++) {
+      expect(Math.abs(me.debug.roundTripMs - usualMs - roundTripMs)).toBeLessThan(60);
+      await run(500);
+      steer(1, 0);
+      await run(500);
+      steer(0, 0);
+    }
+    await run(2000);
+  }
+  expect(heard).toEqual([]);
+});
+
+test("the player knows the highest pace and the dash's cooldown", async () => {
+  const { me, actor, run } = await scene();
+  expect([me.maxPace, me.dashReadyInMs]).toEqual([1, undefined]);
+  actor.setMaxPace(1.5);
+  actor.allowDash({ distance: 24, durationMs: 150, cooldownMs: 1000 });
+  await run(500);
+  expect([me.maxPace, me.dashReadyInMs]).toEqual([1.5, 0]);
+  me.dash({ x: 1, y: 0 });
+  await run(400);
+  expect(me.dashReadyInMs).toBeGreaterThan(500);
+  await run(me.dashReadyInMs - 5);
+  expect(me.dash({ x: 1, y: 0 })).toBe(false);
+  await run(10);
+  expect([me.dashReadyInMs, me.dash({ x: 1, y: 0 })]).toEqual([0, true]);
+});

@@ -12,6 +12,7 @@ export interface DialOptions {
   readonly url: string | readonly string[];
   /** Where a new player begins; the server's entry map by default. A known player goes to where they are. */
   readonly map?: string;
+  /** It is read at each join, so a getter can give a name that has changed since. */
   readonly name?: string;
   /** A secret of 16 to 128 characters that makes a guest the same player next time. See `createGuestKey`. */
   readonly guestKey?: string;
@@ -105,7 +106,12 @@ export class Dialer {
         options,
       );
     } catch (error) {
-      if (lastMap === undefined || codeOf(error) !== ErrorCode.MATCHMAKE_NO_HANDLER) throw error;
+      if (codeOf(error) !== ErrorCode.MATCHMAKE_NO_HANDLER) throw error;
+      // Colyseus's own words are about rooms.
+      if (lastMap === undefined)
+        throw map === undefined
+          ? error
+          : Object.assign(error as Error, { message: `the server has no map named "${map}"` });
       // The server has come back without that map.
       const other = map !== undefined && map !== lastMap ? map : await this.#entryMapOf(client);
       return this.#matchmake(client, "joinOrCreate", other, options);

@@ -25,6 +25,11 @@ class SlewedOffset {
     this.#sinceMs = nowMs;
   }
 
+  shift(ticks: number): void {
+    this.#from += ticks;
+    this.#target += ticks;
+  }
+
   tickAt(nowMs: number): number {
     return Math.max(0, nowMs / TICK_MS + this.#offsetAt(nowMs));
   }
@@ -38,9 +43,9 @@ class SlewedOffset {
 
 interface Sample {
   /** The room's tick when the ping arrived, less the local tick when it left. */
-  readonly up: number;
+  up: number;
   /** The same, less the local tick when the pong arrived. */
-  readonly down: number;
+  down: number;
 }
 
 /**
@@ -56,6 +61,8 @@ export class ClockSync {
   readonly #view = new SlewedOffset();
   #pingId = 0;
   #sentAtMs: number | undefined;
+  /** Whether the delay changed while the latest ping was under way, so that it measures neither the old nor the new. */
+  #pingIsSpoiled = false;
   #nextPingMs = Number.NEGATIVE_INFINITY;
   #eagerPings = SAMPLE_COUNT;
 
@@ -89,6 +96,20 @@ export class ClockSync {
     this.#nextPingMs = Number.NEGATIVE_INFINITY;
   }
 
+  /** Takes up a known change of the round trip at once. Pings would need seconds to outvote the old samples. */
+  shift(roundTripMs: number): void {
+    const oneWayTicks = roundTripMs / 2 / TICK_MS;
+    for (const sample of this.#samples) {
+      sample.up += oneWayTicks;
+      sample.down -= oneWayTicks;
+    }
+    this.#own.shift(oneWayTicks);
+    this.#view.shift(-oneWayTicks);
+    this.#pingIsSpoiled = this.#sentAtMs !== undefined;
+    this.#eagerPings = SAMPLE_COUNT;
+    this.pingSoon();
+  }
+
   /** The id of a ping to send now, if one is due. One at a time, so that a stall spoils only one sample. */
   takePing(nowMs: number): number | undefined {
     if (this.#sentAtMs === undefined && nowMs >= this.#nextPingMs) {
@@ -100,6 +121,11 @@ export class ClockSync {
 
   receive({ echo, tick, patchIntervalTicks }: Pong, nowMs: number): void {
     if (echo !== this.#pingId || this.#sentAtMs === undefined) return;
+    if (this.#pingIsSpoiled) {
+      this.#pingIsSpoiled = false;
+      this.#sentAtMs = undefined;
+      return;
+    }
     const sample = { up: tick - this.#sentAtMs / TICK_MS, down: tick - nowMs / TICK_MS };
     const samples = this.#samples;
     // The route may have changed, and then the old samples should be outvoted soon.

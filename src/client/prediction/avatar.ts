@@ -15,15 +15,14 @@ import type { OwnState } from "../../../shared/protocol/own-state.js";
 import type { Reply } from "../../../shared/protocol/reply.js";
 import { encodeDash } from "../../../shared/protocol/timed-requests.js";
 import type { RequestName, RequestType } from "../../../shared/simulation/requests.js";
+import { TICK_MS } from "../../../shared/time/ticks.js";
 import type { ClockSync } from "../interpolation/clock-sync.js";
 import type { AvatarEvents } from "./avatar-events.js";
 import { afterPortal, destinationOf, type Intent } from "./intent.js";
 import { MovePlanner } from "./move-planner.js";
 import { Predictor } from "./predictor.js";
-import { Smoothing } from "./smoothing.js";
+import { NOTICEABLE_UNITS, Smoothing } from "./smoothing.js";
 
-/** Smaller differences are rounding, not corrections. */
-const NOTICEABLE_UNITS = 1e-3;
 /** A push may be over by the time that the client hears of it. It is shown for this long all the same. */
 const PUSH_SHOWN_TICKS = 3;
 
@@ -109,12 +108,22 @@ export class Avatar {
     return paceAt(this.#predictor.motion, this.tick);
   }
 
+  get maxPace(): number {
+    return this.#predictor.motion.maxPace ?? 1;
+  }
+
+  get dashReadyInMs(): number | undefined {
+    const { dashRule, lastDashTick = Number.NEGATIVE_INFINITY } = this.#predictor.motion;
+    return dashRule && Math.max(0, lastDashTick + dashRule.cooldownTicks - this.tick) * TICK_MS;
+  }
+
   get rooted(): boolean {
     return this.#predictor.motion.rooted;
   }
 
   get route(): Point[] {
-    return cornersAfter(this.#predictor.motion.track, this.tick).map(({ x, y }) => ({ x, y }));
+    const sent = cornersAfter(this.#predictor.motion.track, this.tick);
+    return [...sent, ...this.#planner.unsentCorners].map(({ x, y }) => ({ x, y }));
   }
 
   get lastPathId(): number | null {
@@ -212,6 +221,11 @@ export class Avatar {
   /** A clock that was far off jumps, and the prediction with it. */
   onPong(pong: Pong): void {
     this.#correct(() => this.#clock.receive(pong, this.#link.nowMs()));
+  }
+
+  /** Call when the round trip is known to have changed by this much. */
+  onDelayChanged(roundTripMs: number): void {
+    this.#smoothly(() => this.#clock.shift(roundTripMs));
   }
 
   /** Call when the grid has the changes. */

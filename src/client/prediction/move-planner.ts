@@ -43,7 +43,8 @@ const SAME_HEADING_COSINE = 0.9999;
 /** The part of a route that has been sent. */
 interface Piece {
   readonly end: Point;
-  readonly isLast: boolean;
+  /** The rest of the route. Empty in its last piece. */
+  readonly unsent: readonly Point[];
   /** Whether the route leads to its target, and not only as near as it can. */
   readonly reached: boolean;
   readonly renewTicks: number;
@@ -91,6 +92,11 @@ export class MovePlanner {
     this.planAgain();
   }
 
+  /** What is planned beyond the piece that is being walked. */
+  get unsentCorners(): readonly Point[] {
+    return this.#piece?.unsent ?? [];
+  }
+
   planAgain(): void {
     this.#piece = undefined;
     this.#steeredAtTick = -1;
@@ -133,7 +139,7 @@ export class MovePlanner {
     if (!piece || this.#needsNextPiece(piece, ownTick)) {
       this.#plan(start, cellCenter(target.x, target.y));
     } else if (
-      piece.isLast &&
+      piece.unsent.length === 0 &&
       ownTick >= lastWaypoint(this.#predictor.motion.track).tick &&
       !this.#predictor.hasPending
     ) {
@@ -159,9 +165,9 @@ export class MovePlanner {
   }
 
   /** Also when the room has changed the route, so that it no longer ends where it was sent to. */
-  #needsNextPiece({ end, isLast, renewTicks }: Piece, ownTick: number): boolean {
+  #needsNextPiece({ end, unsent, renewTicks }: Piece, ownTick: number): boolean {
     const last = lastWaypoint(this.#predictor.motion.track);
-    return !samePlace(end, last) || (!isLast && ownTick >= last.tick - renewTicks);
+    return !samePlace(end, last) || (unsent.length > 0 && ownTick >= last.tick - renewTicks);
   }
 
   #giveUp(target: Point): void {
@@ -182,17 +188,17 @@ export class MovePlanner {
     }
     const { reached } = route;
     const corners = pursuit?.shorten(ground, start, route.corners) ?? route.corners;
+    const sent = this.#host.firstRelease ? corners.slice(0, 1) : firstPiece(ground, start, corners);
     if (this.#host.firstRelease) this.#hopTowards(start, corners[0]);
-    else
-      this.#send(
-        MessageType.RouteClaim,
-        encodeRoute({ startTick: start.tick, corners: firstPiece(ground, start, corners) }),
-      );
+    else this.#send(MessageType.RouteClaim, encodeRoute({ startTick: start.tick, corners: sent }));
     const { x, y, tick } = lastWaypoint(this.#predictor.motion.track);
     const isLast = samePlace({ x, y }, corners[corners.length - 1]);
+    // A piece may end partway along a leg, and then that leg's corner is still to come.
+    const lastSent = Math.max(0, sent.length - 1);
+    const firstUnsent = samePlace({ x, y }, corners[lastSent]) ? lastSent + 1 : lastSent;
     this.#piece = {
       end: { x, y },
-      isLast,
+      unsent: isLast ? [] : corners.slice(firstUnsent),
       reached,
       renewTicks: Math.min(RENEW_TICKS, (tick - start.tick) / 2),
     };

@@ -20,7 +20,8 @@ const MAX_LEAD_UNITS = 16 * GRID_SIZE;
 const MAX_DETOUR = 2;
 /** After a longer gap, as in a background tab, the screen shows the present. */
 const LONGEST_FRAME_MS = 100;
-const NOTICEABLE_UNITS = 1e-3;
+/** Smaller differences are rounding. */
+export const NOTICEABLE_UNITS = 1e-3;
 
 /** At `fromTick` the avatar is drawn `ticks` further along its track, or less far if negative; by `untilTick` no longer. */
 interface Lead {
