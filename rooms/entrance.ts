@@ -67,7 +67,8 @@ export function startOf(
   entrance: Entrance,
   record: LiveRecord | undefined,
 ): Start {
-  const { speed, profile, clock } = host;
+  const { profile, clock } = host;
+  const speed = host.speedOn(zone.map);
   const place = { ...placeOf(zone, profile, entrance), speed, profile };
   if (!record) return { ...place, allowance: allowanceCap(speed) };
   const absentMs = Math.max(0, clock.unixMs() - record.savedAtMs - UNCREDITED_ABSENCE_MS);

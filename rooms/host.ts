@@ -44,10 +44,11 @@ export interface WorldHost {
   readonly mapNames: ReadonlySet<string>;
   /** Where new players may begin. Never empty. */
   readonly entries: readonly string[];
-  readonly speed: number;
+  /** Units a second, until the game says otherwise. */
+  speedOn(map: GameMap): number;
   /** For players and NPCs, until the game says otherwise. */
   readonly profile: MovementProfile;
-  readonly aoiBlockCells: number;
+  aoiBlockCellsOn(map: GameMap): number;
   readonly maxRewindMs: number;
   readonly encoding: "tuned" | "stock";
   readonly overloadHandling: boolean;

@@ -9,6 +9,7 @@ import {
 } from "@colyseus/core";
 import type { GameMap, Portal } from "../shared/map/game-map.js";
 import type { Blocker } from "../shared/map/grid.js";
+import type { MapObject } from "../shared/map/map-object.js";
 import type { TerrainSpeeds } from "../shared/map/profile.js";
 import type { Cell, Point } from "../shared/math/geometry.js";
 import { allowanceCap } from "../shared/movement/track.js";
@@ -24,6 +25,7 @@ import type { CreateOptions } from "./matchmaking/local-rooms.js";
 import type { Ticket } from "./players/ticket.js";
 import { type GameFields, type MapState, PlainMapState } from "./replication/state.js";
 import { type GameHooks, RoomEngine } from "./room-engine.js";
+import { type RoomMap, roomMap } from "./room-map.js";
 import type { SeenMap } from "./seen-map.js";
 import { checkTarget, portalTarget, type TravelTarget, travel } from "./travel.js";
 import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
@@ -68,6 +70,10 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   onTick?(tick: number): void;
   /** A player or NPC has entered a cell, by walking or by teleport. A fast one may be past it already. */
   onCellChange?(actor: ActorOf<State>, cell: Cell): void;
+  /** The centre of a player or NPC is now inside one of `map.objects`, by walking, teleport or appearing there. */
+  onAreaEnter?(actor: ActorOf<State>, object: MapObject): void;
+  /** Follows each `onAreaEnter` once, at the latest just before the actor is off the map. */
+  onAreaLeave?(actor: ActorOf<State>, object: MapObject): void;
   /** A player or NPC has reached the end of its route. */
   onArrive?(actor: ActorOf<State>): void;
   /** A follower has come within range of its target, with a clear line. */
@@ -83,8 +89,8 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   onRefusal?(player: ActorOf<State>, refusal: Refusal): void;
 
   /** The map as it was loaded. `walls` has the cells as they are now. */
-  get map(): GameMap {
-    return this.engine.map;
+  get map(): RoomMap {
+    return roomMap(this.engine.map);
   }
 
   /** 1 for a map's first room, and higher for those opened when it was full. 0 in an instance. */
@@ -130,7 +136,13 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
 
   spawnNpc(options: NpcOptions<State>): ActorOf<State> {
     const { zone, host } = this.engine;
-    const { name, at, speed = host.speed, radius = host.profile.radius, terrainSpeeds = {} } = options;
+    const {
+      name,
+      at,
+      speed = host.speedOn(zone.map),
+      radius = host.profile.radius,
+      terrainSpeeds = {},
+    } = options;
     const ground = zone.simulation.grounds.for({ radius, terrainSpeeds });
     const profile = { radius, terrainSpeeds: { ...terrainSpeeds } };
     const { x, y } = at ?? zone.placeFor({}, ground);
@@ -294,6 +306,12 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
       changedCell: (actor) =>
         this.onCellChange &&
         this.#call(this.onCellChange, actorOf(actor), { x: actor.cellX, y: actor.cellY }),
+      areas: {
+        isListening: () => Boolean(this.onAreaEnter ?? this.onAreaLeave),
+        entered: (actor, area) => this.#call(this.onAreaEnter, actorOf(actor), area),
+        left: (actor, area) => this.#call(this.onAreaLeave, actorOf(actor), area),
+        failed: (cause) => this.onUncaughtException(new Error("hook", { cause }), "contains"),
+      },
       dashed: (player) => this.#call(this.onDash, actorOf(player)),
       arrived: (actor) => this.onArrive && this.#call(this.onArrive, actorOf(actor)),
       reached: (actor, target) => this.onReach && this.#call(this.onReach, actorOf(actor), actorOf(target)),

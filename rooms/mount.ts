@@ -43,11 +43,11 @@ export interface WorldOptions {
   readonly room?: MapRoomClass;
   /** The maps on which new players may begin; all by default. Whoever asks for another gets the first. */
   readonly entries?: readonly string[];
-  /** Units a second, for players and NPCs until the game says otherwise. */
+  /** Units a second, for players and NPCs until the game says otherwise. Four tiles by default. */
   readonly speed?: number;
   /** Half the side of their square bodies, in units, from 0 to 16. 0 by default. */
   readonly radius?: number;
-  /** The side of an area-of-interest block. A client sees the nine around its own. */
+  /** The side of an area-of-interest block. A client sees the nine around its own. 16 tiles by default. */
   readonly aoiBlockCells?: number;
   /** How far back `seenBy` may go, up to 5,000. 500 by default. */
   readonly maxRewindMs?: number;
@@ -156,8 +156,8 @@ function createHost(settings: Settings, store: PlayerStore): WorldHost {
 }
 
 function checkedSettings(options: WorldOptions): Settings {
-  const { speed = DEFAULT_SPEED, aoiBlockCells = DEFAULT_AOI_BLOCK_CELLS, clock = systemClock } = options;
-  checkSpeed(speed);
+  const { speed, aoiBlockCells, clock = systemClock } = options;
+  if (speed !== undefined) checkSpeed(speed);
   const { maxRewindMs = DEFAULT_MAX_REWIND_MS } = options;
   checkBetween("maxRewindMs", maxRewindMs, 0, 5000);
   const profile = { ...DEFAULT_PROFILE, radius: options.radius ?? 0 };
@@ -166,7 +166,7 @@ function checkedSettings(options: WorldOptions): Settings {
     if (!anyPlace(new Ground(grid, terrain, profile)) && profile.radius > 0)
       throw new RangeError(`a body of radius ${profile.radius} fits nowhere on the map "${name}"`);
   }
-  if (!Number.isInteger(aoiBlockCells) || aoiBlockCells < 1) {
+  if (aoiBlockCells !== undefined && !(Number.isInteger(aoiBlockCells) && aoiBlockCells >= 1)) {
     throw new RangeError(`an AOI block must be a whole number of cells, 1 or more; got ${aoiBlockCells}`);
   }
   const names = options.maps.map(({ name }) => name);
@@ -184,9 +184,9 @@ function checkedSettings(options: WorldOptions): Settings {
     generators,
     mapNames,
     entries,
-    speed,
+    speedOn: ({ cellsPerTile = 1 }) => speed ?? DEFAULT_SPEED * cellsPerTile,
     profile,
-    aoiBlockCells,
+    aoiBlockCellsOn: ({ cellsPerTile = 1 }) => aoiBlockCells ?? DEFAULT_AOI_BLOCK_CELLS * cellsPerTile,
     maxRewindMs,
     encoding: options.encoding ?? "tuned",
     overloadHandling: options.overloadHandling ?? true,

@@ -48,7 +48,6 @@ export interface EngineOptions {
 /** Runs a zone inside a Colyseus room: on its simulation interval, its serializer and its connections. */
 export class RoomEngine implements RunningRoom {
   readonly roomId: string;
-  readonly map: GameMap;
   readonly channel: number;
   readonly instance: string | undefined;
   readonly zone: Zone;
@@ -71,7 +70,7 @@ export class RoomEngine implements RunningRoom {
   #ticksSinceBacklogCheck = 0;
 
   constructor({ room, host, map, channel, instance, hooks, gameTimestep }: EngineOptions) {
-    const { limits, log, nowMs, aoiBlockCells, maxRewindMs, random } = host;
+    const { limits, log, nowMs, maxRewindMs, random } = host;
     const { state } = room;
     const counters = host.counters.get(map.name) as Counters;
     const obstacle = host.encoding === "tuned" ? tunedObstacle(state) : undefined;
@@ -80,7 +79,6 @@ export class RoomEngine implements RunningRoom {
     const tuned = host.encoding === "tuned" && !obstacle;
 
     this.roomId = room.roomId;
-    this.map = map;
     this.channel = channel;
     this.instance = instance;
     this.#lifetime = instance === undefined ? undefined : new InstanceLifetime(room, host, instance);
@@ -93,7 +91,7 @@ export class RoomEngine implements RunningRoom {
     const served = new ServedZone({
       map,
       state,
-      aoiBlockCells,
+      aoiBlockCells: host.aoiBlockCellsOn(map),
       maxRewindMs,
       tuned,
       random,
@@ -116,13 +114,16 @@ export class RoomEngine implements RunningRoom {
     });
     this.players = new RoomPlayers({
       room,
-      map,
       instance,
       host,
       served,
       guard: this.#guard,
       onExit: hooks.exiting,
     });
+  }
+
+  get map(): GameMap {
+    return this.zone.map;
   }
 
   get patchIntervalTicks(): number {
@@ -195,6 +196,7 @@ export class RoomEngine implements RunningRoom {
     this.#stopInterval?.();
     this.#gameTimestep.stop();
     this.players.removeAll();
+    for (const npc of this.zone.actors.values()) this.zone.leaveAreas(npc);
     for (const observer of this.host.observers) observer.closed?.(this);
   }
 

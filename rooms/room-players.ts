@@ -1,5 +1,4 @@
 import { type Client, ClientState, CloseCode, Deferred, type Room, ServerError } from "@colyseus/core";
-import type { GameMap } from "../shared/map/game-map.js";
 import { cellOf } from "../shared/math/geometry.js";
 import { JoinErrorCode, LeaveCode, MessageType } from "../shared/protocol/messages.js";
 import { type CancelTimer, withDeadline } from "../shared/time/clock.js";
@@ -57,7 +56,6 @@ interface TargetRoom {
 
 export interface RoomPlayersOptions {
   readonly room: Room;
-  readonly map: GameMap;
   readonly instance: string | undefined;
   readonly host: WorldHost;
   readonly served: ServedZone;
@@ -225,11 +223,11 @@ export class RoomPlayers {
   }
 
   #leasedEntity(actor: ZoneActor, enteredFrom: PlayerRecord | undefined): LeasedEntity {
-    const { map, host, served } = this.#options;
+    const { host, served } = this.#options;
     return {
       record: () =>
         recordInInstance(
-          recordOf(actor, map.name, served.zone.simulation.tick, host.clock.unixMs()),
+          recordOf(actor, served.zone.map.name, served.zone.simulation.tick, host.clock.unixMs()),
           this.#address,
           enteredFrom,
         ),
@@ -239,8 +237,8 @@ export class RoomPlayers {
   }
 
   get #address(): RoomAddress {
-    const { map, instance, room } = this.#options;
-    return { map: map.name, instance, roomId: room.roomId };
+    const { served, instance, room } = this.#options;
+    return { map: served.zone.map.name, instance, roomId: room.roomId };
   }
 
   #remove({ actor, lease, grace }: Player, why: ExitReason): void {
@@ -248,6 +246,7 @@ export class RoomPlayers {
     if (!this.#bySession.delete(actor.id)) return;
     grace?.cancelTimeout();
     grace?.reconnection.reject(false);
+    served.zone.leaveAreas(actor);
     onExit(actor, why);
     host.leases.release(lease);
     served.closeSession(actor);

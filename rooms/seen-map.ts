@@ -38,7 +38,7 @@ export function seenMap(served: ServedZone, host: WorldHost, player: ZoneActor):
     Math.max(view.ownTick, tick),
   );
   const own = { x, y };
-  const sightUnits = 2 * (host.aoiBlockCells * GRID_SIZE + MARGIN_UNITS);
+  const sightUnits = 2 * (host.aoiBlockCellsOn(zone.map) * GRID_SIZE + MARGIN_UNITS);
 
   const positionOf = (actor: Actor): Point | undefined => {
     if (actor === player) return own;

@@ -8,6 +8,7 @@ export { type MountedWorld, mountWorld, type WorldOptions } from "../rooms/mount
 export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../rooms/players/player-store.js";
 export type { Destination } from "../rooms/players/ticket.js";
 export { defineMapState, Entity, type MapState, OWNER } from "../rooms/replication/state.js";
+export type { RoomMap } from "../rooms/room-map.js";
 export type { SeenMap } from "../rooms/seen-map.js";
 export type {
   Actor,

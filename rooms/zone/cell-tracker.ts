@@ -1,10 +1,11 @@
 import type { Portal } from "../../shared/map/game-map.js";
 import { cellsAlong, GRID_SIZE } from "../../shared/math/geometry.js";
 import { waypointAt } from "../../shared/movement/track.js";
+import { holds } from "../../shared/pathfinding/avoid.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { type Aoi, empty } from "../replication/aoi.js";
 import type { Replica } from "../replication/replica.js";
-import { PortalIndex } from "./portal-index.js";
+import { BucketIndex } from "./bucket-index.js";
 import type { ZoneActor } from "./zone-actor.js";
 
 export interface CellEvents {
@@ -24,7 +25,7 @@ interface CellTrackerOptions {
 export class CellTracker {
   readonly #simulation: Simulation;
   readonly #aoi: Aoi<Replica>;
-  readonly #portals: PortalIndex;
+  readonly #portals: BucketIndex<Portal>;
   readonly #events: CellEvents;
   readonly #noteMoveOf: (id: number) => void;
   /**
@@ -39,7 +40,7 @@ export class CellTracker {
   constructor({ simulation, aoi, byId, portals, events }: CellTrackerOptions) {
     this.#simulation = simulation;
     this.#aoi = aoi;
-    this.#portals = new PortalIndex(portals);
+    this.#portals = new BucketIndex(portals, (portal) => portal);
     this.#events = events;
     this.#noteMoveOf = (id) => this.#noteMove(byId[id] as ZoneActor);
   }
@@ -48,7 +49,7 @@ export class CellTracker {
   add(actor: ZoneActor): void {
     const { position, cell } = actor;
     this.#place(actor.replica, position.x, position.y);
-    actor.portal = this.#portals.at(cell.x, cell.y);
+    actor.portal = this.#portalAt(cell.x, cell.y);
     actor.passedCells = undefined;
   }
 
@@ -68,6 +69,10 @@ export class CellTracker {
     [this.#inNewCell, this.#spareList] = [this.#spareList, inNewCell];
     for (const actor of inNewCell) this.#reportPassage(actor);
     empty(inNewCell);
+  }
+
+  #portalAt(x: number, y: number): Portal | undefined {
+    return this.#portals.nearCell(x, y).find((portal) => holds(portal, { x, y }));
   }
 
   #place(replica: Replica, x: number, y: number): void {
@@ -105,7 +110,7 @@ export class CellTracker {
 
   #reportCell(actor: ZoneActor, x: number, y: number): void {
     if (!actor.present || (x === actor.cellX && y === actor.cellY)) return;
-    const portal = this.#portals.at(x, y);
+    const portal = this.#portalAt(x, y);
     const steppedOn = portal !== actor.portal;
     actor.cellX = x;
     actor.cellY = y;

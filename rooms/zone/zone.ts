@@ -19,6 +19,7 @@ import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
 import { Visibility } from "../replication/visibility.js";
 import type { ActorHost, GameChange } from "./actor-host.js";
+import { type AreaEvents, AreaTracker } from "./area-tracker.js";
 import { type CellEvents, CellTracker } from "./cell-tracker.js";
 import { checkSpeed, checkStandable } from "./checks.js";
 import { cellsCommand } from "./doors.js";
@@ -27,6 +28,7 @@ import { ZoneActor } from "./zone-actor.js";
 
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
 export interface ZoneEvents extends CellEvents, FollowEvents<ZoneActor> {
+  readonly areas?: AreaEvents;
   dashed(player: ZoneActor): void;
   arrived(actor: ZoneActor): void;
   ticked(tick: number): void;
@@ -59,7 +61,7 @@ export class Zone implements ActorHost {
   readonly replicator: Replicator;
   readonly history: LegHistory;
   readonly visibility: Visibility;
-  readonly portals: readonly Portal[];
+  map: GameMap;
   readonly actors = new Map<string, ZoneActor>();
   /** The players. */
   readonly viewers: Replica[] = [];
@@ -71,6 +73,7 @@ export class Zone implements ActorHost {
   readonly #cells: CellTracker;
   readonly #byId: (ZoneActor | undefined)[] = [];
   readonly #arrivals: ZoneActor[] = [];
+  #areas: AreaTracker | undefined;
   #publishCount = 0;
   #publishedTick = 0;
 
@@ -81,7 +84,7 @@ export class Zone implements ActorHost {
     this.#aoi = new Aoi(aoiBlockCells);
     state.mapVersion = map.grid.version;
     this.simulation = new Simulation(map.grid.share(), 0, map.terrain);
-    this.portals = map.portals;
+    this.map = map;
     const keptTicks = Math.ceil(options.maxRewindMs / TICK_MS) + 1;
     this.history = new LegHistory(keptTicks);
     this.visibility = new Visibility(this.#aoi, keptTicks + 1, () =>
@@ -100,6 +103,10 @@ export class Zone implements ActorHost {
       pack,
       trackMoves,
     );
+  }
+
+  get portals(): readonly Portal[] {
+    return this.map.portals;
   }
 
   add({
@@ -123,12 +130,19 @@ export class Zone implements ActorHost {
     this.actors.set(body.key, actor);
     this.replicator.add(replica, isPlayer);
     this.#cells.add(actor);
+    this.#areas?.placed(actor);
     if (isPlayer) this.viewers.push(replica);
     this.followers?.motionChanged(actor);
     return actor;
   }
 
+  /** For someone who is about to be off the map. */
+  leaveAreas(actor: ZoneActor): void {
+    this.#areas?.remove(actor);
+  }
+
   remove(actor: ZoneActor): void {
+    this.leaveAreas(actor);
     if (!actor.present) return;
     const { body, replica } = actor;
     actor.present = false;
@@ -167,7 +181,7 @@ export class Zone implements ActorHost {
 
   /** The cell or spawn asked for if it is free, and otherwise a free spawn. Throws if the body fits nowhere. */
   placeFor(wish: PlaceWish, ground: Ground): Point {
-    return placeOn(ground, this.#options.map.spawns, wish, this.#options.random);
+    return placeOn(ground, this.map.spawns, wish, this.#options.random);
   }
 
   refugeOn(ground: Ground): Point {
@@ -193,6 +207,7 @@ export class Zone implements ActorHost {
     this.followers?.motionChanged(actor);
     if (how !== "teleported") return;
     this.#cells.teleported(actor);
+    this.#areas?.placed(actor);
     this.history.noteFarMove(actor.replica, this.simulation.tick);
   }
 
@@ -205,8 +220,11 @@ export class Zone implements ActorHost {
   /** One tick: movement, then portals and the game's hooks, and last the followers' routes. */
   step(): void {
     const { events } = this.#options;
-    this.simulation.step();
+    if (!this.#areas && events.areas?.isListening())
+      this.#areas = new AreaTracker(this.map, events.areas, this.actors.values());
+    const movedIds = this.simulation.step();
     this.#cells.noteMoves();
+    this.#areas?.noteMoves(movedIds);
     this.history.forgetFarMovers(this.simulation.tick);
     // Hooks may remove actors and give their ids to others, so ids are resolved before any runs.
     for (const { id } of this.simulation.arrivals) {
@@ -217,6 +235,7 @@ export class Zone implements ActorHost {
     }
     const dashers = this.simulation.dashes.map(({ id }) => this.#byId[id] as ZoneActor);
     for (const player of dashers) if (player.present) events.dashed(player);
+    this.#areas?.report();
     this.#cells.reportCells();
     for (const actor of this.#arrivals) {
       if (actor.present && actor.arrivedInEpoch === actor.epoch) events.arrived(actor);

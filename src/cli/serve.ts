@@ -24,7 +24,7 @@ const BYTES_PER_MB = 2 ** 20;
 interface ServeFlags {
   readonly port: number;
   readonly host: string;
-  readonly speed: number;
+  readonly speed?: number;
   readonly radius: number;
   readonly data: string;
   readonly redis?: string;
@@ -34,7 +34,7 @@ interface ServeFlags {
   readonly entry?: string[];
   readonly collisionLayer?: string[];
   readonly wanderers?: number;
-  readonly aoiBlock: number;
+  readonly aoiBlock?: number;
   readonly limit?: Record<string, number>;
   readonly trustProxy?: string[];
   readonly allowHost?: string[];
@@ -48,7 +48,11 @@ export function serveCommand(): Command {
     .argument("[maps...]", "map files, or folders of them")
     .option("--port <number>", "0 takes any free port", wholeNumber(0, 65535), DEFAULT_PORT)
     .option("--host <address>", "the address to listen on", DEFAULT_HOST)
-    .option("--speed <units>", "units a second; a cell is 8 units", positiveNumber, DEFAULT_SPEED)
+    .option(
+      "--speed <units>",
+      `units a second; a cell is 8 units (default: ${DEFAULT_SPEED} times the cells per tile)`,
+      positiveNumber,
+    )
     .option(
       "--radius <units>",
       "half the side of everyone's square body",
@@ -74,9 +78,8 @@ export function serveCommand(): Command {
     )
     .option(
       "--aoi-block <cells>",
-      "a client sees 3 by 3 blocks of this side",
+      `a client sees 3 by 3 blocks of this side (default: ${DEFAULT_AOI_BLOCK_CELLS} times the cells per tile)`,
       wholeNumber(1, 4096),
-      DEFAULT_AOI_BLOCK_CELLS,
     )
     .option("--limit <name=value>", "set one of the limits below (repeatable)", collectLimit)
     .option(
@@ -114,13 +117,14 @@ async function serve(paths: string[], flags: ServeFlags): Promise<void> {
   const maps = loadMaps(bundled ? [packagePath("maps")] : paths, { collisionLayers: flags.collisionLayer });
   if (bundled) maps.sort((a, b) => Number(b.name === BUNDLED_ENTRY) - Number(a.name === BUNDLED_ENTRY));
   const wanderers = flags.wanderers ?? (bundled ? BUNDLED_WANDERERS : 0);
+  const speed = flags.speed ?? DEFAULT_SPEED * (maps[0].cellsPerTile ?? 1);
 
   // Loaded only now, so that the other commands and --help start quickly.
   const { startServer } = await import("../server/start-server.js");
   const { roomWithWanderers } = await import("../server/wanderers.js");
   const server = await startServer({
     maps,
-    room: wanderers > 0 ? roomWithWanderers(wanderers, flags.speed) : undefined,
+    room: wanderers > 0 ? roomWithWanderers(wanderers, speed) : undefined,
     port: flags.port,
     host: flags.host,
     speed: flags.speed,

@@ -30,3 +30,9 @@ export function terrainMap(name, rows, portals = []) {
   };
   return { ...mapOf(name, rows, portals), terrain: Terrain.fromRows(rows, legend) };
 }
+
+/** A map object with these bounds, in units. */
+export function rectangle(name, x, y, width, height) {
+  const contains = (point) => point.x >= x && point.x < x + width && point.y >= y && point.y < y + height;
+  return { id: 1, name, class: "", layer: "", x, y, width, height, properties: {}, contains };
+}
