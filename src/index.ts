@@ -18,6 +18,7 @@ export type {
   Refusal,
   WalkToOptions,
 } from "../rooms/zone/actor.js";
+export type { MapObject, Properties, PropertyValue } from "../shared/map/map-object.js";
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";
 export { MapError } from "./maps/map-error.js";
 export { type RunningServer, type ServerOptions, startServer } from "./server/start-server.js";

@@ -1,4 +1,4 @@
-import type { Portal, Spawn, TileGeometry } from "../../shared/map/game-map.js";
+import type { GameMap, Portal, Spawn, TileGeometry } from "../../shared/map/game-map.js";
 import type { Grid } from "../../shared/map/grid.js";
 import type { Terrain } from "../../shared/map/terrain.js";
 
@@ -9,7 +9,7 @@ export interface RuleCount {
 }
 
 /** What a format's reader gives: the map as drawn, before its spawns are checked. */
-export interface MapDraft {
+export interface MapDraft extends Pick<GameMap, "objects" | "tileProperties"> {
   readonly format: "text" | "MovingAI" | "Tiled";
   readonly grid: Grid;
   readonly terrain?: Terrain;
@@ -19,5 +19,7 @@ export interface MapDraft {
   readonly blockedBy: readonly RuleCount[];
   /** The names of its layers and groups, in a format that has them. */
   readonly layers: readonly string[];
+  /** The absolute paths of the other files that it was read from. */
+  readonly sources?: readonly string[];
   readonly warnings: readonly string[];
 }

@@ -1,6 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { GameMap } from "../../shared/map/game-map.js";
+import type { MapObject, Properties } from "../../shared/map/map-object.js";
+import type { Cell } from "../../shared/math/geometry.js";
 import type { MapDraft } from "./draft.js";
 import { linkPortals } from "./links.js";
 import { MapError } from "./map-error.js";
@@ -10,6 +12,7 @@ import { onDisk, readText } from "./read-text.js";
 import { settleSpawns } from "./spawns.js";
 import { gridOnFoot } from "./terrain-walls.js";
 import { readTextMap } from "./text.js";
+import { PropertySet } from "./tiled/properties.js";
 import { readTiledMap } from "./tiled/read.js";
 import { cellText, counted, foldName, quote, quoteAll } from "./wording.js";
 
@@ -20,6 +23,10 @@ export interface LoadMapOptions {
 
 export interface LoadedMap extends GameMap, Pick<MapDraft, "format" | "blockedBy" | "layers"> {
   readonly file: string;
+  readonly objects: readonly MapObject[];
+  tileProperties(cell: Cell): Properties;
+  /** @internal The absolute paths of the map, its tilesets, templates and project. A missing template is listed too. */
+  readonly sources: readonly string[];
   /** One line each, without the file's name. */
   readonly warnings: readonly string[];
 }
@@ -86,7 +93,21 @@ export function readMap(file: string, collisionLayers: readonly string[]): Loade
   const warnings = [...wallWarnings(draft), ...draft.warnings, ...settled.warnings];
   const unlisted = warnings.splice(MAX_WARNINGS).length;
   if (unlisted > 0) warnings.push(`and ${counted(unlisted, "more warning")}`);
-  return { ...draft, name: mapNameOf(file), file, spawns: settled.spawns, warnings };
+  const sources = [resolve(file), ...(draft.sources ?? [])];
+  return {
+    objects: [],
+    tileProperties: noProperties,
+    ...draft,
+    name: mapNameOf(file),
+    file,
+    sources,
+    spawns: settled.spawns,
+    warnings,
+  };
+}
+
+function noProperties(): Properties {
+  return PropertySet.NONE.record;
 }
 
 function readDraft(file: string, collisionLayers: readonly string[]): MapDraft {

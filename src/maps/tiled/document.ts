@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { dirname, isAbsolute, join, parse } from "node:path";
+import { dirname, isAbsolute, join, parse, resolve } from "node:path";
 import type { z } from "zod";
 import { MapError, type Place } from "../map-error.js";
 import { onDisk, readText } from "../read-text.js";
@@ -36,14 +36,16 @@ export function parseDocument<K extends Kind>(kind: K, file: string, text: strin
   throw new MapError({ file, at: describePath(raw, path) }, message);
 }
 
-/** Reads a tileset or template that another file names. A fault names both files. */
+/** Reads a tileset or template that another file names. A fault names both files. Its path is added to `sources`. */
 export function readLinked<K extends Kind>(
   kind: K,
   from: Place,
   source: string,
+  sources?: Set<string>,
 ): { file: string; document: Document<K> } {
   try {
     const file = locate(dirname(from.file), source);
+    sources?.add(resolve(file));
     return { file, document: parseDocument(kind, file, readText(file)) };
   } catch (error) {
     if (!(error instanceof MapError)) throw error;

@@ -1,8 +1,9 @@
 import type { Cell, Point } from "../../../shared/math/geometry.js";
 import { checkExtent, MAX_LAYER_TILES } from "../limits.js";
 import { MapError, type Place, within } from "../map-error.js";
+import type { Warn } from "../warnings.js";
 import { cellText, foldName, quote } from "../wording.js";
-import { trueFlag, type Warn } from "./flags.js";
+import { trueFlag } from "./flags.js";
 import type { TiledChunk, TiledLayer, TiledMap } from "./schema.js";
 
 /** A layer or group, with what it inherits from the groups around it. */

@@ -1,16 +1,17 @@
 import type { Portal } from "../../../shared/map/game-map.js";
 import { mapNameOf } from "../map-files.js";
+import type { Warn } from "../warnings.js";
 import { foldName, quote } from "../wording.js";
-import { propertyText, type Warn } from "./flags.js";
-import type { MapObject } from "./objects.js";
+import type { PlacedObject } from "./objects.js";
+import { propertyText } from "./properties.js";
 
-export function isPortal(object: MapObject): boolean {
+export function isPortal(object: PlacedObject): boolean {
   return ["portal", "warp"].includes(foldName(object.class));
 }
 
 /** Where a portal leads. One that does not say clearly gets a warning and no destination. */
 export function destinationOf(
-  object: MapObject,
+  object: PlacedObject,
   warn: Warn,
 ): Pick<Portal, "map" | "spawn" | "cell"> | undefined {
   const read = (name: string): string =>

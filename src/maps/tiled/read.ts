@@ -3,17 +3,22 @@ import type { Cell } from "../../../shared/math/geometry.js";
 import type { MapDraft } from "../draft.js";
 import { checkSpawnCount } from "../limits.js";
 import { MapError } from "../map-error.js";
+import type { Warn } from "../warnings.js";
 import { counted, foldName, quote } from "../wording.js";
+import type { Context } from "./context.js";
 import { parseDocument } from "./document.js";
-import { trueFlag, type Warn } from "./flags.js";
+import { trueFlag } from "./flags.js";
+import { GameObject } from "./game-objects.js";
 import { type Extent, extentOf, type Layer, listLayers, unionOf } from "./layers.js";
-import { type MapObject, ObjectReader } from "./objects.js";
+import { ObjectReader, type PlacedObject } from "./objects.js";
 import { destinationOf, isPortal } from "./portals.js";
+import { Project } from "./project.js";
 import { Rasterizer } from "./raster.js";
 import type { TiledMap } from "./schema.js";
 import { boundsOf, middleOf, type Shape, shapeOf } from "./shapes.js";
 import { TerrainPainter, terrainName } from "./terrain.js";
 import { decodeTiles } from "./tile-data.js";
+import { TilePropertyPainter } from "./tile-properties.js";
 import { BY_FLAG, BY_SHAPE, blockingOf, NO_EFFECT, type Tile, Tilesets } from "./tilesets.js";
 import { type WallRule, Walls } from "./walls.js";
 
@@ -29,6 +34,8 @@ interface Reading {
   readonly rasterizer: Rasterizer;
   readonly walls: Walls;
   readonly terrain: TerrainPainter;
+  readonly tileProperties: TilePropertyPainter;
+  readonly gameObjects: GameObject[];
   readonly spawns: Spawn[];
   readonly portals: Portal[];
   readonly warn: Warn;
@@ -41,7 +48,9 @@ export function readTiledMap(file: string, text: string, collisionLayers: readon
   const orientation = orientationOf(file, map);
   const layers = listLayers(file, map, collisionLayers, warn);
   const extent = extentOf(file, map, layers);
-  const tilesets = new Tilesets(file, map.tilesets, warn);
+  const sources = new Set<string>();
+  const context: Context = { file, sources, project: new Project(file, sources, warn), warn };
+  const tilesets = new Tilesets(file, map.tilesets, context);
   const reading: Reading = {
     tiles: {
       orientation,
@@ -51,10 +60,12 @@ export function readTiledMap(file: string, text: string, collisionLayers: readon
     },
     extent,
     tilesets,
-    objects: new ObjectReader(file, tilesets, warn),
+    objects: new ObjectReader(context, tilesets),
     rasterizer: new Rasterizer(extent),
     walls: new Walls(extent),
     terrain: new TerrainPainter(file, extent, warn),
+    tileProperties: new TilePropertyPainter(file, extent),
+    gameObjects: [],
     spawns: [],
     portals: [],
     warn,
@@ -77,6 +88,9 @@ export function readTiledMap(file: string, text: string, collisionLayers: readon
     ...reading.walls.finish(),
     ...reading.terrain.finish(),
     tiles: reading.tiles,
+    objects: reading.gameObjects,
+    tileProperties: reading.tileProperties.finish(1),
+    sources: [...sources],
     spawns: reading.spawns,
     portals: reading.portals,
     layers: layers.map(({ source }) => source.name),
@@ -94,13 +108,14 @@ function orientationOf(file: string, map: TiledMap): TileGeometry["orientation"]
 }
 
 function readTileLayer(
-  { tiles, tilesets, walls, terrain, spawns, warn }: Reading,
+  { tiles, tilesets, walls, terrain, tileProperties, spawns, warn }: Reading,
   layer: Layer,
   rule?: WallRule,
 ): void {
   const marksSpawns = foldName(layer.source.name) === "start";
   const layerTerrain = terrain.numberOf(layer.source.properties, layer.place, false);
   const terrainOf = (tile: Tile): number => terrain.numberOfTile(tile);
+  const propertiesOf = (tile: Tile): number => tileProperties.numberOf(tile.properties);
   if (rule && layerTerrain) warn(layer.place.at, TERRAIN_UNDER_WALL);
   let holdsWalls = false;
   let holdsTerrain = false;
@@ -115,7 +130,7 @@ function readTileLayer(
         if (gid === 0) continue;
         if (gid !== previousGid) {
           previousGid = gid;
-          effect = tilesets.effect(gid, terrainOf);
+          effect = tilesets.effect(gid, terrainOf, propertiesOf);
           holdsWalls ||= effect.blocking !== 0 || rule !== undefined;
         }
         const { blocking } = effect;
@@ -124,6 +139,7 @@ function readTileLayer(
           terrain.paint(y, x, x, terrainNumber);
           holdsTerrain = true;
         }
+        if (effect.properties) tileProperties.paint(x, y, effect.properties);
         if (rule) walls.block(x, y, rule);
         if (blocking & BY_FLAG) walls.block(x, y, walls.byTileFlag);
         if (blocking & BY_SHAPE) walls.block(x, y, walls.byTileShape);
@@ -146,6 +162,11 @@ function readObjectLayer(reading: Reading, layer: Layer, rule?: WallRule): void 
   let unheeded = 0;
   for (const object of reading.objects.objectsOn(layer)) {
     const shape = shapeOf(object, reading.tiles, layer.offsetPx);
+    // A label blocks nothing, but the game gets its box.
+    const outline = object.text
+      ? shapeOf({ ...object, text: undefined }, reading.tiles, layer.offsetPx)
+      : shape;
+    reading.gameObjects.push(new GameObject(object, layer.source.name, outline));
     const hasTerrain = paintTerrain(reading, object, shape);
     if (rule) {
       blockShape(reading, object, shape, rule);
@@ -170,7 +191,7 @@ function readObjectLayer(reading: Reading, layer: Layer, rule?: WallRule): void 
 }
 
 /** Returns whether the object names a terrain. */
-function paintTerrain({ rasterizer, terrain, warn }: Reading, object: MapObject, shape: Shape): boolean {
+function paintTerrain({ rasterizer, terrain, warn }: Reading, object: PlacedObject, shape: Shape): boolean {
   const number = terrain.numberOf(object.properties, object.place, object.tile !== undefined);
   if (!number) return false;
   if (shape.kind === "point") warn(object.place.at, "it has no area, so no cell gets its terrain");
@@ -180,7 +201,7 @@ function paintTerrain({ rasterizer, terrain, warn }: Reading, object: MapObject,
 
 function blockShape(
   { rasterizer, walls, warn }: Reading,
-  object: MapObject,
+  object: PlacedObject,
   shape: Shape,
   rule: WallRule,
 ): void {
@@ -194,7 +215,7 @@ function blockShape(
   }
 }
 
-function addPortal({ extent, rasterizer, portals, warn }: Reading, object: MapObject, shape: Shape): void {
+function addPortal({ extent, rasterizer, portals, warn }: Reading, object: PlacedObject, shape: Shape): void {
   const destination = destinationOf(object, warn);
   if (!destination) return;
   const runs: (Cell & { width: number; height: number })[] = [];

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { foldName, quote } from "../wording.js";
+import { type Property, PropertySet, typedValue } from "./properties.js";
 
 // The parts of Tiled's JSON format that we read. XML gives every value as a string, and so do
 // some exporters, so numbers and booleans are accepted as strings too.
@@ -57,22 +58,32 @@ function cosmetic<T>(value: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined
 const visibility = { visible: cosmetic(flag), opacity: cosmetic(real) };
 const image = { image: cosmetic(text), transparentcolor: cosmetic(text) };
 
-/** Values by folded name. */
-export type Properties = ReadonlyMap<string, unknown>;
+const property = z
+  .object({
+    name: z.string(),
+    type: z.unknown().optional(),
+    propertytype: cosmetic(text),
+    value: z.unknown().optional(),
+  })
+  .transform(
+    ({ name, type, propertytype, value }): Property => ({
+      name,
+      value: typedValue(type, value),
+      customType: propertytype,
+    }),
+  );
 
 /** Before Tiled 1.2, properties were an object. */
 const properties = z
-  .union([
-    listOf(z.object({ name: z.string(), value: z.unknown().optional() })),
-    z.record(z.string(), z.unknown()),
-  ])
+  .union([listOf(property), z.record(z.string(), z.unknown())])
   .nullish()
-  .transform((given): Properties => {
-    const entries = Array.isArray(given)
-      ? given.map(({ name, value }): [string, unknown] => [name, value])
-      : Object.entries(given ?? {});
-    return new Map(entries.map(([name, value]) => [foldName(name), value]));
-  });
+  .transform((given) =>
+    PropertySet.of(
+      Array.isArray(given)
+        ? given
+        : Object.entries(given ?? {}).map(([name, value]) => ({ name, value: typedValue(undefined, value) })),
+    ),
+  );
 
 /** Fields stay absent when the file leaves them out, since a template may supply them. */
 const object = z.object({
@@ -111,6 +122,7 @@ const layerFields = z.object({
     .transform(foldName)
     .pipe(z.enum(["tilelayer", "objectgroup", "imagelayer", "group"])),
   name: text.transform((name) => name ?? ""),
+  class: cosmetic(text),
   properties,
   x: whole.default(0),
   y: whole.default(0),
@@ -180,6 +192,10 @@ const tilesetFields = z.object({
   tileheight: real.default(0),
   objectalignment: z.string().default("unspecified"),
   tileoffset: z.object({ x: real.default(0), y: real.default(0) }).default({ x: 0, y: 0 }),
+  /** What its tiles' collision shapes were drawn on. */
+  grid: cosmetic(z.object({ orientation: z.string(), width: sizePx, height: sizePx })),
+  class: cosmetic(text),
+  properties: properties.catch(PropertySet.NONE),
   tiles: listOf(tile),
   ...image,
   margin: cosmetic(count),

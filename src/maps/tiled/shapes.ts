@@ -1,13 +1,20 @@
 import type { TileGeometry } from "../../../shared/map/game-map.js";
 import { pixelsToUnits } from "../../../shared/map/tiles.js";
 import { GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
-import type { MapObject } from "./objects.js";
+import type { PlacedObject } from "./objects.js";
 
 /** An object's outline, measured in cells: cell (2, 3) has its centre at (2.5, 3.5). */
 export interface Shape {
   /** A point or a text label has a place but no extent. */
   readonly kind: "point" | "line" | "area";
   readonly points: readonly Point[];
+  readonly rounding?: Rounding;
+}
+
+/** An ellipse or capsule exactly: the corners of its box, and its radii as parts of the box's sides. */
+export interface Rounding {
+  readonly box: readonly Point[];
+  readonly radii: Point;
 }
 
 /** With this many corners, a circle 100 cells across is drawn to within 1/1000 of a cell. */
@@ -15,7 +22,7 @@ const CORNERS_PER_QUARTER = 128;
 /** Rounding to this keeps a corner that was snapped to the grid exactly on it, rotated or not. */
 const STEPS_PER_CELL = 2 ** 20;
 
-export function shapeOf(object: MapObject, tiles: TileGeometry, layerOffsetPx: Point): Shape {
+export function shapeOf(object: PlacedObject, tiles: TileGeometry, layerOffsetPx: Point): Shape {
   const { tileWidthPx, tileHeightPx } = tiles;
   const isometric = tiles.orientation === "isometric";
   // Isometric maps store objects along the grid's axes, in tile heights, and turn them on the screen.
@@ -34,8 +41,15 @@ export function shapeOf(object: MapObject, tiles: TileGeometry, layerOffsetPx: P
   };
 
   if (object.gid) return { kind: "area", points: tileBox(object, tiles).map(toCells) };
-  const { kind, points } = outlineOf(object);
-  return { kind, points: points.map((point) => toCells(toScreen(point))) };
+  return moved(outlineOf(object), (point) => toCells(toScreen(point)));
+}
+
+function moved({ kind, points, rounding }: Shape, move: (point: Point) => Point): Shape {
+  return {
+    kind,
+    points: points.map(move),
+    rounding: rounding && { ...rounding, box: rounding.box.map(move) },
+  };
 }
 
 /** The middle of the box around a shape. */
@@ -60,19 +74,18 @@ function snap(cells: number): number {
 }
 
 /** In pixels from the object's position, before rotation. */
-function outlineOf(object: MapObject): Shape {
+function outlineOf(object: PlacedObject): Shape {
   const { width = 0, height = 0 } = object;
   if (object.polygon?.length) return { kind: "area", points: object.polygon };
   if (object.polyline?.length) return { kind: "line", points: object.polyline };
   if (object.point) return { kind: "point", points: [{ x: 0, y: 0 }] };
   if (object.text || (width === 0 && height === 0))
     return { kind: "point", points: [{ x: width / 2, y: height / 2 }] };
-  if (object.ellipse) return { kind: "area", points: roundedBox(width, height, width / 2, height / 2) };
+  if (object.ellipse) return roundedBox(width, height, width / 2, height / 2);
   const radius = Math.min(width, height) / 2;
-  return {
-    kind: "area",
-    points: object.capsule ? roundedBox(width, height, radius, radius) : box(0, 0, width, height),
-  };
+  return object.capsule
+    ? roundedBox(width, height, radius, radius)
+    : { kind: "area", points: box(0, 0, width, height) };
 }
 
 function box(left: number, top: number, width: number, height: number): Point[] {
@@ -84,20 +97,24 @@ function box(left: number, top: number, width: number, height: number): Point[] 
   ];
 }
 
-function roundedBox(width: number, height: number, radiusX: number, radiusY: number): Point[] {
+function roundedBox(width: number, height: number, radiusX: number, radiusY: number): Shape {
   // The centres of the four arcs, clockwise from the top left.
-  return box(radiusX, radiusY, width - 2 * radiusX, height - 2 * radiusY).flatMap((centre, quarter) =>
+  const points = box(radiusX, radiusY, width - 2 * radiusX, height - 2 * radiusY).flatMap((centre, quarter) =>
     Array.from({ length: CORNERS_PER_QUARTER + 1 }, (_, step) => {
       const angle = (2 + quarter + step / CORNERS_PER_QUARTER) * (Math.PI / 2);
       return { x: centre.x + radiusX * Math.cos(angle), y: centre.y + radiusY * Math.sin(angle) };
     }),
   );
+  const radii = { x: radiusX / width, y: radiusY / height };
+  return { kind: "area", points, rounding: { box: box(0, 0, width, height), radii } };
 }
 
 /** A tile object stands upright on the screen, and hangs from the point that its tileset's alignment names. */
-function tileBox({ tile, width, height }: MapObject, tiles: TileGeometry): Point[] {
-  const imageWidth = tile?.details?.imagewidth || tile?.tileset.tilewidth || tiles.tileWidthPx;
-  const imageHeight = tile?.details?.imageheight || tile?.tileset.tileheight || tiles.tileHeightPx;
+function tileBox({ tile, width, height }: PlacedObject, tiles: TileGeometry): Point[] {
+  const imageWidth =
+    tile?.details?.width || tile?.details?.imagewidth || tile?.tileset.tilewidth || tiles.tileWidthPx;
+  const imageHeight =
+    tile?.details?.height || tile?.details?.imageheight || tile?.tileset.tileheight || tiles.tileHeightPx;
   const [drawnWidth, drawnHeight] = [width || imageWidth, height || imageHeight];
   const stated = tile?.tileset.objectalignment ?? "unspecified";
   const usual = tiles.orientation === "isometric" ? "bottom" : "bottomleft";

@@ -5,10 +5,11 @@ import {
   type TerrainKind,
 } from "../../../shared/map/terrain.js";
 import { MapError, type Place } from "../map-error.js";
+import type { Warn } from "../warnings.js";
 import { foldName, quote } from "../wording.js";
-import { propertyText, trueFlag, type Warn } from "./flags.js";
+import { trueFlag } from "./flags.js";
 import type { Extent } from "./layers.js";
-import type { Properties } from "./schema.js";
+import { type PropertySet, propertyText } from "./properties.js";
 import { type Tile, tileLabel } from "./tilesets.js";
 
 const NO_TERRAIN = 0;
@@ -20,7 +21,7 @@ interface DeclaredKind extends TerrainKind {
 }
 
 /** Empty when the properties name no terrain. */
-export function terrainName(properties: Properties): string {
+export function terrainName(properties: PropertySet): string {
   return propertyText(properties.get("terrain"));
 }
 
@@ -40,11 +41,11 @@ export class TerrainPainter {
 
   numberOfTile(tile: Tile): number {
     const place = { file: this.#file, at: tileLabel(tile) };
-    return tile.details ? this.numberOf(tile.details.properties, place, true) : NO_TERRAIN;
+    return this.numberOf(tile.properties, place, true);
   }
 
   /** The number of the terrain that the properties name, or 0. A tile's wall flag makes its speed 0. */
-  numberOf(properties: Properties, place: Place, ofTile: boolean): number {
+  numberOf(properties: PropertySet, place: Place, ofTile: boolean): number {
     const name = terrainName(properties);
     if (!name) return NO_TERRAIN;
     const written = propertyText(properties.get("speed"));

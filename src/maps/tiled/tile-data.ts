@@ -14,11 +14,12 @@ export function withoutFlags(gid: number): number {
   return gid & 0x0fffffff;
 }
 
-/** A chunk's global tile ids, row by row, without their flags; 0 is no tile. */
+/** A chunk's global tile ids, row by row; 0 is no tile. */
 export function decodeTiles(
   place: Place,
   layer: TiledLayer,
   { data, width, height }: TiledChunk,
+  keepFlips = false,
 ): Uint32Array {
   const gids = new Uint32Array(width * height);
   const badTile = (index: number, found: string): MapError =>
@@ -38,6 +39,7 @@ export function decodeTiles(
       `the data has ${counted(found, "tile")}, but ${width}x${height} needs ${gids.length}`,
     );
   }
+  if (!keepFlips) for (let index = 0; index < found; index++) gids[index] = withoutFlags(gids[index]);
   return gids;
 }
 
@@ -52,7 +54,7 @@ function readList(list: readonly unknown[], gids: Uint32Array, badTile: BadTile)
     if (typeof gid !== "number" || gid >>> 0 !== gid) {
       throw badTile(index, typeof given === "object" ? JSON.stringify(given) : String(given));
     }
-    gids[index] = withoutFlags(gid);
+    gids[index] = gid;
   }
   return list.length;
 }
@@ -74,7 +76,7 @@ function readCsv(text: string, gids: Uint32Array, badTile: BadTile): number {
     if (!hasDigits || gid > MAX_GID || (at < text.length && text.charCodeAt(at) !== COMMA)) {
       throw badTile(index, text.slice(start, start + 20).split(",")[0]);
     }
-    if (index < gids.length) gids[index] = withoutFlags(gid);
+    if (index < gids.length) gids[index] = gid;
     index++;
     at = skipSpace(text, at + 1);
   }
@@ -103,7 +105,7 @@ function readBase64(place: Place, text: string, compression: string, gids: Uint3
   const found = bytes.length / BYTES_PER_TILE;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   for (let index = 0; index < Math.min(found, gids.length); index++) {
-    gids[index] = withoutFlags(view.getUint32(index * BYTES_PER_TILE, true));
+    gids[index] = view.getUint32(index * BYTES_PER_TILE, true);
   }
   return found;
 }

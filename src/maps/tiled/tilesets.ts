@@ -1,12 +1,17 @@
+import type { Warn } from "../warnings.js";
 import { quote } from "../wording.js";
+import type { Context } from "./context.js";
 import { readLinked } from "./document.js";
-import { trueFlag, type Warn } from "./flags.js";
+import { trueFlag } from "./flags.js";
+import { PropertySet } from "./properties.js";
 import type { TiledObject, TiledTile, TiledTileset, TilesetUse } from "./schema.js";
 
 export interface Tile {
   readonly tileset: TiledTileset;
   /** Absent for a tile about which its tileset says nothing. */
   readonly details?: TiledTile;
+  /** With the defaults of its class. */
+  readonly properties: PropertySet;
 }
 
 interface Entry {
@@ -24,9 +29,11 @@ export interface TileEffect {
   readonly blocking: number;
   /** The number of its terrain, or 0. */
   readonly terrain: number;
+  /** The number of its properties, or 0. */
+  readonly properties: number;
 }
 
-export const NO_EFFECT: TileEffect = { blocking: 0, terrain: 0 };
+export const NO_EFFECT: TileEffect = { blocking: 0, terrain: 0, properties: 0 };
 
 /** Garbage data can hold millions of distinct ids. */
 const MAX_REMEMBERED_TILES = 2 ** 20;
@@ -36,39 +43,53 @@ export class Tilesets {
   /** Highest first id first. */
   readonly #entries: Entry[];
   readonly #effectsByGid = new Map<number, TileEffect>();
-  readonly #warn: Warn;
+  readonly #context: Context;
 
-  constructor(file: string, uses: readonly TilesetUse[], warn: Warn) {
+  constructor(file: string, uses: readonly TilesetUse[], context: Context) {
     const bySource = new Map<string, Omit<Entry, "firstGid">>();
     this.#entries = uses
       .map((use) => {
         if (!use.source) return { firstGid: use.firstgid, ...indexed(use) };
         const read =
-          bySource.get(use.source) ?? indexed(readLinked("tileset", { file }, use.source).document);
+          bySource.get(use.source) ??
+          indexed(readLinked("tileset", { file }, use.source, context.sources).document);
         bySource.set(use.source, read);
         return { firstGid: use.firstgid, ...read };
       })
       .sort((a, b) => b.firstGid - a.firstGid);
-    this.#warn = warn;
+    this.#context = context;
   }
 
   tile(gid: number): Tile | undefined {
     const entry = this.#entries.find(({ firstGid }) => firstGid <= gid);
-    return entry && { tileset: entry.tileset, details: entry.tilesById.get(gid - entry.firstGid) };
+    if (!entry) return undefined;
+    const details = entry.tilesById.get(gid - entry.firstGid);
+    const properties = this.#context.project.complete(
+      details?.class || details?.type,
+      details?.properties ?? PropertySet.NONE,
+    );
+    return { tileset: entry.tileset, details, properties };
   }
 
   /** What a tile does to the cells that it is drawn on. */
-  effect(gid: number, terrainOf: (tile: Tile) => number): TileEffect {
+  effect(gid: number, terrainOf: (tile: Tile) => number, propertiesOf: (tile: Tile) => number): TileEffect {
     let effect = this.#effectsByGid.get(gid);
     if (effect === undefined) {
       const tile = this.tile(gid);
       if (!tile)
-        this.#warn(undefined, "some tiles belong to no tileset, so they may be walls that were missed");
+        this.#context.warn(
+          undefined,
+          "some tiles belong to no tileset, so they may be walls that were missed",
+        );
       effect = NO_EFFECT;
       if (tile?.details) {
         const terrain = terrainOf(tile);
         // The flag of a tile with terrain makes that terrain's speed 0, which a boat or a key can lift.
-        effect = { blocking: blockingOf(tile, this.#warn) & (terrain ? ~BY_FLAG : ~0), terrain };
+        effect = {
+          blocking: blockingOf(tile, this.#context.warn) & (terrain ? ~BY_FLAG : ~0),
+          terrain,
+          properties: propertiesOf(tile),
+        };
       }
       if (this.#effectsByGid.size < MAX_REMEMBERED_TILES) this.#effectsByGid.set(gid, effect);
     }
@@ -87,7 +108,7 @@ export function tileLabel({ tileset, details }: Tile): string {
 export function blockingOf(tile: Tile, warn: Warn): number {
   const { details } = tile;
   if (!details) return 0;
-  const flagged = trueFlag(details.properties, tileLabel(tile), warn);
+  const flagged = trueFlag(tile.properties, tileLabel(tile), warn);
   return (flagged ? BY_FLAG : 0) | (details.objectgroup?.objects.some(isShape) ? BY_SHAPE : 0);
 }
 

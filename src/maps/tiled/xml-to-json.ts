@@ -1,4 +1,5 @@
 import type { XmlElement } from "./parse-xml.js";
+import { typedValue } from "./properties.js";
 
 type Fields = Record<string, unknown>;
 
@@ -36,10 +37,21 @@ function child(parent: XmlElement, tag: string): XmlElement | undefined {
 }
 
 function withProperties(element: XmlElement): Fields {
-  const properties = children(element, "properties")
+  return { ...element.attributes, properties: propertiesOf(element) };
+}
+
+function propertiesOf(element: XmlElement): Fields[] {
+  return children(element, "properties")
     .flatMap((list) => children(list, "property"))
-    .map(({ attributes, text }) => ({ name: attributes.name, value: attributes.value ?? text }));
-  return { ...element.attributes, properties };
+    .map(property);
+}
+
+function property(element: XmlElement): Fields {
+  const { attributes, text } = element;
+  if (attributes.type === "list") return { ...attributes, value: children(element, "item").map(property) };
+  if (attributes.type !== "class") return { ...attributes, value: attributes.value ?? text };
+  const members = propertiesOf(element).map(({ name, type, value }) => [name, typedValue(type, value)]);
+  return { ...attributes, value: Object.fromEntries(members) };
 }
 
 function image(parent: XmlElement): Fields | undefined {
@@ -49,8 +61,9 @@ function image(parent: XmlElement): Fields | undefined {
 
 function tileset(element: XmlElement): Fields {
   return {
-    ...element.attributes,
+    ...withProperties(element),
     ...image(element),
+    grid: child(element, "grid")?.attributes,
     tileoffset: child(element, "tileoffset")?.attributes,
     tiles: children(element, "tile").map((tile) => ({
       ...withProperties(tile),

@@ -1,0 +1,123 @@
+import { readdirSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { z } from "zod";
+import type { PropertyValue } from "../../../shared/map/map-object.js";
+import { MAX_NESTING } from "../limits.js";
+import { MapError } from "../map-error.js";
+import { extensionOf } from "../map-files.js";
+import { readText } from "../read-text.js";
+import type { Warn } from "../warnings.js";
+import { parseJson } from "./parse-json.js";
+import { isRecord, type Property, PropertySet, recordOf, typedValue } from "./properties.js";
+
+const member = z
+  .object({
+    name: z.string(),
+    type: z.string().optional(),
+    propertyType: z.string().optional(),
+    value: z.unknown().optional(),
+  })
+  .transform(
+    ({ name, type, propertyType, value }): Property => ({
+      name,
+      value: typedValue(type, value),
+      customType: propertyType,
+    }),
+  );
+
+const projectSchema = z.object({
+  folders: z.array(z.string()).default([]),
+  propertyTypes: z.array(z.object({ name: z.string(), members: z.array(member).default([]) })).default([]),
+});
+
+type ProjectFile = z.output<typeof projectSchema>;
+
+/** The custom classes of a map's Tiled project. Tiled saves their defaults there, and not in the map. */
+export class Project {
+  readonly #mapFile: string;
+  readonly #sources: Set<string>;
+  readonly #warn: Warn;
+  readonly #defaults = new Map<string, PropertySet>();
+  /** Looked for only once the map uses a class. */
+  #members: Map<string, readonly Property[]> | undefined;
+
+  constructor(mapFile: string, sources: Set<string>, warn: Warn) {
+    this.#mapFile = resolve(mapFile);
+    this.#sources = sources;
+    this.#warn = warn;
+  }
+
+  /** Adds the defaults of the owner's class, and the members that its properties of a class type leave out. */
+  complete(className: string | undefined, own: PropertySet, depth = 0): PropertySet {
+    const filled = own.list.some(({ customType }) => customType)
+      ? PropertySet.of(own.list.map((property) => this.#withMembers(property, depth)))
+      : own;
+    return className ? filled.over(this.#defaultsOf(className, depth)) : filled;
+  }
+
+  #withMembers(property: Property, depth: number): Property {
+    const { name, value, customType } = property;
+    if (!customType || !isRecord(value)) return property;
+    return { name, value: merged(this.#defaultsOf(customType, depth + 1).record, value) };
+  }
+
+  #defaultsOf(className: string, depth: number): PropertySet {
+    let defaults = this.#defaults.get(className);
+    if (defaults || depth > MAX_NESTING) return defaults ?? PropertySet.NONE;
+    // Ends the search in a class that contains itself.
+    this.#defaults.set(className, PropertySet.NONE);
+    this.#members ??= new Map(this.#find()?.propertyTypes.map(({ name, members }) => [name, members]));
+    defaults = this.complete(undefined, PropertySet.of(this.#members.get(className) ?? []), depth);
+    this.#defaults.set(className, defaults);
+    return defaults;
+  }
+
+  /** In the nearest folder, from the map's upwards, that has any. Of several, the first that lists the map. */
+  #find(): ProjectFile | undefined {
+    let folder = dirname(this.#mapFile);
+    let files = projectsIn(folder);
+    while (files.length === 0 && folder !== dirname(folder)) {
+      folder = dirname(folder);
+      files = projectsIn(folder);
+    }
+    const projects = files.flatMap((file) => this.#read(file) ?? []);
+    const holdsMap = (listed: string): boolean => {
+      const path = relative(resolve(folder, listed), this.#mapFile);
+      return !path.startsWith("..") && !isAbsolute(path);
+    };
+    return projects.find(({ folders }) => folders.some(holdsMap)) ?? projects[0];
+  }
+
+  #read(file: string): ProjectFile | undefined {
+    this.#sources.add(file);
+    try {
+      const { data, error } = projectSchema.safeParse(parseJson(file, readText(file)));
+      if (error) throw new MapError({ file, at: error.issues[0].path.join(".") }, error.issues[0].message);
+      return data;
+    } catch (error) {
+      if (!(error instanceof MapError)) throw error;
+      this.#warn(undefined, `the defaults of classes are not read, and may hold walls: ${error.message}`);
+      return undefined;
+    }
+  }
+}
+
+function projectsIn(folder: string): string[] {
+  try {
+    return readdirSync(folder)
+      .filter((name) => !name.startsWith(".") && extensionOf(name) === ".tiled-project")
+      .sort()
+      .map((name) => join(folder, name));
+  } catch {
+    // A folder above the game's may be closed to us.
+    return [];
+  }
+}
+
+function merged(base: PropertyValue | undefined, value: PropertyValue): PropertyValue {
+  if (!isRecord(base) || !isRecord(value)) return value;
+  return recordOf([
+    ...Object.entries(base),
+    ...Object.entries(value).map(([name, own]) => [name, merged(base[name], own)] as const),
+  ]);
+}
