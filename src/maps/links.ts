@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { GameMap, Portal } from "../../shared/map/game-map.js";
 import { terrainWallAt } from "./terrain-walls.js";
 import { cellText, foldName, printable, quote } from "./wording.js";
@@ -46,5 +47,8 @@ export function linkPortals<M extends GameMap>(maps: readonly M[]): M[] {
       target.spawns.find(({ name }) => foldName(name) === foldName(wanted));
     return { ...portal, map: target.name, spawn: spawn?.name ?? wanted };
   };
-  return maps.map((map) => ({ ...map, portals: map.portals.map(link) }));
+  return maps.map((map) => {
+    const portals = map.portals.map(link);
+    return isDeepStrictEqual(portals, map.portals) ? map : { ...map, portals };
+  });
 }

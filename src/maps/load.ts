@@ -51,11 +51,26 @@ export function loadMaps(paths: readonly string[], options: LoadMapOptions = {})
     const name = mapNameOf(file);
     const earlier = filesByName.get(foldName(name));
     if (earlier === undefined) filesByName.set(foldName(name), file);
-    else if (resolve(earlier) !== resolve(file)) {
-      throw new MapError({ file }, `two maps are named ${quote(name)}; the other is ${earlier}`);
-    }
+    else if (resolve(earlier) !== resolve(file)) throw sameName(file, earlier);
   }
   return loadFiles([...filesByName.values()], options).map(playable);
+}
+
+/** Reads one of the served maps again, or a new one. Maps that this does not change stay the same objects. */
+export function loadAgain(
+  file: string,
+  served: readonly LoadedMap[],
+  options: LoadMapOptions = {},
+): LoadedMap[] {
+  const map = playable(readMap(file, options.collisionLayers ?? []));
+  const index = served.findIndex(({ name }) => foldName(name) === foldName(map.name));
+  if (index < 0) return linkPortals([...served, map]);
+  if (resolve(served[index].file) !== resolve(file)) throw sameName(file, served[index].file);
+  return linkPortals(served.map((other, at) => (at === index ? map : other)));
+}
+
+function sameName(file: string, other: string): MapError {
+  return new MapError({ file }, `two maps are named ${quote(mapNameOf(file))}; the other is ${other}`);
 }
 
 function playable(map: LoadedMap): LoadedMap {
@@ -68,7 +83,7 @@ function playable(map: LoadedMap): LoadedMap {
   throw new MapError({ file: map.file }, `${NO_FREE_CELL}; blocked by ${rules}`);
 }
 
-function mapFilesAt(path: string): string[] {
+export function mapFilesAt(path: string): string[] {
   if (!onDisk(path, () => statSync(path)).isDirectory()) return [path];
   const files = candidatesIn(path).filter(looksLikeMap);
   if (files.length > 0) return files;
