@@ -8,14 +8,16 @@ import { outputFile } from "../report/output-file.js";
 import { type Settings, type Target, targetsText } from "./part.js";
 import { capacity } from "./parts/capacity.js";
 import { cases } from "./parts/cases.js";
+import { idle } from "./parts/idle.js";
 import { socketless, step } from "./parts/offline.js";
+import { rejoin } from "./parts/rejoin.js";
 import { soak } from "./parts/soak.js";
 import { SERVERS } from "./servers/names.js";
 import { CASES } from "./workload.js";
 
-const PARTS = { cases, capacity, socketless, step, soak };
+const PARTS = { cases, capacity, socketless, step, idle, rejoin, soak };
 type PartName = keyof typeof PARTS;
-const DEFAULT_PARTS: readonly PartName[] = ["cases", "capacity", "socketless", "step"];
+const DEFAULT_PARTS: readonly PartName[] = ["cases", "capacity", "socketless", "step", "idle", "rejoin"];
 
 const HELP = `
 Parts, with their defaults:
@@ -23,6 +25,8 @@ Parts, with their defaults:
   capacity    the most players on baseline, ours-every-tick and ours: 6 s a step
   socketless  a tick without sockets, ours and the baseline's: clicks, 1000 players, 10 s of ticks
   step        World.stepAll against a bare loop: 1000 movers
+  idle        the CPU of maps without players, ours and the first release's: 1000 maps, 5 s a run
+  rejoin      how soon everyone is back after a restart: 2000 players, on 1 map and among 1000
   soak        our memory while bots join and leave: 500 bots, 600 s
 
 Servers:
@@ -81,6 +85,8 @@ await runProgram(
     .option("--players <count>", "for capacity, where the search starts", playerCount)
     .option("--crowd <count>", "players in the crowd case", playerCount, 500)
     .option("--large <count>", "the second size for socketless and step", playerCount, 10_000)
+    .option("--maps <count>", "for idle and rejoin", wholeNumber(1, 10_000), 1000)
+    .option("--released <folder>", "for idle, a built copy of the release. Otherwise it is built from git")
     .option("--seconds <number>", "how long a run is measured", secondsFrom(1))
     .option("--warm-up <seconds>", "walking before it is", secondsFrom(0), 4)
     .option("--repeats <count>", "runs of each measurement", wholeNumber(1, 100), 3)

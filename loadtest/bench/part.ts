@@ -8,6 +8,8 @@ export interface Settings {
   readonly cases?: readonly CaseName[];
   readonly players?: number;
   readonly seconds?: number;
+  readonly released?: string;
+  readonly maps: number;
   readonly crowd: number;
   readonly large: number;
   readonly warmUp: number;

@@ -27,7 +27,9 @@ export interface Worker<M extends Methods> {
 }
 
 /** Runs a script of `workers/` in a fresh process, so that no measurement inherits another's heap or JIT. */
-export function startWorker<M extends Methods>(name: "server" | "bots" | "offline"): Worker<M> {
+export function startWorker<M extends Methods>(
+  name: "server" | "bots" | "offline" | "idle" | "rejoin-server" | "rejoin-bots",
+): Worker<M> {
   const child = fork(packagePath(`dist/loadtest/bench/workers/${name}.js`), {
     execArgv: ["--expose-gc"],
     // Plain JSON would turn NaN into null.

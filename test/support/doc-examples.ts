@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { launchServer } from "../../loadtest/bots/server-process.js";
+import { runTsc } from "../../loadtest/released/tsc.js";
 import { cellCenter, type Point } from "../../shared/math/geometry.js";
 import type { connect, Player } from "../../src/client/index.js";
 import { packagePath } from "../../src/package-root.js";
@@ -42,16 +42,6 @@ export function compileExamples(pages: readonly DocPage[], folder: string): stri
   for (const name of ["game.ts", "keep.ts", "main.ts"]) assert(names.includes(name), `the docs lack ${name}`);
   runTsc(folder, [...GAME_TSC_FLAGS, ...names]);
   return names;
-}
-
-/** Throws on any complaint. */
-export function runTsc(cwd: string, args: readonly string[]): void {
-  const tsc = packagePath("node_modules/typescript/bin/tsc");
-  const { status, stdout, stderr, error } = spawnSync(process.execPath, [tsc, ...args], {
-    cwd,
-    encoding: "utf8",
-  });
-  if (status !== 0 || stdout !== "") throw new Error(`tsc failed: ${error?.message ?? stdout + stderr}`);
 }
 
 export type ExamplePlayer = Player<{ hasKey: boolean }>;

@@ -7,6 +7,7 @@ import { type Closure, Emitter, type Status } from "./events.js";
 import { type GameMessage, GameMessages } from "./game-messages.js";
 import type { MapSession } from "./map-session.js";
 import type { Platform } from "./platform.js";
+import { retryDelayMs } from "./retry.js";
 import { type Ending, RoomConnection } from "./room-connection.js";
 import type { Traffic } from "./socket-tap.js";
 
@@ -18,8 +19,6 @@ export interface ConnectOptions extends DialOptions {
 }
 
 const DEFAULT_RECONNECT_MS = 60_000;
-const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 2000;
 /** Codes from here up are the server's or the game's own decision. */
 const FIRST_DELIBERATE_CODE = 4000;
 const RECOVERABLE_CODES: readonly number[] = [
@@ -174,7 +173,7 @@ export class ConnectionManager {
     const deadlineMs = this.#nowMs() + this.#reconnectMs;
     let ending = lost.ending as Ending;
     let room: Room | undefined = lost.room;
-    for (let waitMs = FIRST_RETRY_MS; !this.#closed; waitMs = Math.min(2 * waitMs, LONGEST_RETRY_MS)) {
+    for (let attempt = 0; !this.#closed; attempt++) {
       const { code, reason } = ending;
       if (code >= FIRST_DELIBERATE_CODE && !RECOVERABLE_CODES.includes(code)) {
         return this.#close(dismissal(code, reason));
@@ -195,8 +194,7 @@ export class ConnectionManager {
         const refusal = error as { code: number; message: string };
         if (isRefusal(error)) return this.#close(dismissal(refusal.code, refusal.message));
       }
-      // The jitter keeps the players of a restarted server from all joining at once.
-      await sleep(this.#platform.clock, waitMs * (0.5 + this.#platform.random()));
+      await sleep(this.#platform.clock, retryDelayMs(attempt, this.#platform.random));
     }
     return undefined;
   }

@@ -2,12 +2,18 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { exitOnSignals, temporaryFolder } from "../../../loadtest/bots/leftovers.js";
+import {
+  compileCommit,
+  exportCommit,
+  importEntry,
+  whyUnavailable,
+} from "../../../loadtest/released/history.js";
+import { RELEASES, type Release } from "../../../loadtest/released/releases.js";
 import { runProgram } from "../../../src/cli/run.js";
+import type * as Client from "../../../src/client/index.js";
 import { compileExamples, playExampleGame, readDocs } from "../../support/doc-examples.js";
 import { playReleasedExample } from "./example-game.js";
 import { startGame } from "./game.js";
-import { buildClient, exportCommit, whyUnavailable } from "./history.js";
-import { RELEASES, type Release } from "./releases.js";
 import { playSession } from "./session.js";
 import { walkOnTerrain } from "./terrain.js";
 import { compareSimulations } from "./verdicts.js";
@@ -25,7 +31,8 @@ async function checkRelease({ version, commit }: Release): Promise<void> {
   mkdirSync(examples);
   passed(`its docs' examples compile: ${compileExamples(readDocs(source), examples).join(", ")}`);
 
-  const connect = await buildClient(source);
+  compileCommit(source, ["src/client", "shared"]);
+  const { connect } = await importEntry<typeof Client>(source, "./client");
   passed(`its simulation: ${await compareSimulations(source)}`);
   const game = await startGame(data);
   try {

@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type * as Shared from "../../../shared/index.js";
+import type * as Truestep from "../../../src/index.js";
+import { importEntry } from "../../released/history.js";
+import { cpuMsSince } from "../../report/statistics.js";
+import { answerCalls } from "../worker.js";
+
+const SIDE_CELLS = 64;
+const NPCS_A_MAP = 10;
+const TIMER_MS = 1000;
+
+export type IdleGame = "none" | "hooks" | "npcs";
+
+export interface IdleOptions {
+  /** A built copy of Truestep. Only its public entries are used, so any release will do. */
+  readonly folder: string;
+  readonly dataFolder: string;
+  readonly game: IdleGame;
+  readonly maps: number;
+  readonly warmUpSeconds: number;
+  readonly seconds: number;
+}
+
+export interface IdleFigures {
+  /** Of one core, for the whole process. */
+  readonly cpuShare: number;
+  /** Of the room that ticked least. */
+  readonly hz: number;
+}
+
+const methods = {
+  async measure({
+    folder,
+    dataFolder,
+    game,
+    maps,
+    warmUpSeconds,
+    seconds,
+  }: IdleOptions): Promise<IdleFigures> {
+    const { MapRoom, startServer } = await importEntry<typeof Truestep>(folder, ".");
+    const { Grid } = await importEntry<typeof Shared>(folder, "./shared");
+    const rooms: Truestep.MapRoom[] = [];
+
+    class Plain extends MapRoom {
+      override onReady(): void {
+        rooms.push(this);
+      }
+    }
+    class WithHooks extends Plain {
+      calls = 0;
+
+      override onReady(): void {
+        super.onReady();
+        this.clock.setInterval(() => this.calls++, TIMER_MS);
+      }
+
+      override onTick(): void {
+        this.calls++;
+      }
+    }
+    class WithNpcs extends WithHooks {
+      override onReady(): void {
+        super.onReady();
+        for (let x = 1; x <= NPCS_A_MAP; x++) this.spawnNpc({ name: "Guard", at: { x: 40 * x, y: 40 } });
+      }
+    }
+
+    await startServer({
+      maps: Array.from({ length: maps }, (_, index) => ({
+        name: `map-${index}`,
+        grid: new Grid(SIDE_CELLS, SIDE_CELLS),
+        spawns: [{ name: "", x: 1, y: 1 }],
+        portals: [],
+        tiles: { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 32, originXPx: 0 },
+      })),
+      room: { none: Plain, hooks: WithHooks, npcs: WithNpcs }[game],
+      port: 0,
+      data: dataFolder,
+      handleSignals: false,
+    });
+    await sleep(warmUpSeconds * 1000);
+    const ticksBefore = rooms.map(({ tick }) => tick);
+    const [startedMs, cpuBefore] = [performance.now(), process.cpuUsage()];
+    await sleep(seconds * 1000);
+    const [elapsedMs, cpuMs] = [performance.now() - startedMs, cpuMsSince(cpuBefore)];
+    const ticks = Math.min(...rooms.map(({ tick }, index) => tick - ticksBefore[index]));
+    return { cpuShare: cpuMs / elapsedMs, hz: (1000 * ticks) / elapsedMs };
+  },
+};
+
+export type IdleMethods = typeof methods;
+answerCalls(methods);
