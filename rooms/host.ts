@@ -23,6 +23,10 @@ export interface RunningRoom extends MergeableRoom {
   readonly patchIntervalTicks: number;
   /** By the world's `nowMs`. */
   readonly lastTickAtMs: number;
+  /** Throws if the room cannot take up the map. Otherwise the function that it returns does so. */
+  planReload(map: GameMap): () => void;
+  /** Tells the game that it has. */
+  reportReload(previous: GameMap): void;
   /** Stops ticking and takes every player off the map. */
   stop(): void;
 }
@@ -33,12 +37,16 @@ export interface RoomObserver {
   opened?(room: RunningRoom): void;
   /** After the work for one or more due ticks, sending included. */
   ticked?(room: RunningRoom, durationMs: number): void;
+  /** Just before and just after it takes up a reloaded map, with nothing else in between. */
+  reloading?(room: RunningRoom): void;
+  reloaded?(room: RunningRoom): void;
   closed?(room: RunningRoom): void;
 }
 
 /** What the rooms of one world share in a process. */
 export interface WorldHost {
-  readonly maps: ReadonlyMap<string, GameMap>;
+  /** As they are now. Only `reloadMap` changes them. */
+  readonly maps: Map<string, GameMap>;
   readonly generators: ReadonlyMap<string, MapGenerator>;
   /** Those of `maps` and of `generators`. */
   readonly mapNames: ReadonlySet<string>;

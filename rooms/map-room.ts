@@ -59,6 +59,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   readonly #gameTimestep = new GameTimestep(this);
   #engine: RoomEngine | undefined;
   #npcCount = 0;
+  #hasRunOnReady = false;
 
   /** Spawn NPCs, close doors and register messages here. No tick runs, and nobody joins, until it has ended. */
   onReady?(): void | Promise<void>;
@@ -85,10 +86,12 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   /** A player has stepped on a portal. Return false to keep them here, or a destination to send them there instead. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches need not return anything
   onPortal?(player: ActorOf<State>, portal: Portal): boolean | TravelTarget | void;
+  /** `reloadMap` has replaced `map`, and everyone is out of the new walls. Bring what `onReady` made from it up to date. */
+  onMapReload?(previous: RoomMap): void;
   /** A request was refused. Truestep punishes nobody for that; whether to is the game's choice. */
   onRefusal?(player: ActorOf<State>, refusal: Refusal): void;
 
-  /** The map as it was loaded. `walls` has the cells as they are now. */
+  /** The map as it was last loaded. `walls` has the cells as they are now. */
   get map(): RoomMap {
     return roomMap(this.engine.map);
   }
@@ -216,6 +219,8 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     this.autoDispose = channel > 1;
     await engine.start(async () => {
       await this.onReady?.();
+      this.#hasRunOnReady = true;
+      if (engine.map !== map) engine.reportReload(map);
       if (instance === undefined) await restoreCache(this, channel);
     }, readyMs);
   }
@@ -302,6 +307,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   #hooks(): GameHooks {
     return {
       exiting: (player, why) => this.#call(this.onExit, actorOf(player), why),
+      reloaded: (previous) => this.#hasRunOnReady && this.#call(this.onMapReload, roomMap(previous)),
       refused: (player, refusal) => this.#call(this.onRefusal, actorOf(player), refusal),
       changedCell: (actor) =>
         this.onCellChange &&

@@ -16,6 +16,7 @@ import { surviveRedisFailures } from "./colyseus/redis.js";
 import { checkNamesAreFree, defineMapRoom } from "./colyseus/room-types.js";
 import { provideWebSocketGlobal } from "./colyseus/websocket-global.js";
 import type { RoomObserver, RunningRoom, WorldHost } from "./host.js";
+import { reloadMap } from "./map-reload.js";
 import { MapRoom } from "./map-room.js";
 import { Channels } from "./matchmaking/channels.js";
 import { installGate } from "./matchmaking/gate.js";
@@ -74,6 +75,8 @@ export interface WorldOptions {
 export interface MountedWorld {
   /** Removes a player from the store, and from their map if they are online. Resolves to whether there was one. */
   deletePlayer(playerId: string): Promise<boolean>;
+  /** Has this process's rooms of the map with that name take it up, with everyone in them. If it rejects, nothing has changed. */
+  reloadMap(map: GameMap): Promise<void>;
   /** Saves every player. Call it after Colyseus has shut its rooms down, and before closing the store. */
   close(): Promise<void>;
   /** @internal */
@@ -128,7 +131,12 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     await close();
     throw error;
   }
-  return { host, close, deletePlayer: (playerId) => leases.delete(playerId) };
+  return {
+    host,
+    close,
+    deletePlayer: (playerId) => leases.delete(playerId),
+    reloadMap: (map) => reloadMap(host, map),
+  };
 }
 
 type Settings = Omit<

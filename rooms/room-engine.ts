@@ -33,6 +33,7 @@ const BACKLOG_CHECK_INTERVAL_TICKS = TICK_HZ / 4;
 export interface GameHooks extends ServedZoneEvents {
   /** Called while the player is still on the map. */
   exiting(player: ZoneActor, why: ExitReason): void;
+  reloaded(previous: GameMap): void;
 }
 
 export interface EngineOptions {
@@ -55,6 +56,7 @@ export class RoomEngine implements RunningRoom {
   readonly host: WorldHost;
   readonly pacer: Pacer;
   readonly portalRetries: PortalRetries;
+  readonly reportReload: GameHooks["reloaded"];
   lastTickAtMs: number;
   open = true;
   readonly #room: Room<{ state: MapState }>;
@@ -83,6 +85,7 @@ export class RoomEngine implements RunningRoom {
     this.instance = instance;
     this.#lifetime = instance === undefined ? undefined : new InstanceLifetime(room, host, instance);
     this.host = host;
+    this.reportReload = hooks.reloaded;
     this.#room = room;
     this.#counters = counters;
     this.#gameTimestep = gameTimestep;
@@ -128,6 +131,10 @@ export class RoomEngine implements RunningRoom {
 
   get patchIntervalTicks(): number {
     return this.pacer.patchIntervalTicks;
+  }
+
+  planReload(map: GameMap): () => void {
+    return this.#served.planReload(map);
   }
 
   seenBy(player: ZoneActor): SeenMap<ZoneActor> {

@@ -3,7 +3,7 @@ import type { GameMap } from "../../shared/map/game-map.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
 import { type Catalog, digestOf } from "./catalog.js";
-import { CATALOGS_KEY, HEARTBEATS_KEY, leaseTopic } from "./keys.js";
+import { CATALOG_REVISIONS_KEY, CATALOGS_KEY, HEARTBEATS_KEY, leaseTopic } from "./keys.js";
 import { TASK_INTERVAL_MS } from "./recurring-task.js";
 
 /** Counted in this process's own heartbeats, so that no clocks are compared and an outage of Redis is nobody's silence. */
@@ -30,14 +30,17 @@ interface Peer {
   generators: readonly string[];
   entries: readonly string[];
   catalogIsCurrent: boolean;
+  catalogRevision?: string;
 }
 
 /** Which processes there are, and which maps each serves. It remembers them while Redis does not. */
 export class Directory {
   /** This process's own number in Redis, at the latest `refresh`. */
   ownHeartbeat = 0;
+  /** Changes whenever `catalog` does. */
+  catalogRevision = 0;
   readonly #options: DirectoryOptions;
-  readonly #digests: ReadonlyMap<string, string>;
+  readonly #digests: Map<string, string>;
   readonly #peers = new Map<string, Peer>();
   #connected: ReadonlySet<string> = new Set();
   #alone = true;
@@ -54,6 +57,11 @@ export class Directory {
   get catalog(): Catalog {
     const { generators, entries } = this.#options;
     return { maps: [...this.#digests], generators: [...generators.keys()], entries, alone: this.#alone };
+  }
+
+  mapChanged(map: GameMap): void {
+    this.#digests.set(map.name, digestOf(map));
+    this.catalogRevision++;
   }
 
   /** Whether Redis has lost writes of a running process, which has not yet made them again. */
@@ -128,27 +136,31 @@ export class Directory {
 
   async #read(): Promise<void> {
     const { presence, processId: ownId } = matchMaker;
-    const [heartbeats, topics] = await Promise.all([
+    const [heartbeats, revisions, topics] = await Promise.all([
       presence.hgetall(HEARTBEATS_KEY),
+      presence.hgetall(CATALOG_REVISIONS_KEY),
       presence.channels(leaseTopic("*")),
     ]);
     this.ownHeartbeat = Number(heartbeats[ownId] ?? 0);
     this.#connected = new Set(topics.map((topic) => topic.slice(leaseTopic("").length)));
     const others = new Set([...Object.keys(heartbeats), ...this.#peers.keys()]);
     others.delete(ownId);
-    await Promise.all([...others].map((id) => this.#update(id, Number(heartbeats[id] ?? 0))));
+    await Promise.all([...others].map((id) => this.#update(id, Number(heartbeats[id] ?? 0), revisions[id])));
 
     const unknown = [...this.#connected].filter((id) => id !== ownId && !this.#peers.get(id)?.maps.size);
     // Subscriptions are shared by all of a Redis server's databases, and Colyseus's list of processes is not.
     const listed = unknown.length > 0 ? await matchMaker.stats.fetchAll() : [];
     this.#hasStrangers = listed.some(({ processId }) => unknown.includes(processId));
-    if (this.#hasStrangers || this.#livePeers().length > 0) this.#alone = false;
+    if (this.#alone && (this.#hasStrangers || this.#livePeers().length > 0)) {
+      this.#alone = false;
+      this.catalogRevision++;
+    }
   }
 
-  async #update(processId: string, heartbeat: number): Promise<void> {
+  async #update(processId: string, heartbeat: number, catalogRevision: string | undefined): Promise<void> {
     const known = this.#peers.get(processId);
     const connected = this.#connected.has(processId);
-    const peer = known ?? {
+    const peer: Peer = known ?? {
       heartbeat,
       highestHeartbeat: heartbeat,
       silentBeats: connected ? 0 : MAX_SILENT_BEATS,
@@ -161,6 +173,7 @@ export class Directory {
       if (peer.silentBeats >= MAX_SILENT_BEATS) peer.catalogIsCurrent = false;
       peer.silentBeats = 0;
     }
+    if (catalogRevision !== peer.catalogRevision) peer.catalogIsCurrent = false;
     peer.heartbeat = heartbeat;
     peer.highestHeartbeat = Math.max(peer.highestHeartbeat, heartbeat);
     const text = peer.catalogIsCurrent ? undefined : await matchMaker.presence.hget(CATALOGS_KEY, processId);
@@ -169,14 +182,21 @@ export class Directory {
     this.#peers.set(processId, peer);
     if (!catalog) return;
     const { generators = [], entries } = catalog;
-    Object.assign(peer, { maps: new Map(catalog.maps), generators, entries, catalogIsCurrent: true });
+    Object.assign(peer, {
+      maps: new Map(catalog.maps),
+      generators,
+      entries,
+      catalogIsCurrent: true,
+      catalogRevision,
+    });
     const maps = this.#differences(peer);
     if (maps.length > 0 && peer.silentBeats < MAX_SILENT_BEATS)
       this.#options.log.warn({ maps, processId }, "another process has different maps under the same names");
   }
 
   async #forget(processId: string): Promise<void> {
-    await Promise.all([HEARTBEATS_KEY, CATALOGS_KEY].map((key) => matchMaker.presence.hdel(key, processId)));
+    const keys = [HEARTBEATS_KEY, CATALOGS_KEY, CATALOG_REVISIONS_KEY];
+    await Promise.all(keys.map((key) => matchMaker.presence.hdel(key, processId)));
     this.#peers.delete(processId);
   }
 

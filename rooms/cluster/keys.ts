@@ -2,6 +2,8 @@
 export const HEARTBEATS_KEY = "truestep:heartbeats";
 /** A hash, by process: its `Catalog` as JSON. */
 export const CATALOGS_KEY = "truestep:catalogs";
+/** A hash, by process: a number that changes with its catalog, so that the others know when to read that again. */
+export const CATALOG_REVISIONS_KEY = "truestep:catalog-revisions";
 /** Where the ids of players who are being deleted are published. */
 export const DELETIONS_TOPIC = "truestep:deletions";
 

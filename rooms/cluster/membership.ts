@@ -3,7 +3,7 @@ import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import { redisConnection } from "../colyseus/redis.js";
 import type { Directory } from "./directory.js";
-import { CATALOGS_KEY, HEARTBEATS_KEY } from "./keys.js";
+import { CATALOG_REVISIONS_KEY, CATALOGS_KEY, HEARTBEATS_KEY } from "./keys.js";
 import { RecurringTask } from "./recurring-task.js";
 
 const POLL_MS = 100;
@@ -22,7 +22,7 @@ export class Membership {
   readonly #log: Log;
   /** The number that Redis has confirmed. It starts at the time of day, so that it is above any from before. */
   #count: number;
-  #announcedAlone = true;
+  #announcedRevision = 0;
   /** From losing the connection to Redis until the others have been told of that. */
   #disconnected = false;
   #stopWatching: (() => void) | undefined;
@@ -89,7 +89,7 @@ export class Membership {
     else await this.#restore();
     await directory.refresh();
     await directory.countSilence();
-    if (this.#announcedAlone && !directory.catalog.alone) await this.#announce();
+    if (this.#announcedRevision !== directory.catalogRevision) await this.#announce();
     if (!directory.isReachable(matchMaker.processId))
       throw new Error("this process's subscriptions are lost");
   }
@@ -109,8 +109,9 @@ export class Membership {
   }
 
   async #announce(): Promise<void> {
-    const { catalog } = this.directory;
+    const { catalog, catalogRevision } = this.directory;
     await matchMaker.presence.hset(CATALOGS_KEY, matchMaker.processId, JSON.stringify(catalog));
-    this.#announcedAlone = catalog.alone;
+    await matchMaker.presence.hset(CATALOG_REVISIONS_KEY, matchMaker.processId, `${catalogRevision}`);
+    this.#announcedRevision = catalogRevision;
   }
 }

@@ -79,6 +79,16 @@ export class Followers<W extends Walker> {
     return true;
   }
 
+  /** Goes on with the chases of another planner, whose plans were for an earlier map. */
+  takeOver(earlier: Followers<W>): void {
+    for (const { target, members } of earlier.#packs.values()) {
+      for (const { walker, range, giveUpDistance, reached } of members) {
+        this.start(walker, target, range, giveUpDistance);
+        (this.#followerOf(walker) as Follower<W>).reached = reached;
+      }
+    }
+  }
+
   end(walker: W): void {
     const follower = this.#followerOf(walker);
     if (!follower) return;

@@ -1,3 +1,4 @@
+import { CloseCode } from "@colyseus/core";
 import type { Ground } from "../../shared/map/ground.js";
 import {
   decodeU32,
@@ -86,6 +87,9 @@ export class ClientSession implements ActorOwner {
   #saidViewTime: ViewTime | undefined;
   /** Whether the actor has been teleported since the latest correction. */
   #teleported = false;
+  /** With its first Pong, a client has finished joining. */
+  #hasPong = false;
+  #keepsOldMap = false;
 
   constructor(context: SessionContext, actor: ZoneActor, wire: Wire, meters: Meters, nowMs: number) {
     this.#context = context;
@@ -184,6 +188,14 @@ export class ClientSession implements ActorOwner {
     this.oweCorrection();
   }
 
+  /** The room's map has been reloaded. A client that has yet to ask for it gets the new one then. */
+  mapChanged(): void {
+    if (this.downloadBytes === 0) return;
+    this.#keepsOldMap = this.predicts && !this.predictsAll;
+    if (this.#keepsOldMap) this.#renewConnectionIfDue();
+    else this.#sendMap();
+  }
+
   oweCorrection(): void {
     if (this.open) this.#context.needingCorrection.add(this);
   }
@@ -225,10 +237,22 @@ export class ClientSession implements ActorOwner {
     if (this.downloadBytes > 0) return;
     this.predicts = (flags & HELLO_PREDICTS) !== 0;
     this.predictsAll = this.predicts && (flags & HELLO_PREDICTS_ALL) !== 0;
-    for (const frame of this.#context.download.frames(this.predictsAll)) {
+    this.#sendMap();
+  }
+
+  #sendMap(): void {
+    const { download, zone } = this.#context;
+    this.downloadBytes = Math.min(this.downloadBytes, this.wire.backlogBytes);
+    for (const frame of download.frames(this.predictsAll, zone.simulation.doors.changes)) {
       this.queue.push(frame);
       this.downloadBytes += frame.length;
     }
+  }
+
+  /** The first release's client takes one map a connection. It resumes its session by itself, unless it is still joining. */
+  #renewConnectionIfDue(): void {
+    if (this.#keepsOldMap && this.#hasPong)
+      this.actor.client?.leave(CloseCode.MAY_TRY_RECONNECT, "the map was reloaded");
   }
 
   #notePongAck(payload: Uint8Array): void {
@@ -250,6 +274,8 @@ export class ClientSession implements ActorOwner {
     if (this.predictsAll) this.#delay.probeSent(pong.echo, pong.tick);
     this.queue.push(messageFrame(MessageType.Pong, encodePong(pong)));
     this.queue.flush();
+    this.#hasPong = true;
+    this.#renewConnectionIfDue();
   }
 }
 

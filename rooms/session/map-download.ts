@@ -31,31 +31,24 @@ function compressed(map: GameMap, aoiBlockCells: number): Compressed {
 
 /** The map as clients download it. It is compressed once for all its rooms; cells changed since then follow as a list. */
 export class MapDownload {
-  readonly #map: GameMap;
-  readonly #original: Uint8Array;
-  readonly #terrain: Uint8Array | undefined;
-  readonly #changes = new Map<string, CellChange>();
+  readonly #compressed: Compressed;
 
   constructor(map: GameMap, aoiBlockCells: number) {
-    this.#map = map;
-    const { original, terrain } = compressed(map, aoiBlockCells);
-    this.#original = original;
-    this.#terrain = terrain;
+    this.#compressed = compressed(map, aoiBlockCells);
   }
 
-  /** Returns the frame for clients that already have the map. */
-  change(changes: readonly CellChange[]): Uint8Array {
-    for (const change of changes) {
-      const key = `${change.x},${change.y}`;
-      if (change.blocked === this.#map.grid.blocked(change.x, change.y)) this.#changes.delete(key);
-      else this.#changes.set(key, change);
-    }
-    return messageFrame(MessageType.CellChanges, encodeCellChanges(changes));
+  /** Whether a client that takes no terrain would get the same from both. */
+  equalsWithoutTerrain(other: MapDownload): boolean {
+    return Buffer.compare(this.#compressed.original, other.#compressed.original) === 0;
   }
 
-  frames(withTerrain: boolean): Uint8Array[] {
-    const frames = withTerrain && this.#terrain ? [this.#original, this.#terrain] : [this.#original];
-    if (this.#changes.size === 0) return frames;
-    return [...frames, messageFrame(MessageType.CellChanges, encodeCellChanges([...this.#changes.values()]))];
+  frames(withTerrain: boolean, changes: readonly CellChange[] = []): Uint8Array[] {
+    const { original, terrain } = this.#compressed;
+    const frames = withTerrain && terrain ? [original, terrain] : [original];
+    return changes.length > 0 ? [...frames, cellChangesFrame(changes)] : frames;
   }
+}
+
+export function cellChangesFrame(changes: readonly CellChange[]): Uint8Array {
+  return messageFrame(MessageType.CellChanges, encodeCellChanges(changes));
 }

@@ -1,3 +1,4 @@
+import type { GameMap } from "../../shared/map/game-map.js";
 import type { Motion } from "../../shared/movement/motion.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { RequestType } from "../../shared/simulation/requests.js";
@@ -5,10 +6,11 @@ import type { Counters } from "../base/counters.js";
 import { frameOf } from "../colyseus/frames.js";
 import { trackMoves } from "../colyseus/schema-root.js";
 import type { Wire } from "../colyseus/wire.js";
+import { planMapChange } from "../zone/map-change.js";
 import { Zone, type ZoneEvents, type ZoneOptions } from "../zone/zone.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
 import { ClientSession, type Meters, type RoomTime, type SessionContext } from "./client-session.js";
-import { MapDownload } from "./map-download.js";
+import { cellChangesFrame, MapDownload } from "./map-download.js";
 import { MessageMeter, type RateLimits } from "./message-meter.js";
 import { type RefusalListener, RequestQueue } from "./request-queue.js";
 
@@ -28,7 +30,7 @@ export interface ServedZoneOptions extends Omit<ZoneOptions, "pack" | "trackMove
 export class ServedZone implements SessionContext {
   readonly zone: Zone;
   readonly time: RoomTime;
-  readonly download: MapDownload;
+  download: MapDownload;
   readonly counters: Counters;
   readonly needingCorrection = new Set<ClientSession>();
   readonly #options: ServedZoneOptions;
@@ -111,6 +113,19 @@ export class ServedZone implements SessionContext {
     return true;
   }
 
+  /** Throws if the zone cannot take up the map. Otherwise the function that it returns does so, and has to be called at once. */
+  planReload(map: GameMap): () => void {
+    const { aoiBlockCells, random } = this.#options;
+    const change = planMapChange(this.zone.simulation, map, random);
+    const download = new MapDownload(map, aoiBlockCells);
+    return () => {
+      const differs = !download.equalsWithoutTerrain(this.download);
+      this.download = download;
+      this.zone.changeMap(map, change);
+      for (const session of this.sessions()) if (differs || session.predictsAll) session.mapChanged();
+    };
+  }
+
   /** Notes that the room has dropped time. */
   paused(): void {
     this.#requests.pausedAtTick = this.zone.simulation.tick;
@@ -124,7 +139,7 @@ export class ServedZone implements SessionContext {
 
   #cellsChanged(changes: readonly CellChange[]): void {
     this.#requests.cellsChangedAtTick = this.zone.simulation.tick;
-    const frame = this.download.change(changes);
+    const frame = cellChangesFrame(changes);
     for (const session of this.sessions()) if (session.downloadBytes > 0) session.queue.push(frame);
   }
 }

@@ -1,10 +1,9 @@
 import { pointBlocked } from "../../shared/map/line.js";
-import { nearestPlace } from "../../shared/map/place.js";
 import type { MovementProfile } from "../../shared/map/profile.js";
-import type { Cell } from "../../shared/math/geometry.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { BodyCommand } from "../../shared/simulation/commands.js";
 import type { ActorHost, GameChange } from "./actor-host.js";
+import { nearestPlaceAfterChange } from "./placement.js";
 
 type Control = (command: BodyCommand, how: GameChange) => void;
 
@@ -40,10 +39,7 @@ export class ActorProfile {
     const body = this.#body;
     const ground = this.#host.simulation.grounds.for(profile);
     const fits = !pointBlocked(ground, body.mover.pos);
-    const wasPassable = ({ x, y }: Cell): boolean => !body.ground.blocked(x, y);
-    const to = fits
-      ? undefined
-      : (nearestPlace(ground, body.mover.pos, wasPassable) ?? this.#host.refugeOn(ground));
+    const to = fits ? undefined : (nearestPlaceAfterChange(body, ground) ?? this.#host.refugeOn(ground));
     this.wanted = profile;
     if (!fits && mayWait) return;
     if (ground === body.ground) body.profile = profile;

@@ -25,7 +25,7 @@ interface CellTrackerOptions {
 export class CellTracker {
   readonly #simulation: Simulation;
   readonly #aoi: Aoi<Replica>;
-  readonly #portals: BucketIndex<Portal>;
+  #portals: BucketIndex<Portal>;
   readonly #events: CellEvents;
   readonly #noteMoveOf: (id: number) => void;
   /**
@@ -40,7 +40,7 @@ export class CellTracker {
   constructor({ simulation, aoi, byId, portals, events }: CellTrackerOptions) {
     this.#simulation = simulation;
     this.#aoi = aoi;
-    this.#portals = new BucketIndex(portals, (portal) => portal);
+    this.#portals = indexOf(portals);
     this.#events = events;
     this.#noteMoveOf = (id) => this.#noteMove(byId[id] as ZoneActor);
   }
@@ -51,6 +51,12 @@ export class CellTracker {
     this.#place(actor.replica, position.x, position.y);
     actor.portal = this.#portalAt(cell.x, cell.y);
     actor.passedCells = undefined;
+  }
+
+  /** A portal that appears under someone does not count as entered either. */
+  portalsChanged(portals: readonly Portal[], actors: Iterable<ZoneActor>): void {
+    this.#portals = indexOf(portals);
+    for (const actor of actors) this.add(actor);
   }
 
   teleported(actor: ZoneActor): void {
@@ -121,4 +127,8 @@ export class CellTracker {
       events.enteredPortal(actor, portal);
     }
   }
+}
+
+function indexOf(portals: readonly Portal[]): BucketIndex<Portal> {
+  return new BucketIndex(portals, (portal) => portal);
 }

@@ -3,6 +3,7 @@ import type { Ground } from "../../shared/map/ground.js";
 import { nearestPlace, placeIn } from "../../shared/map/place.js";
 import { type Cell, cellCenter, type Point } from "../../shared/math/geometry.js";
 import { pick, type Random } from "../../shared/math/random.js";
+import type { Body } from "../../shared/simulation/body.js";
 
 export type PlaceWish = Pick<Portal, "cell" | "spawn">;
 
@@ -32,6 +33,11 @@ export function placeOn(
       ? `a body of radius ${ground.radius} would fit nowhere on this map`
       : "that would leave the map without a free cell to stand on",
   );
+}
+
+/** Where a body goes that does not fit on its next ground. The way there crosses nothing that is a wall to it now. */
+export function nearestPlaceAfterChange({ mover, ground }: Body, next: Ground): Point | undefined {
+  return nearestPlace(next, mover.pos, ({ x, y }) => !ground.blocked(x, y));
 }
 
 export function anyPlace(ground: Ground): Point | undefined {

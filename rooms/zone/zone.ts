@@ -5,7 +5,7 @@ import { type Cell, distance, type Point } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
-import { Simulation } from "../../shared/simulation/simulation.js";
+import { type MapChange, Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import { PlanningBudget } from "../following/budget.js";
 import { type FollowEvents, Followers } from "../following/followers.js";
@@ -177,6 +177,20 @@ export class Zone implements ActorHost {
     this.followers?.cellsChanged(!blocked);
     for (const { id } of stopped) this.changedByGame(this.#byId[id] as ZoneActor, "adjusted");
     for (const { id } of pushed) this.changedByGame(this.#byId[id] as ZoneActor, "teleported");
+  }
+
+  /** Call between ticks, with what `planMapChange` has just given. */
+  changeMap(map: GameMap, change: MapChange): void {
+    const earlierFollowers = this.followers;
+    this.followers = undefined;
+    this.map = map;
+    this.simulation.changeMap(change);
+    this.#options.state.mapVersion = this.simulation.grid.version;
+    this.#cells.portalsChanged(map.portals, this.actors.values());
+    this.#areas?.mapChanged(map);
+    for (const actor of this.actors.values())
+      this.changedByGame(actor, change.moves.has(actor.body.id) ? "teleported" : "adjusted");
+    if (earlierFollowers) this.startFollowers().takeOver(earlierFollowers);
   }
 
   /** The cell or spawn asked for if it is free, and otherwise a free spawn. Throws if the body fits nowhere. */

@@ -4,7 +4,7 @@ import { pointBlocked } from "../map/line.js";
 import { nearestPlace } from "../map/place.js";
 import { DEFAULT_PROFILE } from "../map/profile.js";
 import type { Terrain } from "../map/terrain.js";
-import type { Cell } from "../math/geometry.js";
+import type { Cell, Point } from "../math/geometry.js";
 import type { Motion } from "../movement/motion.js";
 import { failure } from "../movement/reasons.js";
 import { redirected, retimed, walksAlike } from "../movement/retime.js";
@@ -13,7 +13,15 @@ import { allowanceCap, crossesWall, indexAfter } from "../movement/track.js";
 import { World } from "../movement/world.js";
 import { TICK_SECONDS } from "../time/ticks.js";
 import { Body } from "./body.js";
-import type { AddCommand, BodyCommand, CellsCommand, Command, RequestCommand } from "./commands.js";
+import type {
+  AddCommand,
+  BodyCommand,
+  CellsCommand,
+  Command,
+  MotionCommand,
+  RequestCommand,
+} from "./commands.js";
+import { Doors } from "./doors.js";
 import { motionAfter } from "./game-commands.js";
 import { type Judgement, REQUEST_KINDS } from "./requests.js";
 import { boxAround, passesNear, RouteBoxes } from "./route-boxes.js";
@@ -32,12 +40,20 @@ export interface Disturbed {
   readonly pushed: Body[];
 }
 
+/** Another map to go on with. */
+export interface MapChange {
+  readonly grounds: Grounds;
+  readonly doors: Doors;
+  /** By id, where to put those who do not fit where they are. */
+  readonly moves: ReadonlyMap<number, Point>;
+}
+
 const NEVER = Number.POSITIVE_INFINITY;
 
 /** One map's movement rules: no sockets, no clock and no randomness. */
 export class Simulation {
-  readonly grid: Grid;
-  readonly grounds: Grounds;
+  grounds: Grounds;
+  doors = new Doors();
   /** The latest finished tick. */
   tick: number;
   journal: Journal | undefined;
@@ -57,8 +73,11 @@ export class Simulation {
 
   constructor(grid: Grid, tick = 0, terrain?: Terrain) {
     this.grounds = new Grounds(grid, terrain);
-    this.grid = grid;
     this.tick = tick;
+  }
+
+  get grid(): Grid {
+    return this.grounds.grid;
   }
 
   /** Returns the ids that moved. */
@@ -142,15 +161,17 @@ export class Simulation {
       this.#aboutToDash.delete(body);
       return;
     }
-    const now = body.now(this.tick);
-    if (command.op === "profile") {
-      const before = body.ground;
-      body.setProfile(command.profile, this.grounds.for(command.profile));
-      this.#routeBoxes.set(body.id, body.motion.track, body.ground.bodyRadius);
-      // Timing it anew would round differently, and correct the client for nothing.
-      if (!command.to && walksAlike([now, ...body.ahead(this.tick)], before, body.ground)) return;
+    this.#move(body, command);
+  }
+
+  /** Routes that now touch a wall stop. The journal is not told: a recording goes on from a new snapshot. */
+  changeMap({ grounds, doors, moves }: MapChange): void {
+    this.grounds = grounds;
+    this.doors = doors;
+    for (const body of this.bodies) {
+      if (body)
+        this.#move(body, { op: "profile", id: body.id, profile: body.profile, to: moves.get(body.id) });
     }
-    this.#setMotion(body, motionAfter(command, body, now), true);
   }
 
   /** The bodies that stand on or beside the cells, or are going to pass there; perhaps a few more. */
@@ -170,6 +191,7 @@ export class Simulation {
       now: body.now(this.tick),
     }));
     const changed = command.cells.filter(({ x, y }) => this.grid.setBlocked(x, y, command.blocked));
+    for (const cell of changed) this.doors.note(cell, command.blocked);
     const disturbed: Disturbed = { stopped: [], pushed: [] };
     if (changed.length === 0) return disturbed;
 
@@ -195,6 +217,18 @@ export class Simulation {
     const body = this.bodies[id];
     if (!body) throw new RangeError(`no entity has the id ${id}`);
     return body;
+  }
+
+  #move(body: Body, command: MotionCommand): void {
+    const now = body.now(this.tick);
+    if (command.op === "profile") {
+      const before = body.ground;
+      body.setProfile(command.profile, this.grounds.for(command.profile));
+      this.#routeBoxes.set(body.id, body.motion.track, body.ground.bodyRadius);
+      // Timing it anew would round differently, and correct the client for nothing.
+      if (!command.to && walksAlike([now, ...body.ahead(this.tick)], before, body.ground)) return;
+    }
+    this.#setMotion(body, motionAfter(command, body, now), true);
   }
 
   #setMotion(body: Body, motion: Motion, startsNow: boolean): void {

@@ -52,6 +52,8 @@ export async function openRecorder(options: RecorderOptions): Promise<Recorder> 
       journals.set(room, journal);
       simulation.journal = journal;
     },
+    reloading: (room) => journals.get(room)?.endMap(),
+    reloaded: (room) => journals.get(room)?.beginMap(),
     closed,
     drained: () => spool.drained(),
     async close() {

@@ -1,6 +1,5 @@
 import type { Log } from "../../rooms/base/log.js";
 import type { GameMap } from "../../shared/map/game-map.js";
-import type { Cell } from "../../shared/math/geometry.js";
 import type { Command } from "../../shared/simulation/commands.js";
 import { REQUEST_KINDS } from "../../shared/simulation/requests.js";
 import type { Journal, Simulation } from "../../shared/simulation/simulation.js";
@@ -40,8 +39,6 @@ export interface JournalOptions {
 /** Turns one room's inputs into a series of files. Whatever goes wrong in here, the room goes on. */
 export class RoomJournal implements Journal {
   readonly #options: JournalOptions;
-  /** Cells that differ from the map as it was loaded. */
-  readonly #flipped = new Map<string, Cell>();
   readonly #output = new Output();
   #file: SpooledFile | undefined;
   #fileTick = 0;
@@ -68,11 +65,6 @@ export class RoomJournal implements Journal {
           : command,
       );
     });
-    if (command.op !== "cells") return;
-    for (const { x, y } of command.cells) {
-      if (command.blocked === this.#options.room.map.grid.blocked(x, y)) this.#flipped.delete(`${x},${y}`);
-      else this.#flipped.set(`${x},${y}`, { x, y });
-    }
   }
 
   stepped(): void {
@@ -85,6 +77,17 @@ export class RoomJournal implements Journal {
       } else if (this.#retryTick !== undefined && simulation.tick >= this.#retryTick && this.#begin()) {
         log.info({ map: room.map.name, tick: simulation.tick }, "recording resumes in a new file");
       }
+    });
+  }
+
+  /** A file holds one map, so a reload ends it. */
+  endMap(): void {
+    this.#guard(() => this.#end("continued"));
+  }
+
+  beginMap(): void {
+    this.#guard(() => {
+      if (this.#retryTick === undefined && this.#options.simulation.world.size > 0) this.#begin();
     });
   }
 
@@ -117,7 +120,7 @@ export class RoomJournal implements Journal {
       width,
       height,
       origin,
-      flipped: [...this.#flipped.values()],
+      flipped: simulation.doors.changes,
       terrainKinds: map.terrain?.kinds,
       snapshot: takeSnapshot(simulation),
       checksum: this.#run.checksum,

@@ -55,7 +55,7 @@ export interface ServerOptions extends Omit<WorldOptions, "store" | "openOnDeman
   readonly handleSignals?: boolean;
 }
 
-export interface RunningServer extends Pick<MountedWorld, "deletePlayer"> {
+export interface RunningServer extends Pick<MountedWorld, "deletePlayer" | "reloadMap"> {
   /** `http://HOST:PORT`. */
   readonly url: string;
   readonly port: number;
@@ -144,7 +144,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       accounts: options.accounts ?? jwtAccounts,
       openOnDemand: Boolean(redis),
     });
-    const { host, deletePlayer } = world;
+    const { host, deletePlayer, reloadMap } = world;
 
     const ownNames = [bindHost, ...(publicAddress ? [hostNameOf(publicAddress)] : [])];
     const guard = {
@@ -160,7 +160,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     transport.server = http;
     http.removeAllListeners("request").on("request", limitRequests(app, addresses));
     if (options.handleSignals ?? true) undo.unshift(stopOnSignals(close, log));
-    return { url: `http://${authority}`, port, colyseus, close, host, deletePlayer };
+    return { url: `http://${authority}`, port, colyseus, close, host, deletePlayer, reloadMap };
   } catch (error) {
     await close().catch(() => {});
     throw error;

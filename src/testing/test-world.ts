@@ -5,6 +5,7 @@ import type { WorldHost } from "../../rooms/host.js";
 import type { MapRoom } from "../../rooms/map-room.js";
 import { type MapRoomClass, type MountedWorld, mountWorld, type WorldOptions } from "../../rooms/mount.js";
 import type { PlayerStore } from "../../rooms/players/player-store.js";
+import type { GameMap } from "../../shared/map/game-map.js";
 import { type Random, seededRandom } from "../../shared/math/random.js";
 import type { Clock } from "../../shared/time/clock.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
@@ -144,6 +145,12 @@ export class TestWorld<GameRoom extends MapRoom = MapRoom> {
   async deletePlayer(playerId: string): Promise<boolean> {
     this.#checkOpen();
     return this.clock.advanceUntil(this.#mounted.deletePlayer(playerId));
+  }
+
+  /** As the server's. No time passes, so clients have the map only after a `step`. */
+  async reloadMap(map: GameMap): Promise<void> {
+    this.#checkOpen();
+    await this.#mounted.reloadMap(map);
   }
 
   /** Has every player leave, saves them and closes the rooms. */

@@ -124,10 +124,11 @@ test("the default speed and view are the same in tiles at any cells per tile, an
 function zoneWith(objects, areas, side = 40) {
   const ignore = () => {};
   const events = { changedCell: ignore, enteredPortal: ignore, arrived: ignore, ticked: ignore, areas };
-  const { zone } = socketlessZone({ map: { ...openMap("field", side, side), objects }, events });
+  const served = socketlessZone({ map: { ...openMap("field", side, side), objects }, events });
+  const { zone } = served;
   let count = 0;
   const add = (at) => zone.add({ key: `${count++}`, name: "", isPlayer: false, at, speed: 60, allowance: 0 });
-  return { zone, add };
+  return { zone, add, reload: (map) => served.planReload(map)() };
 }
 
 test("only the shapes near an actor are tested, and none if no hook listens", () => {
@@ -180,7 +181,7 @@ test("whatever happens, and whatever the hooks do, they alternate and agree with
         if (meddling && random() < 0.15)
           meddle(random() < 0.7 ? actor : pick([...zone.actors.values()], random));
       };
-      const { zone, add } = zoneWith(shapes(), {
+      const { zone, add, reload } = zoneWith(shapes(), {
         isListening: () => true,
         entered: hook(true),
         left: hook(false),
@@ -189,6 +190,7 @@ test("whatever happens, and whatever the hooks do, they alternate and agree with
         meddling = tick % 4 !== 3;
         while (zone.actors.size < 6) add(anywhere());
         meddle(pick([...zone.actors.values()], random));
+        if (random() < 0.05) reload({ ...zone.map, objects: [...shapes(), ...zone.map.objects.slice(0, 5)] });
         zone.step();
         if (meddling) continue;
         for (const actor of new Set([...told.keys(), ...zone.actors.values()])) {

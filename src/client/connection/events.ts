@@ -17,7 +17,7 @@ export interface PlayerEvents<Fields = unknown> extends AvatarEvents {
   enter: Other<Fields>;
   /** Someone went out of view, or off the map. */
   leave: Other<Fields>;
-  /** The player is on a map: at first, after travel, and after a reconnection. */
+  /** The player is on a map: at first, after travel, after a reconnection, and when the server has reloaded the map. */
   map: MapInfo;
   /** Cells opened or closed. `map.grid` has the change already. */
   cells: readonly CellChange[];

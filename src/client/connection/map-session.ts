@@ -1,7 +1,7 @@
 import { decodePong, encodeU32, encodeViewTime } from "../../../shared/protocol/control.js";
 import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
-import { decodeOwnMotion } from "../../../shared/protocol/own-motion.js";
+import { decodeOwnMotion, type OwnMotion } from "../../../shared/protocol/own-motion.js";
 import { decodeOwnState } from "../../../shared/protocol/own-state.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
 import { decodeTerrainInfo } from "../../../shared/protocol/terrain-info.js";
@@ -30,6 +30,8 @@ export class MapSession {
   map: MapInfo | undefined;
   avatar: Avatar | undefined;
   readonly #link: SessionLink;
+  /** A map whose terrain and doors may still be on their way. The player's own motion comes last. */
+  #nextMap: MapInfo | undefined;
 
   constructor(id: string, link: SessionLink) {
     this.id = id;
@@ -71,17 +73,15 @@ export class MapSession {
       if (decoded.ok) this.#link.send(MessageType.PongAck, encodeU32(decoded.pong.echo));
     } else if (type === MessageType.MapInfo) {
       const decoded = decodeMapInfo(payload);
-      if (decoded.ok) this.map = decoded.map;
+      if (decoded.ok) this.#nextMap = decoded.map;
     } else if (type === MessageType.CellChanges) {
       this.#changeCells(payload);
-    } else if (type === MessageType.TerrainInfo && this.map) {
-      const decoded = decodeTerrainInfo(payload, this.map.grid);
-      if (decoded.ok) this.map = { ...this.map, terrain: decoded.terrain };
-    } else if ((type === MessageType.OwnState || type === MessageType.OwnMotion) && this.map) {
+    } else if (type === MessageType.TerrainInfo && this.#nextMap) {
+      const decoded = decodeTerrainInfo(payload, this.#nextMap.grid);
+      if (decoded.ok) this.#nextMap = { ...this.#nextMap, terrain: decoded.terrain };
+    } else if (type === MessageType.OwnState || type === MessageType.OwnMotion) {
       const decoded = (type === MessageType.OwnState ? decodeOwnState : decodeOwnMotion)(payload);
-      if (decoded.ok && this.avatar) this.avatar.onMotion(decoded.own);
-      else if (decoded.ok)
-        this.avatar = new Avatar(this.map, this.clock, this.#link, decoded.own, this.others);
+      if (decoded.ok) this.#takeMotion(decoded.own);
     }
   }
 
@@ -93,7 +93,8 @@ export class MapSession {
       this.others.delete(id);
       emit("leave", other);
     }
-    const scene = { walls: (this.map as MapInfo).grid, clock: this.clock, nowMs };
+    const walls = { blocked: (x: number, y: number) => (this.map as MapInfo).grid.blocked(x, y) };
+    const scene = { walls, clock: this.clock, nowMs };
     entities.forEach((entity, id) => {
       const known = id === this.id ? this.self : this.others.get(id);
       if (known) {
@@ -110,10 +111,28 @@ export class MapSession {
     });
   }
 
+  #takeMotion(own: OwnMotion): void {
+    const map = this.#nextMap;
+    if (!map) {
+      this.avatar?.onMotion(own);
+      return;
+    }
+    this.#nextMap = undefined;
+    this.map = map;
+    if (this.avatar) {
+      this.avatar.onMapReloaded(map, own);
+      this.#link.emit("map", map);
+    } else {
+      this.avatar = new Avatar(map, this.clock, this.#link, own, this.others);
+    }
+  }
+
   #changeCells(payload: Uint8Array): void {
     const decoded = decodeCellChanges(payload);
-    if (!decoded.ok || !this.map) return;
-    for (const { x, y, blocked } of decoded.changes) this.map.grid.setBlocked(x, y, blocked);
+    const map = this.#nextMap ?? this.map;
+    if (!decoded.ok || !map) return;
+    for (const { x, y, blocked } of decoded.changes) map.grid.setBlocked(x, y, blocked);
+    if (this.#nextMap) return;
     this.avatar?.onCellsChanged(decoded.changes);
     this.#link.emit("cells", decoded.changes);
   }

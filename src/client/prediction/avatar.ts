@@ -42,8 +42,8 @@ type RoomsWord = OwnMotion & Partial<OwnState>;
 export class Avatar {
   /** Whether the room is of the first release. */
   readonly firstRelease: boolean;
-  readonly #map: MapInfo;
-  readonly #grounds: Grounds;
+  #map: MapInfo;
+  #grounds: Grounds;
   readonly #predictor: Predictor;
   readonly #planner: MovePlanner;
   readonly #smoothing: Smoothing;
@@ -69,7 +69,7 @@ export class Avatar {
     this.#predictor = new Predictor(this.#groundOf(first), first.motion);
     this.#smoothing = new Smoothing(this.#predictor);
     this.#planner = new MovePlanner(this.#predictor, {
-      portals: map.portals,
+      portals: () => this.#map.portals,
       firstRelease: this.firstRelease,
       positionOf: (id) => others.get(id)?.position,
       drawnTick: (ownTick) => this.#smoothing.drawnTick(ownTick),
@@ -226,6 +226,13 @@ export class Avatar {
   /** Call when the round trip is known to have changed by this much. */
   onDelayChanged(roundTripMs: number): void {
     this.#smoothly(() => this.#clock.shift(roundTripMs));
+  }
+
+  /** The room has reloaded its map, and this is its first word on the new one. */
+  onMapReloaded(map: MapInfo, own: RoomsWord): void {
+    this.#map = map;
+    this.#grounds = new Grounds(map.grid, map.terrain);
+    this.onMotion(own);
   }
 
   /** Call when the grid has the changes. */

@@ -52,7 +52,7 @@ interface Piece {
 
 /** What a planner needs of its avatar. */
 export interface PlannerHost {
-  readonly portals: readonly Portal[];
+  portals(): readonly Portal[];
   /** Whether the room is of the first release, and so knows no RouteClaim, Pace or FarMoveReq. */
   readonly firstRelease: boolean;
   /** Where someone else is drawn, while they are in view. */
@@ -178,7 +178,7 @@ export class MovePlanner {
   #plan(start: Waypoint, target: Point, pursuit?: Pursuit): void {
     const { ground } = this.#predictor;
     const route = planWalk(ground, start, target, {
-      avoid: this.#host.portals,
+      avoid: this.#host.portals(),
       exact: pursuit !== undefined,
     });
     if (!route.ok) {

@@ -42,10 +42,12 @@ export interface Game {
   /** By id. */
   readonly players: ReadonlyMap<string, ActorOf<State>>;
   readonly refusals: readonly Refusal[];
+  /** Reloads the yard with more columns on its right, and a wall on one cell. */
+  widenYard(columns: number, wall: Cell): Promise<void>;
   close(): Promise<void>;
 }
 
-/** Serves a yard with a shut door, and behind it a portal to a cellar. It uses nothing newer than the first release. */
+/** Serves a yard with a shut door, and behind it a portal to a cellar. Its room uses nothing newer than the first release. */
 export async function startGame(dataFolder: string): Promise<Game> {
   const players = new Map<string, ActorOf<State>>();
   const refusals: Refusal[] = [];
@@ -69,11 +71,9 @@ export async function startGame(dataFolder: string): Promise<Game> {
     }
   }
 
+  const yard = mapOf("yard", [{ ...PORTAL, width: 1, height: 1, map: "cellar", cell: LANDING }]);
   const server = await startServer({
-    maps: [
-      mapOf("yard", [{ ...PORTAL, width: 1, height: 1, map: "cellar", cell: LANDING }]),
-      mapOf("cellar", []),
-    ],
+    maps: [yard, mapOf("cellar", [])],
     room: GameRoom,
     speed: SPEED,
     host: "127.0.0.1",
@@ -82,5 +82,10 @@ export async function startGame(dataFolder: string): Promise<Game> {
     log: createLog("error"),
     handleSignals: false,
   });
-  return { url: server.url, players, refusals, close: () => server.close() };
+  const widenYard = (columns: number, wall: Cell): Promise<void> => {
+    const grid = Grid.fromRows(ROWS.map((row) => row + ".".repeat(columns)));
+    grid.setBlocked(wall.x, wall.y, true);
+    return server.reloadMap({ ...yard, grid });
+  };
+  return { url: server.url, players, refusals, widenYard, close: () => server.close() };
 }

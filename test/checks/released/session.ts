@@ -107,6 +107,15 @@ export async function playSession(
         assert.deepEqual([ada.id, ada.speed, ada.map.grid.blocked(DOOR.x, DOOR.y)], [id, SPEED / 2, false]);
         await click({ x: 12, y: 3 });
       },
+      async "a reloaded map"() {
+        const [{ id, map }, wall] = [ada, actor().cell];
+        await Promise.all([nextEvent(ada, "map"), nextEvent(bob, "map"), game.widenYard(3, wall)]);
+        const { grid } = ada.map;
+        assert.deepEqual([ada.id, grid.width, grid.blocked(wall.x, wall.y)], [id, map.grid.width + 3, true]);
+        assert.notDeepEqual(actor().cell, wall);
+        await standsOn(actor().cell);
+        await click({ x: 11, y: 2 });
+      },
       async "a portal"() {
         ada.moveTo(centerOf(PORTAL));
         await Promise.all([nextEvent(ada, "map", ({ name }) => name === "cellar"), nextEvent(bob, "leave")]);
