@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import type { Client, ClientPrivate } from "@colyseus/core";
 import { WebSocket } from "ws";
+import { DirectWriter } from "./direct-write.js";
 import { payloadsOf } from "./frames.js";
 import { delaysSending } from "./latency.js";
 import { sendDirectly } from "./messages.js";
@@ -30,11 +31,13 @@ class SocketWire implements Wire {
   readonly #client: Client;
   readonly #ws: WebSocket;
   readonly #socket: Socket;
+  readonly #writer: DirectWriter;
 
   constructor(client: Client, socket: Socket) {
     this.#client = client;
     this.#ws = client.ref as WebSocket;
     this.#socket = socket;
+    this.#writer = new DirectWriter(socket);
   }
 
   get carriesPings(): boolean {
@@ -48,8 +51,7 @@ class SocketWire implements Wire {
   write(frames: Uint8Array): void {
     if (this.#ws.readyState !== this.#ws.OPEN) return;
     if (delaysSending(this.#client)) sendEach(this.#client, frames);
-    // A frame that has to wait would keep its whole slab alive, so it waits as a copy.
-    else this.#socket.write(this.#socket.writableLength > 0 ? new Uint8Array(frames) : frames);
+    else this.#writer.write(frames);
   }
 }
 

@@ -17,6 +17,11 @@ export interface SocketRules {
   readonly onFlood: () => void;
 }
 
+export interface HeardSocket extends WebSocket {
+  /** Set by each message. Whoever reads it resets it. */
+  heard: boolean;
+}
+
 /**
  * A socket can also send before it has joined, after it has left, and without naming a room at all.
  * The count is kept in `emit`, since Colyseus removes every message listener from a client that leaves.
@@ -28,12 +33,14 @@ export function meteredSocketClass({ limits, nowMs, onFlood }: SocketRules): typ
     floodSeconds: limits.floodSeconds * LENIENCE,
     floodMessages: limits.floodMessages,
   };
-  return class MeteredSocket extends WebSocket {
+  return class MeteredSocket extends WebSocket implements HeardSocket {
+    heard = false;
     readonly #meter = new MessageMeter(lenient, nowMs());
 
     override emit(event: string | symbol, ...args: unknown[]): boolean {
       if (event !== "message" && event !== "ping" && event !== "pong") return super.emit(event, ...args);
       if (this.isPaused) return false;
+      if (event === "message") this.heard = true;
       if (this.#meter.count(nowMs()) !== "flood") return super.emit(event, ...args);
       onFlood();
       this.close(LeaveCode.Flooding, "too many messages");

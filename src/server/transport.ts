@@ -1,11 +1,12 @@
 import type { IncomingMessage } from "node:http";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import type { WebSocket } from "ws";
-import { meteredSocketClass, readInTurns, type SocketRules } from "./metered-socket.js";
+import { type HeardSocket, meteredSocketClass, readInTurns, type SocketRules } from "./metered-socket.js";
 
 const PING_SLICES = 60;
 /** With a ping every 3 s, a silent client is dropped after 9 to 12 s: well past an honest stall. */
 const UNANSWERED_PINGS = 3;
+/** A client's messages stand in for its pongs, but for one round in this many: some proxies close a socket that is idle one way. */
+const ROUNDS_PER_SURE_PING = 5;
 /** How long a closed socket may take to say goodbye. `ws` would wait, and read, for 30 s. */
 const CLOSE_TIMEOUT_MS = 2000;
 /** Fragments are not messages and so have no rate. Honest ones are far larger than this. */
@@ -44,15 +45,23 @@ export class PacedTransport extends WebSocketTransport {
 
   /** The stock transport pings everyone at once, which at thousands of clients takes a whole tick. */
   protected override autoTerminateUnresponsiveClients(intervalMs: number, maxUnanswered: number): void {
-    let round: (WebSocket & { pingCount: number })[] = [];
+    let round: (HeardSocket & { pingCount: number })[] = [];
     let slice = 0;
+    let roundCount = 0;
     this.pingInterval = setInterval(() => {
-      if (slice === 0) round = [...this.wss.clients] as typeof round;
+      if (slice === 0) {
+        round = [...this.wss.clients] as typeof round;
+        roundCount++;
+      }
       for (let index = slice; index < round.length; index += PING_SLICES) {
         const client = round[index];
+        const { heard } = client;
+        client.heard = false;
+        if (heard) client.pingCount = 0;
+        const wanted = !heard || (roundCount + index) % ROUNDS_PER_SURE_PING === 0;
         if (client.pingCount++ >= maxUnanswered || client.bufferedAmount > this.#maxBacklogBytes)
           client.terminate();
-        else if (client.readyState === client.OPEN) client.ping();
+        else if (wanted && client.readyState === client.OPEN) client.ping();
       }
       slice = (slice + 1) % PING_SLICES;
     }, intervalMs / PING_SLICES);
