@@ -25,6 +25,7 @@ interface Flags {
   readonly gait: Gait;
   readonly sdkBots: number;
   readonly guestKeys?: boolean;
+  readonly rangeChecks: boolean;
   readonly seed: number;
   readonly json?: boolean;
   readonly html?: string;
@@ -53,7 +54,7 @@ function showProgress(line: string, logged: boolean): void {
 }
 
 async function loadTest(flags: Flags): Promise<void> {
-  const { bots, seconds, gait, sdkBots, guestKeys = false, seed } = flags;
+  const { bots, seconds, gait, sdkBots, guestKeys = false, rangeChecks, seed } = flags;
   const writeHtml = flags.html === undefined ? undefined : outputFile(flags.html);
   const stop = new AbortController();
   let hasFigures = false;
@@ -68,7 +69,7 @@ async function loadTest(flags: Flags): Promise<void> {
     const map = flags.map ?? target.entryMap;
     if (map === undefined) throw new Error(`${target.url} does not name an entry map; give one with --map`);
     result = await runLoad(
-      { url: target.url, map, bots, seconds, gait, sdkBots, guestKeys, seed },
+      { url: target.url, map, bots, seconds, gait, sdkBots, guestKeys, rangeChecks, seed },
       {
         stop: stop.signal,
         joining: (count) => showProgress(`joined ${count} of ${bots}`, true),
@@ -87,8 +88,10 @@ async function loadTest(flags: Flags): Promise<void> {
 
   const lost = totalOf(result.total.disconnections);
   if (lost > 0 && !stop.signal.aborted) throw new Error(`${lost} of ${bots} bots were disconnected`);
-  if (totalOf(result.total.viewFaults) > 0)
-    throw new Error("the state that bots decoded failed their checks");
+  const { viewFaults } = result.total;
+  const ofRange = viewFaults["neighbour missing"] || viewFaults["entity out of range"];
+  const advice = ofRange ? "; if the game hides or watches actors, add --no-range-checks" : "";
+  if (totalOf(viewFaults) > 0) throw new Error(`the state that bots decoded failed their checks${advice}`);
 }
 
 await runProgram(
@@ -103,7 +106,11 @@ await runProgram(
     .option("--map <name>", "the map to join (default: the server's entry map)")
     .option("--bots <count>", "how many bots join", wholeNumber(1, 20_000), 200)
     .option("--seconds <count>", "how long they walk", wholeNumber(1, 86_400), 30)
-    .addOption(new Option("--gait <gait>", "MoveReqs, claims or both").choices(GAITS).default("mixed"))
+    .addOption(
+      new Option("--gait <gait>", "MoveReqs, claims, both, or a game's pace, dashes and following too")
+        .choices(GAITS)
+        .default("mixed"),
+    )
     .option(
       "--sdk-bots <count>",
       "how many use the stock SDK and check what they see",
@@ -111,6 +118,7 @@ await runProgram(
       5,
     )
     .option("--guest-keys", "give bots guest keys, so that the server stores a record for each")
+    .option("--no-range-checks", "for a game that hides actors or has players watch them")
     .option("--seed <number>", "for the bots' choices", wholeNumber(0, 2 ** 31), 1)
     .option("--json", "print JSON in place of the summary")
     .option("--html <file>", "also write a report with plots")

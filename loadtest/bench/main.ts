@@ -21,13 +21,19 @@ const DEFAULT_PARTS: readonly PartName[] = ["cases", "capacity", "socketless", "
 
 const HELP = `
 Parts, with their defaults:
-  cases       ours, baseline and floor under the same bots: 1000 players, 5 s a run
-  capacity    the most players on baseline, ours-every-tick and ours: 6 s a step
+  cases       ours, baseline and floor under the same bots: 1500 players (200 against the baseline), 6 s a run
+  capacity    the most players on baseline, ours-every-tick and ours: game and clicks, 6 s a step
   socketless  a tick without sockets, ours and the baseline's: clicks, 1000 players, 10 s of ticks
   step        World.stepAll against a bare loop: 1000 movers
   idle        the CPU of maps without players, ours and the first release's: 1000 maps, 5 s a run
   rejoin      how soon everyone is back after a restart: 2000 players, on 1 map and among 1000
   soak        our memory while bots join and leave: 500 bots, 600 s
+
+Cases:
+  game    clicks, with hit points, a private bag and a follower each, terrain, hidden players and saved data
+  clicks  a MoveReq on each arrival
+  routes  a claim of several segments about every 5 s
+  crowd   clicks, where all see each other
 
 Servers:
   ours             Truestep as shipped, with validation, storage and overload handling
@@ -81,7 +87,7 @@ await runProgram(
     .description("measure Truestep against an ordinary Colyseus room, and against sockets alone")
     .addArgument(new Argument("[parts...]", "all but the soak if none is named").choices(Object.keys(PARTS)))
     .option("--servers <list>", "for cases and capacity", listOf(SERVERS))
-    .option("--cases <list>", `for cases and socketless, of ${CASES.join(",")}`, listOf(CASES))
+    .option("--cases <list>", `for cases, capacity and socketless, of ${CASES.join(",")}`, listOf(CASES))
     .option("--players <count>", "for capacity, where the search starts", playerCount)
     .option("--crowd <count>", "players in the crowd case", playerCount, 500)
     .option("--large <count>", "the second size for socketless and step", playerCount, 10_000)

@@ -3,11 +3,11 @@ import { removeFolder, temporaryFolder } from "../bots/leftovers.js";
 import { type BotFigures, troublesOf } from "../bots/tally.js";
 import { figure, percent } from "../report/format.js";
 import { BOTS_SATURATED } from "../report/summary.js";
+import { HIDDEN_EVERY } from "./game/rules.js";
 import { isFloor, type ServerName } from "./servers/names.js";
-import type { ServerFigures } from "./servers/tick-meter.js";
 import { startWorker, type Worker } from "./worker.js";
 import type { BotMethods } from "./workers/bots.js";
-import type { ServerMethods } from "./workers/server.js";
+import type { ServerMethods, StageFigures } from "./workers/server.js";
 import { gaitOf, MAP_NAME, type Workload } from "./workload.js";
 
 export interface Setup {
@@ -25,7 +25,7 @@ export interface Timing {
 }
 
 export interface Trial {
-  readonly server: ServerFigures & { readonly heapMb: number };
+  readonly server: StageFigures & { readonly heapMb: number };
   readonly bots: BotFigures;
 }
 
@@ -38,8 +38,9 @@ export async function withLoadedServer<Result>(
   const server = startWorker<ServerMethods>("server");
   const bots = startWorker<BotMethods>("bots");
   try {
-    const url = await server.call("start", { server: name, workload, dataFolder, seed });
-    const swarm = { url, map: MAP_NAME, gait: gaitOf(workload), guestKeys: true, seed };
+    const url = await server.call("start", name, workload, dataFolder, seed);
+    const hiddenEvery = workload.name === "game" ? HIDDEN_EVERY : undefined;
+    const swarm = { url, map: MAP_NAME, gait: gaitOf(workload), guestKeys: true, hiddenEvery, seed };
     await bots.call("start", { ...swarm, sdkBots: isFloor(name) ? 0 : sdkBots }, workload.players);
     return await use(server, bots);
   } finally {
@@ -78,6 +79,7 @@ export function trialLine({ server, bots }: Trial): string {
     `${figure(server.hz, 2)} Hz`,
     `${figure(server.patchHz, 1)} patches/s`,
     `reply p99 ${figure(bots.replyMs.p99)} ms`,
+    ...(Number.isNaN(server.keepingUpShare) ? [] : [`${percent(server.keepingUpShare)} of followers close`]),
     `bots ${percent(bots.botCpuShare)} CPU`,
   ].join(", ");
 }

@@ -1,10 +1,12 @@
 import { DEFAULT_AOI_BLOCK_CELLS } from "../../rooms/base/defaults.js";
 import type { GameMap } from "../../shared/map/game-map.js";
 import { Grid } from "../../shared/map/grid.js";
-import type { Random } from "../../shared/math/random.js";
+import { Terrain } from "../../shared/map/terrain.js";
+import { type Random, seededRandom } from "../../shared/math/random.js";
 import type { Gait } from "../bots/walker.js";
+import { Heroes } from "./game/rules.js";
 
-export const CASES = ["clicks", "routes", "crowd"] as const;
+export const CASES = ["game", "clicks", "routes", "crowd"] as const;
 export type CaseName = (typeof CASES)[number];
 
 export interface Workload {
@@ -18,6 +20,8 @@ export interface Stage {
   readonly map: GameMap;
   /** Picks spawns. */
   readonly random: Random;
+  /** Empty but in the game case. */
+  readonly heroes: Heroes;
 }
 
 export const MAP_NAME = "bench";
@@ -25,16 +29,33 @@ const OTHERS_SEEN = 50;
 /** On two blocks by two, every block is next to every other. */
 const CROWD_SIDE_CELLS = 2 * DEFAULT_AOI_BLOCK_CELLS;
 const SPAWN_SPACING_CELLS = 8;
+const TERRAIN_SHARE = 0.1;
+const TERRAIN_PATCH_CELLS = 8;
+const TERRAIN_KINDS = [
+  { name: "road", speed: 1.5 },
+  { name: "swamp", speed: 0.5 },
+];
+
+export function stageOf(workload: Workload, seed: number): Stage {
+  return {
+    workload,
+    map: mapOf(workload),
+    random: seededRandom(seed),
+    heroes: new Heroes(seededRandom(-seed)),
+  };
+}
 
 export function gaitOf({ name }: Workload): Gait {
   return name === "routes" ? "routes" : "clicks";
 }
 
+/** Followers included. */
 export function othersSeenIn({ name, players }: Workload): number {
-  return name === "crowd" ? players - 1 : Math.min(players - 1, OTHERS_SEEN);
+  if (name === "crowd") return players - 1;
+  return Math.min(players - 1, OTHERS_SEEN) * (name === "game" ? 2 : 1);
 }
 
-/** Open ground with spawns all over, of the size at which each player sees about 50 others, or everyone. */
+/** Open ground with spawns all over, of the size at which each player sees about 50 other players, or all. */
 export function mapOf({ name, players }: Workload): GameMap {
   let side = CROWD_SIDE_CELLS;
   while (name !== "crowd" && (players - 1) * chanceOfAdjacentColumns(side) ** 2 > OTHERS_SEEN) side++;
@@ -43,6 +64,7 @@ export function mapOf({ name, players }: Workload): GameMap {
   return {
     name: MAP_NAME,
     grid: new Grid(side, side),
+    terrain: name === "game" ? patchyTerrain(side) : undefined,
     spawns: Array.from({ length: perSide ** 2 }, (_, index) => ({
       name: "",
       x: along(index % perSide),
@@ -51,6 +73,23 @@ export function mapOf({ name, players }: Workload): GameMap {
     portals: [],
     tiles: { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 32, originXPx: 0 },
   };
+}
+
+/** Squares of road and of swamp in turn, at random places, until they cover a tenth of the map. */
+function patchyTerrain(sideCells: number): Terrain {
+  const random = seededRandom(1);
+  const cells = new Uint8Array(sideCells ** 2);
+  const size = Math.min(TERRAIN_PATCH_CELLS, sideCells);
+  for (let covered = 0, patch = 0; covered < TERRAIN_SHARE * cells.length; patch++) {
+    const [left, top] = [random(), random()].map((share) => Math.floor(share * (sideCells - size + 1)));
+    for (let y = top; y < top + size; y++) {
+      for (let index = y * sideCells + left; index < y * sideCells + left + size; index++) {
+        if (cells[index] === 0) covered++;
+        cells[index] = 1 + (patch % TERRAIN_KINDS.length);
+      }
+    }
+  }
+  return new Terrain(sideCells, sideCells, TERRAIN_KINDS, cells);
 }
 
 /** For two players placed at random. Those near an edge see fewer, which plain density would miss. */

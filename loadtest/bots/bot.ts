@@ -1,9 +1,11 @@
 import type { Point } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
-import { decodePong, encodeU32, HELLO_PREDICTS } from "../../shared/protocol/control.js";
+import { decodePong, encodeU32, HELLO_PREDICTS, HELLO_PREDICTS_ALL } from "../../shared/protocol/control.js";
 import { MessageType } from "../../shared/protocol/messages.js";
-import { decodeOwnMotion } from "../../shared/protocol/own-motion.js";
+import { decodeOwnMotion, type OwnMotion } from "../../shared/protocol/own-motion.js";
+import { decodeOwnState } from "../../shared/protocol/own-state.js";
 import { decodeReply } from "../../shared/protocol/reply.js";
+import { type RequestName, requestAnsweredBy } from "../../shared/simulation/requests.js";
 import type { Connection } from "./connection.js";
 import type { KnownRoom } from "./known-room.js";
 import type { Tally } from "./tally.js";
@@ -42,7 +44,7 @@ export class Bot {
     this.#options = options;
     this.connection = options.connection;
     this.room = options.room;
-    this.connection.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
+    this.connection.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS | HELLO_PREDICTS_ALL));
   }
 
   /** Sends what is due. */
@@ -65,10 +67,14 @@ export class Bot {
   }
 
   receive(type: number, payload: Uint8Array): void {
-    if (type === MessageType.MoveResp || type === MessageType.PathResp) {
-      this.#hearReply(type === MessageType.PathResp, payload);
-    } else if (type === MessageType.OwnMotion) {
-      this.#hearMotion(payload);
+    const request = requestAnsweredBy(type);
+    if (request) {
+      this.#hearReply(request, payload);
+    } else if (type === MessageType.OwnState || type === MessageType.OwnMotion) {
+      const decoded = (type === MessageType.OwnState ? decodeOwnState : decodeOwnMotion)(payload);
+      if (decoded.ok) this.#hearMotion(decoded.own);
+    } else if (type === MessageType.TerrainInfo) {
+      this.room.hearTerrain(payload);
     } else if (type === MessageType.Pong) {
       const decoded = decodePong(payload);
       if (decoded.ok) this.room.hearPong(decoded.pong);
@@ -79,14 +85,14 @@ export class Bot {
     }
   }
 
-  #hearReply(toClaim: boolean, payload: Uint8Array): void {
+  #hearReply(request: RequestName, payload: Uint8Array): void {
     const decoded = decodeReply(payload);
     if (!decoded.ok || this.sentAtMs === undefined) return;
     const { reply } = decoded;
     const { room } = this;
     const nowMs = performance.now();
     for (const tally of this.#options.tallies) {
-      tally.reply(toClaim ? "PathClaim" : "MoveReq", reply.reason, nowMs - this.sentAtMs);
+      tally.reply(request, reply.reason, nowMs - this.sentAtMs);
       if (reply.tick > room.latestTick) tally.tick(this.connection.roomId, reply.tick, nowMs);
     }
     room.latestTick = Math.max(room.latestTick, reply.tick);
@@ -94,18 +100,20 @@ export class Bot {
     this.view?.replied(reply);
   }
 
-  #hearMotion(payload: Uint8Array): void {
-    const decoded = decodeOwnMotion(payload);
-    if (!decoded.ok || !this.room.map) return;
-    const { motion, epoch } = decoded.own;
+  #hearMotion(own: OwnMotion): void {
+    const { room } = this;
+    if (!room.map) return;
+    const { motion, epoch } = own;
     if (epoch !== this.#acknowledgedEpoch) this.connection.send(MessageType.MotionAck, encodeU32(epoch));
     this.#acknowledgedEpoch = epoch;
     if (this.walker) {
       for (const tally of this.#options.tallies) tally.corrections++;
     } else {
       this.#joinedAtTick = motion.track[0].tick;
-      this.walker = new Walker(this.room.map, this.#options.gait, this.#options.random, motion);
+      const { gait, random } = this.#options;
+      this.walker = new Walker(room.map, gait, random, motion, (near) => room.walkerNear(near, this.walker));
+      room.walkers.add(this.walker);
     }
-    this.walker.follow(motion);
+    this.walker.correct(motion, room.groundFor(own), room.map.portals);
   }
 }

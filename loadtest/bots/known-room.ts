@@ -1,6 +1,12 @@
+import { type Ground, Grounds } from "../../shared/map/ground.js";
+import { distance, type Point } from "../../shared/math/geometry.js";
 import type { Pong } from "../../shared/protocol/control.js";
 import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../shared/protocol/map-info.js";
+import { type OwnState, profileOf } from "../../shared/protocol/own-state.js";
+import { decodeTerrainInfo } from "../../shared/protocol/terrain-info.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
+import { SIGHT_UNITS } from "./game-moves.js";
+import type { Walker } from "./walker.js";
 
 const PING_INTERVAL_MS = 250;
 const CLOCK_SAMPLES = 8;
@@ -10,6 +16,8 @@ export class KnownRoom {
   map: MapInfo | undefined;
   /** The latest tick that a reply has named. */
   latestTick = -1;
+  readonly walkers = new Set<Walker>();
+  #grounds: Grounds | undefined;
   #nextPingMs = 0;
   readonly #offsetsTicks: number[] = [];
   #offsetTicks = Number.NaN;
@@ -36,6 +44,26 @@ export class KnownRoom {
     if (this.map) return;
     const decoded = decodeMapInfo(payload);
     if (decoded.ok) this.map = decoded.map;
+  }
+
+  hearTerrain(payload: Uint8Array): void {
+    if (!this.map || this.map.terrain) return;
+    const decoded = decodeTerrainInfo(payload, this.map.grid);
+    if (decoded.ok) this.map = { ...this.map, terrain: decoded.terrain };
+  }
+
+  /** The map as a bot with that body and those factors meets it. Call it once the map is known. */
+  groundFor(own: Partial<OwnState>): Ground {
+    const { grid, terrain } = this.map as MapInfo;
+    this.#grounds ??= new Grounds(grid, terrain);
+    return this.#grounds.for(profileOf(own, terrain));
+  }
+
+  /** Any other bot that could be seen from there. */
+  walkerNear(point: Point, except: Walker | undefined): Walker | undefined {
+    for (const walker of this.walkers)
+      if (walker !== except && distance(walker.destination, point) < SIGHT_UNITS / 2) return walker;
+    return undefined;
   }
 
   hearCellChanges(payload: Uint8Array): void {

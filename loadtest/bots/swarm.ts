@@ -29,6 +29,10 @@ export interface SwarmOptions {
   /** Whether bots have guest keys, so that the server stores them. */
   readonly guestKeys: boolean;
   readonly seed: number;
+  /** False if the game hides or reveals actors in ways that the bots cannot know. */
+  readonly rangeChecks?: boolean;
+  /** The game hides each bot whose number is a multiple of this. */
+  readonly hiddenEvery?: number;
 }
 
 /** Many bots on one timer. */
@@ -41,6 +45,7 @@ export class Swarm {
   readonly #random;
   /** Those that are leaving included. */
   readonly #connections = new Set<Connection>();
+  readonly #hidden = new WeakSet<Bot>();
   #joinCount = 0;
   #sdkCount = 0;
   #updateCount = 0;
@@ -116,7 +121,7 @@ export class Swarm {
   }
 
   async #joinOne(): Promise<Bot> {
-    const { url, map, gait, sdkBots, guestKeys } = this.#options;
+    const { url, map, gait, sdkBots, guestKeys, hiddenEvery } = this.#options;
     const number = ++this.#joinCount;
     const onSdk = number % 2 === 0 && this.#sdkCount < sdkBots;
     if (onSdk) this.#sdkCount++;
@@ -142,6 +147,7 @@ export class Swarm {
     this.#rooms.set(connection.roomId, room);
     bot = new Bot({ connection, room, gait, random: this.#random, tallies });
     if (onSdk) bot.view = this.#checkView(connection as SdkConnection, room);
+    if (hiddenEvery && number % hiddenEvery === 0) this.#hidden.add(bot);
     if (this.#walking) bot.startAtMs = 0;
     this.#bots.add(bot);
     this.#connections.add(connection);
@@ -152,6 +158,7 @@ export class Swarm {
     if (!this.#bots.delete(bot)) return false;
     if (bot.view) this.#sdkCount--;
     bot.view = undefined;
+    if (bot.walker) bot.room.walkers.delete(bot.walker);
     return true;
   }
 
@@ -162,7 +169,8 @@ export class Swarm {
     const view = new ViewCheck({
       ownId: sessionId,
       entities: () => room.state?.entities,
-      aoiBlockCells: () => known.map?.aoiBlockCells ?? 0,
+      aoiBlockCells: () =>
+        this.#options.rangeChecks === false ? undefined : (known.map?.aoiBlockCells ?? 0),
       othersAt: (tick) => this.#positionsIn(known, tick),
       checked: () => {
         for (const { views } of this.#tallies) views.checks++;
@@ -176,7 +184,7 @@ export class Swarm {
 
   *#positionsIn(room: KnownRoom, tick: number): Generator<[string, Point]> {
     for (const bot of this.#bots) {
-      const position = bot.room === room && bot.certainPositionAt(tick);
+      const position = bot.room === room && !this.#hidden.has(bot) && bot.certainPositionAt(tick);
       if (position) yield [bot.connection.sessionId, position];
     }
   }

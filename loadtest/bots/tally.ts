@@ -1,9 +1,9 @@
 import { createHistogram } from "node:perf_hooks";
 import type { Reason } from "../../shared/movement/reasons.js";
+import type { RequestName } from "../../shared/simulation/requests.js";
 import { cpuMsSince, Trend } from "../report/statistics.js";
 import type { ViewFault } from "./view-check.js";
 
-export type RequestName = "MoveReq" | "PathClaim";
 export type Counts<Key extends string> = Partial<Record<Key, number>>;
 
 /** What the bots saw over a stretch of time. A figure with nothing to base it on is NaN, or null in JSON. */
@@ -59,7 +59,7 @@ export class Tally {
   readonly views = { checks: 0, samples: 0, othersSeen: 0 };
   readonly viewFaults: Counts<ViewFault> = {};
   readonly disconnections: Counts<string> = {};
-  readonly #replies: Record<RequestName, Counts<Reason>> = { MoveReq: {}, PathClaim: {} };
+  readonly #replies: Record<RequestName, Counts<Reason>> = { MoveReq: {}, PathClaim: {}, Pace: {}, Dash: {} };
   readonly #replyMicroseconds = createHistogram();
   readonly #ticksByRoom = new Map<string, Trend>();
   readonly #startedMs = performance.now();

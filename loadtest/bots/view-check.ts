@@ -16,7 +16,8 @@ export type ViewFault = "own position" | "entity out of range" | "neighbour miss
 export interface ViewSource {
   readonly ownId: string;
   entities(): SeenEntities | undefined;
-  aoiBlockCells(): number;
+  /** None if the game hides actors or has players watch them, so that distance does not say who is in view. */
+  aoiBlockCells(): number | undefined;
   /** The bots of the same room whose positions at that tick are certain. */
   othersAt(tick: number): Iterable<[string, Point]>;
   checked(): void;
@@ -61,7 +62,14 @@ export class ViewCheck {
     if (!entities || !own || !(distance(positionOf(own, reply.tick), reply) <= POSITION_TOLERANCE_UNITS))
       return false;
 
-    const blockUnits = source.aoiBlockCells() * GRID_SIZE;
+    const blockCells = source.aoiBlockCells();
+    if (blockCells !== undefined) this.#checkRange(entities, reply, blockCells * GRID_SIZE);
+    source.checked();
+    return true;
+  }
+
+  #checkRange(entities: SeenEntities, reply: Reply, blockUnits: number): void {
+    const source = this.#source;
     for (const [, entity] of entities) {
       // Negated, so that an entity that came without its fields fails too.
       if (!(apart(positionOf(entity, reply.tick), reply) <= 2 * blockUnits + RANGE_SLACK_UNITS))
@@ -74,8 +82,6 @@ export class ViewCheck {
           source.fault("neighbour missing");
       }
     }
-    source.checked();
-    return true;
   }
 }
 

@@ -12,11 +12,12 @@ export function titleOf({ options: { bots, map, url }, total }: LoadResult): str
 }
 
 /** With a heading row. */
-export function replyRows({ replies: { MoveReq, PathClaim } }: BotFigures): string[][] {
-  const rows = REASONS.filter((reason) => reason === "Ok" || MoveReq[reason] || PathClaim[reason]).map(
-    (reason) => [reason, figure(MoveReq[reason] ?? 0), figure(PathClaim[reason] ?? 0)],
+export function replyRows({ replies }: BotFigures): string[][] {
+  const columns = Object.values(replies);
+  const rows = REASONS.filter((reason) => reason === "Ok" || columns.some((counts) => counts[reason])).map(
+    (reason) => [reason, ...columns.map((counts) => figure(counts[reason] ?? 0))],
   );
-  return [["Replies", "MoveReq", "PathClaim"], ...rows];
+  return [["Replies", ...Object.keys(replies)], ...rows];
 }
 
 export function figureRows({ total, joinSeconds }: LoadResult): string[][] {

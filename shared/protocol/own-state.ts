@@ -1,3 +1,5 @@
+import type { MovementProfile } from "../map/profile.js";
+import type { Terrain } from "../map/terrain.js";
 import type { Motion, PaceChange, Thrust } from "../movement/motion.js";
 import { failure, type Result } from "../movement/reasons.js";
 import type { Waypoint } from "../movement/track.js";
@@ -9,6 +11,15 @@ export interface OwnState extends OwnMotion {
   readonly radius: number;
   /** The actor's own factors, by the terrain's index in the map's `kinds`. */
   readonly factors: readonly (readonly [kind: number, factor: number])[];
+}
+
+/** An OwnMotion, which has neither field, gives the default profile. */
+export function profileOf(
+  { radius = 0, factors = [] }: Partial<Pick<OwnState, "radius" | "factors">>,
+  terrain: Terrain | undefined,
+): MovementProfile {
+  const named = factors.map(([kind, factor]) => [terrain?.kinds[kind]?.name, factor]);
+  return { radius, terrainSpeeds: Object.fromEntries(named) };
 }
 
 const THRUST_KINDS = ["dash", "push"] as const;

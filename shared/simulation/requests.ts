@@ -47,9 +47,13 @@ export function isRequestType(type: number): type is RequestType {
   return type in REQUEST_KINDS;
 }
 
+const NAMES_BY_REPLY_TYPE = new Map(
+  Object.values(REQUEST_KINDS).map(({ replyType, name }) => [replyType, name]),
+);
+
 /** The name of the request that a message of this type answers, if it is a reply. */
 export function requestAnsweredBy(replyType: number): RequestName | undefined {
-  return Object.values(REQUEST_KINDS).find((candidate) => candidate.replyType === replyType)?.name;
+  return NAMES_BY_REPLY_TYPE.get(replyType);
 }
 
 function kind<Name extends string, Request>(

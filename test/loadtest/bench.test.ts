@@ -82,6 +82,7 @@ test("the bare loop ends where the World does", () => {
 test.each([
   ["clicks", 20 / 11.75],
   ["routes", 1 / 5],
+  ["game", 20 / 11.75],
 ])("without sockets, both rooms accept the same %s at the intended rate", (name, perSecond) => {
   const options = { workload: { name, players: 100 }, warmUpMs: 0, ticks: 200, seed: 1 };
   const [ours, baseline] = ["ours", "baseline"].map((server) => timeSocketless({ ...options, server }));

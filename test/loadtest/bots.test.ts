@@ -1,12 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { mapOf } from "../../loadtest/bench/workload.js";
 import { FrameReader, Opcode } from "../../loadtest/bots/frame-reader.js";
+import { KnownRoom } from "../../loadtest/bots/known-room.js";
 import { ViewCheck } from "../../loadtest/bots/view-check.js";
 import { GAITS, Walker } from "../../loadtest/bots/walker.js";
 import { frameOf, pingFrame } from "../../rooms/colyseus/frames.js";
 import { cellCenter, cellOf, distance } from "../../shared/math/geometry.js";
 import { seededRandom } from "../../shared/math/random.js";
+import { paceAt } from "../../shared/movement/motion.js";
 import { allowanceCap } from "../../shared/movement/track.js";
+import { REQUEST_KINDS } from "../../shared/simulation/requests.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
 import { loadMaps } from "../../src/maps/load.js";
 import { packagePath } from "../../src/package-root.js";
@@ -44,7 +48,7 @@ test("the frame reader finds every message and skips state, however the stream i
   );
 });
 
-describe.each(GAITS)("a walker with the gait %s", (gait) => {
+describe.each(GAITS.filter((gait) => gait !== "game"))("a walker with the gait %s", (gait) => {
   test.each(loadMaps([packagePath("maps")]))(
     "is never refused, keeps moving and avoids portals in $name",
     (map) => {
@@ -52,7 +56,7 @@ describe.each(GAITS)("a walker with the gait %s", (gait) => {
       const isPortal = ({ x, y }) =>
         map.portals.some((p) => x >= p.x && y >= p.y && x < p.x + p.width && y < p.y + p.height);
       expect(isPortal(map.portals[0])).toBe(true);
-      const simulation = new Simulation(map.grid);
+      const simulation = new Simulation(map.grid, 0, map.terrain);
       const at = cellCenter(map.spawns[0].x, map.spawns[0].y);
       const body = simulation.add({
         op: "add",
@@ -92,17 +96,69 @@ describe.each(GAITS)("a walker with the gait %s", (gait) => {
   );
 });
 
+test("walkers with the game gait sprint, dash, follow and take routes over terrain with a body, and are never refused", () => {
+  const map = mapOf({ name: "game", players: 12 });
+  const simulation = new Simulation(map.grid, 0, map.terrain);
+  const profile = { radius: 3, terrainSpeeds: { swamp: 0.25 } };
+  const random = seededRandom(5);
+  const room = new KnownRoom();
+  const bots = map.spawns.slice(0, 8).map(({ x, y }, id) => {
+    const at = cellCenter(x, y);
+    const body = simulation.add({
+      op: "add",
+      id,
+      key: `${id}`,
+      name: "",
+      at,
+      speed: 32,
+      allowance: 0,
+      profile,
+    });
+    body.motion = {
+      ...body.motion,
+      maxPace: 1.5,
+      dashRule: { distance: 32, durationTicks: 4, cooldownTicks: 40 },
+    };
+    const chases = { count: 0 };
+    const walker = new Walker(map, "game", random, body.motion, (near) => {
+      const other = room.walkerNear(near, walker);
+      return other && { positionAt: (tick) => ++chases.count && other.positionAt(tick) };
+    });
+    walker.correct(body.motion, body.ground, []);
+    room.walkers.add(walker);
+    return { body, walker, chases };
+  });
+  const verdicts = new Set();
+  const paces = new Set();
+  for (let tick = 0; tick < 2000; tick++) {
+    for (const { body, walker } of bots) {
+      const request = walker.dueTick <= tick ? walker.next(tick) : undefined;
+      if (!request) continue;
+      const command = { op: "request", id: body.id, ...request, timed: true, stale: false };
+      const { admission, wantedTick, startTick } = simulation.request(command);
+      verdicts.add(`${REQUEST_KINDS[request.type].name} ${admission.ok} ${startTick - wantedTick}`);
+      paces.add(paceAt(body.motion, tick));
+    }
+    simulation.step();
+  }
+  expect([...verdicts].sort()).toEqual(["Dash true 0", "MoveReq true 0", "Pace true 0", "PathClaim true 0"]);
+  expect([...paces].sort()).toEqual([1, 1.5]);
+  expect(bots.filter(({ chases }) => chases.count > 10).length).toBeGreaterThan(4);
+  for (const { body, walker } of bots)
+    expect(distance(walker.positionAt(2000), body.mover.pos)).toBeLessThan(1e-6);
+});
+
 describe("the view check", () => {
   const reply = { reason: "Ok", echo: 0, tick: 105, x: 1008, y: 1000 };
   const ownLeg = { fromX: 1000, fromY: 1000, toX: 1016, toY: 1000, startTick: 100, endTick: 110 };
 
-  function faultsOf(before, after = before, others = {}) {
+  function faultsOf(before, after = before, others = {}, checksRange = true) {
     const faults = [];
     let entities = new Map(Object.entries(before));
     const check = new ViewCheck({
       ownId: "me",
       entities: () => entities,
-      aoiBlockCells: () => 16,
+      aoiBlockCells: () => (checksRange ? 16 : undefined),
       othersAt: () => Object.entries(others),
       checked: () => {},
       fault: (fault) => faults.push(fault),
@@ -117,6 +173,12 @@ describe("the view check", () => {
     const near = { x: 1050, y: 1000 };
     expect(faultsOf({ me: ownLeg, near }, undefined, { near, far: { x: 1500, y: 1000 } })).toEqual([]);
     expect(faultsOf({ me: { x: 1006.4, y: 1000 } }, { me: { x: 1008, y: 1000 } })).toEqual([]);
+  });
+
+  test("leaves out who is in view when the game decides that", () => {
+    const hidden = { near: { x: 1050, y: 1000 } };
+    expect(faultsOf({ me: ownLeg, watched: { x: 1400, y: 1000 } }, undefined, hidden, false)).toEqual([]);
+    expect(faultsOf({}, undefined, {}, false)).toEqual(["own position"]);
   });
 
   test("names each kind of wrong view", () => {

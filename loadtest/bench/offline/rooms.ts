@@ -1,10 +1,14 @@
 import { type Client, ClientState, getMessageBytes, Protocol, SchemaSerializer } from "@colyseus/core";
+import { dataTextOf } from "../../../rooms/players/data-text.js";
 import type { Motion } from "../../../shared/movement/motion.js";
-import { HELLO_PREDICTS } from "../../../shared/protocol/control.js";
+import { HELLO_PREDICTS, HELLO_PREDICTS_ALL } from "../../../shared/protocol/control.js";
+import { NPC_KEY_PREFIX } from "../../../shared/protocol/entity.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { totalOf } from "../../bots/tally.js";
-import type { WalkRequest } from "../../bots/walker.js";
-import { BaselineGame } from "../servers/baseline.js";
+import type { WalkRequest } from "../../bots/wandering.js";
+import { enterGame, type GameActor, GameState } from "../game/our-room.js";
+import { FOLLOWER } from "../game/rules.js";
+import { baselineFor } from "../servers/baseline.js";
 import { motionAtSpawn } from "../servers/paced-room.js";
 import type { Stage } from "../workload.js";
 import { socketlessZone } from "./socketless-zone.js";
@@ -14,7 +18,7 @@ export interface OfflinePlayer {
   send(request: WalkRequest): void;
 }
 
-/** A room whose writes are counted and thrown away. */
+/** A room whose writes are counted and thrown away, and which stores nothing. */
 export interface OfflineRoom {
   join(sessionId: string, name: string): OfflinePlayer;
   /** Judges the requests, moves everyone, and encodes and writes replies and patches. */
@@ -24,8 +28,9 @@ export interface OfflineRoom {
   refusals(): number;
 }
 
-export function offlineZone({ map, random }: Stage): OfflineRoom {
-  const served = socketlessZone({ map, random });
+export function offlineZone({ workload, map, random, heroes }: Stage): OfflineRoom {
+  const hasGame = workload.name === "game";
+  const served = socketlessZone({ map, random, ...(hasGame && { state: new GameState() }) });
   const { zone, counters } = served;
   let bytes = 0;
   const write = (frames: Uint8Array): void => {
@@ -37,8 +42,21 @@ export function offlineZone({ map, random }: Stage): OfflineRoom {
       const [{ x, y, allowance }] = track;
       const actor = zone.add({ key, name, isPlayer: true, at: { x, y }, speed, allowance });
       const session = served.openSession(actor, { write, backlogBytes: 0, carriesPings: true });
+      if (hasGame) {
+        const profile = { radius: FOLLOWER.radius, terrainSpeeds: {} };
+        const npc = {
+          ...FOLLOWER,
+          key: NPC_KEY_PREFIX + key,
+          isPlayer: false,
+          at: { x, y },
+          allowance,
+          profile,
+        };
+        const [player, follower] = [actor, zone.add(npc)] as unknown as GameActor[];
+        enterGame(heroes, player, follower, dataTextOf);
+      }
       session.firstState();
-      session.receive(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS), false);
+      session.receive(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS | HELLO_PREDICTS_ALL), false);
       return {
         motion: actor.body.motion,
         send: ({ type, payload }) => session.receive(type, payload, false),
@@ -46,6 +64,7 @@ export function offlineZone({ map, random }: Stage): OfflineRoom {
     },
     tick() {
       served.step();
+      heroes.tick();
       served.publish();
     },
     bytesWritten: () => bytes,
@@ -54,7 +73,7 @@ export function offlineZone({ map, random }: Stage): OfflineRoom {
 }
 
 export function offlineBaseline(stage: Stage): OfflineRoom {
-  const game = new BaselineGame(stage);
+  const game = baselineFor(stage);
   const serializer = new SchemaSerializer();
   serializer.reset(game.state);
   const clients: Client[] = [];

@@ -1,7 +1,7 @@
-import { seededRandom } from "../../../shared/math/random.js";
 import { TICK_HZ } from "../../../shared/time/ticks.js";
-import { Walker, type WalkRequest } from "../../bots/walker.js";
-import { gaitOf, mapOf, type Workload } from "../workload.js";
+import { Walker } from "../../bots/walker.js";
+import type { WalkRequest } from "../../bots/wandering.js";
+import { gaitOf, stageOf, type Workload } from "../workload.js";
 import { type OfflinePlayer, offlineBaseline, offlineZone } from "./rooms.js";
 
 /** As long as Colyseus's own. */
@@ -33,9 +33,9 @@ export interface SocketlessFigures {
 /** Times a room's ticks with the network taken away. The bots decide between ticks, off the clock. */
 export function timeSocketless(options: SocketlessOptions): SocketlessFigures {
   const { server, workload, warmUpMs, ticks, seed } = options;
-  const map = mapOf(workload);
-  const random = seededRandom(seed);
-  const room = (server === "ours" ? offlineZone : offlineBaseline)({ workload, map, random });
+  const stage = stageOf(workload, seed);
+  const { map, random } = stage;
+  const room = (server === "ours" ? offlineZone : offlineBaseline)(stage);
   const joinsPerTick = Math.ceil(workload.players / JOIN_TICKS);
   let tick = 0;
   const bots = Array.from({ length: workload.players }, (_, index) => {

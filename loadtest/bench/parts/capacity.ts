@@ -2,20 +2,29 @@ import { TICK_MS } from "../../../shared/time/ticks.js";
 import { troublesOf } from "../../bots/tally.js";
 import { figure, percent, table } from "../../report/format.js";
 import { BOTS_SATURATED } from "../../report/summary.js";
-import { type Part, type Settings, target } from "../part.js";
+import { type Part, type Settings, type Target, target } from "../part.js";
 import type { ServerName } from "../servers/names.js";
 import { runTrial, type Trial, trialLine } from "../trial.js";
+import type { CaseName, Workload } from "../workload.js";
 import { type Capacity, searchCapacity } from "./capacity-search.js";
 
 const DEFAULT_SERVERS: readonly ServerName[] = ["baseline", "ours-every-tick", "ours"];
 const DEFAULT_SECONDS = 6;
-const FIRST_PLAYERS = 500;
+const DEFAULT_CASES: readonly CaseName[] = ["game", "clicks"];
+/** Where a search with no game starts. */
+const FIRST_PLAYERS: Record<ServerName, number> = {
+  baseline: 400,
+  "ours-every-tick": 3000,
+  ours: 6000,
+  floor: 3000,
+  "floor-wire": 3000,
+};
 const MIN_HZ = 19.9;
 /** Allows the odd late tick to share its patch with the next, as a p99 allows the odd slow one. */
 const MIN_PATCH_HZ = 19.5;
 /** A request may wait a tick to be read and another to be judged, and is answered at the end of that. */
 const PROMPT_REPLY_MS = 3 * TICK_MS;
-/** Bots that stand waiting for a slow server are a lighter load than the one asked for. */
+/** Bots that stand waiting for a slow server, or followers that lag, are a lighter load than the one asked for. */
 const MIN_MOVING_SHARE = 0.9;
 /** Overload handling backs off one step a second, and has to have done so before it is judged. */
 const ADAPT_SECONDS = 2;
@@ -28,6 +37,7 @@ interface Step {
 }
 
 interface ServerCapacity extends Capacity {
+  readonly name: CaseName;
   readonly server: ServerName;
   readonly steps: readonly Step[];
 }
@@ -37,6 +47,7 @@ export function shortfallsOf(name: ServerName, { server, bots }: Trial): string[
   const checks: [boolean, string][] = [
     [server.hz >= MIN_HZ, `under ${MIN_HZ} Hz`],
     [bots.movingShare >= MIN_MOVING_SHARE, `moving ${percent(bots.movingShare)} of the time`],
+    [!(server.keepingUpShare < MIN_MOVING_SHARE), "followers fell behind"],
   ];
   if (name === "ours") {
     checks.push([bots.replyMs.p99 <= PROMPT_REPLY_MS, `reply p99 over ${PROMPT_REPLY_MS} ms`]);
@@ -47,52 +58,67 @@ export function shortfallsOf(name: ServerName, { server, bots }: Trial): string[
   return [...checks.flatMap(([met, shortfall]) => (met ? [] : [shortfall])), ...troublesOf(bots)];
 }
 
-/** The most clicking players on one map. Each step is a fresh server on a map sized for its count. */
+/** The most players on one map. Each step is a fresh server on a map sized for its count. */
 export const capacity: Part = async (settings, progress) => {
   const results: ServerCapacity[] = [];
-  for (const server of settings.servers ?? DEFAULT_SERVERS) {
-    const steps: Step[] = [];
-    // By default each server holds more than the one before, so its search starts above that.
-    const start = settings.players ?? Math.ceil(1.5 * (results.at(-1)?.players ?? 0) || FIRST_PLAYERS);
-    const found = await searchCapacity(
-      async (players) => {
-        const step = await runStep(server, players, settings, steps.length + 1);
-        const { trial, shortfalls } = step;
-        steps.push(step);
-        const verdict = shortfalls.length > 0 ? `failed (${shortfalls.join("; ")})` : "held";
-        progress(
-          `capacity, ${server}, ${players} players: ${verdict}${trial ? `: ${trialLine(trial)}` : ""}`,
-        );
-        return { held: shortfalls.length === 0, load: trial?.server.cpuShare ?? Number.POSITIVE_INFINITY };
-      },
-      { start, max: settings.maxPlayers, precision: settings.precision / 100 },
-    );
-    results.push({ server, ...found, steps });
-  }
+  for (const name of settings.cases ?? DEFAULT_CASES)
+    for (const server of settings.servers ?? DEFAULT_SERVERS)
+      results.push(await search(name, server, settings, progress));
 
-  const playersOn = (name: ServerName): number =>
-    results.find(({ server }) => server === name)?.players ?? Number.NaN;
-  const overBaseline = (name: ServerName): number => playersOn(name) / (playersOn("baseline") || Number.NaN);
+  const playersOn = (name: CaseName, server: ServerName): number =>
+    results.find((result) => result.name === name && result.server === server)?.players ?? Number.NaN;
+  const overBaseline = (what: string, name: CaseName, server: ServerName, limit: number): Target[] => {
+    const ratio = playersOn(name, server) / (playersOn(name, "baseline") || Number.NaN);
+    return target(`${name}: players ${what}, ours / baseline`, ratio, "at least", limit);
+  };
   return {
     figures: results,
     text: table([["Capacity", "players", "at that count", "fails at"], ...results.map(rowOf)]),
     targets: [
-      ...target(
-        "players at a patch every tick, ours / baseline",
-        overBaseline("ours-every-tick"),
-        "at least",
-        2.5,
-      ),
-      ...target("players with overload handling, ours / baseline", overBaseline("ours"), "at least", 4),
+      ...overBaseline("at a patch every tick", "game", "ours-every-tick", 6),
+      ...overBaseline("with overload handling", "clicks", "ours", 12),
     ],
   };
 };
 
-async function runStep(server: ServerName, players: number, settings: Settings, seed: number): Promise<Step> {
+async function search(
+  name: CaseName,
+  server: ServerName,
+  settings: Settings,
+  progress: (line: string) => void,
+): Promise<ServerCapacity> {
+  const steps: Step[] = [];
+  const found = await searchCapacity(
+    async (players) => {
+      const step = await runStep(server, { name, players }, settings, steps.length + 1);
+      const { trial, shortfalls } = step;
+      steps.push(step);
+      const verdict = shortfalls.length > 0 ? `failed (${shortfalls.join("; ")})` : "held";
+      progress(
+        `capacity, ${name}, ${server}, ${players} players: ${verdict}${trial ? `: ${trialLine(trial)}` : ""}`,
+      );
+      return { held: shortfalls.length === 0, load: trial?.server.cpuShare ?? Number.POSITIVE_INFINITY };
+    },
+    {
+      start: settings.players ?? FIRST_PLAYERS[server] / (name === "game" ? 2 : 1),
+      max: settings.maxPlayers,
+      precision: settings.precision / 100,
+    },
+  );
+  return { name, server, ...found, steps };
+}
+
+async function runStep(
+  server: ServerName,
+  workload: Workload,
+  settings: Settings,
+  seed: number,
+): Promise<Step> {
   const { sdkBots, warmUp, seconds = DEFAULT_SECONDS } = settings;
+  const { players } = workload;
   const timing = { warmUpSeconds: warmUp + (server === "ours" ? ADAPT_SECONDS : 0), seconds };
   try {
-    const trial = await runTrial({ server, workload: { name: "clicks", players }, sdkBots, seed }, timing);
+    const trial = await runTrial({ server, workload, sdkBots, seed }, timing);
     return { players, trial, shortfalls: shortfallsOf(server, trial) };
   } catch (error) {
     // Far past its capacity, a server may not even get everyone in.
@@ -100,7 +126,7 @@ async function runStep(server: ServerName, players: number, settings: Settings, 
   }
 }
 
-function rowOf({ server, players, failedAt, steps }: ServerCapacity): string[] {
+function rowOf({ name, server, players, failedAt, steps }: ServerCapacity): string[] {
   const last = (count: number | undefined): Step | undefined =>
     steps.findLast((step) => step.players === count);
   const best = last(players)?.trial;
@@ -108,7 +134,7 @@ function rowOf({ server, players, failedAt, steps }: ServerCapacity): string[] {
   const botsBusy =
     (failure?.trial?.bots.botCpuShare ?? 0) > BOTS_SATURATED ? ["the bots were the limit"] : [];
   return [
-    server,
+    `${name}, ${server}`,
     figure(players),
     best ? trialLine(best) : "-",
     failure

@@ -1,15 +1,18 @@
 import { TICK_HZ } from "../../../shared/time/ticks.js";
 import { figure, spreadText, table } from "../../report/format.js";
 import { type Spread, spreadOf } from "../../report/statistics.js";
-import { DEFAULT_PLAYERS, type Part, type Target, target } from "../part.js";
+import { type Part, type Settings, type Target, target } from "../part.js";
 import type { ServerName } from "../servers/names.js";
 import { doubtsAbout, runTrial, type Trial, trialLine } from "../trial.js";
-import { CASES, type Workload } from "../workload.js";
+import { CASES, type CaseName, type Workload } from "../workload.js";
 
-const DEFAULT_SERVERS: readonly ServerName[] = ["ours", "baseline", "floor"];
-const DEFAULT_SECONDS = 5;
+const DEFAULT_PLAYERS = 1500;
+const BASELINE_PLAYERS = 200;
+/** A whole number of the intervals at which players are saved. */
+const DEFAULT_SECONDS = 6;
 const RECOVERY_SECONDS = 10;
-const BYTES_LIMITS = { clicks: 1 / 4, routes: 1 / 8 };
+const GAME_CPU_LIMIT = 1.35;
+const BYTES_LIMITS: Partial<Record<CaseName, number>> = { clicks: 1 / 4, routes: 1 / 8 };
 /** Below this share of a patch every tick, a server's bytes and CPU are not those of the full work. */
 const FULL_PATCH_RATE = 0.95;
 
@@ -28,6 +31,7 @@ const ROWS = {
   heapMb: ["heap after GC, MB", 0, ({ server }) => server.heapMb],
   requestsPerSecond: ["requests a second", 0, ({ bots }) => bots.repliesPerSecond],
   movingPercent: ["time moving, %", 0, ({ bots }) => bots.movingShare * 100],
+  followersPercent: ["followers close, %", 0, ({ server }) => server.keepingUpShare * 100],
   othersSeen: ["others seen", 0, ({ bots }) => bots.othersSeen],
   viewChecks: ["view checks", 0, ({ bots }) => bots.viewChecks],
   botCpuPercent: ["bots' CPU, % of a core", 0, ({ bots }) => bots.botCpuShare * 100],
@@ -41,19 +45,24 @@ interface Column {
   readonly runs: readonly Trial[];
 }
 
+interface Match {
+  readonly workload: Workload;
+  readonly servers: readonly ServerName[];
+}
+
 interface CaseResult extends Workload {
   readonly columns: readonly Column[];
 }
 
 /** Each server under the same bots, in each case. */
 export const cases: Part = async (settings, progress) => {
-  const { servers = DEFAULT_SERVERS, seconds = DEFAULT_SECONDS, repeats, sdkBots } = settings;
-  const results: CaseResult[] = [];
-  const measure = async (workload: Workload, names: readonly ServerName[]): Promise<CaseResult> => {
-    const runs = names.map((): Trial[] => []);
-    // The servers take turns, so that a slow spell of the machine falls on them all.
-    for (let seed = 1; seed <= repeats; seed++) {
-      for (const [index, server] of names.entries()) {
+  const { seconds = DEFAULT_SECONDS, repeats, sdkBots } = settings;
+  const matches = (settings.cases ?? CASES).flatMap((name) => matchesOf(name, settings));
+  const runs = matches.map(({ servers }) => servers.map((): Trial[] => []));
+  // All take turns, so that a slow spell of the machine falls on every case and server.
+  for (let seed = 1; seed <= repeats; seed++) {
+    for (const [match, { workload, servers }] of matches.entries()) {
+      for (const [column, server] of servers.entries()) {
         const trial = await runTrial(
           { server, workload, sdkBots, seed },
           { warmUpSeconds: settings.warmUp, seconds, recoverySeconds: RECOVERY_SECONDS },
@@ -61,32 +70,41 @@ export const cases: Part = async (settings, progress) => {
         progress(
           `${workload.name} at ${workload.players}, ${server}, run ${seed} of ${repeats}: ${trialLine(trial)}`,
         );
-        runs[index].push(trial);
+        runs[match][column].push(trial);
       }
     }
-    const result = { ...workload, columns: names.map((server, index) => columnOf(server, runs[index])) };
-    results.push(result);
-    return result;
-  };
-
-  const targets: Target[] = [];
-  for (const name of settings.cases ?? CASES) {
-    const players = name === "crowd" ? settings.crowd : (settings.players ?? DEFAULT_PLAYERS);
-    const result = await measure({ name, players }, servers);
-    if (name === "crowd") continue;
-    if (name === "clicks") targets.push(...ratioTarget(result, "CPU a tick", "cpuMsPerTick", "floor", 1.4));
-    // A baseline that drops patches sends fewer bytes. A client sees as many others at any count of
-    // players, so the bytes are then compared at half the count.
-    const comparable =
-      strainedIn(result).includes("baseline") && servers.includes("ours")
-        ? await measure({ name, players: Math.ceil(players / 2) }, ["ours", "baseline"])
-        : result;
-    targets.push(
-      ...ratioTarget(comparable, "bytes a client", "bytesPerClient", "baseline", BYTES_LIMITS[name]),
-    );
   }
-  return { figures: results, text: results.map(caseText).join("\n\n"), targets };
+  const results = matches.map(({ workload, servers }, match) => ({
+    ...workload,
+    columns: servers.map((server, column) => columnOf(server, runs[match][column])),
+  }));
+  return { figures: results, text: results.map(caseText).join("\n\n"), targets: targetsOf(results) };
 };
+
+/** A baseline that drops patches does less work, so unless `--servers` names it, it gets a count that it can hold. */
+function matchesOf(name: CaseName, { servers, players = DEFAULT_PLAYERS, crowd }: Settings): Match[] {
+  const workload = { name, players: name === "crowd" ? crowd : players };
+  if (servers) return [{ workload, servers }];
+  const few = { name, players: Math.min(workload.players, BASELINE_PLAYERS) };
+  return [
+    { workload, servers: name === "game" ? ["ours"] : ["ours", "floor"] },
+    { workload: few, servers: ["ours", "baseline"] },
+  ];
+}
+
+function targetsOf(results: readonly CaseResult[]): Target[] {
+  const clicks = results.find(({ name }) => name === "clicks");
+  const game = results.find(({ name }) => name === "game");
+  const bytes = results.flatMap((result) => {
+    const limit = BYTES_LIMITS[result.name];
+    return limit ? ratioTarget("bytesPerClient", [result, "ours"], [result, "baseline"], limit) : [];
+  });
+  return [
+    ...ratioTarget("cpuMsPerTick", [game, "ours"], [clicks, "ours"], GAME_CPU_LIMIT),
+    ...ratioTarget("cpuMsPerTick", [clicks, "ours"], [clicks, "floor"], 1),
+    ...bytes,
+  ];
+}
 
 function columnOf(server: ServerName, runs: readonly Trial[]): Column {
   const entries = Object.entries(ROWS).map(([name, [, , read]]) => [name, spreadOf(runs.map(read))]);
@@ -114,25 +132,20 @@ function caseText({ name, players, columns }: CaseResult): string {
   ].join("\n");
 }
 
-function strainedIn({ columns }: CaseResult): ServerName[] {
-  return columns.filter(({ spreads }) => overloaded(spreads)).map(({ server }) => server);
-}
+type Side = readonly [result: CaseResult | undefined, server: ServerName];
 
-function ratioTarget(
-  result: CaseResult,
-  what: string,
-  key: FigureName,
-  rival: ServerName,
-  limit: number,
-): Target[] {
-  const median = (of: ServerName): number =>
-    result.columns.find(({ server }) => server === of)?.spreads[key].median ?? Number.NaN;
-  const strained = strainedIn(result).filter((server) => server === "ours" || server === rival);
-  const note = strained.length > 0 ? ` (overloaded: ${strained.join(", ")})` : "";
-  const label = `${result.name} at ${figure(result.players)}${note}: ${what}, ours / ${rival}`;
+/** None unless both sides were measured. */
+function ratioTarget(key: FigureName, ours: Side, rival: Side, limit: number): Target[] {
+  const [above, below] = [ours, rival].map(([result, server]) => {
+    const spreads = result?.columns.find((column) => column.server === server)?.spreads;
+    const strained = spreads !== undefined && overloaded(spreads);
+    const label = `${result?.name}, ${server}${strained ? " (overloaded)" : ""}`;
+    return { median: spreads?.[key].median ?? Number.NaN, strained, label };
+  });
+  const label = `${ROWS[key][0]} at ${figure(ours[0]?.players ?? 0)}: ${above.label} / ${below.label}`;
   // Doing less of the work would flatter us, so it passes nothing.
-  return target(label, median("ours") / median(rival), "at most", limit).map((each) => ({
+  return target(label, above.median / below.median, "at most", limit).map((each) => ({
     ...each,
-    met: each.met && !strained.includes("ours"),
+    met: each.met && !above.strained,
   }));
 }

@@ -1,34 +1,41 @@
 import type { Client } from "@colyseus/core";
-import { Encoder, type SchemaType, StateView, schema, t } from "@colyseus/schema";
+import { Encoder, type MapSchema, type Schema, StateView, schema, t } from "@colyseus/schema";
 import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/base/defaults.js";
 import { Aoi, AoiMember, type BlockKey } from "../../../rooms/replication/aoi.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import type { Random } from "../../../shared/math/random.js";
 import type { Motion } from "../../../shared/movement/motion.js";
-import { MessageType, viewOf } from "../../../shared/protocol/messages.js";
+import { viewOf } from "../../../shared/protocol/messages.js";
 import { REPLY_BYTES, writeReply } from "../../../shared/protocol/reply.js";
 import type { Body } from "../../../shared/simulation/body.js";
-import type { Judgement, RequestType } from "../../../shared/simulation/requests.js";
+import { type Judgement, REQUEST_KINDS, type RequestType } from "../../../shared/simulation/requests.js";
 import { Simulation } from "../../../shared/simulation/simulation.js";
 import { othersSeenIn, type Stage } from "../workload.js";
-import { motionAtSpawn, PacedRoom, type RivalOptions, sendMotion } from "./paced-room.js";
+import { motionAtSpawn, sendMotion } from "./paced-room.js";
 
-const Position = schema({ name: t.string(), x: t.float32(), y: t.float32() }, "Position");
-const BaselineState = schema({ entities: t.map(Position).view() }, "BaselineState");
+export const Position = schema({ name: t.string(), x: t.float32(), y: t.float32() }, "Position");
+type Position = Schema & { name: string; x: number; y: number };
 
 /** A moved entity takes 14 bytes of a patch, and one that enters a view about 45. */
 const BUFFER_BYTES_PER_SEEN_ENTITY = 24;
 
-class Player extends AoiMember {
+/** An entity that is added to the views around it. */
+export class Shown<E extends Position = Position> extends AoiMember {
+  constructor(readonly entity: E) {
+    super();
+  }
+}
+
+class Player extends Shown {
   readonly view = new StateView();
   viewBlock: BlockKey | null = null;
 
   constructor(
     readonly client: Client,
     readonly body: Body,
-    readonly entity: SchemaType<typeof Position>,
+    entity: Position,
   ) {
-    super();
+    super(entity);
   }
 }
 
@@ -42,12 +49,13 @@ interface Request {
  * Movement as Colyseus's documentation would have it: x and y in the state, and a StateView a client.
  * It borrows Truestep's rules and AOI grid, so that only replication and sending differ.
  */
-export class BaselineGame {
-  readonly state = new BaselineState();
+export class BaselineMovement<E extends Position> {
+  readonly state: Schema & { readonly entities: MapSchema<E> };
+  readonly #entityClass: new () => E;
   readonly #map: GameMap;
   readonly #random: Random;
   readonly #simulation: Simulation;
-  readonly #aoi = new Aoi<Player>(DEFAULT_AOI_BLOCK_CELLS);
+  readonly #aoi = new Aoi<Shown>(DEFAULT_AOI_BLOCK_CELLS);
   readonly #players = new Map<Client, Player>();
   readonly #byId: Player[] = [];
   readonly #requests: Request[] = [];
@@ -55,15 +63,21 @@ export class BaselineGame {
   readonly #replyView = viewOf(this.#reply);
   refusals = 0;
 
-  constructor({ map, workload, random }: Stage) {
+  constructor(
+    { map, workload, random }: Stage,
+    state: BaselineMovement<E>["state"],
+    entityClass: new () => E,
+  ) {
     // One buffer takes every view's patch, and outgrowing it would cost the baseline a second encoding.
     Encoder.BUFFER_SIZE += workload.players * othersSeenIn(workload) * BUFFER_BYTES_PER_SEEN_ENTITY;
+    this.state = state;
+    this.#entityClass = entityClass;
     this.#map = map;
     this.#random = random;
-    this.#simulation = new Simulation(map.grid);
+    this.#simulation = new Simulation(map.grid, 0, map.terrain);
   }
 
-  join(client: Client, name: string): void {
+  join(client: Client, name: string, hidden = false): E {
     const simulation = this.#simulation;
     const { track, speed } = motionAtSpawn(this.#map, this.#random, simulation.tick);
     const [{ x, y, allowance }] = track;
@@ -77,13 +91,17 @@ export class BaselineGame {
       speed,
       allowance,
     });
-    const player = new Player(client, body, new Position({ name, x, y }));
+    const entity = new this.#entityClass();
+    entity.name = name;
+    const player = new Player(client, body, entity);
     this.#players.set(client, player);
     this.#byId[id] = player;
-    this.#aoi.place(player, x, y);
-    this.state.entities.set(client.sessionId, player.entity);
+    this.show(player, x, y);
+    this.#aoi.setHidden(player, hidden);
+    this.state.entities.set(client.sessionId, entity);
     client.view = player.view;
-    player.view.add(player.entity);
+    player.view.add(entity);
+    return entity;
   }
 
   leave(client: Client): void {
@@ -91,8 +109,7 @@ export class BaselineGame {
     if (!player) return;
     this.#players.delete(client);
     this.#simulation.control({ op: "remove", id: player.body.id });
-    this.#aoi.remove(player);
-    this.state.entities.delete(client.sessionId);
+    this.takeOff(player, client.sessionId);
     player.view.dispose();
   }
 
@@ -114,18 +131,30 @@ export class BaselineGame {
     const judgements = requests.map(({ player: { body }, type, payload }) =>
       simulation.request({ op: "request", id: body.id, type, payload, timed: true, stale: false }),
     );
-    for (let count = 0; count < ticks; count++)
-      for (const id of simulation.step()) this.#show(this.#byId[id]);
+    for (let count = 0; count < ticks; count++) {
+      for (const id of simulation.step()) {
+        const player = this.#byId[id];
+        this.show(player, player.body.mover.rawX, player.body.mover.rawY);
+      }
+      this.ticked();
+    }
     simulation.newLegs.length = 0;
     this.#updateViews();
     for (let index = 0; index < requests.length; index++) this.#answer(requests[index], judgements[index]);
   }
 
-  #show(player: Player): void {
-    const { rawX, rawY } = player.body.mover;
-    player.entity.x = rawX;
-    player.entity.y = rawY;
-    this.#aoi.place(player, rawX, rawY);
+  /** The players have moved. */
+  protected ticked(): void {}
+
+  protected show(shown: Shown, x: number, y: number): void {
+    shown.entity.x = x;
+    shown.entity.y = y;
+    this.#aoi.place(shown, x, y);
+  }
+
+  protected takeOff(shown: Shown, key: string): void {
+    this.#aoi.remove(shown);
+    this.state.entities.delete(key);
   }
 
   /** Only those who crossed the edge of a view are added to it or removed. */
@@ -148,37 +177,6 @@ export class BaselineGame {
     const reason = admission.ok ? "Ok" : admission.reason;
     const { x, y } = body.mover.pos;
     writeReply(this.#replyView, 0, { reason, echo, tick: this.#simulation.tick, x, y });
-    client.sendBytes(type === MessageType.MoveReq ? MessageType.MoveResp : MessageType.PathResp, this.#reply);
-  }
-}
-
-export class BaselineRoom extends PacedRoom {
-  #game!: BaselineGame;
-
-  override onCreate(options: RivalOptions): void {
-    this.#game = new BaselineGame(options);
-    this.state = this.#game.state;
-    super.onCreate(options);
-  }
-
-  override onJoin(client: Client, { name }: { name: string }): void {
-    this.#game.join(client, name);
-  }
-
-  override onLeave(client: Client): void {
-    this.#game.leave(client);
-  }
-
-  protected motionOf(client: Client): Motion {
-    return this.#game.motionOf(client);
-  }
-
-  protected receive(client: Client, type: RequestType, payload: Uint8Array): void {
-    this.#game.receive(client, type, payload);
-  }
-
-  protected advance(ticks: number): void {
-    this.#game.advance(ticks);
-    this.broadcastPatch();
+    client.sendBytes(REQUEST_KINDS[type].replyType, this.#reply);
   }
 }

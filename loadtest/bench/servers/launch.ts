@@ -1,12 +1,13 @@
 import { matchMaker, Server } from "@colyseus/core";
 import { resolveLimits } from "../../../rooms/base/limits.js";
 import { createLog } from "../../../rooms/base/log.js";
-import { seededRandom } from "../../../shared/math/random.js";
 import { DEFAULT_HOST } from "../../../src/defaults.js";
 import { listen } from "../../../src/server/listen.js";
 import { startServer } from "../../../src/server/start-server.js";
 import { PacedTransport } from "../../../src/server/transport.js";
-import { MAP_NAME, mapOf, type Workload } from "../workload.js";
+import { openSqliteStore } from "../../../src/store/sqlite-store.js";
+import { gameRoomClass } from "../game/our-room.js";
+import { MAP_NAME, type Stage } from "../workload.js";
 import { BaselineRoom } from "./baseline.js";
 import { FloorRoom, WireFloorRoom } from "./floor.js";
 import type { ServerName } from "./names.js";
@@ -15,25 +16,23 @@ import type { BeatListener } from "./tick-meter.js";
 
 const RIVALS = { baseline: BaselineRoom, floor: FloorRoom, "floor-wire": WireFloorRoom };
 
-export interface LaunchOptions {
-  readonly server: ServerName;
-  readonly workload: Workload;
-  readonly dataFolder: string;
-  readonly seed: number;
-}
-
 /** Starts one of the servers on a free loopback port, for the life of this process. Returns its URL. */
 export async function launch(
-  { server, workload, dataFolder, seed }: LaunchOptions,
+  server: ServerName,
+  stage: Stage,
+  dataFolder: string,
   onBeat: BeatListener,
 ): Promise<string> {
-  const map = mapOf(workload);
-  const random = seededRandom(seed);
-  if (server !== "ours" && server !== "ours-every-tick")
-    return launchRival(server, { workload, map, random, onBeat });
+  const { workload, map, random, heroes } = stage;
+  const hasGame = workload.name === "game";
+  if (server !== "ours" && server !== "ours-every-tick") {
+    const store = hasGame ? await openSqliteStore(dataFolder) : undefined;
+    return launchRival(server, { ...stage, onBeat, store });
+  }
 
   const { url } = await startServer({
     maps: [map],
+    room: hasGame ? gameRoomClass(heroes) : undefined,
     port: 0,
     data: dataFolder,
     random,

@@ -2,6 +2,7 @@ import { type Client, Room } from "@colyseus/core";
 import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "../../../rooms/base/defaults.js";
 import { stopPatchTimerAfterSimulationStarts } from "../../../rooms/colyseus/timers.js";
 import { Pacer } from "../../../rooms/pacer.js";
+import type { PlayerStore } from "../../../rooms/players/player-store.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { cellCenter } from "../../../shared/math/geometry.js";
 import { pick, type Random } from "../../../shared/math/random.js";
@@ -10,13 +11,16 @@ import { allowanceCap } from "../../../shared/movement/track.js";
 import { decodeU32, encodePong } from "../../../shared/protocol/control.js";
 import { encodeMapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
-import { encodeOwnMotion } from "../../../shared/protocol/own-motion.js";
+import { encodeOwnState } from "../../../shared/protocol/own-state.js";
+import { encodeTerrainInfo } from "../../../shared/protocol/terrain-info.js";
 import type { RequestType } from "../../../shared/simulation/requests.js";
 import type { Stage } from "../workload.js";
 import type { BeatListener } from "./tick-meter.js";
 
 export interface RivalOptions extends Stage {
   readonly onBeat: BeatListener;
+  /** Only in the game case. */
+  readonly store?: PlayerStore;
 }
 
 /** A new player, standing on one of the spawns. */
@@ -27,8 +31,8 @@ export function motionAtSpawn(map: GameMap, random: Random, tick: number): Motio
 }
 
 export function sendMotion(client: Client, motion: Motion): void {
-  const own = { motion, requestCount: 0, epoch: 0, teleported: false };
-  client.sendBytes(MessageType.OwnMotion, encodeOwnMotion(own));
+  const own = { motion, requestCount: 0, epoch: 0, teleported: false, radius: 0, factors: [] };
+  client.sendBytes(MessageType.OwnState, encodeOwnState(own));
 }
 
 /** What the baseline and the floor share: Truestep's pacing, and the greeting and clock that bots need. */
@@ -46,10 +50,12 @@ export abstract class PacedRoom extends Room {
     this.options = options;
     this.autoDispose = false;
     const mapInfo = encodeMapInfo({ ...options.map, aoiBlockCells: DEFAULT_AOI_BLOCK_CELLS });
+    const terrainInfo = options.map.terrain && encodeTerrainInfo(options.map.terrain);
     for (const type of [MessageType.MoveReq, MessageType.PathClaim])
       this.onMessageBytes(type, (client: Client, payload: Uint8Array) => this.receive(client, type, payload));
     this.onMessageBytes(MessageType.Hello, (client: Client) => {
       client.sendBytes(MessageType.MapInfo, mapInfo);
+      if (terrainInfo) client.sendBytes(MessageType.TerrainInfo, terrainInfo);
       sendMotion(client, this.motionOf(client));
     });
     this.onMessageBytes(MessageType.Ping, (client: Client, payload: Uint8Array) => {

@@ -1,6 +1,8 @@
-import { type LaunchOptions, launch } from "../servers/launch.js";
+import { launch } from "../servers/launch.js";
+import type { ServerName } from "../servers/names.js";
 import { BYTES_PER_MB, type ServerFigures, TickMeter } from "../servers/tick-meter.js";
 import { answerCalls } from "../worker.js";
+import { type Stage, stageOf, type Workload } from "../workload.js";
 
 export interface Memory {
   /** After a full collection, with the buffers that live outside the heap. */
@@ -8,23 +10,31 @@ export interface Memory {
   readonly rssMb: number;
 }
 
+export interface StageFigures extends ServerFigures {
+  /** The share of followers who are close to their players at the end. NaN with no game. */
+  readonly keepingUpShare: number;
+}
+
+let stage: Stage;
 let meter: TickMeter | undefined;
 let holdsPatchesBack = false;
 
 const methods = {
-  start: (options: LaunchOptions): Promise<string> =>
-    launch(options, (tick, durationMs, patchIntervalTicks) => {
+  start(server: ServerName, workload: Workload, dataFolder: string, seed: number): Promise<string> {
+    stage = stageOf(workload, seed);
+    return launch(server, stage, dataFolder, (tick, durationMs, patchIntervalTicks) => {
       holdsPatchesBack = patchIntervalTicks > 1;
       meter?.beat(tick, durationMs, patchIntervalTicks);
-    }),
+    });
+  },
   holdsPatchesBack: (): boolean => holdsPatchesBack,
   beginMeasuring(): void {
     meter = new TickMeter();
   },
-  endMeasuring(): ServerFigures {
+  endMeasuring(): StageFigures {
     const figures = (meter as TickMeter).figures();
     meter = undefined;
-    return figures;
+    return { ...figures, keepingUpShare: stage.heroes.keepingUpShare };
   },
   memory(): Memory {
     // Buffers are only counted as freed by the collection after the one that found them dead.
