@@ -11,7 +11,7 @@ import {
 import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
-import type { OwnState } from "../../../shared/protocol/own-state.js";
+import { type OwnState, profileOf } from "../../../shared/protocol/own-state.js";
 import type { Reply } from "../../../shared/protocol/reply.js";
 import { encodeDash } from "../../../shared/protocol/timed-requests.js";
 import type { RequestName, RequestType } from "../../../shared/simulation/requests.js";
@@ -245,12 +245,8 @@ export class Avatar {
     return this.#clock.synced && !this.#clock.doubted && this.#pausedAtTick === undefined;
   }
 
-  #groundOf({ radius = 0, factors = [] }: RoomsWord): Ground {
-    const kinds = this.#map.terrain?.kinds ?? [];
-    return this.#grounds.for({
-      radius,
-      terrainSpeeds: Object.fromEntries(factors.map(([kind, factor]) => [kinds[kind]?.name, factor])),
-    });
+  #groundOf(own: RoomsWord): Ground {
+    return this.#grounds.for(profileOf(own, this.#map.terrain));
   }
 
   /** Keys that are still held go on counting, but a click from before does not. Returns the click's cell. */
