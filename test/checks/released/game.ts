@@ -2,6 +2,7 @@ import { t } from "@colyseus/schema";
 import { createLog } from "../../../rooms/base/log.js";
 import type { GameMap, Portal } from "../../../shared/map/game-map.js";
 import { Grid } from "../../../shared/map/grid.js";
+import type { Cell } from "../../../shared/math/geometry.js";
 import {
   type ActorOf,
   defineMapState,
