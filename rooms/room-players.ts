@@ -37,7 +37,7 @@ const OUSTINGS: Readonly<Record<Ousting, [code: number, reason: string, why: Exi
 
 interface Player {
   readonly actor: ZoneActor;
-  readonly ticket: Ticket;
+  ticket: Ticket;
   readonly lease: Lease;
   readonly roomIsOpen: () => boolean;
   /** Why the connection has closed, unless the player asked for that. */
@@ -135,6 +135,14 @@ export class RoomPlayers {
     // The close of a socket that has been replaced says nothing about the player.
     if (player?.actor.client !== client) return;
     this.#remove(player, player.roomIsOpen() ? (player.closedBecause ?? "left") : "closing");
+  }
+
+  /** The name also goes with the player to other maps. */
+  rename(sessionId: string, name: string): void {
+    const player = this.#bySession.get(sessionId);
+    if (!player) return;
+    player.ticket = { ...player.ticket, name };
+    player.actor.entity.name = name;
   }
 
   /** Colyseus makes the game's `kickClient` look like the player's own wish. */

@@ -2,12 +2,10 @@ import { createHash } from "node:crypto";
 import { type AuthContext, isDevMode, Room, ServerError } from "@colyseus/core";
 import { z } from "zod";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
+import { DEFAULT_NAME, nameFault } from "../../shared/protocol/name.js";
 import type { Ticket } from "../players/ticket.js";
 import { authGivenFor } from "./reserve-seat.js";
 
-export const DEFAULT_NAME = "Guest";
-/** Control characters, and lone surrogates, which the schema library would encode at the wrong length. */
-const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
 /** What `JWT.verify` throws in a game's `onAuth`. These are the client's fault, and trying again is no use. */
 const BAD_TOKEN_ERRORS: readonly unknown[] = ["JsonWebTokenError", "TokenExpiredError", "NotBeforeError"];
 
@@ -46,9 +44,8 @@ export async function identify(
   }
   const { guestKey, login, rejoin, ...options } = parsed.data;
   const name = options.name?.trim() || DEFAULT_NAME;
-  if ([...name].length > rules.maxNameLength)
-    throw badOptions(`a name may have ${rules.maxNameLength} characters at most`);
-  if (UNPRINTABLE.test(name)) throw badOptions("a name may not have control characters");
+  const fault = nameFault(name, rules.maxNameLength);
+  if (fault) throw badOptions(fault);
 
   const auth = authGivenFor(context) ?? (await authenticate(options, context, rules));
   const accountId = accountIdOf(auth);

@@ -121,10 +121,10 @@ async function serve(paths: string[], flags: ServeFlags): Promise<void> {
 
   // Loaded only now, so that the other commands and --help start quickly.
   const { startServer } = await import("../server/start-server.js");
-  const { roomWithWanderers } = await import("../server/wanderers.js");
+  const { pageRoom } = await import("../server/page-room.js");
   const server = await startServer({
     maps,
-    room: wanderers > 0 ? roomWithWanderers(wanderers, speed) : undefined,
+    room: pageRoom({ wanderers, bundled }),
     port: flags.port,
     host: flags.host,
     speed: flags.speed,

@@ -2,6 +2,7 @@ import { matchMaker } from "@colyseus/core";
 import { monitor } from "@colyseus/monitor";
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from "express";
 import type { WorldHost } from "../../rooms/host.js";
+import type { PageFacts } from "../../shared/protocol/page.js";
 import { packagePath } from "../package-root.js";
 import type { AddressLimits } from "./addresses.js";
 import { healthRoutes } from "./health.js";
@@ -39,6 +40,11 @@ export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpO
   );
 
   await addRoutes?.(app);
+  app.get("/page.json", (request, response) => {
+    const asked = [request.query.map].flat().filter((map) => typeof map === "string");
+    const missingMaps = asked.filter((map) => !host.membership.directory.knows(map));
+    response.json({ maxNameLength: host.limits.maxNameLength, missingMaps } satisfies PageFacts);
+  });
   app.use(express.static(packagePath("dist/page")));
   const answerError: ErrorRequestHandler = (err, _request, response, _next) => {
     const status = err.status >= 400 && err.status < 500 ? err.status : 500;

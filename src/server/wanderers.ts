@@ -1,7 +1,7 @@
-import { MapRoom } from "../../rooms/map-room.js";
-import type { MapRoomClass } from "../../rooms/mount.js";
-import type { Actor } from "../../rooms/zone/actor.js";
-import { GRID_SIZE } from "../../shared/math/geometry.js";
+import type { MapRoom } from "../../rooms/map-room.js";
+import { cellCenter, distance, GRID_SIZE } from "../../shared/math/geometry.js";
+
+type Room = Pick<MapRoom, "map" | "clock" | "spawnNpc" | "near">;
 
 const NAMES = [
   "Baker",
@@ -18,27 +18,46 @@ const NAMES = [
 const ROAM_UNITS = 18 * GRID_SIZE;
 const LONGEST_REST_MS = 3000;
 
-/** A room class whose maps each have `count` NPCs strolling around their spawns. */
-export function roomWithWanderers(count: number, speed: number): MapRoomClass {
-  return class WanderersRoom extends MapRoom {
-    override onReady(): void {
-      for (let index = 0; index < count; index++) {
-        const npc = this.spawnNpc({
-          name: NAMES[index % NAMES.length],
-          speed: speed * (0.4 + 0.4 * Math.random()),
-        });
-        this.#wander(npc);
-      }
-    }
+/** By the name of a bundled map. */
+const FOLLOWERS: Readonly<Record<string, readonly string[]>> = {
+  town: ["Dog", "Dog", "Cat"],
+  forest: ["Fox", "Fox"],
+  caves: ["Slime", "Slime", "Slime"],
+};
+const NOTICE_UNITS = 7 * GRID_SIZE;
+const FOLLOWING = { range: 2 * GRID_SIZE, giveUpDistance: 12 * GRID_SIZE };
+const LOOK_ROUND_MS = 500;
 
-    #wander(npc: Actor): void {
-      const home = npc.position;
-      const offset = (): number => (2 * Math.random() - 1) * ROAM_UNITS;
-      const stroll = (): void => {
-        if (!npc.moving) npc.walkTo({ x: home.x + offset(), y: home.y + offset() });
-        this.clock.setTimeout(stroll, Math.random() * LONGEST_REST_MS);
-      };
-      stroll();
+/** NPCs that stroll around the map's spawns. */
+export function addWanderers(room: Room, count: number, speed: number): void {
+  for (let index = 0; index < count; index++) {
+    const npc = room.spawnNpc({
+      name: NAMES[index % NAMES.length],
+      speed: speed * (0.4 + 0.4 * Math.random()),
+    });
+    const home = npc.position;
+    const offset = (): number => (2 * Math.random() - 1) * ROAM_UNITS;
+    const stroll = (): void => {
+      if (!npc.moving) npc.walkTo({ x: home.x + offset(), y: home.y + offset() });
+      room.clock.setTimeout(stroll, Math.random() * LONGEST_REST_MS);
+    };
+    stroll();
+  }
+}
+
+/** Animals that go after a player who comes near, and go home once outrun. */
+export function addFollowers(room: Room, speed: number): void {
+  const { name: mapName, spawns } = room.map;
+  const followers = (FOLLOWERS[mapName] ?? []).map((name, index) => {
+    const { x, y } = spawns[index % spawns.length];
+    const home = cellCenter(x, y);
+    return { home, npc: room.spawnNpc({ name, at: home, speed: 0.9 * speed, radius: 2 }) };
+  });
+  room.clock.setInterval(() => {
+    for (const { npc, home } of followers.filter(({ npc }) => !npc.following)) {
+      const [player] = room.near(npc.position, NOTICE_UNITS, ({ isPlayer }) => isPlayer);
+      if (player) npc.follow(player, FOLLOWING);
+      else if (!npc.moving && distance(npc.position, home) > GRID_SIZE) npc.walkTo(home);
     }
-  };
+  }, LOOK_ROUND_MS);
 }
