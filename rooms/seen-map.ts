@@ -1,9 +1,9 @@
 import { distance, GRID_SIZE, type Point } from "../shared/math/geometry.js";
 import { standpoint } from "../shared/movement/motion.js";
+import { MARGIN_UNITS } from "../shared/protocol/interest.js";
 import { viewMarginTicks } from "../shared/time/delay.js";
 import { TICK_MS } from "../shared/time/ticks.js";
 import type { WorldHost } from "./host.js";
-import { MARGIN_UNITS } from "./replication/aoi.js";
 import { USUAL_TRAVEL_UNITS } from "./replication/leg-history.js";
 import type { ServedZone } from "./session/served-zone.js";
 import type { Actor } from "./zone/actor.js";

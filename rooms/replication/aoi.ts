@@ -1,10 +1,8 @@
 import { GRID_SIZE } from "../../shared/math/geometry.js";
+import { blockMarginUnits } from "../../shared/protocol/interest.js";
 
 /** A block's two 16-bit coordinates in one small integer. */
 export type BlockKey = number;
-
-/** How far past its block's edge an entity goes before it counts as in the next. This stops flicker. */
-export const MARGIN_UNITS = 12;
 
 /** An entity's place in the area-of-interest grid. */
 export class AoiMember {
@@ -78,7 +76,7 @@ export class Aoi<M extends AoiMember> {
 
   constructor(blockCells: number) {
     this.#blockUnits = blockCells * GRID_SIZE;
-    this.#marginUnits = Math.min(MARGIN_UNITS, this.#blockUnits / 4);
+    this.#marginUnits = blockMarginUnits(blockCells);
   }
 
   /** Adds a member, or notes where it now is. */

@@ -117,7 +117,6 @@ async function serve(paths: string[], flags: ServeFlags): Promise<void> {
   const maps = loadMaps(bundled ? [packagePath("maps")] : paths, { collisionLayers: flags.collisionLayer });
   if (bundled) maps.sort((a, b) => Number(b.name === BUNDLED_ENTRY) - Number(a.name === BUNDLED_ENTRY));
   const wanderers = flags.wanderers ?? (bundled ? BUNDLED_WANDERERS : 0);
-  const speed = flags.speed ?? DEFAULT_SPEED * (maps[0].cellsPerTile ?? 1);
 
   // Loaded only now, so that the other commands and --help start quickly.
   const { startServer } = await import("../server/start-server.js");

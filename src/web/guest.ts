@@ -1,68 +1,106 @@
+import { pick } from "../../shared/math/random.js";
+import { LOOK_COUNT } from "../../shared/protocol/page.js";
 import { createGuestKey } from "../client/index.js";
+import { isVisibleText } from "./names.js";
+import { lockForTab } from "./tab-lock.js";
 
 const MOODS = ["Brisk", "Merry", "Nimble", "Quiet", "Bold", "Sunny", "Lucky", "Clever", "Gentle", "Swift"];
 const ANIMALS = ["Otter", "Heron", "Fox", "Badger", "Wren", "Hare", "Lynx", "Newt", "Finch", "Marten"];
-const NAME_ITEM = "truestep.name";
+/** In `localStorage`, followed by a guest's key. */
+const GUEST_PREFIX = "truestep.guest.";
+/** In `sessionStorage`: the key of this tab's guest. */
+const TAB_ITEM = "truestep.tab";
 
-/** Who this tab plays as. It is kept in `sessionStorage`: a reload is the same player, another tab is not. */
+interface StoredGuest {
+  readonly key: string;
+  readonly name: string;
+  readonly look: number;
+  /** A known player is sent to where they are, so `?map=` takes effect only with a guest of its own. */
+  readonly map: string | undefined;
+  readonly usedAtMs: number;
+}
+
+/** Who this tab plays as. The browser keeps its guests, and a tab takes one that no other open tab has. */
 export class Guest {
+  readonly key: string;
+  readonly look: number;
+  readonly map: string | undefined;
   name: string;
-  map: string | undefined;
-  key: string;
+  readonly #unlock: (() => void) | undefined;
 
-  constructor() {
+  private constructor({ key, look, map, name }: Omit<StoredGuest, "usedAtMs">, unlock?: () => void) {
+    this.key = key;
+    this.look = look;
+    this.map = map;
+    this.name = name;
+    this.#unlock = unlock;
+  }
+
+  /** This tab's own from before a reload, or else one of the name in the address, or else the latest. */
+  static async claim(): Promise<Guest> {
     const query = new URLSearchParams(location.search);
-    this.map = query.get("map") || undefined;
-    this.name = query.get("name") || recall(NAME_ITEM) || `${anyOf(MOODS)} ${anyOf(ANIMALS)}`;
-    this.key = recall(this.#keyItem) ?? createGuestKey();
-    this.#save();
+    const map = query.get("map") || undefined;
+    const name = [query.get("name")?.trim() ?? ""].find(isVisibleText);
+    const ownKey = orNothing(() => sessionStorage.getItem(TAB_ITEM));
+    const rank = (guest: StoredGuest): number => (guest.key === ownKey ? 2 : Number(guest.name === name));
+    const known = storedGuests()
+      .filter((guest) => guest.map === map)
+      .sort((a, b) => rank(b) - rank(a) || b.usedAtMs - a.usedAtMs);
+    for (const guest of known) {
+      const unlock = await lockForTab(GUEST_PREFIX + guest.key, { wait: guest.key === ownKey });
+      if (unlock) return new Guest({ ...guest, name: name ?? guest.name }, unlock);
+    }
+    return Guest.#create(name ?? `${pick(MOODS, Math.random)} ${pick(ANIMALS, Math.random)}`, map);
+  }
+
+  static async #create(name: string, map: string | undefined): Promise<Guest> {
+    const key = createGuestKey();
+    const look = Math.floor(Math.random() * LOOK_COUNT);
+    return new Guest({ key, name, look, map }, await lockForTab(GUEST_PREFIX + key));
   }
 
   rename(name: string): void {
-    if (!name.trim() || name.trim() === this.name) return;
-    this.name = name.trim();
+    if (name === this.name) return;
+    this.name = name;
     dropFromAddress("name");
-    this.#save();
   }
 
-  /** Becomes someone whom the server has not met, on its entry map. */
-  startAnew(): void {
-    this.map = undefined;
-    this.key = createGuestKey();
+  /** Someone of the same name whom the server has not met, on its entry map. */
+  startAnew(): Promise<Guest> {
+    this.#unlock?.();
     dropFromAddress("map");
-    this.#save();
+    return Guest.#create(this.name, undefined);
   }
 
-  /** A known player is sent to where they are, so `?map=` takes effect only with a guest of its own. */
-  get #keyItem(): string {
-    return `truestep.guestKey.${this.map ?? ""}`;
-  }
-
-  #save(): void {
-    try {
-      sessionStorage.setItem(NAME_ITEM, this.name);
-      sessionStorage.setItem(this.#keyItem, this.key);
-    } catch {
-      // Where storage is turned off, a guest lasts until the page is reloaded.
-    }
+  /** Call it only with a name that the server takes, or every later visit would be refused. */
+  save(): void {
+    const { key, name, look, map } = this;
+    const stored: StoredGuest = { key, name, look, map, usedAtMs: Date.now() };
+    orNothing(() => localStorage.setItem(GUEST_PREFIX + key, JSON.stringify(stored)));
+    orNothing(() => sessionStorage.setItem(TAB_ITEM, key));
   }
 }
 
-function recall(item: string): string | null {
+function storedGuests(): StoredGuest[] {
+  const items = orNothing(() => Object.entries<string>(localStorage)) ?? [];
+  return items
+    .filter(([item]) => item.startsWith(GUEST_PREFIX))
+    .map(([, text]) => orNothing(() => JSON.parse(text)))
+    .filter((guest) => typeof guest?.key === "string" && typeof guest.name === "string");
+}
+
+/** Where storage is turned off, a guest lasts until the page is reloaded. */
+function orNothing<Value>(useStorage: () => Value): Value | undefined {
   try {
-    return sessionStorage.getItem(item);
+    return useStorage();
   } catch {
-    return null;
+    return undefined;
   }
 }
 
 /** Or a reload would undo the player's choice. */
-function dropFromAddress(parameter: string): void {
+export function dropFromAddress(parameter: string): void {
   const url = new URL(location.href);
   url.searchParams.delete(parameter);
   history.replaceState(null, "", url);
-}
-
-function anyOf(words: readonly string[]): string {
-  return words[Math.floor(Math.random() * words.length)];
 }

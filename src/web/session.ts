@@ -1,9 +1,18 @@
+import { nameFault } from "../../shared/protocol/name.js";
+import { type PageFacts, type PageFields, RENAME_MESSAGE } from "../../shared/protocol/page.js";
+import { isAnswer } from "../client/connection/dialer.js";
 import { type Closure, connect, type Player, type Status } from "../client/index.js";
-import { Guest } from "./guest.js";
+import type { Guest } from "./guest.js";
+import { isVisibleText } from "./names.js";
 
-/** Why the page is out of the world. */
+const RETRY_MS = 2000;
+const FACTS_TIMEOUT_MS = 10_000;
+/** The page's own folder, which is the origin unless a proxy adds a prefix. */
+const SERVER_URL = new URL(".", location.href).href.replace(/\/$/, "");
+
+/** Why the page is out of the world, until the player chooses a way back in. */
 export interface Absence {
-  readonly cause: Exclude<Closure["cause"], "left"> | "refused" | "unreachable";
+  readonly cause: Exclude<Closure["cause"], "left"> | "refused" | "noSuchMap";
   readonly message: string;
 }
 
@@ -15,51 +24,118 @@ export interface SessionListener {
 
 /** This tab's guest and their connection, across renames and returns. */
 export class Session {
-  readonly guest = new Guest();
+  guest: Guest;
   /** Unset while joining and after the connection has closed. */
-  player: Player | undefined;
+  player: Player<PageFields> | undefined;
+  /** About the portals of the player's map. */
+  facts: PageFacts = { maxNameLength: Number.POSITIVE_INFINITY, missingMaps: [] };
   readonly #listener: SessionListener;
   #joining = false;
+  #joinedAs = "";
 
-  constructor(listener: SessionListener) {
+  constructor(guest: Guest, listener: SessionListener) {
+    this.guest = guest;
     this.#listener = listener;
   }
 
-  /** A name is given on joining, so this is also how to change it. The server keeps the guest's place. */
+  /** Tries until a server lets the guest in or turns them away. */
   async join(): Promise<void> {
     if (this.#joining) return;
     this.#joining = true;
     const left = this.leave();
     this.#listener.statusChanged("joining");
     await left;
-    const { name, map, key: guestKey } = this.guest;
-    // The page's own folder, which is the origin unless a proxy adds a prefix.
-    const url = new URL(".", location.href).href.replace(/\/$/, "");
-    await connect({ url, name, map, guestKey }).then(
-      (player) => this.#adopt(player),
-      (error: Error & { code?: unknown }) => {
-        this.#listener.statusChanged("closed");
-        const cause = typeof error.code === "number" ? "refused" : "unreachable";
-        this.#listener.ended({ cause, message: error.message ?? "" });
-      },
-    );
+    while (!(await this.#tryToJoin())) {
+      this.#listener.statusChanged("reconnecting");
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
     this.#joining = false;
   }
 
   async leave(): Promise<void> {
     const { player } = this;
     this.player = undefined;
+    if (player) this.guest.save();
     await player?.leave();
   }
 
-  #adopt(player: Player): void {
+  /** Returns what is wrong with the name, and then nothing has changed. */
+  rename(name: string): string | undefined {
+    const fault = isVisibleText(name)
+      ? nameFault(name, this.facts.maxNameLength)
+      : "a name needs a character that can be seen";
+    if (fault) return fault;
+    this.guest.rename(name);
+    if (this.player) this.guest.save();
+    void this.#tellName();
+    return undefined;
+  }
+
+  /** False if no server has answered. */
+  async #tryToJoin(): Promise<boolean> {
+    const { guest } = this;
+    try {
+      await this.#askAbout(guest.map === undefined ? [] : [guest.map]);
+      this.#joinedAs = guest.name;
+      const player = await connect<PageFields>({
+        url: SERVER_URL,
+        get name(): string {
+          return guest.name;
+        },
+        map: guest.map,
+        guestKey: guest.key,
+        joinOptions: { pageLook: guest.look } satisfies PageFields,
+        reconnectMs: Number.POSITIVE_INFINITY,
+      });
+      this.#adopt(player);
+    } catch (error) {
+      if (!isAnswer(error)) return false;
+      const cause = this.facts.missingMaps.length > 0 ? "noSuchMap" : "refused";
+      this.#listener.statusChanged("closed");
+      this.#listener.ended({ cause, message: (error as Error).message });
+    }
+    return true;
+  }
+
+  async #askAbout(maps: readonly string[]): Promise<void> {
+    const query = new URLSearchParams([...new Set(maps)].map((map) => ["map", map]));
+    const signal = AbortSignal.timeout(FACTS_TIMEOUT_MS);
+    const response = await fetch(`${SERVER_URL}/page.json?${query}`, { signal });
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    this.facts = await response.json();
+  }
+
+  #adopt(player: Player<PageFields>): void {
     this.player = player;
-    player.on("status", (status) => this.#listener.statusChanged(status));
+    this.guest.save();
+    player.on("status", (status) => {
+      if (player !== this.player) return;
+      this.#listener.statusChanged(status);
+      if (status === "connected" && player.entity.name !== this.guest.name) void this.#tellName();
+    });
+    player.on("map", ({ portals }) => {
+      // If the server has gone meanwhile, its return brings another `map` event.
+      if (portals.length > 0) this.#askAbout(portals.map(({ map }) => map)).catch(() => {});
+    });
     player.on("close", ({ cause, message }) => {
       if (cause === "left") return;
       this.player = undefined;
       this.#listener.ended({ cause, message });
     });
     this.#listener.joined(player);
+  }
+
+  /** Without a connection it does nothing, and is called again when there is one. */
+  async #tellName(): Promise<void> {
+    const { player, guest } = this;
+    if (player?.status !== "connected") return;
+    if (player.entity.pageLook !== undefined) {
+      player.send(RENAME_MESSAGE, guest.name);
+    } else if (guest.name !== this.#joinedAs) {
+      // A game's own room takes a name only on joining, where the game has its say.
+      const destination = player.route.at(-1);
+      await this.join();
+      if (destination) this.player?.moveTo(destination);
+    }
   }
 }

@@ -169,7 +169,7 @@ export function isRefusal(error: unknown): boolean {
 }
 
 /** Whether a server answered, and asking another would change nothing. */
-function isAnswer(error: unknown): boolean {
+export function isAnswer(error: unknown): boolean {
   const code = codeOf(error) ?? 0;
   const noSuchSeat = code >= ErrorCode.MATCHMAKE_NO_HANDLER && code <= ErrorCode.MATCHMAKE_EXPIRED;
   return isRefusal(error) || (noSuchSeat && code !== ErrorCode.MATCHMAKE_UNHANDLED);

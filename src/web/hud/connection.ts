@@ -1,4 +1,6 @@
-import type { Status } from "../../client/index.js";
+import { holds } from "../../../shared/pathfinding/avoid.js";
+import { cellOf, type Status } from "../../client/index.js";
+import { dropFromAddress } from "../guest.js";
 import type { Absence, Session } from "../session.js";
 import { byId, setText } from "./dom.js";
 
@@ -14,51 +16,72 @@ const ABSENCE_TITLES: Readonly<Record<Absence["cause"], string>> = {
   kicked: "The server removed you",
   lost: "Disconnected",
   refused: "The server refused to let you in",
-  unreachable: "The server cannot be reached",
+  noSuchMap: "That map is not here",
 };
 
 export function showStatus(status: Status | "joining"): void {
   const badge = byId("status");
   badge.dataset.status = status;
   setText(badge, STATUS_TEXTS[status]);
+  byId("outage").hidden = status !== "reconnecting";
 }
 
 export function showAbsence({ cause, message }: Absence): void {
+  const dialog = byId<HTMLDialogElement>("away");
   setText(byId("away-title"), ABSENCE_TITLES[cause]);
   setText(byId("away-reason"), message);
-  byId<HTMLDialogElement>("away").showModal();
+  byId<HTMLInputElement>("away-name").value = byId<HTMLInputElement>("name").value;
+  dialog.dataset.cause = cause;
+  dialog.showModal();
 }
 
-/** Joins, and sets up the ways to join again: under another name, after an absence, or as someone new. */
+/** Says why nothing happens, while the player stands on a portal to a map that is not served. */
+export function showDeadPortal({ player, facts }: Session): void {
+  const portal = player?.map.portals.find(
+    (portal) => holds(portal, cellOf(player.position)) && facts.missingMaps.includes(portal.map),
+  );
+  setText(
+    byId("dead-portal"),
+    portal ? `This portal leads to “${portal.map}”, a map that is not served.` : "",
+  );
+}
+
+/** Joins, and sets up renaming and the ways back in after an absence. */
 export function enterWorld(session: Session): void {
-  const { guest } = session;
   const dialog = byId<HTMLDialogElement>("away");
   const name = byId<HTMLInputElement>("name");
   const awayName = byId<HTMLInputElement>("away-name");
-  const joinAs = (wanted: string): void => {
-    guest.rename(wanted);
-    name.value = guest.name;
-    awayName.value = guest.name;
+
+  /** False if the box holds no fit name, and then it says why. */
+  const takeName = (box: HTMLInputElement): boolean => {
+    const fault = session.rename(box.value.trim());
+    showFault(box, fault);
+    if (!fault) name.value = session.guest.name;
+    return !fault;
+  };
+  const join = (): void => {
     dialog.close();
     void session.join();
   };
 
+  for (const box of [name, awayName]) box.addEventListener("input", () => showFault(box, undefined));
   byId("rename").addEventListener("submit", (event) => {
     event.preventDefault();
-    if (!name.value.trim() || name.value.trim() === guest.name) {
-      name.select();
-      return;
-    }
-    name.blur();
-    joinAs(name.value);
+    if (name.value.trim() === session.guest.name) name.select();
+    else if (takeName(name)) name.blur();
   });
   byId("away-form").addEventListener("submit", (event) => {
     event.preventDefault();
-    joinAs(awayName.value);
+    if (takeName(awayName)) join();
   });
-  byId("away-anew").addEventListener("click", () => {
-    guest.startAnew();
-    joinAs(awayName.value);
+  byId("away-anew").addEventListener("click", async () => {
+    if (!takeName(awayName)) return;
+    session.guest = await session.guest.startAnew();
+    join();
+  });
+  byId("away-entry").addEventListener("click", () => {
+    dropFromAddress("map");
+    location.reload();
   });
   // It holds the only way back in.
   dialog.addEventListener("cancel", (event) => event.preventDefault());
@@ -66,7 +89,13 @@ export function enterWorld(session: Session): void {
   // Leaving spares the others a figure that stands there for the whole grace period.
   addEventListener("pagehide", () => void session.leave());
   addEventListener("pageshow", ({ persisted }) => {
-    if (persisted) joinAs(guest.name);
+    if (persisted) join();
   });
-  joinAs(guest.name);
+  name.value = session.guest.name;
+  join();
+}
+
+function showFault(box: HTMLInputElement, fault: string | undefined): void {
+  box.setAttribute("aria-invalid", String(fault !== undefined));
+  setText(byId(`${box.id}-fault`), fault ?? "");
 }

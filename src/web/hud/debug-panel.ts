@@ -1,5 +1,5 @@
 import { GRID_SIZE, type Player, type Point } from "../../client/index.js";
-import { interestBlockOf } from "../scene/debug-layer.js";
+import { interestBlockOf } from "../scene/sight.js";
 import { byId, setText } from "./dom.js";
 
 const RATE_WINDOW_MS = 2000;

@@ -1,6 +1,7 @@
 import { distance } from "../../../shared/math/geometry.js";
 import type { Player } from "../../client/index.js";
-import { isNpc, lookOf } from "../scene/figure.js";
+import { shownName } from "../names.js";
+import { lookOf } from "../scene/figure.js";
 import { byId, cellText, element, setText } from "./dom.js";
 
 const MOST_LISTED = 10;
@@ -13,19 +14,21 @@ export function showWhereabouts(player: Player): void {
   setText(byId("nearby-count"), String(others.size));
 
   const listed = [...others.values()]
-    .map((other) => ({ other, npc: isNpc(other.id), units: distance(position, other.position) }))
+    .map((other) => ({ other, name: shownName(other), npc: !other.isPlayer }))
+    .filter(({ name }) => name !== "")
+    .map((row) => ({ ...row, units: distance(position, row.other.position) }))
     .sort((a, b) => Number(a.npc) - Number(b.npc) || a.units - b.units)
     .slice(0, MOST_LISTED)
     // By name, so that rows do not swap as people walk.
-    .sort((a, b) => Number(a.npc) - Number(b.npc) || a.other.name.localeCompare(b.other.name));
+    .sort((a, b) => Number(a.npc) - Number(b.npc) || a.name.localeCompare(b.name));
 
   const list = byId("nearby");
   while (list.children.length > listed.length) list.lastElementChild?.remove();
-  listed.forEach(({ other, npc }, index) => {
+  listed.forEach(({ other, name, npc }, index) => {
     const row = (list.children[index] as HTMLElement | undefined) ?? list.appendChild(newRow());
     row.classList.toggle("npc", npc);
     row.style.setProperty("--tint", lookOf(other).coat);
-    setText(row.children[0], other.name);
+    setText(row.children[0], name);
     setText(row.children[1], cellText(other.position));
   });
 }

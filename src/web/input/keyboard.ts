@@ -12,8 +12,15 @@ const DIRECTIONS: Readonly<Record<string, Point>> = {
   ArrowRight: { x: 1, y: 0 },
 };
 
-/** Reports the direction of the held keys whenever it may have changed. */
-export function watchKeys(steer: (direction: Point) => void): void {
+export interface KeyActions {
+  /** The direction of the held keys on the screen, whenever it may have changed. */
+  steer(direction: Point): void;
+  holdSprint(held: boolean): void;
+  dash(): void;
+}
+
+/** WASD and the arrows steer, Shift sprints and Space dashes. */
+export function watchKeys({ steer, holdSprint, dash }: KeyActions): void {
   const held = new Set<string>();
   const report = (): void => {
     const along = (axis: keyof Point): number =>
@@ -22,28 +29,52 @@ export function watchKeys(steer: (direction: Point) => void): void {
   };
   const releaseAll = (): void => {
     held.clear();
+    holdSprint(false);
     report();
   };
 
   addEventListener("keydown", (event) => {
     // macOS sends no keyup for keys released while Command is down.
     if (event.metaKey) releaseAll();
-    if (!(event.code in DIRECTIONS) || event.ctrlKey || event.metaKey || event.altKey || isForField(event))
-      return;
-    event.preventDefault();
-    held.add(event.code);
-    report();
+    if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;
+    holdSprint(event.shiftKey);
+    if (event.code === "Space") {
+      event.preventDefault();
+      if (!event.repeat) dash();
+    } else if (event.code in DIRECTIONS) {
+      event.preventDefault();
+      held.add(event.code);
+      report();
+    }
   });
-  addEventListener("keyup", ({ code }) => {
+  addEventListener("keyup", ({ code, shiftKey }) => {
+    if (!shiftKey) holdSprint(false);
     if (held.delete(code)) report();
   });
   // A key released elsewhere is never heard of.
   addEventListener("blur", releaseAll);
   addEventListener("contextmenu", releaseAll);
   document.addEventListener("visibilitychange", releaseAll);
+  addEventListener("focusin", ({ target }) => {
+    if (isTextField(target)) releaseAll();
+  });
+  // A button that was clicked would keep the focus, and with it Space.
+  addEventListener("click", ({ detail }) => {
+    const { activeElement } = document;
+    if (detail > 0 && isButton(activeElement) && !activeElement.closest("dialog")) activeElement.blur();
+  });
 }
 
-/** A text field takes every key, and a slider only the arrows. */
-function isForField({ target, code }: KeyboardEvent): boolean {
-  return target instanceof HTMLInputElement && (target.type !== "range" || code.startsWith("Arrow"));
+/** A text field takes every key, a slider the arrows, and a button Space. */
+function isForControl({ target, code }: KeyboardEvent): boolean {
+  if (target instanceof HTMLInputElement) return isTextField(target) || code.startsWith("Arrow");
+  return code === "Space" && isButton(target);
+}
+
+function isTextField(target: EventTarget | null): boolean {
+  return target instanceof HTMLInputElement && target.type !== "range";
+}
+
+function isButton(target: EventTarget | null): target is HTMLElement {
+  return target instanceof HTMLElement && target.matches("button, summary");
 }

@@ -13,21 +13,30 @@ const WHEEL_LINE_PX = 32;
 export interface PointerActions {
   /** Takes CSS pixels. */
   walkTo(at: Point): void;
+  /** Again and again, while a pointer that has been dragged is held still. */
+  keepWalkingTo(at: Point): void;
   zoomBy(factor: number): void;
 }
 
 /** Click, tap and drag to walk; wheel and pinch to zoom. */
-export function watchPointers(canvas: HTMLCanvasElement, { walkTo, zoomBy }: PointerActions): void {
+export function watchPointers(canvas: HTMLCanvasElement, actions: PointerActions): void {
+  const { walkTo, keepWalkingTo, zoomBy } = actions;
   const pointers = new Map<number, Point>();
   /** The gesture so far, while it is of one pointer. */
-  let press: { readonly start: Point; at: Point; aimed: boolean; dragged: boolean } | undefined;
+  let press: { readonly start: Point; at: Point; aimedAt?: Point; dragged: boolean } | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
+  /** Walks to the pointer if it is new, or has moved by more than a hand's tremor. */
+  const aimAnew = (): boolean => {
+    if (!press || (press.aimedAt && distance(press.aimedAt, press.at) <= DRAG_PX)) return false;
+    press.aimedAt = press.at;
+    walkTo(press.at);
+    return true;
+  };
   // It repeats because the ground moves under a pointer that is held still.
   const aim = (): void => {
     if (!press) return;
-    if (!press.aimed || press.dragged) walkTo(press.at);
-    press.aimed = true;
+    if (!aimAnew() && press.dragged) keepWalkingTo(press.at);
     timer = setTimeout(aim, REAIM_MS);
   };
   const spreadPx = (): number => {
@@ -41,7 +50,7 @@ export function watchPointers(canvas: HTMLCanvasElement, { walkTo, zoomBy }: Poi
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, at);
     clearTimeout(timer);
-    press = pointers.size === 1 ? { start: at, at, aimed: false, dragged: false } : undefined;
+    press = pointers.size === 1 ? { start: at, at, dragged: false } : undefined;
     if (event.pointerType === "touch") timer = setTimeout(aim, PINCH_WAIT_MS);
     else aim();
   });
@@ -51,16 +60,15 @@ export function watchPointers(canvas: HTMLCanvasElement, { walkTo, zoomBy }: Poi
     const spreadBeforePx = pointers.size > 1 ? spreadPx() : undefined;
     pointers.set(event.pointerId, at);
     if (spreadBeforePx) zoomBy(spreadPx() / spreadBeforePx);
-    if (press) {
-      press.at = at;
-      press.dragged ||= distance(press.start, at) > DRAG_PX;
-    }
+    if (!press) return;
+    press.dragged ||= distance(press.start, at) > DRAG_PX;
+    press.at = at;
   });
   for (const type of ["pointerup", "pointercancel"] as const) {
     canvas.addEventListener(type, ({ pointerId }) => {
       if (!pointers.delete(pointerId)) return;
       clearTimeout(timer);
-      if (type === "pointerup" && press && (!press.aimed || press.dragged)) walkTo(press.at);
+      if (type === "pointerup") aimAnew();
       press = undefined;
     });
   }

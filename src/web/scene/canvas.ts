@@ -6,8 +6,9 @@ export type Pen = CanvasRenderingContext2D;
 /** Sharper than this costs more than it shows. */
 const MAX_PIXEL_RATIO = 2;
 const LABEL_FONT = "600 12px Inter, system-ui, sans-serif";
-const LABEL_HEIGHT_PX = 20;
-const LONGEST_LABEL_PX = 220;
+export const LABEL_HEIGHT_PX = 20;
+const LABEL_PADDING_PX = 14;
+const LONGEST_NAME_PX = 140;
 
 export function pixelRatio(): number {
   return Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
@@ -70,6 +71,23 @@ export function strokeLine(pen: Pen, color: string, points: readonly Point[]): v
   pen.stroke();
 }
 
+export function labelWidthPx(pen: Pen, text: string): number {
+  pen.font = LABEL_FONT;
+  return pen.measureText(text).width + LABEL_PADDING_PX;
+}
+
+/** Cuts a name that is too wide for a label, between whole characters, and ends it with an ellipsis. */
+export function shortened(pen: Pen, name: string): string {
+  const fits = (text: string): boolean => labelWidthPx(pen, text) <= LONGEST_NAME_PX;
+  if (fits(name)) return name;
+  let kept = "";
+  for (const { segment } of new Intl.Segmenter().segment(name)) {
+    if (!fits(`${kept}${segment}…`)) break;
+    kept += segment;
+  }
+  return `${kept.trimEnd()}…`;
+}
+
 /** A pill of text, centred on a point in CSS pixels. */
 export function drawLabel(
   pen: Pen,
@@ -78,10 +96,9 @@ export function drawLabel(
   color: string,
   background = `${INK}cc`,
 ): void {
-  pen.font = LABEL_FONT;
   pen.textAlign = "center";
   pen.textBaseline = "middle";
-  const widthPx = Math.min(pen.measureText(text).width, LONGEST_LABEL_PX) + 14;
+  const widthPx = labelWidthPx(pen, text);
   pen.fillStyle = background;
   pen.beginPath();
   pen.roundRect(x - widthPx / 2, y - LABEL_HEIGHT_PX / 2, widthPx, LABEL_HEIGHT_PX, LABEL_HEIGHT_PX / 2);
@@ -90,6 +107,6 @@ export function drawLabel(
   // Clipped, since stacked accents can make a name as tall as the screen.
   pen.save();
   pen.clip();
-  pen.fillText(text, x, y + 0.5, LONGEST_LABEL_PX);
+  pen.fillText(text, x, y + 0.5);
   pen.restore();
 }

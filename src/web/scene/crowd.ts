@@ -1,97 +1,144 @@
-import { distance, normalize } from "../../../shared/math/geometry.js";
+import { distance } from "../../../shared/math/geometry.js";
 import { GRID_SIZE, type Other, type Player, type Point } from "../../client/index.js";
+import { shownName } from "../names.js";
+import { drawAnimal } from "./animals.js";
 import type { Camera } from "./camera.js";
-import { drawLabel, fillOval, type Pen, strokeOval } from "./canvas.js";
-import { drawFigure, FIGURE_HEIGHT_CELLS, type Look, lookOf } from "./figure.js";
+import {
+  drawLabel,
+  fillOval,
+  LABEL_HEIGHT_PX,
+  labelWidthPx,
+  type Pen,
+  shortened,
+  strokeOval,
+} from "./canvas.js";
+import { drawFigure, FIGURE_HEIGHT_TILES, type Look, lookOf } from "./figure.js";
+import { clamp } from "./noise.js";
+import type { Sight } from "./sight.js";
 import { GOLD, INK } from "./theme.js";
 
 const FADE_MS = 250;
-const STEP_UNITS = 0.9 * GRID_SIZE;
+const STEP_TILES = 0.9;
 /** Zoomed out, figures stop shrinking at this scale. */
-const SMALLEST_FIGURE_CELL_PX = 16;
+const SMALLEST_FIGURE_TILE_PX = 16;
 /** In a crowd only the nearest are drawn in full and named; the rest are dots. */
 const MOST_FIGURES = 150;
 const MOST_NAMES = 40;
-/** Names closer together than this would hide each other. */
-const NAME_SPACING_PX = { x: 52, y: 18 };
-
-type Someone = Pick<Other, "id" | "name" | "position" | "moving">;
+/** A player's name that would lie over another is lifted by up to this many rows. An NPC's is left out. */
+const MOST_LIFTS = 3;
+const NPC_NAMED_WITHIN_TILES = 7;
 
 /** What is remembered of someone between frames. */
 interface Walker {
   readonly look: Look;
   readonly name: string;
+  /** Worked out when it is first shown. */
+  label?: { readonly text: string; readonly widthPx: number };
   position: Point;
   facing: Point;
-  walkedUnits: number;
+  steps: number;
   swing: number;
   opacity: number;
+}
+
+interface Placed {
+  readonly walker: Walker;
+  readonly at: Point;
+  /** From the player. */
+  readonly tiles: number;
 }
 
 /** Animates and draws the player and everyone in view. */
 export class Crowd {
   readonly #walkers = new Map<string, Walker>();
+  /** Those on the screen, the player first and then by distance. */
+  #placed: Placed[] = [];
+  #scale = 1;
 
-  draw(pen: Pen, camera: Camera, player: Player, self: Someone, elapsedMs: number): void {
-    const own = this.#advance(self, elapsedMs);
-    for (const other of player.others.values()) this.#advance(other, elapsedMs);
+  /** `position` is the player's, as the camera has it. */
+  update(camera: Camera, sight: Sight, player: Player, position: Point, elapsedMs: number): void {
+    const { id, entity, moving, heading } = player;
+    const self = { id, name: entity?.name ?? "", entity, isPlayer: true, position, moving, heading };
+    const own = this.#advance(camera, self, elapsedMs);
+    for (const other of player.others.values()) this.#advance(camera, other, elapsedMs);
+    const most = elapsedMs / FADE_MS;
     for (const [id, walker] of this.#walkers) {
-      const present = walker === own || player.others.has(id);
-      walker.opacity = Math.min(1, walker.opacity + ((present ? 1 : -1) * elapsedMs) / FADE_MS);
-      if (walker.opacity < 0) this.#walkers.delete(id);
+      const wanted = walker === own ? 1 : player.others.has(id) ? sight.clarityAt(walker.position) : 0;
+      walker.opacity += clamp(wanted - walker.opacity, -most, most);
+      if (wanted === 0 && walker.opacity <= 0) this.#walkers.delete(id);
     }
 
-    const scale = Math.max(camera.cellPx, SMALLEST_FIGURE_CELL_PX);
-    const nearestFirst = [...this.#walkers.values()]
+    this.#scale = Math.max(camera.tilePx, SMALLEST_FIGURE_TILE_PX);
+    this.#placed = [...this.#walkers.values()]
       .map((walker) => ({
         walker,
         at: camera.toScreen(walker.position),
-        units: walker === own ? -1 : distance(walker.position, own.position),
+        tiles: walker === own ? -1 : distance(walker.position, position) / tileUnits(camera),
       }))
-      .filter(({ at }) => camera.shows(at, 3 * scale))
-      .sort((a, b) => a.units - b.units);
+      .filter(({ at }) => camera.shows(at, 3 * this.#scale))
+      .sort((a, b) => a.tiles - b.tiles);
+  }
 
-    for (const { walker, at } of nearestFirst.slice(MOST_FIGURES))
+  drawFigures(pen: Pen): void {
+    const scale = this.#scale;
+    const placed = this.#placed;
+    for (const { walker, at } of placed.slice(MOST_FIGURES))
       fillOval(pen, walker.look.coat, at.x, at.y, scale / 4);
     pen.lineWidth = 2.5;
-    strokeOval(pen, GOLD, camera.toScreen(own.position), scale * 0.52, scale * 0.28);
-    for (const { walker, at } of nearestFirst.slice(0, MOST_FIGURES).sort((a, b) => a.at.y - b.at.y)) {
+    strokeOval(pen, GOLD, placed[0].at, scale * 0.52, scale * 0.28);
+    for (const { walker, at } of placed.slice(0, MOST_FIGURES).sort((a, b) => a.at.y - b.at.y)) {
       pen.save();
       pen.globalAlpha = walker.opacity;
       pen.transform(scale, 0, 0, scale, at.x, at.y);
-      drawFigure(pen, walker.look, walker);
+      if (walker.look.animal) drawAnimal(pen, walker.look.animal, walker);
+      else drawFigure(pen, walker.look, walker);
       pen.restore();
     }
-    for (const { walker, at } of spacedOut(nearestFirst.slice(0, MOST_NAMES)).reverse()) {
-      const above = { x: at.x, y: at.y - FIGURE_HEIGHT_CELLS * scale - 12 };
+  }
+
+  drawNames(pen: Pen): void {
+    const named = this.#placed
+      .filter(
+        ({ walker: { name, look }, tiles }) =>
+          name && !look.animal && (!look.npc || tiles < NPC_NAMED_WITHIN_TILES),
+      )
+      .sort((a, b) => Number(a.walker.look.npc) - Number(b.walker.look.npc))
+      .slice(0, MOST_NAMES);
+    const taken: (Point & { readonly widthPx: number })[] = [];
+    for (const { walker, at, tiles } of named) {
+      walker.label ??= labelOf(pen, walker.name);
+      const { text, widthPx } = walker.label;
+      const spot = { x: at.x, y: at.y - FIGURE_HEIGHT_TILES * this.#scale - 12, widthPx };
+      const covers = (other: typeof spot): boolean =>
+        Math.abs(other.x - spot.x) < (other.widthPx + widthPx) / 2 &&
+        Math.abs(other.y - spot.y) < LABEL_HEIGHT_PX;
+      for (let lifts = walker.look.npc ? 0 : MOST_LIFTS; lifts > 0; lifts--) {
+        const covered = taken.find(covers);
+        if (covered) spot.y = covered.y - LABEL_HEIGHT_PX - 1;
+      }
+      if (taken.some(covers)) continue;
+      taken.push(spot);
       pen.globalAlpha = walker.opacity;
-      if (walker === own) drawLabel(pen, walker.name, above, INK, GOLD);
-      else if (walker.look.npc) drawLabel(pen, walker.name, above, "#eef5ee", `${INK}80`);
-      else drawLabel(pen, walker.name, above, "#fff");
+      if (tiles < 0) drawLabel(pen, text, spot, INK, GOLD);
+      else if (walker.look.npc) drawLabel(pen, text, spot, "#eef5ee", `${INK}80`);
+      else drawLabel(pen, text, spot, "#fff");
     }
     pen.globalAlpha = 1;
   }
 
-  #advance(someone: Someone, elapsedMs: number): Walker {
-    const { id, name, position, moving } = someone;
+  #advance(camera: Camera, someone: Other, elapsedMs: number): Walker {
+    const { id, position, moving, heading } = someone;
+    const name = shownName(someone);
     let walker = this.#walkers.get(id);
     if (walker?.name !== name) {
-      walker = {
-        look: lookOf(someone),
-        name,
-        position,
-        facing: { x: 0, y: 1 },
-        walkedUnits: 0,
-        swing: 0,
-        opacity: 0,
-      };
+      const pose = walker ?? { position, facing: heading, steps: 0, swing: 0, opacity: 0 };
+      walker = { ...pose, look: lookOf(someone), name, label: undefined };
       this.#walkers.set(id, walker);
     }
-    const units = distance(walker.position, position);
-    if (moving && units > 0) {
-      walker.facing = normalize({ x: position.x - walker.position.x, y: position.y - walker.position.y });
-      walker.walkedUnits += units;
-      walker.swing = Math.sin((Math.PI * walker.walkedUnits) / STEP_UNITS);
+    walker.facing = camera.directionToScreen(heading);
+    if (moving) {
+      walker.steps += distance(walker.position, position) / (STEP_TILES * tileUnits(camera));
+      walker.swing = Math.sin(Math.PI * walker.steps);
     } else {
       walker.swing *= Math.exp(-elapsedMs / 60);
     }
@@ -100,13 +147,11 @@ export class Crowd {
   }
 }
 
-/** Leaves out each one whose name would lie over an earlier one's. */
-function spacedOut<Placed extends { readonly at: Point }>(all: readonly Placed[]): Placed[] {
-  const kept: Placed[] = [];
-  for (const next of all) {
-    const collides = ({ at }: Placed): boolean =>
-      Math.abs(at.x - next.at.x) < NAME_SPACING_PX.x && Math.abs(at.y - next.at.y) < NAME_SPACING_PX.y;
-    if (!kept.some(collides)) kept.push(next);
-  }
-  return kept;
+function labelOf(pen: Pen, name: string): Required<Walker>["label"] {
+  const text = shortened(pen, name);
+  return { text, widthPx: labelWidthPx(pen, text) };
+}
+
+function tileUnits({ projection }: Camera): number {
+  return projection.cellsPerTile * GRID_SIZE;
 }

@@ -1,14 +1,8 @@
-import { type Cell, cellOf, type Player } from "../../client/index.js";
+import type { Player } from "../../client/index.js";
 import type { Camera } from "./camera.js";
 import { drawLabel, fillOval, type Pen, strokeLine, strokeOval } from "./canvas.js";
+import { interestBlockOf } from "./sight.js";
 import { CYAN, INK } from "./theme.js";
-
-/** The server keeps a player in their old block for a cell and a half more, which a client is not told. */
-export function interestBlockOf(player: Player): Cell {
-  const { x, y } = cellOf(player.debug.serverPosition);
-  const side = player.map.aoiBlockCells;
-  return { x: Math.floor(x / side), y: Math.floor(y / side) };
-}
 
 /** Outlines the nine blocks that the player hears about, and dims the rest. */
 export function drawInterestBlocks(pen: Pen, camera: Camera, player: Player): void {

@@ -1,10 +1,12 @@
+import type { PageFields } from "../../../shared/protocol/page.js";
 import type { Other, Point } from "../../client/index.js";
+import { ANIMALS, type Animal } from "./animals.js";
 import { fillOval, type Pen } from "./canvas.js";
 import { hashAt } from "./noise.js";
 import { INK } from "./theme.js";
 
 /** From the feet to the top of the head. */
-export const FIGURE_HEIGHT_CELLS = 1.3;
+export const FIGURE_HEIGHT_TILES = 1.3;
 /** None is green, which would be lost in the grass. */
 const HUES = [4, 18, 200, 216, 236, 262, 290, 322, 344, 186];
 const SKINS = ["#ffe0c2", "#f3c79f", "#d9a273", "#a9714b"];
@@ -15,34 +17,34 @@ export interface Look {
   readonly skin: string;
   readonly hair: string;
   readonly npc: boolean;
+  readonly animal: Animal | undefined;
 }
 
 export interface Pose {
-  /** A unit vector. */
+  /** A unit vector on the screen. */
   readonly facing: Point;
   /** From -1 to 1 through a step; 0 when standing. */
   readonly swing: number;
 }
 
-export function isNpc(id: string): boolean {
-  return id.startsWith("npc:");
-}
-
-/** It follows from the name, so everyone sees a player alike, on every map. */
-export function lookOf({ id, name }: Pick<Other, "id" | "name">): Look {
-  const seed = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) | 0, 0);
-  const pick = <Item>(items: readonly Item[]): Item =>
-    items[Math.floor(hashAt(seed, items.length) * items.length)];
-  const npc = isNpc(id);
+/** It follows from the page's own choice, or else from the name, so everyone sees a player alike. */
+export function lookOf({ name, isPlayer, entity }: Pick<Other, "name" | "isPlayer" | "entity">): Look {
+  const seed =
+    (entity as PageFields | undefined)?.pageLook ??
+    [...(name ?? "")].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) | 0, 0);
+  const pick = <Item>(items: readonly Item[], salt: number): Item =>
+    items[Math.floor(hashAt(seed, salt) * items.length)];
+  const animal = isPlayer ? undefined : ANIMALS.get(name);
   return {
-    coat: `hsl(${pick(HUES)} ${npc ? "32% 58%" : "82% 62%"})`,
-    skin: pick(SKINS),
-    hair: pick(HAIRS),
-    npc,
+    coat: animal?.fur ?? `hsl(${pick(HUES, 1)} ${isPlayer ? "82% 62%" : "32% 58%"})`,
+    skin: pick(SKINS, 2),
+    hair: pick(HAIRS, 3),
+    npc: !isPlayer,
+    animal,
   };
 }
 
-/** Draws in cells, with the feet at the origin. */
+/** Draws a person in tiles, with the feet at the origin. */
 export function drawFigure(pen: Pen, look: Look, { facing, swing }: Pose): void {
   const outlined = (color: string, x: number, y: number, radiusX: number, radiusY = radiusX): void => {
     fillOval(pen, color, x, y, radiusX, radiusY);

@@ -1,78 +1,92 @@
 import type { Portal } from "../../../shared/map/game-map.js";
 import { cellCenter, type Point } from "../../client/index.js";
 import type { Attempt } from "../cheats.js";
-import type { Camera } from "./camera.js";
-import { drawLabel, fillOval, type Pen, strokeLine, strokeOval } from "./canvas.js";
+import { type Area, areaAround, type Camera } from "./camera.js";
+import { drawLabel, fillOval, type Pen, shortened, strokeLine, strokeOval } from "./canvas.js";
 import { hashAt } from "./noise.js";
 import { GOLD, INK, RED, VIOLET } from "./theme.js";
 
 const PORTAL_PULSE_MS = 2200;
 const PORTAL_RINGS = 3;
 const PORTAL_SPARKS = 10;
+const LIVE_GLOW = ["#f1e4ff", "#a273f3", "#5531b8"];
+const DEAD_GLOW = ["#8b9190", "#666c6b", "#464b4a"];
 const ATTEMPT_DASH_MS = 220;
 const ATTEMPT_SHOWN_MS = 2600;
 
-export function drawPortal(pen: Pen, camera: Camera, portal: Portal, nowMs: number): void {
-  const { x, y } = camera.cornerOf(portal.x, portal.y);
-  const { cellPx } = camera;
-  const [width, height] = [portal.width * cellPx, portal.height * cellPx];
-  const center = { x: x + width / 2, y: y + height / 2 };
-  if (!camera.shows(center, Math.max(width, height) + 100)) return;
-  const outline = (grownPx: number): void => {
+export interface PortalLook {
+  /** Its map is not served. */
+  readonly dead: boolean;
+  /** The map's own door or stairs are to show through. */
+  readonly faint: boolean;
+  readonly nowMs: number;
+}
+
+export function drawPortal(pen: Pen, camera: Camera, portal: Portal, look: PortalLook): void {
+  const { width, height } = portal;
+  const { left, top, right, bottom } = screenBoxOf(camera, portal);
+  const center = { x: (left + right) / 2, y: (top + bottom) / 2 };
+  if (!camera.shows(center, Math.max(right - left, bottom - top) + 100)) return;
+  const outline = (grownCells: number): void => {
     pen.beginPath();
     pen.roundRect(
-      x - grownPx,
-      y - grownPx,
-      width + 2 * grownPx,
-      height + 2 * grownPx,
-      cellPx * 0.35 + grownPx,
+      -grownCells,
+      -grownCells,
+      width + 2 * grownCells,
+      height + 2 * grownCells,
+      0.35 + grownCells,
     );
   };
 
-  const glow = pen.createRadialGradient(
-    center.x,
-    center.y,
-    0,
-    center.x,
-    center.y,
-    Math.max(width, height) * 0.6,
-  );
-  glow.addColorStop(0, "#f1e4ff");
-  glow.addColorStop(0.45, "#a877f7");
-  glow.addColorStop(1, "#5531b8");
+  pen.save();
+  pen.transform(...camera.groundAt(portal.x, portal.y));
+  const [x, y] = [width / 2, height / 2];
+  const glow = pen.createRadialGradient(x, y, 0, x, y, Math.max(width, height) * 0.6);
+  for (const [index, color] of (look.dead ? DEAD_GLOW : LIVE_GLOW).entries())
+    glow.addColorStop(index / 2, color);
   pen.fillStyle = glow;
-  pen.strokeStyle = "#eadbff";
-  pen.lineWidth = 2;
+  pen.strokeStyle = look.dead ? "#c4c9c8" : "#eadbff";
+  pen.lineWidth = 2 / camera.cellPx;
   outline(0);
+  pen.globalAlpha = look.faint ? 0.6 : 1;
   pen.fill();
   pen.stroke();
-  const phase = nowMs / PORTAL_PULSE_MS;
+  if (!look.dead) {
+    const phase = look.nowMs / PORTAL_PULSE_MS;
+    pen.globalAlpha = 1 - (phase % 1);
+    outline((phase % 1) * 0.5);
+    pen.stroke();
+    drawSwirl(pen, portal, phase);
+  }
+  pen.restore();
+
+  const above = { x: center.x, y: top - 15 };
+  const map = shortened(pen, portal.map);
+  if (look.dead) drawLabel(pen, `${map} is not served`, above, "#e3e7e6", "#3a403fe6");
+  else drawLabel(pen, `To ${map}`, above, VIOLET, "#221447e6");
+}
+
+function screenBoxOf(camera: Camera, { x, y, width, height }: Portal): Area {
+  return areaAround(camera.outlineOf({ left: x, top: y, right: x + width, bottom: y + height }));
+}
+
+/** In cells from the portal's corner. */
+function drawSwirl(pen: Pen, { width, height }: Portal, phase: number): void {
   pen.globalAlpha = 0.55;
   for (let ring = 1; ring <= PORTAL_RINGS; ring++) {
     const share = (0.44 * ring) / PORTAL_RINGS;
     for (const side of [0, Math.PI]) {
       const angle = (phase * 7) / ring + 2 * ring + side;
       pen.beginPath();
-      pen.ellipse(center.x, center.y, width * share, height * share, 0, angle, angle + 2);
+      pen.ellipse(width / 2, height / 2, width * share, height * share, 0, angle, angle + 2);
       pen.stroke();
     }
   }
-  pen.globalAlpha = 1 - (phase % 1);
-  outline((phase % 1) * cellPx * 0.5);
-  pen.stroke();
   for (let spark = 0; spark < PORTAL_SPARKS; spark++) {
     const age = (phase + spark / PORTAL_SPARKS) % 1;
     pen.globalAlpha = Math.sin(age * Math.PI);
-    fillOval(
-      pen,
-      "#fff",
-      x + width * hashAt(spark, 1),
-      y + height * hashAt(spark, 2) - age * cellPx,
-      cellPx * 0.06,
-    );
+    fillOval(pen, "#fff", width * hashAt(spark, 1), height * hashAt(spark, 2) - age, 0.06);
   }
-  pen.globalAlpha = 1;
-  drawLabel(pen, `To ${portal.map}`, { x: center.x, y: y - 15 }, VIOLET, "#221447e6");
 }
 
 /** The way ahead as dots; with `corners`, as the line that was claimed. */
@@ -80,7 +94,7 @@ export function drawRoute(pen: Pen, camera: Camera, route: readonly Point[], cor
   if (route.length < 2) return;
   // Drawn from the goal, so that the dots stay where they are on the ground.
   const points = route.map((point) => camera.toScreen(point)).reverse();
-  const scale = Math.max(camera.cellPx, 16);
+  const scale = Math.max(camera.tilePx, 16);
   pen.lineWidth = corners ? 2.5 : scale * 0.14;
   pen.setLineDash(corners ? [] : [0, scale * 0.45]);
   strokeLine(pen, corners ? GOLD : "#ffffffcc", points);

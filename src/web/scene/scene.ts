@@ -6,6 +6,7 @@ import { Crowd } from "./crowd.js";
 import { drawInterestBlocks, drawServerPosition } from "./debug-layer.js";
 import { drawAttempt, drawPortal, drawRoute } from "./markers.js";
 import { Minimap } from "./minimap.js";
+import { Sight } from "./sight.js";
 import { Terrain } from "./terrain.js";
 import { INK } from "./theme.js";
 
@@ -16,6 +17,8 @@ export interface Overlays {
   /** A held key has a route too, but only a click's is worth showing to a player. */
   readonly steering: boolean;
   readonly attempt: Attempt | undefined;
+  /** Portals to these lead nowhere. */
+  readonly missingMaps: readonly string[];
 }
 
 /** Draws the world around a player, layer by layer. */
@@ -24,7 +27,9 @@ export class Scene {
   readonly minimap: Minimap;
   readonly #pen: Pen;
   readonly #stillness = matchMedia("(prefers-reduced-motion: reduce)");
-  #shown: { readonly player: Player; readonly terrain: Terrain; readonly crowd: Crowd } | undefined;
+  #shown:
+    | { readonly player: Player; readonly terrain: Terrain; readonly crowd: Crowd; readonly sight: Sight }
+    | undefined;
   #arrivedAtMs = 0;
   #drawnAtMs = 0;
 
@@ -35,7 +40,7 @@ export class Scene {
 
   watch(player: Player): void {
     player.on("map", (map) => {
-      this.#shown = { player, terrain: new Terrain(map), crowd: new Crowd() };
+      this.#shown = { player, terrain: new Terrain(map), crowd: new Crowd(), sight: new Sight() };
       this.#arrivedAtMs = performance.now();
       // A click before the next frame would otherwise be taken from where the player was on the old map.
       this.camera.follow(player.position, this.camera, 0);
@@ -43,27 +48,35 @@ export class Scene {
     player.on("cells", (cells) => this.#shown?.terrain.cellsChanged(cells));
   }
 
-  draw({ debug, steering, attempt }: Overlays): void {
+  draw({ debug, steering, attempt, missingMaps }: Overlays): void {
     if (!this.#shown) return;
-    const { player, terrain, crowd } = this.#shown;
+    const { player, terrain, crowd, sight } = this.#shown;
     const { camera } = this;
     const pen = this.#pen;
     const nowMs = performance.now();
     const elapsedMs = nowMs - this.#drawnAtMs;
     this.#drawnAtMs = nowMs;
     // Read once: it is computed for the moment of reading, and the figure would shake against the camera.
-    const { id, position, moving } = player;
+    const { position } = player;
     camera.follow(position, fitToScreen(pen), elapsedMs);
+    sight.update(player, elapsedMs);
+    crowd.update(camera, sight, player, position, elapsedMs);
     pen.lineCap = "round";
     pen.lineJoin = "round";
 
     terrain.draw(pen, camera);
     if (debug) drawInterestBlocks(pen, camera, player);
     for (const portal of player.map.portals)
-      drawPortal(pen, camera, portal, this.#stillness.matches ? 0 : nowMs);
+      drawPortal(pen, camera, portal, {
+        dead: missingMaps.includes(portal.map),
+        faint: false,
+        nowMs: this.#stillness.matches ? 0 : nowMs,
+      });
     if (debug || !steering) drawRoute(pen, camera, [position, ...player.route], debug);
     if (debug) drawServerPosition(pen, camera, player);
-    crowd.draw(pen, camera, player, { id, name: player.entity?.name ?? "", position, moving }, elapsedMs);
+    crowd.drawFigures(pen);
+    if (!debug) sight.draw(pen, camera, position);
+    crowd.drawNames(pen);
     if (attempt) drawAttempt(pen, camera, attempt, nowMs);
 
     const veil = 1 - (nowMs - this.#arrivedAtMs) / ARRIVAL_FADE_MS;
