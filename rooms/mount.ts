@@ -121,7 +121,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     await leases.close();
   };
   try {
-    await membership.join(() => leases.saver.restore());
+    await membership.join(() => leases.restore());
     upkeep.start(clock);
     releases.push(startExpiringGuests(options.store, limits.guestExpiryDays, clock, host.log));
     if (isDevMode) releases.push(followReloads({ host, store: options.store, openRooms, close }));

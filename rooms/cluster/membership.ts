@@ -51,16 +51,18 @@ export class Membership {
     this.#stopWatching?.();
   }
 
-  /**
-   * Waits until what Redis lacks can be believed not to exist: a room that is not listed, or a player
-   * whom nobody holds. Resolves to whether it had to wait.
-   */
-  async untilRestored(): Promise<boolean> {
+  /** Whether what Redis lacks can be believed not to exist: a room that is not listed, or a player whom nobody holds. */
+  async isRestored(): Promise<boolean> {
+    const [confirmed, wasDisconnected] = [this.#count, this.#disconnected];
+    await this.directory.refresh();
+    const isBehind = this.directory.ownHeartbeat < confirmed;
+    if (isBehind) this.heartbeat.runNow();
+    return !isBehind && !this.directory.hasPeerBehind && !wasDisconnected && !this.#disconnected;
+  }
+
+  async untilRestored(): Promise<void> {
     for (let polls = 0; polls < MAX_POLLS; polls++) {
-      const [confirmed, wasDisconnected] = [this.#count, this.#disconnected];
-      await this.directory.refresh();
-      if (this.directory.ownHeartbeat < confirmed) this.heartbeat.runNow();
-      else if (!this.directory.hasPeerBehind && !wasDisconnected && !this.#disconnected) return polls > 0;
+      if (await this.isRestored()) return;
       await sleep(this.#clock, POLL_MS);
     }
     throw new Error("Redis has lost data, and the cluster has not yet written it again");

@@ -44,6 +44,9 @@ export class DataCheck {
       // A store that keeps whole records, and has only failed once, would lose what it has.
       const stored = await Promise.all(extended.map(({ playerId }) => this.#store.load(playerId)));
       if (stored.some(({ record }) => record?.data !== undefined)) throw error;
+      // It answers again, so what failed may have been its connection.
+      const applied = await this.#store.save(writes).catch(() => undefined);
+      if (applied) return { applied, writes };
       const bare = writes.map(withPositionOnly);
       return { applied: await this.#store.save(bare), writes: bare };
     }

@@ -22,11 +22,30 @@ const NEXT_STATES: Readonly<Record<LeaseState, readonly LeaseState[]>> = {
   superseded: [],
 };
 
+/** More than the sessions that can follow each other without one of them saving. */
+const VOID_HOLDERS_HANDED_ON = 4;
+
 /** A record with what leases tell each other, and the store does not keep. */
 export interface LiveRecord extends PlayerRecord {
   readonly sinceDashMs?: number;
   /** Whether a `save()` waits to hear that this record is stored. A process that knows no data leaves it out. */
   readonly awaitsSave?: boolean;
+  /** The latest `voidHolders` of the lease that hands this on. */
+  readonly voidHolders?: readonly string[];
+}
+
+export function storedPartOf({
+  sinceDashMs: _dash,
+  awaitsSave: _save,
+  voidHolders: _holders,
+  ...record
+}: LiveRecord): PlayerRecord {
+  return record;
+}
+
+/** Restoring orders records by their time, so one that follows another must not have the same. */
+function justAfter(record: LiveRecord): LiveRecord {
+  return { ...record, savedAtMs: record.savedAtMs + 1 };
 }
 
 /** Why a lease loses its player. */
@@ -67,12 +86,16 @@ export class Lease {
   /** Settles when it has left the state `acquiring`, or is about to. */
   acquisition: Promise<void> = Promise.resolve();
   /**
-   * Holders who cannot have a later session: the previous one, and those for whom a transfer's claim failed,
+   * Holders who cannot have a later session: the previous ones, and those for whom a transfer's claim failed,
    * or seemed to. If the store names one, the player is still ours.
    */
-  readonly voidHolders = new Set<string>();
-  /** When the record that this lease began with was made. */
-  inheritedAtMs = 0;
+  voidHolders = new Set<string>();
+  /** The latest record that the store has accepted from this lease, or else the one that it began with. */
+  keptRecord: PlayerRecord | undefined;
+  /** The store may have lost this lease's claim while it was `acquiring`. */
+  claimInDoubt = false;
+  /** Its player has been deleted, and must not be restored. */
+  deleted = false;
   /** The store had a record at least this new when this lease claimed the player. */
   storedAtClaimMs = 0;
   readonly data = new PlayerData();
@@ -113,29 +136,34 @@ export class Lease {
   /** The record for whoever takes the player over. */
   get recordToHandOn(): LiveRecord | undefined {
     const { record } = this;
-    return record && { ...record, awaitsSave: this.pendingSaves.size > 0 };
+    const voidHolders = [...this.voidHolders].slice(-VOID_HOLDERS_HANDED_ON);
+    return record && { ...record, awaitsSave: this.pendingSaves.size > 0, voidHolders };
   }
 
   /** Notes where the player was before this lease. */
   inherit(record: LiveRecord | undefined, unixMs: number): void {
     this.data.begin(record, unixMs);
-    this.#lastRecord = record && { ...record, ...this.data.fields };
-    this.inheritedAtMs = record?.savedAtMs ?? 0;
+    this.voidHolders = new Set([...(record?.voidHolders ?? []), ...this.voidHolders]);
+    this.#lastRecord = record && { ...justAfter(record), ...this.data.fields };
+    // With the version that it came with, or a copy that was read long ago would pass for the latest.
+    this.keptRecord = record && storedPartOf(justAfter(record));
   }
 
   activate(entity: LeasedEntity): void {
     this.#moveTo("held");
     this.#entity = entity;
+    this.keptRecord ??= storedPartOf(entity.record());
   }
 
   /** The entity is leaving its map, or never got there. */
   release(): void {
-    this.#lastRecord = this.record;
+    if (this.#entity) this.#lastRecord = justAfter(this.record as LiveRecord);
     this.#entity = undefined;
     if (!this.ended) this.#end("released");
   }
 
   supersede(why: Ousting): void {
+    if (why === "Deleted") this.deleted = true;
     if (this.#state !== "superseded") this.#end("superseded");
     this.#entity?.remove(why);
   }

@@ -15,7 +15,6 @@ import {
   type StoredPlayer,
   withinStoreTimeout,
 } from "./player-store.js";
-import { isRestorer } from "./recent-leavers.js";
 import { claimUnlessOvertaken } from "./reclaim.js";
 import { deletePlayer } from "./removal.js";
 import { Saver } from "./saver.js";
@@ -35,7 +34,7 @@ export function replaced(): ServerError {
 
 /** Whether a client that comes back by itself has to give way to this holder. */
 export function isOtherLogin(holder: string | undefined, login: string): boolean {
-  return Boolean(holder) && !isRestorer(holder as string) && parseHolder(holder as string).login !== login;
+  return Boolean(holder) && parseHolder(holder as string).login !== login;
 }
 
 /**
@@ -64,12 +63,18 @@ export class Leases {
       clock,
       log,
     );
-    this.saver = new Saver({ store: this.store, clock, log, forget: (lease) => this.#forget(lease) });
+    this.saver = new Saver({
+      store: this.store,
+      membership,
+      clock,
+      log,
+      forget: (lease) => this.#forget(lease),
+    });
   }
 
   listen(): Promise<void> {
     return this.#peers.listen((playerId) => {
-      this.saver.leavers.forget(playerId);
+      this.saver.ended.forget(playerId);
       for (const lease of this.#bySession.values())
         if (lease.playerId === playerId) lease.supersede("Deleted");
     });
@@ -77,7 +82,7 @@ export class Leases {
 
   /** Resolves to whether there was such a player. */
   async delete(playerId: string): Promise<boolean> {
-    await withinStoreTimeout(this.#clock, this.#membership.untilRestored());
+    await this.#untilRestored();
     return deletePlayer(playerId, this.#ownStore, this.#clock, async (holder) => {
       // Other processes may remember the player too, and would write them again if Redis lost data.
       await withinStoreTimeout(this.#clock, this.#peers.announceDeletion(playerId));
@@ -87,15 +92,14 @@ export class Leases {
 
   /** Where a player is. Its lease knows that better than the store, which lags a transfer. */
   async find(playerId: string): Promise<StoredPlayer> {
-    const { record, holder } = await this.#orUnavailable(this.#load(playerId), STORE_TIMEOUT_MS);
+    const loading = this.#untilRestored().then(() => this.store.load(playerId));
+    const { record, holder } = await this.#orUnavailable(loading, STORE_TIMEOUT_MS);
     return { holder, record: (await this.#recordFrom(holder, "locate")) ?? record };
   }
 
   /** Resolves when the player is nowhere else. The caller must `release` the lease, also if it never activates it. */
   async acquire(sessionId: string, ticket: Ticket, isConnected: () => boolean): Promise<Lease> {
-    // A claim on a Redis that has just lost its data would not find the session that has the player.
-    if (ticket.playerId && !ticket.transfer)
-      await this.#orUnavailable(this.#membership.untilRestored(), STORE_TIMEOUT_MS);
+    if (ticket.playerId) await this.#orUnavailable(this.#untilRestored(), STORE_TIMEOUT_MS);
     // The client may be joining again by now, and this claim would push that session out.
     if (!isConnected()) throw new ServerError(JoinErrorCode.TryAgain, "the connection closed while joining");
     const holder = formatHolder({ processId: matchMaker.processId, sessionId, login: ticket.login });
@@ -129,6 +133,13 @@ export class Leases {
     }
   }
 
+  /** Writes this process's players again, after the store may have lost data. */
+  restore(): Promise<void> {
+    for (const lease of this.#bySession.values())
+      lease.claimInDoubt = lease.state === "acquiring" && lease.playerId !== undefined;
+    return this.saver.restore();
+  }
+
   /** Saves everyone, also those who were between two sessions. */
   async close(): Promise<void> {
     this.store.stopProbing();
@@ -139,11 +150,9 @@ export class Leases {
     await this.saver.close();
   }
 
-  async #load(playerId: string): Promise<StoredPlayer> {
-    // Also beforehand, or a restoring that ends between the two calls below would go unnoticed.
-    await this.#membership.untilRestored();
-    const stored = await this.store.load(playerId);
-    return (await this.#membership.untilRestored()) ? this.store.load(playerId) : stored;
+  /** A Redis that has just lost its data knows neither a player's record nor the session that has them. */
+  #untilRestored(): Promise<void> {
+    return withinStoreTimeout(this.#clock, this.#membership.untilRestored());
   }
 
   #forget({ holder }: Lease): void {
@@ -176,6 +185,9 @@ export class Leases {
     // Rooms tick out of step, so going straight from one to another would gain part of a tick each time.
     const justLeft = transfer || this.#clock.unixMs() - (lease.record?.savedAtMs ?? 0) < JUST_LEFT_MS;
     if (justLeft && !lease.ended) await sleep(this.#clock, TICK_MS);
+    // Another login would not have found this one, and both would enter.
+    if (lease.claimInDoubt)
+      throw new ServerError(JoinErrorCode.TryAgain, "the player store was interrupted; try again");
   }
 
   /** The store no longer takes the previous holder's writes, so its last `save()` ends with ours. */
@@ -241,7 +253,6 @@ export class Leases {
     const committed = outcome === "claimed" && lease.state !== "superseded";
     if (committed) lease.commit();
     else lease.rollBack();
-    if (committed && lease.claimed) this.saver.noteHandover(lease);
     if (lease.claimed) this.saver.saveSoon(lease);
     // A process of the first release would not store the data that it is handed.
     if (committed && lease.claimed && !toHolder && lease.data.value !== undefined)

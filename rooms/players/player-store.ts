@@ -42,8 +42,16 @@ export interface PlayerWrite {
   readonly dataUnchanged?: boolean;
 }
 
-/** A symbol, so that no method of a game's own store can be taken for this one. */
+/** A player as the store had them before it lost writes. */
+export interface RestoredPlayer extends StoredPlayer {
+  readonly playerId: string;
+  readonly record: PlayerRecord;
+}
+
+// Symbols, so that no method of a game's own store can be taken for one of these.
 export const TAKE_LOCK: unique symbol = Symbol.for("truestep.takeLock");
+export const RESTORE: unique symbol = Symbol.for("truestep.restore");
+
 export const GUEST_PREFIX = "guest:";
 
 /**
@@ -67,6 +75,11 @@ export interface PlayerStore {
   expireGuests?(savedBeforeMs: number): Promise<number>;
   /** @internal Rejects if this process cannot be the store's only writer. */
   [TAKE_LOCK]?(): Promise<void>;
+  /**
+   * @internal Puts each player back, in one atomic step, unless they are deleted or stored with a later record.
+   * Beside an equal record it only fills in a missing holder. So the order of these calls makes no difference.
+   */
+  [RESTORE]?(players: readonly RestoredPlayer[]): Promise<void>;
 }
 
 export const STORE_TIMEOUT_MS = 4000;

@@ -1,7 +1,6 @@
 import type { Lease } from "./lease.js";
 import { isOlder } from "./player-data.js";
 import { isClaimable, type PlayerRecord, type PlayerStore } from "./player-store.js";
-import { isRestorer } from "./recent-leavers.js";
 import { isDeleter } from "./removal.js";
 
 const RECLAIM_ATTEMPTS = 5;
@@ -17,12 +16,12 @@ export async function reclaim(
   for (let left = RECLAIM_ATTEMPTS; left > 0; left--) {
     const { record, holder = "" } = await store.load(lease.playerId as string);
     if (isDeleter(holder) || lease.data.isOvertakenBy(record)) return false;
+    if (holder === lease.holder) return true;
     const savedAtMs = record?.savedAtMs ?? 0;
     // A store that has less than it once accepted was restarted from an older copy.
     const rolledBack = accepted ? isOlder(record, accepted) : savedAtMs < lease.storedAtClaimMs;
     // A later login would hold the player, or have left a later record.
-    const claimWasLost =
-      (holder === "" || isRestorer(holder)) && savedAtMs <= (accepted?.savedAtMs ?? lease.inheritedAtMs);
+    const claimWasLost = holder === "" && savedAtMs <= (lease.keptRecord?.savedAtMs ?? 0);
     if (!rolledBack && !claimWasLost && !lease.voidHolders.has(holder)) return false;
     if (await claimUnlessOvertaken(store, lease, lease.holder, holder)) return true;
   }

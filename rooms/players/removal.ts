@@ -4,7 +4,7 @@ import type { Log } from "../base/log.js";
 import { GUEST_PREFIX, type PlayerStore, withinStoreTimeout } from "./player-store.js";
 import { formatHolder, parseHolder } from "./ticket.js";
 
-const DELETER = "deleted";
+export const DELETER = "deleted";
 const DELETE_ATTEMPTS = 5;
 const SWEEP_INTERVAL_MS = 60 * 60 * 1000;
 const DAY_MS = 24 * SWEEP_INTERVAL_MS;

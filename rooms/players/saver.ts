@@ -1,35 +1,36 @@
 import { type CancelTimer, type Clock, repeat, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
+import type { Membership } from "../cluster/membership.js";
 import { DataCheck, type SaveResult } from "./data-check.js";
-import type { Lease, LiveRecord, SettleSave } from "./lease.js";
+import { EndedLeases, REMEMBER_MS } from "./ended-leases.js";
+import { type Lease, type LiveRecord, type SettleSave, storedPartOf } from "./lease.js";
 import {
   type PlayerRecord,
-  type PlayerStore,
   type PlayerWrite,
+  RESTORE,
+  type RestoredPlayer,
   STORE_TIMEOUT_MS,
   withinStoreTimeout,
 } from "./player-store.js";
-import { RecentLeavers } from "./recent-leavers.js";
 import { reclaim } from "./reclaim.js";
+import type { WatchedStore } from "./watched-store.js";
 
 /** Two batches fit in the 5 s that a crash may lose, so one may be slow. */
 const SAVE_INTERVAL_MS = 2000;
 /** Players who stand still are written too now and then, which reveals a holder lost unnoticed. */
 const REFRESH_MS = 10_000;
-/** How long a record that another login's claim kept out of the store waits to be asked for. */
-const HANDOVER_MS = 30_000;
 const SOON_MS = 25;
 const CLOSE_ATTEMPTS = 5;
 const CLOSE_RETRY_MS = 500;
 const RESTORE_ATTEMPTS = 20;
 const RESTORE_RETRY_MS = 100;
-const RESTORE_PASSES = 5;
 /** A little more than the store gets, so that its own failure is what `save()` reports. */
 const CONFIRM_MS = STORE_TIMEOUT_MS + 1000;
 const BACKGROUND = { background: true };
 
 export interface SaverOptions {
-  readonly store: Omit<PlayerStore, "close">;
+  readonly store: WatchedStore;
+  readonly membership: Pick<Membership, "isRestored">;
   readonly clock: Clock;
   readonly log: Log;
   /** Called when a lease's last record needs keeping no longer. */
@@ -38,7 +39,7 @@ export interface SaverOptions {
 
 /** Writes the records of claimed leases to the store in batches, off the tick, and keeps what fails for the next. */
 export class Saver {
-  readonly leavers: RecentLeavers;
+  readonly ended: EndedLeases;
   readonly #options: SaverOptions;
   /** Each lease, with the latest record that the store has accepted. */
   readonly #stored = new Map<Lease, PlayerRecord | undefined>();
@@ -50,11 +51,12 @@ export class Saver {
   #latest: Promise<boolean> = Promise.resolve(true);
   #waiting: Promise<boolean> | undefined;
   #failing = false;
+  #restoreIsDue = false;
 
   constructor(options: SaverOptions) {
     this.#options = options;
     this.#dataCheck = new DataCheck(options.store, options.clock, options.log);
-    this.leavers = new RecentLeavers(options.store, options.clock);
+    this.ended = new EndedLeases(options.clock);
     this.#stopInterval = repeat(options.clock, SAVE_INTERVAL_MS, () => void this.flush(), BACKGROUND);
   }
 
@@ -104,30 +106,13 @@ export class Saver {
     return this.#saveDue();
   }
 
-  /** The next room may never get the record, and then this process is the only one that could write it again. */
-  noteHandover(lease: Lease): void {
-    const { playerId, record } = writeOf(lease, undefined);
-    this.leavers.add(playerId, record);
-  }
-
-  /** Writes everyone again, after the store may have lost data. */
+  /** Writes everyone again, after the store may have lost data. If this rejects, later batches go on trying. */
   async restore(): Promise<void> {
-    for (const lease of this.#stored.keys()) this.#due.add(lease);
+    this.#restoreIsDue = true;
+    // The store's own connection may come back later than the one that noticed the loss.
     for (let left = RESTORE_ATTEMPTS; !(await this.#saveDue()); left--) {
       if (left === 1) throw new Error("the player store is failing");
       await sleep(this.#options.clock, RESTORE_RETRY_MS);
-    }
-    // That batch only claimed again those whom the store had lost. Another process that is writing an
-    // older record of the same player may take the claim away once more.
-    for (let left = RESTORE_PASSES; left > 0 && this.#due.size > 0; left--) await this.#saveDue();
-    // With nobody online, nothing above has waited for the store's own connection to come back.
-    for (let left = RESTORE_ATTEMPTS; ; left--) {
-      try {
-        return await this.leavers.restore();
-      } catch (error) {
-        if (left === 1) throw error;
-        await sleep(this.#options.clock, RESTORE_RETRY_MS);
-      }
     }
   }
 
@@ -152,15 +137,44 @@ export class Saver {
     return this.#waiting;
   }
 
+  /** Only what the store has had before, since a stale session's present record would pass for the latest. */
+  async #putBack(): Promise<void> {
+    const { store, clock } = this.#options;
+    this.#restoreIsDue = false;
+    const leases = [...this.#stored.keys()];
+    try {
+      await withinStoreTimeout(clock, store[RESTORE]([...this.ended.list(), ...leases.flatMap(asKept)]));
+    } catch (error) {
+      this.#restoreIsDue = true;
+      throw error;
+    }
+    for (const lease of leases) this.#due.add(lease);
+  }
+
   async #saveBatch(): Promise<boolean> {
     const { log } = this.#options;
     this.#cancelSoon?.();
     this.#cancelSoon = undefined;
+    try {
+      if (this.#restoreIsDue) await this.#putBack();
+      else if (this.#due.size === 0) return true;
+      await this.#writeDue();
+    } catch (err) {
+      this.#failing = true;
+      log.error({ err, players: this.#due.size }, "saving players failed; trying again");
+      return false;
+    }
+    if (this.#failing) log.info({}, "saving players works again");
+    this.#failing = false;
+    return true;
+  }
+
+  async #writeDue(): Promise<void> {
     const leases = [...this.#due];
     const wanted = leases.map((lease) => writeOf(lease, this.#stored.get(lease)));
     const saves = leases.map(({ pendingSaves }) => [...pendingSaves]);
     this.#due.clear();
-    if (leases.length === 0) return true;
+    if (leases.length === 0) return;
     try {
       const { applied, writes } = await this.#write(leases, wanted);
       for (const [index, lease] of leases.entries()) if (applied[index]) this.#accepted(lease, writes[index]);
@@ -175,13 +189,8 @@ export class Saver {
       const error = new Error(`the player store failed: ${(err as Error)?.message}`, { cause: err });
       for (const settle of saves.flat()) settle(error);
       for (const lease of leases) if (this.#stored.has(lease)) this.#due.add(lease);
-      this.#failing = true;
-      log.error({ err, players: leases.length }, "saving players failed; trying again");
-      return false;
+      throw err;
     }
-    if (this.#failing) log.info({}, "saving players works again");
-    this.#failing = false;
-    return true;
   }
 
   async #write(leases: readonly Lease[], writes: readonly PlayerWrite[]): Promise<SaveResult> {
@@ -199,8 +208,9 @@ export class Saver {
   }
 
   #accepted(lease: Lease, write: PlayerWrite): void {
+    lease.keptRecord = write.record;
     if (write.release) {
-      this.leavers.add(write.playerId, write.record);
+      this.ended.add({ playerId: write.playerId, record: write.record });
       this.#stopSaving(lease);
       this.#options.forget(lease);
     } else {
@@ -210,20 +220,24 @@ export class Saver {
 
   /** The store names another holder. */
   async #refused(lease: Lease): Promise<void> {
-    const { store, clock, log, forget } = this.#options;
+    const { store, membership, clock, log, forget } = this.#options;
     // That may be the transfer's own claim, and however the transfer ends, it saves the lease again.
     if (lease.transferring) return;
     const accepted = this.#stored.get(lease);
     // Whatever has happened in the store, it may no longer have the data.
     if (accepted) this.#stored.set(lease, { ...accepted, data: undefined });
-    if (lease.state !== "superseded" && (await withinStoreTimeout(clock, reclaim(store, lease, accepted)))) {
-      log.warn({}, "the player store had lost recent writes; writing them again");
-      this.saveSoon(lease);
-      return;
+    if (lease.state !== "superseded") {
+      const restored = await withinStoreTimeout(clock, membership.isRestored());
+      const reclaimed = await withinStoreTimeout(clock, reclaim(store, lease, accepted));
+      if (reclaimed) log.warn({}, "the player store had lost recent writes; writing them again");
+      // Until every process has restored, the other holder may be one from the past.
+      if (reclaimed || !restored) return this.saveSoon(lease);
     }
     lease.supersede("Replaced");
     this.#stopSaving(lease);
-    clock.after(HANDOVER_MS, () => forget(lease), BACKGROUND);
+    // Its successor may never store the last record. Whoever then finds this holder in the store asks for it.
+    for (const player of asKept(lease)) this.ended.add(player);
+    clock.after(REMEMBER_MS, () => forget(lease), BACKGROUND);
   }
 
   #stopSaving(lease: Lease): void {
@@ -236,7 +250,7 @@ function writeOf(
   { playerId, holder, record: live, ended }: Lease,
   stored: PlayerRecord | undefined,
 ): PlayerWrite {
-  const { sinceDashMs: _notStored, awaitsSave: _norThis, ...record } = live as LiveRecord;
+  const record = storedPartOf(live as LiveRecord);
   const dataUnchanged = stored?.data !== undefined && stored.dataVersion === record.dataVersion;
   return {
     playerId: playerId as string,
@@ -245,6 +259,10 @@ function writeOf(
     release: ended,
     ...(dataUnchanged && { dataUnchanged }),
   };
+}
+
+function asKept({ playerId, holder, keptRecord: record, deleted }: Lease): RestoredPlayer[] {
+  return record && !deleted ? [{ playerId: playerId as string, holder, record }] : [];
 }
 
 function isNews(record: PlayerRecord, stored: PlayerRecord | undefined): boolean {

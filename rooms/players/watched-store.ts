@@ -3,6 +3,8 @@ import {
   type PlayerRecord,
   type PlayerStore,
   type PlayerWrite,
+  RESTORE,
+  type RestoredPlayer,
   type StoredPlayer,
   withinStoreTimeout,
 } from "./player-store.js";
@@ -50,6 +52,10 @@ export class WatchedStore implements Omit<PlayerStore, "close"> {
 
   save(writes: readonly PlayerWrite[]): Promise<boolean[]> {
     return this.#watch("saves", async () => this.#store.save(writes));
+  }
+
+  [RESTORE](players: readonly RestoredPlayer[]): Promise<void> {
+    return this.#watch("saves", async () => this.#store[RESTORE]?.(players));
   }
 
   /** Brings `failing` up to date with calls that change no player. Never rejects. */

@@ -1,3 +1,5 @@
+import { DELETER } from "../../rooms/players/removal.js";
+
 // A player is a hash: `holder`, `record` as JSON, and the game's `data` with its `dataVersion`. The last two
 // are fields of their own, so that a process of format 1, which knows only the first two, cannot erase them.
 
@@ -40,6 +42,25 @@ export const SAVE_SCRIPT = `
     end
   end
   return outcomes`;
+
+/** Takes four values for each key. It orders records as `isOlder` does. */
+export const RESTORE_SCRIPT = `
+  local function savedAtMs(record) return record and cjson.decode(record).savedAtMs or 0 end
+  for index, key in ipairs(KEYS) do
+    local holder, record, version, data = unpack(ARGV, index * 4 - 3, index * 4)
+    local stored = redis.call("HMGET", key, "holder", "record", "dataVersion")
+    local storedHolder, storedVersion = stored[1] or "", stored[3] or ""
+    local lead = savedAtMs(record) - savedAtMs(stored[2])
+    if version ~= "" and storedVersion ~= "" and version ~= storedVersion then
+      lead = version > storedVersion and 1 or -1
+    end
+    if lead > 0 and not string.find(storedHolder, "^${DELETER}/") then
+      redis.call("HSET", key, "holder", holder, "record", record)
+      if data ~= "" then redis.call("HSET", key, "data", data, "dataVersion", version) end
+    elseif lead == 0 and storedHolder == "" then
+      redis.call("HSET", key, "holder", holder)
+    end
+  end`;
 
 /** The holder stays for a while. A process that was frozen would take a missing player for lost, and write them again. */
 export const DELETE_SCRIPT = `

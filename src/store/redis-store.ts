@@ -3,6 +3,8 @@ import {
   GUEST_PREFIX,
   type PlayerStore,
   type PlayerWrite,
+  RESTORE,
+  type RestoredPlayer,
   type StoredPlayer,
 } from "../../rooms/players/player-store.js";
 import { STORE_FORMAT_VERSION, unknownFormat } from "./format.js";
@@ -13,6 +15,7 @@ import {
   EXPIRE_SCRIPT,
   FIELDS,
   MIGRATE_SCRIPT,
+  RESTORE_SCRIPT,
   SAVE_SCRIPT,
   SaveOutcome,
 } from "./redis-scripts.js";
@@ -24,6 +27,7 @@ const SCAN_PAGE_KEYS = 500;
 const SCRIPT_DATA_LENGTH = 2 ** 20;
 
 type Fields = (string | null)[];
+type Entry = Pick<PlayerWrite, "playerId" | "record" | "dataUnchanged">;
 
 /** Keeps players in Redis, a hash each, for a cluster. */
 export async function openRedisStore(url: string): Promise<PlayerStore> {
@@ -65,6 +69,10 @@ class RedisStore implements PlayerStore {
     );
   }
 
+  async [RESTORE](players: readonly RestoredPlayer[]): Promise<void> {
+    await this.#evalInPages(RESTORE_SCRIPT, players, (player) => [player.holder ?? "", ...fieldsOf(player)]);
+  }
+
   async deleteHeld(playerId: string, holder: string): Promise<boolean> {
     return (await this.#redis.eval(DELETE_SCRIPT, 1, keyOf(playerId), holder, TOMBSTONE_SECONDS)) === 1;
   }
@@ -82,16 +90,29 @@ class RedisStore implements PlayerStore {
   }
 
   async #write(writes: readonly PlayerWrite[]): Promise<number[]> {
-    const calls = pagesOf(writes).map((page) => {
+    const valuesOf = (write: PlayerWrite): string[] => [
+      write.holder,
+      write.release ? "" : write.holder,
+      ...fieldsOf(write),
+    ];
+    return (await this.#evalInPages(SAVE_SCRIPT, writes, valuesOf)) as number[];
+  }
+
+  async #evalInPages<T extends Entry>(
+    script: string,
+    entries: readonly T[],
+    valuesOf: (entry: T) => string[],
+  ): Promise<unknown[]> {
+    const calls = pagesOf(entries).map((page) => {
       const keys = page.map(({ playerId }) => keyOf(playerId));
-      return this.#redis.call("EVAL", [SAVE_SCRIPT, keys.length, ...keys, ...page.flatMap(valuesOf)]);
+      return this.#redis.call("EVAL", [script, keys.length, ...keys, ...page.flatMap(valuesOf)]);
     });
-    return (await Promise.all(calls)).flat() as number[];
+    return (await Promise.all(calls)).flat();
   }
 }
 
-function pagesOf(writes: readonly PlayerWrite[]): PlayerWrite[][] {
-  const pages: PlayerWrite[][] = [];
+function pagesOf<T extends Entry>(writes: readonly T[]): T[][] {
+  const pages: T[][] = [];
   let length = Number.POSITIVE_INFINITY;
   for (const write of writes) {
     if (length >= SCRIPT_DATA_LENGTH) {
@@ -104,9 +125,9 @@ function pagesOf(writes: readonly PlayerWrite[]): PlayerWrite[][] {
   return pages;
 }
 
-function valuesOf({ holder, release, record, dataUnchanged }: PlayerWrite): string[] {
+function fieldsOf({ record, dataUnchanged }: Entry): string[] {
   const { data = "", dataVersion = "", ...place } = record;
-  return [holder, release ? "" : holder, JSON.stringify(place), dataVersion, dataUnchanged ? "" : data];
+  return [JSON.stringify(place), dataVersion, dataUnchanged ? "" : data];
 }
 
 function keyOf(playerId: string): string {

@@ -2,6 +2,7 @@ import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { leaseTopic } from "../../rooms/cluster/keys.js";
+import { RESTORE } from "../../rooms/players/player-store.js";
 import { describeWithRedis, keepBusy, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
 import {
@@ -198,7 +199,7 @@ describeWithRedis("when Redis fails", () => {
     const { store, saver } = server.host.leases;
     await saver.flush();
     await run(redis, ["DEL", `truestep:player:${guestId()}`]);
-    vi.spyOn(store, "load").mockRejectedValueOnce(new Error("not connected"));
+    vi.spyOn(store, RESTORE).mockRejectedValueOnce(new Error("not connected"));
     await saver.restore();
     expect(await storedPlayer(redis)).toMatchObject({ map: "town", x: 20, y: 40 });
   });
@@ -219,13 +220,6 @@ describeWithRedis("when Redis fails", () => {
     await server.host.leases.saver.flush();
     await run(redis, ["FLUSHALL"]);
     expect([x > 30, (await server.join({ guestKey })).self.toX]).toEqual([true, expect.closeTo(x, 3)]);
-  });
-
-  test("a client that comes back does not give way to a process that was writing its record again", async () => {
-    const redis = await testRedis();
-    const server = await testServer({ maps, redis: redis.url });
-    await run(redis, ["HSET", `truestep:player:${guestId()}`, "holder", "restoring/1"]);
-    expect((await server.join({ guestKey, login: "ada", rejoin: true })).left).toBeUndefined();
   });
 
   test("a join whose connection closed while it waited for Redis does not push out the next one", async () => {

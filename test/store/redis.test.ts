@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { RESTORE } from "../../rooms/players/player-store.js";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { openRedisStore } from "../../src/index.js";
 import { describeWithRedis, run, testRedis } from "../support/redis.js";
@@ -34,6 +35,36 @@ describeWithRedis("the Redis store", () => {
       writeFormat1: () => run(redis, ...FORMAT_1),
       writeFormat2: () => run(redis, ...FORMAT_2),
     };
+  });
+
+  test("restoring keeps the latest record with its holder, in whichever order, and nobody who is deleted", async () => {
+    const store = await openRedisStore((await testRedis()).url);
+    onTestFinished(() => store.close());
+    const at = (savedAtMs, data = {}) => ({ map: "town", x: 1, y: 2, allowance: 3, savedAtMs, ...data });
+    const version = (count) => ({ data: `${count}`, dataVersion: `01.0${count}` });
+    const losersAndWinners = [
+      [{ record: at(1767225600123), holder: "old" }, { record: at(1767225600124) }],
+      [{ record: at(1) }, { record: at(2), holder: "new" }],
+      [{ record: at(1) }, { record: at(1), holder: "new" }],
+      [
+        { record: at(9, version(1)), holder: "stale" },
+        { record: at(1, version(2)), holder: "new" },
+      ],
+      [{ record: at(1, version(1)), holder: "old" }, { record: at(2, version(1)) }],
+    ];
+    for (const [index, pair] of losersAndWinners.entries()) {
+      await store[RESTORE](pair.map((player) => ({ ...player, playerId: `forwards ${index}` })));
+      await store[RESTORE](
+        pair.toReversed().map((player) => ({ ...player, playerId: `backwards ${index}` })),
+      );
+      expect([await store.load(`forwards ${index}`), await store.load(`backwards ${index}`)]).toEqual([
+        pair[1],
+        pair[1],
+      ]);
+    }
+    await store.claim("gone", "deleted//login");
+    await store[RESTORE]([{ playerId: "gone", record: at(1), holder: "old" }]);
+    expect(await store.load("gone")).toEqual({ holder: "deleted//login" });
   });
 
   test("format 1 becomes format 2, which the first release refuses to start on", async () => {
