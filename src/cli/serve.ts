@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import type { LevelWithSilent } from "pino";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { createLog } from "../../rooms/base/log.js";
+import { systemClock } from "../../rooms/base/system-clock.js";
 import { MAX_RADIUS } from "../../shared/map/profile.js";
 import {
   DEFAULT_AOI_BLOCK_CELLS,
@@ -10,12 +11,11 @@ import {
   DEFAULT_PORT,
   DEFAULT_SPEED,
 } from "../defaults.js";
-import { portalWarnings } from "../maps/links.js";
-import { type LoadedMap, loadMaps } from "../maps/load.js";
-import { printable } from "../maps/wording.js";
+import { loadMaps } from "../maps/load.js";
 import { packagePath } from "../package-root.js";
 import { DEFAULT_RECORD_BYTES } from "../recording/recorder.js";
 import { collect, numberWhere, positiveNumber, wholeNumber } from "./arguments.js";
+import { MapWatcher, warningsOf } from "./watch-maps.js";
 
 const BUNDLED_ENTRY = "town";
 const BUNDLED_WANDERERS = 8;
@@ -26,6 +26,7 @@ interface ServeFlags {
   readonly host: string;
   readonly speed?: number;
   readonly radius: number;
+  readonly watch?: boolean;
   readonly data: string;
   readonly redis?: string;
   readonly publicAddress?: string;
@@ -59,6 +60,7 @@ export function serveCommand(): Command {
       numberWhere((value) => value >= 0 && value <= MAX_RADIUS, `a number from 0 to ${MAX_RADIUS}`),
       0,
     )
+    .option("--watch", "reload a map when it is saved, with everyone still on it")
     .option("--data <dir>", "the folder of the player store", DEFAULT_DATA_FOLDER)
     .option("--redis <url>", "join the cluster on this Redis, and keep players there")
     .option("--public-address <host:port>", "where clients reach this process of a cluster")
@@ -112,9 +114,12 @@ function collectLimit(text: string, earlier: Record<string, number> = {}): Recor
   return { ...earlier, [name]: Number(value) };
 }
 
-async function serve(paths: string[], flags: ServeFlags): Promise<void> {
-  const bundled = paths.length === 0;
-  const maps = loadMaps(bundled ? [packagePath("maps")] : paths, { collisionLayers: flags.collisionLayer });
+async function serve(given: string[], flags: ServeFlags): Promise<void> {
+  const bundled = given.length === 0;
+  const paths = bundled ? [packagePath("maps")] : given;
+  const loadOptions = { collisionLayers: flags.collisionLayer };
+  const readAtUnixMs = systemClock.unixMs();
+  const maps = loadMaps(paths, loadOptions);
   if (bundled) maps.sort((a, b) => Number(b.name === BUNDLED_ENTRY) - Number(a.name === BUNDLED_ENTRY));
   const wanderers = flags.wanderers ?? (bundled ? BUNDLED_WANDERERS : 0);
 
@@ -140,13 +145,17 @@ async function serve(paths: string[], flags: ServeFlags): Promise<void> {
     allowHosts: flags.allowHost,
     log: createLog(flags.logLevel),
   });
-  for (const warning of warningsOf(maps)) console.error(`warning: ${printable(warning)}`);
+  for (const warning of warningsOf(maps)) console.error(warning);
   console.log(`listening on ${server.url}`);
-}
-
-function warningsOf(maps: readonly LoadedMap[]): string[] {
-  return [
-    ...maps.flatMap(({ file, warnings }) => warnings.map((warning) => `${file}: ${warning}`)),
-    ...portalWarnings(maps),
-  ];
+  if (!flags.watch) return;
+  const { reloadMap } = server;
+  new MapWatcher({
+    paths,
+    maps,
+    loadOptions,
+    readAtUnixMs,
+    clock: systemClock,
+    reloadMap,
+    print: console.error,
+  }).start();
 }

@@ -1,3 +1,5 @@
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { matchMaker } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
@@ -91,17 +93,21 @@ describeWithRedis("processes with different maps", () => {
     expect(await storedPlayer(redis)).toMatchObject({ map: "b", x: 28 });
   });
 
-  test("both say so when maps of one name differ", async () => {
+  test("both say so when maps of one name differ, until a reload makes them alike", async () => {
     const redis = await testRedis();
+    const edited = corridors("b", 41);
     const servers = [
       await member(redis, "ab"),
-      await serveProcess([corridors("a"), corridors("b", 41), "--redis", redis.url]),
+      await serveProcess([corridors("a"), edited, "--redis", redis.url, "--watch"]),
     ];
     for (const { output, url } of servers) {
       await until(() => output.stderr.includes("different maps under the same names"));
       expect(JSON.parse(output.stderr)).toMatchObject({ maps: ["b"] });
       expect(await (await fetch(`${url}/metrics`)).text()).toContain("\ntruestep_differing_maps 1\n");
     }
+    copyFileSync(join(corridors("b"), "b.txt"), join(edited, "b.txt"));
+    for (const { url } of servers)
+      await until(async () => (await (await fetch(`${url}/metrics`)).text()).includes("differing_maps 0\n"));
   });
 
   test("an onReady on another process may be slow and opens one room, or throw and give 503 without its text", async () => {
