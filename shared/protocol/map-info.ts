@@ -19,12 +19,14 @@ const MAX_CELLS = 4096 * 4096;
 const CHANGE_BYTES = 5;
 
 /** A u32 length, a JSON header of that length, then the cells at a bit each, deflated. */
-export function encodeMapInfo({ name, grid, portals, tiles, aoiBlockCells }: MapInfo): Uint8Array {
+export function encodeMapInfo(map: MapInfo): Uint8Array {
+  const { name, grid, portals, tiles, cellsPerTile, aoiBlockCells } = map;
   const { width, height, origin, cells } = grid;
   const bits = new Uint8Array(Math.ceil(cells.length / 8));
   for (let index = 0; index < cells.length; index++)
     if (cells[index]) bits[index >>> 3] |= 0x80 >>> (index & 7);
-  return joinHeader({ name, width, height, origin, portals, tiles, aoiBlockCells }, deflateSync(bits));
+  const header = { name, width, height, origin, portals, tiles, cellsPerTile, aoiBlockCells };
+  return joinHeader(header, deflateSync(bits));
 }
 
 export function joinHeader(fields: object, body: Uint8Array): Uint8Array {
@@ -46,7 +48,7 @@ export function decodeMapInfo(bytes: Uint8Array): Result<{ readonly map: MapInfo
   if (bytes.length < 4) return failure("ShortPayload");
   try {
     const { header, body } = splitHeader(bytes);
-    const { name, width, height, origin, portals, tiles, aoiBlockCells } = header;
+    const { name, width, height, origin, portals, tiles, cellsPerTile, aoiBlockCells } = header;
     if (!(width * height <= MAX_CELLS)) return failure("BadLength");
     const bits = inflateSync(body);
     const grid = new Grid(width, height, undefined, origin);
@@ -54,7 +56,10 @@ export function decodeMapInfo(bytes: Uint8Array): Result<{ readonly map: MapInfo
     if (bits.length !== Math.ceil(cells.length / 8)) return failure("BadLength");
     for (let index = 0; index < cells.length; index++)
       cells[index] = (bits[index >>> 3] >>> (7 - (index & 7))) & 1;
-    return { ok: true, map: { name, grid, portals, tiles, aoiBlockCells } };
+    return {
+      ok: true,
+      map: { name, grid, portals, tiles, aoiBlockCells, ...(cellsPerTile && { cellsPerTile }) },
+    };
   } catch {
     return failure("BadLength");
   }

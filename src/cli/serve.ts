@@ -34,6 +34,7 @@ interface ServeFlags {
   readonly recordMaxMb: number;
   readonly entry?: string[];
   readonly collisionLayer?: string[];
+  readonly art?: boolean;
   readonly wanderers?: number;
   readonly aoiBlock?: number;
   readonly limit?: Record<string, number>;
@@ -73,6 +74,8 @@ export function serveCommand(): Command {
     )
     .option("--entry <map>", "a map on which new players may begin (repeatable; default: all)", collect)
     .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
+    .option("--art", "let the page have the maps' visible layers and images (default: on loopback only)")
+    .option("--no-art", "keep them from it on loopback too")
     .option(
       "--wanderers <count>",
       `strolling NPCs on each map (default: 0; ${BUNDLED_WANDERERS} in the bundled world)`,
@@ -139,6 +142,7 @@ async function serve(given: string[], flags: ServeFlags): Promise<void> {
     record: flags.record,
     recordMaxBytes: flags.recordMaxMb * BYTES_PER_MB,
     entries: flags.entry,
+    art: flags.art,
     aoiBlockCells: flags.aoiBlock,
     limits: flags.limit,
     trustProxy: flags.trustProxy,

@@ -14,10 +14,17 @@ export interface HttpOptions {
   readonly host: WorldHost;
   readonly addresses: AddressLimits;
   readonly guard: GuardRules;
+  readonly artRoutes: RequestHandler;
   readonly addRoutes?: (app: Express) => void | Promise<void>;
 }
 
-export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpOptions): Promise<Express> {
+export async function createHttpApp({
+  host,
+  addresses,
+  guard,
+  artRoutes,
+  addRoutes,
+}: HttpOptions): Promise<Express> {
   const app = express().disable("x-powered-by");
   const operatorsOnly = operatorGuard(guard);
   const metrics = createMetrics(host, addresses);
@@ -45,6 +52,7 @@ export async function createHttpApp({ host, addresses, guard, addRoutes }: HttpO
     const missingMaps = asked.filter((map) => !host.membership.directory.knows(map));
     response.json({ maxNameLength: host.limits.maxNameLength, missingMaps } satisfies PageFacts);
   });
+  app.use(artRoutes);
   app.use(express.static(packagePath("dist/page")));
   const answerError: ErrorRequestHandler = (err, _request, response, _next) => {
     const status = err.status >= 400 && err.status < 500 ? err.status : 500;

@@ -29,8 +29,7 @@ export function operatorGuard({ exposed, password, hostNames }: GuardRules): Req
   return (request, response, next) => {
     const refuse = (status: number, why: string): void =>
       void response.status(status).type("text/plain").send(`${why}\n`);
-    const proxied = FORWARDING_HEADERS.some((name) => name in request.headers);
-    if (!password && (exposed || proxied)) {
+    if (!password && (exposed || isProxied(request))) {
       return refuse(404, `This is off on public addresses until ${PASSWORD_VARIABLE} is set.`);
     }
     const hostName = hostNameOf(request.headers.host ?? "");
@@ -48,6 +47,10 @@ export function operatorGuard({ exposed, password, hostNames }: GuardRules): Req
     response.set({ "Content-Security-Policy": "frame-ancestors 'none'", "Cache-Control": "no-store" });
     next();
   };
+}
+
+export function isProxied(request: Request): boolean {
+  return FORWARDING_HEADERS.some((name) => name in request.headers);
 }
 
 /** The name in `HOST`, `HOST:PORT` or `HOST/PATH`, in lower case; empty if there is none. */

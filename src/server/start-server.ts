@@ -15,6 +15,7 @@ import { openRecorder } from "../recording/recorder.js";
 import { openRedisStore } from "../store/redis-store.js";
 import { openSqliteStore } from "../store/sqlite-store.js";
 import { AddressLimits, isLoopback } from "./addresses.js";
+import { ArtServer } from "./art-server.js";
 import { clusterOptions } from "./cluster.js";
 import { colyseusLogger, importColyseus } from "./colyseus-entry.js";
 import { createHttpApp } from "./http-app.js";
@@ -49,6 +50,8 @@ export interface ServerOptions extends Omit<WorldOptions, "store" | "openOnDeman
   readonly allowHosts?: readonly string[];
   /** For the monitor and the metrics. `TRUESTEP_MONITOR_PASSWORD` by default. */
   readonly monitorPassword?: string;
+  /** Lets the bundled page have the maps' visible layers and their images. By default, on loopback only. */
+  readonly art?: boolean;
   /** Adds the game's own routes. They come before the bundled page, and so can replace it. */
   readonly express?: (app: Express) => void | Promise<void>;
   /** Whether to save and exit on SIGINT, SIGTERM, SIGHUP and SIGBREAK. On by default. */
@@ -65,6 +68,8 @@ export interface RunningServer extends Pick<MountedWorld, "deletePlayer" | "relo
   close(): Promise<void>;
   /** @internal */
   readonly host: WorldHost;
+  /** @internal */
+  readonly art: ArtServer;
 }
 
 /** Builds and starts the whole server. Colyseus keeps global state, so a process runs one at a time. */
@@ -144,7 +149,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       accounts: options.accounts ?? jwtAccounts,
       openOnDemand: Boolean(redis),
     });
-    const { host, deletePlayer, reloadMap } = world;
+    const { host, deletePlayer } = world;
 
     const ownNames = [bindHost, ...(publicAddress ? [hostNameOf(publicAddress)] : [])];
     const guard = {
@@ -152,7 +157,17 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       password: options.monitorPassword ?? process.env[PASSWORD_VARIABLE],
       hostNames: [...ownNames, ...(options.allowHosts ?? []).map(hostNameOf)],
     };
-    const app = await createHttpApp({ host, addresses, guard, addRoutes: options.express });
+    const art = new ArtServer(options.art, guard.exposed, log);
+    art.load(host.maps.values());
+    const reloadWalls = world.reloadMap;
+    const reloadMap: MountedWorld["reloadMap"] = (map) => reloadWalls(map).then(() => art.load([map]));
+    const app = await createHttpApp({
+      host,
+      addresses,
+      guard,
+      artRoutes: art.routes,
+      addRoutes: options.express,
+    });
     // This is Colyseus's way to start on a server that already listens. Its own routes would answer
     // beside our 503 meanwhile, so they are bound to a server that never listens.
     transport.server = createServer();
@@ -160,7 +175,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     transport.server = http;
     http.removeAllListeners("request").on("request", limitRequests(app, addresses));
     if (options.handleSignals ?? true) undo.unshift(stopOnSignals(close, log));
-    return { url: `http://${authority}`, port, colyseus, close, host, deletePlayer, reloadMap };
+    return { url: `http://${authority}`, port, colyseus, close, host, art, deletePlayer, reloadMap };
   } catch (error) {
     await close().catch(() => {});
     throw error;

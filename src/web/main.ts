@@ -1,5 +1,6 @@
 import { Guest } from "./guest.js";
 import { showAbilities, watchAbilityButtons } from "./hud/abilities.js";
+import { showArtNote } from "./hud/art-note.js";
 import { CheatPanel } from "./hud/cheat-panel.js";
 import { enterWorld, showAbsence, showDeadPortal, showStatus } from "./hud/connection.js";
 import { DebugPanel } from "./hud/debug-panel.js";
@@ -44,6 +45,7 @@ function refreshText(): void {
   byId("hint").hidden = controls.used;
   showWhereabouts(session.player);
   showAbilities(session.player);
+  showArtNote(scene.backdrop.note);
   debugPanel.refresh(session.player);
 }
 

@@ -32,6 +32,14 @@ export function areaAround(points: readonly Point[]): Area {
   return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
 }
 
+export function grown({ left, top, right, bottom }: Area, margin: number): Area {
+  return { left: left - margin, top: top - margin, right: right + margin, bottom: bottom + margin };
+}
+
+export function overlaps(a: Area, b: Area): boolean {
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}
+
 /** Clockwise from the top left. */
 export function cornersOf({ left, top, right, bottom }: Area): Point[] {
   return [
@@ -74,6 +82,13 @@ export class Camera {
     return areaAround(this.corners.map(({ x, y }) => ({ x: x / GRID_SIZE, y: y / GRID_SIZE })));
   }
 
+  /** A copy that looks at the same place. */
+  withProjection(projection: Projection): Camera {
+    const camera = new Camera();
+    camera.follow(this.#center, this, 0);
+    return Object.assign(camera, { projection, tilePx: this.tilePx });
+  }
+
   zoomBy(factor: number): void {
     this.#wantedTilePx = clamp(this.#wantedTilePx * factor, SMALLEST_TILE_PX, LARGEST_TILE_PX);
   }
@@ -82,7 +97,7 @@ export class Camera {
     this.#center = center;
     this.widthPx = screen.widthPx;
     this.heightPx = screen.heightPx;
-    // At rest a tile is whole pixels, or the ground's chunks would shift against each other as they scroll.
+    // At rest a tile is whole pixels, or the ground's patches would shift against each other as they scroll.
     const wanted = Math.round(this.#wantedTilePx);
     const left = (this.tilePx - wanted) * Math.exp(-elapsedMs / ZOOM_EASE_MS);
     this.tilePx = wanted + (Math.abs(left) < 0.02 ? 0 : left);

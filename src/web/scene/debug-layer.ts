@@ -1,4 +1,4 @@
-import type { Player } from "../../client/index.js";
+import type { Player, Point } from "../../client/index.js";
 import type { Camera } from "./camera.js";
 import { drawLabel, fillOval, type Pen, strokeLine, strokeOval } from "./canvas.js";
 import { interestBlockOf } from "./sight.js";
@@ -8,35 +8,26 @@ import { CYAN, INK } from "./theme.js";
 export function drawInterestBlocks(pen: Pen, camera: Camera, player: Player): void {
   const side = player.map.aoiBlockCells;
   const block = interestBlockOf(player);
-  const { x, y } = camera.cornerOf((block.x - 1) * side, (block.y - 1) * side);
-  const sidePx = side * camera.cellPx;
+  const corner = (across: number, down: number): Point =>
+    camera.cornerOf((block.x - 1 + across) * side, (block.y - 1 + down) * side);
   pen.fillStyle = `${INK}73`;
   pen.beginPath();
+  for (const { x, y } of [corner(0, 0), corner(3, 0), corner(3, 3), corner(0, 3)]) pen.lineTo(x, y);
   pen.rect(0, 0, camera.widthPx, camera.heightPx);
-  pen.rect(x, y, 3 * sidePx, 3 * sidePx);
   pen.fill("evenodd");
 
   pen.lineWidth = 1.5;
   pen.setLineDash([6, 7]);
   for (let line = 0; line <= 3; line++) {
-    const ends = [0, 3 * sidePx];
-    strokeLine(
-      pen,
-      "#ffffffa6",
-      ends.map((px) => ({ x: x + px, y: y + line * sidePx })),
-    );
-    strokeLine(
-      pen,
-      "#ffffffa6",
-      ends.map((px) => ({ x: x + line * sidePx, y: y + px })),
-    );
+    strokeLine(pen, "#ffffffa6", [corner(0, line), corner(3, line)]);
+    strokeLine(pen, "#ffffffa6", [corner(line, 0), corner(line, 3)]);
   }
   pen.setLineDash([]);
 }
 
 export function drawServerPosition(pen: Pen, camera: Camera, player: Player): void {
   const at = camera.toScreen(player.debug.serverPosition);
-  const scale = Math.max(camera.cellPx, 16);
+  const scale = Math.max(camera.tilePx, 16);
   pen.lineWidth = 2.5;
   strokeLine(pen, CYAN, [at, camera.toScreen(player.position)]);
   fillOval(pen, `${INK}80`, at.x, at.y, scale * 0.66, scale * 0.38);

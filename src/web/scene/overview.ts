@@ -1,6 +1,8 @@
 import type { Grid } from "../../../shared/map/grid.js";
-import type { Cell } from "../../client/index.js";
+import type { Terrain } from "../../../shared/map/terrain.js";
+import type { Cell, MapInfo } from "../../client/index.js";
 import { newPen, type Pen } from "./canvas.js";
+import { terrainColor } from "./terrain-colors.js";
 import { cssColor, mix, type Rgb, type Theme } from "./theme.js";
 
 const LONGEST_SIDE_PX = 512;
@@ -8,12 +10,17 @@ const LONGEST_SIDE_PX = 512;
 /** The whole map as a small picture, each pixel the average of a square of cells. */
 export class Overview {
   readonly #grid: Grid;
+  readonly #terrain: Terrain | undefined;
   readonly #theme: Theme;
+  /** By terrain number. */
+  readonly #groundColors: readonly Rgb[];
   readonly #cellsPerPx: number;
   readonly #pen: Pen;
 
-  constructor(grid: Grid, theme: Theme) {
+  constructor({ grid, terrain }: MapInfo, theme: Theme) {
     this.#grid = grid;
+    this.#terrain = terrain;
+    this.#groundColors = [theme.ground[0], ...(terrain?.kinds.map(terrainColor) ?? [])];
     this.#theme = theme;
     this.#cellsPerPx = Math.ceil(Math.max(grid.width, grid.height) / LONGEST_SIDE_PX);
     const image = new ImageData(
@@ -54,6 +61,7 @@ export class Overview {
     for (let row = y * side; row < bottom; row++) {
       for (let column = x * side; column < right; column++) freeCount += 1 - cells[row * width + column];
     }
-    return mix(this.#theme.shade, this.#theme.ground[0], freeCount / (side * side));
+    const ground = this.#groundColors[this.#terrain?.cells[y * side * width + x * side] ?? 0];
+    return mix(this.#theme.shade, ground, freeCount / (side * side));
   }
 }

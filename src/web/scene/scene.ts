@@ -1,5 +1,6 @@
 import type { Player } from "../../client/index.js";
 import type { Attempt } from "../cheats.js";
+import { Backdrop } from "./backdrop.js";
 import { Camera } from "./camera.js";
 import { fitToScreen, type Pen, penOf } from "./canvas.js";
 import { Crowd } from "./crowd.js";
@@ -7,8 +8,8 @@ import { drawInterestBlocks, drawServerPosition } from "./debug-layer.js";
 import { drawAttempt, drawPortal, drawRoute } from "./markers.js";
 import { Minimap } from "./minimap.js";
 import { Sight } from "./sight.js";
-import { Terrain } from "./terrain.js";
 import { INK } from "./theme.js";
+import { WallOverlay } from "./wall-overlay.js";
 
 const ARRIVAL_FADE_MS = 400;
 
@@ -24,13 +25,13 @@ export interface Overlays {
 /** Draws the world around a player, layer by layer. */
 export class Scene {
   readonly camera = new Camera();
+  readonly backdrop = new Backdrop(this.camera);
   readonly minimap: Minimap;
   readonly #pen: Pen;
   readonly #stillness = matchMedia("(prefers-reduced-motion: reduce)");
   #shown:
-    | { readonly player: Player; readonly terrain: Terrain; readonly crowd: Crowd; readonly sight: Sight }
+    | { readonly player: Player; readonly walls: WallOverlay; readonly crowd: Crowd; readonly sight: Sight }
     | undefined;
-  #arrivedAtMs = 0;
   #drawnAtMs = 0;
 
   constructor(canvas: HTMLCanvasElement, minimapCanvas: HTMLCanvasElement) {
@@ -39,18 +40,25 @@ export class Scene {
   }
 
   watch(player: Player): void {
+    let mapName: string | undefined;
     player.on("map", (map) => {
-      this.#shown = { player, terrain: new Terrain(map), crowd: new Crowd(), sight: new Sight() };
-      this.#arrivedAtMs = performance.now();
+      // A map that is reloaded changes under the players' feet, and nobody fades in again.
+      const { crowd = new Crowd(), sight = new Sight() } = (map.name === mapName && this.#shown) || {};
+      mapName = map.name;
+      this.#shown = { player, walls: new WallOverlay(map), crowd, sight };
       // A click before the next frame would otherwise be taken from where the player was on the old map.
       this.camera.follow(player.position, this.camera, 0);
+      this.backdrop.show(map);
     });
-    player.on("cells", (cells) => this.#shown?.terrain.cellsChanged(cells));
+    player.on("cells", (cells) => {
+      this.backdrop.cellsChanged(cells);
+      this.#shown?.walls.cellsChanged();
+    });
   }
 
   draw({ debug, steering, attempt, missingMaps }: Overlays): void {
     if (!this.#shown) return;
-    const { player, terrain, crowd, sight } = this.#shown;
+    const { player, walls, crowd, sight } = this.#shown;
     const { camera } = this;
     const pen = this.#pen;
     const nowMs = performance.now();
@@ -59,33 +67,50 @@ export class Scene {
     // Read once: it is computed for the moment of reading, and the figure would shake against the camera.
     const { position } = player;
     camera.follow(position, fitToScreen(pen), elapsedMs);
+    const { scenery, hasArt } = this.backdrop;
+    if (!scenery) {
+      this.#drawVeil(1);
+      return;
+    }
     sight.update(player, elapsedMs);
     crowd.update(camera, sight, player, position, elapsedMs);
     pen.lineCap = "round";
     pen.lineJoin = "round";
 
-    terrain.draw(pen, camera);
-    if (debug) drawInterestBlocks(pen, camera, player);
+    const animationMs = this.#stillness.matches ? 0 : nowMs;
+    scenery.drawGround(pen, camera, animationMs);
     for (const portal of player.map.portals)
       drawPortal(pen, camera, portal, {
         dead: missingMaps.includes(portal.map),
-        faint: false,
-        nowMs: this.#stillness.matches ? 0 : nowMs,
+        faint: hasArt,
+        nowMs: animationMs,
       });
+    if (debug) {
+      // Nothing hides what the overlay is there to show.
+      scenery.drawRoofs?.(pen, camera);
+      if (hasArt) walls.draw(pen, camera);
+      drawInterestBlocks(pen, camera, player);
+    }
     if (debug || !steering) drawRoute(pen, camera, [position, ...player.route], debug);
     if (debug) drawServerPosition(pen, camera, player);
     crowd.drawFigures(pen);
-    if (!debug) sight.draw(pen, camera, position);
+    if (!debug) {
+      scenery.drawRoofs?.(pen, camera);
+      sight.draw(pen, camera, position);
+    }
     crowd.drawNames(pen);
     if (attempt) drawAttempt(pen, camera, attempt, nowMs);
 
-    const veil = 1 - (nowMs - this.#arrivedAtMs) / ARRIVAL_FADE_MS;
-    if (veil > 0) {
-      pen.globalAlpha = veil;
-      pen.fillStyle = INK;
-      pen.fillRect(0, 0, camera.widthPx, camera.heightPx);
-      pen.globalAlpha = 1;
-    }
-    this.minimap.draw(terrain.overview, camera, player);
+    this.#drawVeil(1 - (nowMs - this.backdrop.shownAtMs) / ARRIVAL_FADE_MS);
+    this.minimap.draw(scenery, camera, player);
+  }
+
+  #drawVeil(opacity: number): void {
+    if (opacity <= 0) return;
+    const pen = this.#pen;
+    pen.globalAlpha = opacity;
+    pen.fillStyle = INK;
+    pen.fillRect(0, 0, this.camera.widthPx, this.camera.heightPx);
+    pen.globalAlpha = 1;
   }
 }
