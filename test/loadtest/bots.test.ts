@@ -49,7 +49,8 @@ test("the frame reader finds every message and skips state, however the stream i
 });
 
 describe.each(GAITS.filter((gait) => gait !== "game"))("a walker with the gait %s", (gait) => {
-  test.each(loadMaps([packagePath("maps")]))(
+  // Without terrain, so that the distance walked shows any pause.
+  test.each(loadMaps([packagePath("maps")]).map((map) => ({ ...map, terrain: undefined })))(
     "is never refused, keeps moving and avoids portals in $name",
     (map) => {
       const ticks = 4000;

@@ -90,6 +90,15 @@ describe("the bundled world", () => {
     expect(world.map(({ grid }) => walkableAreas(grid, 1).count)).toEqual([1, 1, 1]);
   });
 
+  test("has swamp on every map, and its outdoor spawns on roads", () => {
+    const [caves, ...outdoors] = world;
+    expect(caves.terrain.kinds).toEqual([{ name: "swamp", speed: 0.5 }]);
+    for (const { terrain, spawns } of outdoors) {
+      expect(terrain.kinds.map(({ name }) => name)).toEqual(["road", "swamp"]);
+      expect(new Set(spawns.map(({ x, y }) => terrain.nameAt(x, y)))).toEqual(new Set(["road"]));
+    }
+  });
+
   test("delivers players beside a way back, never on it", () => {
     for (const map of world) {
       expect(new Set(map.portals.map((portal) => portal.map)).size).toBe(2);

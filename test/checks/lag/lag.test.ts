@@ -1,17 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../../shared/math/random.js";
 import { DelayLine } from "../../../src/client/connection/bad-network.js";
-import { loadMap } from "../../../src/index.js";
-import { packagePath } from "../../../src/package-root.js";
 import { STYLES } from "./play.js";
-import { SCENARIOS } from "./scenarios.js";
+import { bundledMap, SCENARIOS } from "./scenarios.js";
 import { NETWORKS, runTrial } from "./trial.js";
 
 describe.each([
   ["town", 32],
   ["caves", 32],
 ])("ten minutes in the %s at %d units/s", (name, speed) => {
-  const map = loadMap(packagePath(`maps/${name}.tmx`));
+  const map = bundledMap(name);
 
   test.each(STYLES)(
     "%s at 150 ms with jitter: no refusal, and no correction over half a cell",
@@ -48,7 +46,7 @@ describe.each([
 test.each([9, 50, 200].flatMap((speed) => STYLES.map((style) => [style, speed])))(
   "%s at %d units/s is never refused",
   async (style, speed) => {
-    const map = loadMap(packagePath("maps/town.tmx"));
+    const map = bundledMap("town");
     const result = await runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 2, seed: 4 });
     expect(result).toMatchObject({ refusals: 0, framesInWall: 0, arrivals: result.destinations });
   },

@@ -19,8 +19,9 @@ export interface Scenario {
 
 const SIDE_CELLS = 49;
 
-function bundledMap(name: string): GameMap {
-  return loadMap(packagePath(`maps/${name}.tmx`));
+/** Without its terrain, which is a scenario of its own. */
+export function bundledMap(name: string): GameMap {
+  return { ...loadMap(packagePath(`maps/${name}.tmx`)), terrain: undefined };
 }
 
 export const SCENARIOS = {
