@@ -160,6 +160,7 @@ async function serve(given: string[], flags: ServeFlags): Promise<void> {
     readAtUnixMs,
     clock: systemClock,
     reloadMap,
+    filesOf: ({ name }) => server.art.filesOf(name),
     print: console.error,
   }).start();
 }

@@ -1,11 +1,7 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from "vitest";
+import { CHROMIUM_FLAGS, findChromium, NO_CHROMIUM } from "../support/chromium.js";
 
-const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
-const MISSING = "Chromium was not found: put it on PATH, or set CHROMIUM to its path";
 const PATIENCE_MS = 30_000;
 /** The page's zoom when it opens. */
 export const CELL_PX = 32;
@@ -14,22 +10,16 @@ export const PHONE = { viewport: { width: 360, height: 680 }, isMobile: true, ha
 
 let browser;
 
-function findChromium() {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = PROGRAMS.flatMap((program) => folders.map((folder) => join(folder, program)));
-  return process.env.CHROMIUM || candidates.find((path) => existsSync(path));
-}
-
 /** A suite that needs Chromium. Without it the suite is skipped aloud, or fails when CI is set. */
 export function describeInChromium(name, tests) {
   const executablePath = findChromium();
   const skip = !executablePath && !process.env.CI;
   // Past the test runner's console, which some reporters silence.
-  if (skip) process.stderr.write(`\nSKIPPED the browser tests of ${name}. ${MISSING}.\n`);
+  if (skip) process.stderr.write(`\nSKIPPED the browser tests of ${name}. ${NO_CHROMIUM}.\n`);
   describe.skipIf(skip)(name, { timeout: 4 * PATIENCE_MS }, () => {
     beforeAll(async () => {
-      if (!executablePath) throw new Error(MISSING);
-      browser = await chromium.launch({ executablePath, args: FLAGS });
+      if (!executablePath) throw new Error(NO_CHROMIUM);
+      browser = await chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
     });
     afterAll(() => browser?.close());
     tests();

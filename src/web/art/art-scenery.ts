@@ -36,7 +36,7 @@ export class ArtScenery implements Scenery {
   readonly manifest: ArtManifest;
   readonly #sprites: Sprites;
   readonly #chunks: Chunks;
-  readonly #background: string;
+  readonly background: string;
   readonly #overview: { readonly canvas: HTMLCanvasElement; readonly areaPx: Area };
   readonly #patches = new Patches((areaPx, scale, nowMs) => this.#paint(areaPx, scale, nowMs));
 
@@ -62,7 +62,7 @@ export class ArtScenery implements Scenery {
     this.manifest = manifest;
     this.#sprites = sprites;
     this.#chunks = new Chunks(manifest);
-    this.#background = background ? cssColor([background[0], background[1], background[2]]) : INK;
+    this.background = background ? cssColor([background[0], background[1], background[2]]) : INK;
     this.#overview = this.#paintOverview(overview);
   }
 
@@ -85,7 +85,7 @@ export class ArtScenery implements Scenery {
     const { canvas, areaPx } = this.#overview;
     const view = this.#viewOf(camera);
     const [from, to] = [view.toScreen(areaPx.left, areaPx.top), view.toScreen(areaPx.right, areaPx.bottom)];
-    pen.fillStyle = this.#background;
+    pen.fillStyle = this.background;
     pen.fillRect(0, 0, camera.widthPx, camera.heightPx);
     pen.drawImage(canvas, from.x, from.y, to.x - from.x, to.y - from.y);
   }
@@ -167,7 +167,7 @@ export class ArtScenery implements Scenery {
   }
 
   #paintLayers(pen: Pen, layers: Plan["layers"], { left, top, right, bottom }: Area): void {
-    pen.fillStyle = this.#background;
+    pen.fillStyle = this.background;
     pen.fillRect(left, top, right - left, bottom - top);
     for (const layer of layers) paintLayer(pen, layer);
   }
