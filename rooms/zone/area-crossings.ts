@@ -32,19 +32,9 @@ export function addCrossings(
   from: Point,
   to: Point,
 ): void {
-  const [stepX, stepY] = [to.x - from.x, to.y - from.y];
-  const [left, top] = [area.x - from.x, area.y - from.y];
-  const [right, bottom] = [area.x + area.width - from.x, area.y + area.height - from.y];
-  const first = Math.max(
-    0,
-    shareAt(stepX < 0 ? right : left, stepX, 0),
-    shareAt(stepY < 0 ? bottom : top, stepY, 0),
-  );
-  const last = Math.min(
-    1,
-    shareAt(stepX < 0 ? left : right, stepX, 1),
-    shareAt(stepY < 0 ? top : bottom, stepY, 1),
-  );
+  const { x, y, width, height } = area;
+  const first = Math.max(0, shareInto(x, width, from.x, to.x), shareInto(y, height, from.y, to.y));
+  const last = Math.min(1, shareOutOf(x, width, from.x, to.x), shareOutOf(y, height, from.y, to.y));
   const units = (last - first) * distance(from, to);
   const samples = units > STANDING_UNITS ? Math.ceil(units / SAMPLE_UNITS) : 0;
   const slice = (last - first) / samples;
@@ -57,7 +47,11 @@ export function addCrossings(
   if (covers(area, to) !== inside) crossings.push({ area, share: last, inwards: !inside });
 }
 
-/** A step along an edge never reaches it. */
-function shareAt(edgeOffset: number, step: number, ifParallel: number): number {
-  return step === 0 ? ifParallel : edgeOffset / step;
+/** On one axis: how far along a step it comes between two edges. */
+function shareInto(edge: number, size: number, from: number, to: number): number {
+  return from === to ? 0 : ((to > from ? edge : edge + size) - from) / (to - from);
+}
+
+function shareOutOf(edge: number, size: number, from: number, to: number): number {
+  return from === to ? 1 : ((to > from ? edge + size : edge) - from) / (to - from);
 }

@@ -35,12 +35,7 @@ export class AreaIndex {
 
   /** Those whose bounds meet a box on the map. */
   meeting(box: Box): MapObject[] {
-    const { left, top, right, bottom } = box;
-    return this.#buckets
-      .near(this.#cellsOf(box))
-      .filter(
-        ({ x, y, width, height }) => x <= right && y <= bottom && x + width >= left && y + height >= top,
-      );
+    return this.#buckets.near(this.#cellsOf(box), (area) => meets(area, box));
   }
 
   /** Only those on the map, since an object may be of any size. */
@@ -52,4 +47,8 @@ export class AreaIndex {
     const endY = Math.min(Math.floor(bottom / GRID_SIZE) + 1, origin.y + height);
     return x < endX && y < endY ? { x, y, width: endX - x, height: endY - y } : NO_CELLS;
   }
+}
+
+export function meets({ x, y, width, height }: MapObject, { left, top, right, bottom }: Box): boolean {
+  return x <= right && y <= bottom && x + width >= left && y + height >= top;
 }

@@ -1,9 +1,11 @@
 import type { GameMap } from "../../shared/map/game-map.js";
 import type { MapObject } from "../../shared/map/map-object.js";
 import { GRID_SIZE, type Point } from "../../shared/math/geometry.js";
+import { STANDING_UNITS } from "../../shared/movement/track.js";
+import type { Box } from "../../shared/simulation/route-boxes.js";
 import { empty } from "../replication/aoi.js";
 import { addCrossings, type Crossing } from "./area-crossings.js";
-import { AreaIndex } from "./area-index.js";
+import { AreaIndex, meets } from "./area-index.js";
 import type { ZoneActor } from "./zone-actor.js";
 
 /** An actor walks this far before the areas near it are looked up again. */
@@ -130,8 +132,15 @@ export class AreaTracker {
     const { rawX, rawY } = mover;
     if (Math.abs(rawX - visitor.nearX) > NEAR_UNITS || Math.abs(rawY - visitor.nearY) > NEAR_UNITS)
       this.#lookAround(visitor, rawX, rawY);
-    const { x, y, near } = visitor;
-    if (near.length > 0) this.#steps.push({ visitor, from: { x, y }, to: mover.pos, near });
+    const { x, y, near, inside } = visitor;
+    const box = boxOf(x, y, rawX, rawY, STANDING_UNITS);
+    if (inside.length > 0 || near.some((area) => meets(area, box)))
+      this.#steps.push({
+        visitor,
+        from: { x, y },
+        to: mover.pos,
+        near: near.filter((area) => meets(area, box)),
+      });
     visitor.x = rawX;
     visitor.y = rawY;
   }
@@ -140,12 +149,7 @@ export class AreaTracker {
   #lookAround(visitor: Visitor, x: number, y: number): void {
     visitor.nearX = x;
     visitor.nearY = y;
-    visitor.near = this.#index.meeting({
-      left: Math.min(x, visitor.x) - NEAR_UNITS,
-      top: Math.min(y, visitor.y) - NEAR_UNITS,
-      right: Math.max(x, visitor.x) + NEAR_UNITS,
-      bottom: Math.max(y, visitor.y) + NEAR_UNITS,
-    });
+    visitor.near = this.#index.meeting(boxOf(visitor.x, visitor.y, x, y, NEAR_UNITS));
   }
 
   /** In the order of the step. Where one area ends and the next begins, the first is left first. */
@@ -161,6 +165,16 @@ export class AreaTracker {
         this.#events.failed(error);
       }
     }
+    if (crossings.length < 2) return crossings;
     return crossings.sort((a, b) => a.share - b.share || Number(a.inwards) - Number(b.inwards));
   }
+}
+
+function boxOf(fromX: number, fromY: number, toX: number, toY: number, marginUnits: number): Box {
+  return {
+    left: Math.min(fromX, toX) - marginUnits,
+    top: Math.min(fromY, toY) - marginUnits,
+    right: Math.max(fromX, toX) + marginUnits,
+    bottom: Math.max(fromY, toY) + marginUnits,
+  };
 }

@@ -26,9 +26,14 @@ export class BucketIndex<Item> {
     return this.#buckets.get(keyOf(x >> BUCKET_BITS, y >> BUCKET_BITS)) ?? NONE;
   }
 
-  near(cells: CellRectangle): readonly Item[] {
-    const buckets = keysOf(cells).map((key) => this.#buckets.get(key) ?? NONE);
-    return buckets.length === 1 ? buckets[0] : [...new Set(buckets.flat())];
+  /** Each that `accepts`, once. */
+  near(cells: CellRectangle, accepts: (item: Item) => boolean): Item[] {
+    const found: Item[] = [];
+    for (const key of keysOf(cells)) {
+      for (const item of this.#buckets.get(key) ?? NONE)
+        if (accepts(item) && !found.includes(item)) found.push(item);
+    }
+    return found;
   }
 }
 
