@@ -8,7 +8,7 @@ import type { Body } from "../../shared/simulation/body.js";
 export type PlaceWish = Pick<Portal, "cell" | "spawn">;
 
 /**
- * The cell asked for, else a spawn of the name asked for, else any spawn, else any cell: whichever is free.
+ * The cell asked for, else a spawn of the name asked for, else a start, else any spawn, else any cell: whichever is free.
  * A body that is too large for that cell gets the nearest place that holds it.
  */
 export function placeOn(
@@ -25,8 +25,9 @@ export function placeOn(
 
   const free = spawns.filter(isFree);
   const named = free.filter(({ name }) => name.toLowerCase() === spawn?.toLowerCase());
-  const place =
-    (free.length > 0 ? near(pick(named.length > 0 ? named : free, random)) : undefined) ?? anyPlace(ground);
+  const starts = free.filter(({ arrivalOnly }) => !arrivalOnly);
+  const choice = [named, starts, free].find(({ length }) => length > 0);
+  const place = (choice && near(pick(choice, random))) ?? anyPlace(ground);
   if (place) return place;
   throw new RangeError(
     ground.radius > 0

@@ -7,6 +7,8 @@ import type { Terrain } from "./terrain.js";
 export interface Spawn extends Cell {
   /** What a portal calls it; empty when it has no name. */
   readonly name: string;
+  /** Players come here only by its name, while the map has a free spawn without this. */
+  readonly arrivalOnly?: boolean;
 }
 
 /** A rectangle of cells, with its top-left at `x, y`, that sends players elsewhere. */
@@ -20,7 +22,7 @@ export interface Portal extends Cell {
   readonly cell?: Cell;
 }
 
-/** How cells appear in the map editor's picture of the map. */
+/** How cells appear in the map editor's picture of the map. With `cellsPerTile`, the sizes are still a cell's. */
 export interface TileGeometry {
   readonly orientation: "orthogonal" | "isometric";
   readonly tileWidthPx: number;

@@ -1,4 +1,5 @@
-import { InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
+import { CELLS_PER_TILE, type LoadMapOptions } from "../maps/options.js";
 
 /** A parser for a numeric flag. `Number` alone would take "" and "0x10". */
 export function numberWhere(accepts: (value: number) => boolean, expected: string): (text: string) => number {
@@ -22,4 +23,30 @@ export const positiveNumber = numberWhere((value) => value > 0 && Number.isFinit
 /** A parser for a flag that may be given more than once. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+export interface MapFlags {
+  readonly collisionLayer?: string[];
+  readonly collisionProperty?: string[];
+  readonly cellsPerTile?: number;
+}
+
+/** Adds the flags that say how maps are read. */
+export function withMapFlags(command: Command): Command {
+  return command
+    .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
+    .option(
+      "--collision-property <name>",
+      "treat Tiled tiles and layers with this property as walls (repeatable)",
+      collect,
+    )
+    .option(
+      "--cells-per-tile <count>",
+      "1, 2 or 4 cells along a tile's side, so that shapes block only their part of it (default: 1)",
+      numberWhere((count) => CELLS_PER_TILE.includes(count), "1, 2 or 4"),
+    );
+}
+
+export function mapOptionsOf({ collisionLayer, collisionProperty, cellsPerTile }: MapFlags): LoadMapOptions {
+  return { collisionLayers: collisionLayer, collisionProperties: collisionProperty, cellsPerTile };
 }

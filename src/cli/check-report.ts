@@ -1,4 +1,4 @@
-import type { Portal } from "../../shared/map/game-map.js";
+import type { Portal, Spawn } from "../../shared/map/game-map.js";
 import { walkableAreas } from "../maps/areas.js";
 import type { LoadedMap } from "../maps/load.js";
 import { gridOnFoot } from "../maps/terrain-walls.js";
@@ -6,17 +6,17 @@ import { cellText, counted, printable, quote } from "../maps/wording.js";
 
 const LISTED_AREAS = 5;
 const LISTED_MARKERS = 20;
+const LISTED_OTHER_SPAWNS = 3;
 
 /** The facts that `check` prints about a map, a line each. */
 export function describeMap(map: LoadedMap): string[] {
-  const { grid, tiles } = map;
-  let blocked = 0;
-  for (let index = 0; index < grid.cells.length; index++) blocked += grid.cells[index];
+  const { grid, tiles, cellsPerTile = 1 } = map;
   const areas = walkableAreas(gridOnFoot(map), LISTED_AREAS);
   return [
     `${printable(map.name)}: ${map.format} map, ${grid.width}x${grid.height} cells from ${cellText(grid.origin)}, ` +
-      `${tiles.orientation} tiles of ${tiles.tileWidthPx}x${tiles.tileHeightPx} px`,
-    `Blocked: ${counted(blocked, "cell")} (${Math.round((100 * blocked) / grid.cells.length)}%)`,
+      `${tiles.orientation} tiles of ${tiles.tileWidthPx * cellsPerTile}x${tiles.tileHeightPx * cellsPerTile} px` +
+      (cellsPerTile > 1 ? ` and ${cellsPerTile}x${cellsPerTile} cells` : ""),
+    `Blocked: ${describeBlocked(map)}`,
     ...map.blockedBy.map(({ rule, cells }) => `  ${counted(cells, "cell")}: ${rule}`),
     ...describeTerrain(map),
     ...section(
@@ -27,12 +27,39 @@ export function describeMap(map: LoadedMap): string[] {
     ...section(
       "Spawns",
       map.spawns.length,
-      map.spawns
-        .slice(0, LISTED_MARKERS)
-        .map((spawn) => cellText(spawn) + (spawn.name && ` ${quote(spawn.name)}`)),
+      map.spawns.slice(0, LISTED_MARKERS).map((spawn, index) => describeSpawn(spawn, map.spawnRules[index])),
     ),
+    ...(map.otherSpawns.length > 0
+      ? section(
+          "Spawns that are not for players",
+          map.otherSpawns.length,
+          map.otherSpawns.slice(0, LISTED_OTHER_SPAWNS),
+        )
+      : []),
     ...section("Portals", map.portals.length, map.portals.slice(0, LISTED_MARKERS).map(describePortal)),
   ];
+}
+
+/** One line, for a map among many. */
+export function summaryOf(map: LoadedMap): string {
+  const { name, grid, spawns, spawnRules, portals } = map;
+  return [
+    `${printable(name)}: ${grid.width}x${grid.height}`,
+    `${describeBlocked(map)} blocked`,
+    spawns.length > spawnRules.length ? "an invented spawn" : counted(spawns.length, "spawn"),
+    counted(portals.length, "portal"),
+  ].join(", ");
+}
+
+function describeBlocked({ grid: { cells } }: LoadedMap): string {
+  let blocked = 0;
+  for (let index = 0; index < cells.length; index++) blocked += cells[index];
+  return `${counted(blocked, "cell")} (${Math.round((100 * blocked) / cells.length)}%)`;
+}
+
+function describeSpawn(spawn: Spawn, rule = "invented, because the map has none for players"): string {
+  const use = spawn.arrivalOnly ? "; no new player starts here" : "";
+  return `${cellText(spawn)}${spawn.name && ` ${quote(spawn.name)}`}: ${rule}${use}`;
 }
 
 /** Cells under a wall are left out, as they are in the pictures. */

@@ -1,28 +1,39 @@
+import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { deadPortals, linkPortals } from "../maps/links.js";
-import { inspectMap, type LoadedMap, readMap } from "../maps/load.js";
+import { deadPortals, linkPortals, unreachablePortals } from "../maps/links.js";
+import { distinctMapFiles, joined } from "../maps/load.js";
 import { MapError } from "../maps/map-error.js";
 import { candidatesIn, looksLikeMap, mapNameOf } from "../maps/map-files.js";
-import { foldName, printable } from "../maps/wording.js";
-import { collect } from "./arguments.js";
+import { type LoadedMap, readMap } from "../maps/read-map.js";
+import { onDisk } from "../maps/read-text.js";
+import { condensed } from "../maps/warnings.js";
+import { counted, foldName, printable } from "../maps/wording.js";
+import { collect, type MapFlags, mapOptionsOf, withMapFlags } from "./arguments.js";
 import { colourLegend, drawInTerminal, writeImage } from "./check-picture.js";
-import { describeMap } from "./check-report.js";
+import { describeMap, summaryOf } from "./check-report.js";
 
-interface CheckOptions {
-  readonly collisionLayer?: string[];
+interface CheckFlags extends MapFlags {
   readonly json?: boolean;
   readonly image?: string;
+  readonly strict?: boolean;
+  readonly ignore?: string[];
+  readonly verbose?: boolean;
 }
 
 const PIPED_COLUMNS = 120;
 
 export function checkCommand(): Command {
-  return new Command("check")
-    .description("show how a map is read: its walls, terrain, spawns, portals and warnings")
-    .argument("<map>", "a Tiled (.tmx, .tmj, .json), MovingAI (.map) or text (.txt) map")
-    .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
-    .option("--json", "print only the map, as JSON")
+  return withMapFlags(new Command("check"))
+    .description("show how maps are read: their walls, terrain, spawns, portals and warnings")
+    .argument(
+      "<maps...>",
+      "Tiled (.tmx, .tmj, .json), MovingAI (.map) or text (.txt) maps, or folders of them",
+    )
+    .option("--strict", "fail if there is a warning")
+    .option("--ignore <text>", "leave out the warnings that contain this (repeatable)", collect)
+    .option("--verbose", "list every warning, however many are alike")
+    .option("--json", "print only the maps, as a line of JSON each")
     .option("--image <file.png>", "write a picture of the map", pngPath)
     .action(check);
 }
@@ -33,51 +44,114 @@ function pngPath(path: string): string {
   return path;
 }
 
-function check(file: string, options: CheckOptions): void {
-  const collisionLayers = options.collisionLayer ?? [];
-  const alone = inspectMap(file, { collisionLayers });
-  const neighbours = loadNeighbours(alone, collisionLayers);
+function check(paths: string[], flags: CheckFlags): void {
+  const [path] = paths;
+  const isOne = paths.length === 1 && !onDisk(path, () => statSync(path)).isDirectory();
+  const { warnings, errors } = isOne ? checkOne(path, flags) : checkMany(paths, flags);
+  if (errors > 0 || (flags.strict && warnings > 0)) process.exitCode = 1;
+}
+
+interface Tally {
+  readonly warnings: number;
+  readonly errors: number;
+}
+
+function checkOne(file: string, flags: CheckFlags): Tally {
+  const options = mapOptionsOf(flags);
+  const [alone] = joined([readMap(file, options, true)], options);
+  const neighbours = readEach(neighboursOf(alone), (other) =>
+    looksLikeMap(other) ? readMap(other, options) : undefined,
+  );
   const linked = linkPortals([alone, ...neighbours.maps]);
   const [map] = linked;
-  if (options.image) writeImage(map, options.image);
-  if (options.json) {
-    console.log(toJson(map));
-    return;
+  const unreadable = neighbours.errors.map((error) => `a portal's map cannot be read: ${error}`);
+  const warnings = warningsOf(map, linked, flags, unreadable);
+  if (flags.image) writeImage(map, flags.image);
+  if (flags.json) printJson(map, warnings, flags);
+  else {
+    const lines = [
+      ...describeMap(map),
+      "",
+      ...drawInTerminal(map, process.stdout.columns || PIPED_COLUMNS),
+      ...(flags.image ? [`Wrote ${printable(flags.image)}`, ...colourLegend(map)] : []),
+      "",
+      ...(warnings.length > 0 ? warningLines(warnings, flags) : ["No warnings."]),
+    ];
+    console.log(lines.join("\n"));
   }
-  const warnings = [...map.warnings, ...neighbours.warnings, ...deadPortals(map, linked)];
-  const lines = [
-    ...describeMap(map),
-    "",
-    ...drawInTerminal(map, process.stdout.columns || PIPED_COLUMNS),
-    ...(options.image ? [`Wrote ${printable(options.image)}`, ...colourLegend(map)] : []),
-    "",
-    ...(warnings.length > 0 ? warnings.map((warning) => `warning: ${warning}`) : ["No warnings."]),
-  ];
-  console.log(lines.join("\n"));
+  return { warnings: warnings.length, errors: 0 };
 }
 
-/** The maps in the same folder that this one's portals name. A broken one must not fail this check. */
-function loadNeighbours(
+/** A broken map is reported, and the others are still checked. */
+function checkMany(paths: readonly string[], flags: CheckFlags): Tally {
+  if (flags.image) throw new MapError({ file: flags.image }, "--image draws one map, so give one file");
+  const options = mapOptionsOf(flags);
+  const { maps: read, errors } = readEach(distinctMapFiles(paths), (file) => readMap(file, options, true));
+  for (const error of errors) console.error(`error: ${error}`);
+  // The layer that a flag names may be on a map that could not be read.
+  const maps = errors.length > 0 ? linkPortals(read) : joined(read, options);
+  let warnings = 0;
+  for (const map of maps) {
+    const found = warningsOf(map, maps, flags);
+    warnings += found.length;
+    if (flags.json) printJson(map, found, flags);
+    else console.log([summaryOf(map), ...warningLines(found, flags).map((line) => `  ${line}`)].join("\n"));
+  }
+  if (!flags.json) {
+    const unread = errors.length > 0 ? `; ${counted(errors.length, "file")} could not be read` : "";
+    console.log(`\n${counted(maps.length, "map")}, ${counted(warnings, "warning")}${unread}.`);
+  }
+  return { warnings, errors: errors.length };
+}
+
+function warningsOf(
   map: LoadedMap,
-  collisionLayers: readonly string[],
-): { maps: LoadedMap[]; warnings: string[] } {
+  served: readonly LoadedMap[],
+  { ignore = [] }: CheckFlags,
+  more: readonly string[] = [],
+): string[] {
+  return [...map.warnings, ...more, ...deadPortals(map, served), ...unreachablePortals(map, served)].filter(
+    (warning) => !ignore.some((text) => warning.includes(text)),
+  );
+}
+
+function warningLines(warnings: readonly string[], { verbose }: CheckFlags): string[] {
+  return (verbose ? warnings : condensed(warnings)).map((warning) => `warning: ${warning}`);
+}
+
+/** The files in the same folder that this map's portals name. */
+function neighboursOf(map: LoadedMap): string[] {
   const wanted = new Set(map.portals.map((portal) => foldName(portal.map)));
   wanted.delete(foldName(map.name));
-  const maps: LoadedMap[] = [];
-  const warnings: string[] = [];
-  for (const file of wanted.size > 0 ? candidatesIn(dirname(map.file)) : []) {
-    try {
-      if (wanted.has(foldName(mapNameOf(file))) && looksLikeMap(file))
-        maps.push(readMap(file, collisionLayers));
-    } catch (error) {
-      if (!(error instanceof MapError)) throw error;
-      warnings.push(`a portal's map cannot be read: ${error.message}`);
-    }
-  }
-  return { maps, warnings };
+  if (wanted.size === 0) return [];
+  return candidatesIn(dirname(map.file)).filter((file) => wanted.has(foldName(mapNameOf(file))));
 }
 
-function toJson({ name, grid, terrain, spawns, portals }: LoadedMap): string {
+function readEach(
+  files: readonly string[],
+  read: (file: string) => LoadedMap | undefined,
+): { maps: LoadedMap[]; errors: string[] } {
+  const errors: string[] = [];
+  const maps = files.flatMap((file) => {
+    try {
+      return read(file) ?? [];
+    } catch (error) {
+      if (!(error instanceof MapError)) throw error;
+      errors.push(error.message);
+      return [];
+    }
+  });
+  return { maps, errors };
+}
+
+/** The warnings that fail a strict check go to stderr, so that stdout stays JSON. */
+function printJson(map: LoadedMap, warnings: readonly string[], flags: CheckFlags): void {
+  console.log(toJson(map));
+  if (flags.strict)
+    for (const line of warningLines(warnings, flags)) console.error(`${printable(map.name)}: ${line}`);
+}
+
+function toJson({ name, grid, terrain, spawns, portals, cellsPerTile }: LoadedMap): string {
   const { width, height, origin } = grid;
   // JSON leaves some control characters bare; spelled out, they parse to the same text.
   return printable(
@@ -86,6 +160,7 @@ function toJson({ name, grid, terrain, spawns, portals }: LoadedMap): string {
       width,
       height,
       origin: [origin.x, origin.y],
+      cellsPerTile,
       rows: grid.toRows(),
       terrain: terrain && {
         kinds: terrain.kinds,

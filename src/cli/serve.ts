@@ -14,14 +14,22 @@ import {
 import { loadMaps } from "../maps/load.js";
 import { packagePath } from "../package-root.js";
 import { DEFAULT_RECORD_BYTES } from "../recording/recorder.js";
-import { collect, numberWhere, positiveNumber, wholeNumber } from "./arguments.js";
+import {
+  collect,
+  type MapFlags,
+  mapOptionsOf,
+  numberWhere,
+  positiveNumber,
+  wholeNumber,
+  withMapFlags,
+} from "./arguments.js";
 import { MapWatcher, warningsOf } from "./watch-maps.js";
 
 const BUNDLED_ENTRY = "town";
 const BUNDLED_WANDERERS = 8;
 const BYTES_PER_MB = 2 ** 20;
 
-interface ServeFlags {
+interface ServeFlags extends MapFlags {
   readonly port: number;
   readonly host: string;
   readonly speed?: number;
@@ -33,7 +41,6 @@ interface ServeFlags {
   readonly record?: string;
   readonly recordMaxMb: number;
   readonly entry?: string[];
-  readonly collisionLayer?: string[];
   readonly art?: boolean;
   readonly wanderers?: number;
   readonly aoiBlock?: number;
@@ -45,7 +52,7 @@ interface ServeFlags {
 
 export function serveCommand(): Command {
   const limits = Object.entries(resolveLimits()).map(([name, value]) => `  ${name}=${value}`);
-  return new Command("serve")
+  return withMapFlags(new Command("serve"))
     .description("serve maps, or the bundled world")
     .argument("[maps...]", "map files, or folders of them")
     .option("--port <number>", "0 takes any free port", wholeNumber(0, 65535), DEFAULT_PORT)
@@ -73,7 +80,6 @@ export function serveCommand(): Command {
       DEFAULT_RECORD_BYTES / BYTES_PER_MB,
     )
     .option("--entry <map>", "a map on which new players may begin (repeatable; default: all)", collect)
-    .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
     .option("--art", "let the page have the maps' visible layers and images (default: on loopback only)")
     .option("--no-art", "keep them from it on loopback too")
     .option(
@@ -120,7 +126,7 @@ function collectLimit(text: string, earlier: Record<string, number> = {}): Recor
 async function serve(given: string[], flags: ServeFlags): Promise<void> {
   const bundled = given.length === 0;
   const paths = bundled ? [packagePath("maps")] : given;
-  const loadOptions = { collisionLayers: flags.collisionLayer };
+  const loadOptions = mapOptionsOf(flags);
   const readAtUnixMs = systemClock.unixMs();
   const maps = loadMaps(paths, loadOptions);
   if (bundled) maps.sort((a, b) => Number(b.name === BUNDLED_ENTRY) - Number(a.name === BUNDLED_ENTRY));

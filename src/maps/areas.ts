@@ -12,8 +12,14 @@ export interface Area {
 
 type RunVisitor = (row: number, firstColumn: number, lastColumn: number) => void;
 
-/** How many areas there are, and the largest `keep` of them, largest first. */
-export function walkableAreas(grid: Grid, keep: number): { count: number; largest: Area[] } {
+type CellTest = (x: number, y: number) => boolean;
+
+/** How many areas there are, and the largest `keep` of them, largest first. Sizes and middles go by the cells that count. */
+export function walkableAreas(
+  grid: Grid,
+  keep: number,
+  counts?: CellTest,
+): { count: number; largest: Area[] } {
   const { width, origin } = grid;
   const closed = grid.cells.slice();
   const largest: Area[] = [];
@@ -22,12 +28,17 @@ export function walkableAreas(grid: Grid, keep: number): { count: number; larges
     let cells = 0;
     let columnSum = 0;
     let rowSum = 0;
-    flood(closed, width, start, (row, firstColumn, lastColumn) => {
+    const add: RunVisitor = (row, firstColumn, lastColumn) => {
       const run = lastColumn - firstColumn + 1;
       cells += run;
       columnSum += (run * (firstColumn + lastColumn)) / 2;
       rowSum += run * row;
-    });
+    };
+    const addCounting: RunVisitor = (row, firstColumn, lastColumn) => {
+      for (let column = firstColumn; column <= lastColumn; column++)
+        if (counts?.(origin.x + column, origin.y + row)) add(row, column, column);
+    };
+    flood(closed, width, start, counts ? addCounting : add);
     count++;
     if (largest.length === keep && cells <= largest[keep - 1].cells) continue;
     largest.push({
@@ -40,7 +51,8 @@ export function walkableAreas(grid: Grid, keep: number): { count: number; larges
   return { count, largest };
 }
 
-export function cellNearMiddle(grid: Grid, area: Area): Cell {
+/** The cell of an area that suits and is nearest its middle, or else its first. */
+export function cellNearMiddle(grid: Grid, area: Area, suits: CellTest = () => true): Cell {
   const { width, origin } = grid;
   const middleColumn = area.middle.x - origin.x;
   const middleRow = area.middle.y - origin.y;
@@ -48,13 +60,43 @@ export function cellNearMiddle(grid: Grid, area: Area): Cell {
   let nearest = area.first;
   let nearestSquared = Number.POSITIVE_INFINITY;
   flood(grid.cells.slice(), width, start, (row, firstColumn, lastColumn) => {
-    const column = Math.min(Math.max(middleColumn, firstColumn), lastColumn);
-    const squared = (column - middleColumn) ** 2 + (row - middleRow) ** 2;
-    if (squared >= nearestSquared) return;
-    nearestSquared = squared;
-    nearest = { x: origin.x + column, y: origin.y + row };
+    const closest = Math.min(Math.max(middleColumn, firstColumn), lastColumn);
+    for (let step = -1; step <= 1; step += 2) {
+      for (let column = closest; column >= firstColumn && column <= lastColumn; column += step) {
+        const squared = (column - middleColumn) ** 2 + (row - middleRow) ** 2;
+        if (squared >= nearestSquared) break;
+        if (!suits(origin.x + column, origin.y + row)) continue;
+        nearestSquared = squared;
+        nearest = { x: origin.x + column, y: origin.y + row };
+      }
+    }
   });
   return nearest;
+}
+
+/** The free cells that can be walked to from some others. */
+export class Reach {
+  readonly #grid: Grid;
+  readonly #closed: Uint8Array;
+
+  constructor(grid: Grid) {
+    this.#grid = grid;
+    this.#closed = grid.cells.slice();
+  }
+
+  spreadFrom(cell: Cell): void {
+    if (!this.#grid.blocked(cell.x, cell.y))
+      flood(this.#closed, this.#grid.width, this.#indexOf(cell), () => {});
+  }
+
+  has(cell: Cell): boolean {
+    return !this.#grid.blocked(cell.x, cell.y) && this.#closed[this.#indexOf(cell)] !== 0;
+  }
+
+  #indexOf({ x, y }: Cell): number {
+    const { origin, width } = this.#grid;
+    return (y - origin.y) * width + x - origin.x;
+  }
 }
 
 /** Closes every cell connected to `start`, a run of a row at a time, which keeps the stack small. */

@@ -1,6 +1,5 @@
-import type { Spawn } from "../../shared/map/game-map.js";
 import { Grid } from "../../shared/map/grid.js";
-import type { MapDraft } from "./draft.js";
+import type { DrawnSpawn, MapDraft } from "./draft.js";
 import { checkSpawnCount } from "./limits.js";
 import { MapError } from "./map-error.js";
 import { counted, quote } from "./wording.js";
@@ -46,14 +45,15 @@ export function draftFromRows(file: string, rows: readonly Line[], width: number
 
   const cells = new Uint8Array(width * rows.length);
   const blockedCounts = new Uint32Array(128);
-  const spawns: Spawn[] = [];
+  const spawns: DrawnSpawn[] = [];
+  const rule = `character "${legend.spawn}"`;
   rows.forEach((row, y) => {
     const place = { file, at: `line ${row.number}` };
     for (let x = 0; x < Math.min(row.text.length, width + 1); x++) {
       const code = row.text.charCodeAt(x);
       const meaning = code < meanings.length ? meanings[code] : UNKNOWN;
       if (meaning === UNKNOWN) throw unknownCharacter(file, row, x, legend);
-      if (meaning === SPAWN) checkSpawnCount(place, spawns.push({ name: "", x, y }));
+      if (meaning === SPAWN) checkSpawnCount(place, spawns.push({ name: "", x, y, kind: "start", rule }));
       if (meaning === BLOCKED) {
         cells[y * width + x] = 1;
         blockedCounts[code]++;

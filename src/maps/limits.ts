@@ -13,6 +13,7 @@ export const MAX_NODES = 1_000_000;
 /** Cells visited while laying a map's shapes on its grid. */
 export const MAX_SHAPE_CELLS = 16 * MAX_SIDE_CELLS ** 2;
 export const MAX_SPAWNS = 65_536;
+export const MAX_PORTALS = 65_536;
 /** Different ways in which tiles that have properties lie on each other. */
 export const MAX_PROPERTY_STACKS = 1_000_000;
 

@@ -2,27 +2,32 @@ import type { Spawn } from "../../shared/map/game-map.js";
 import type { Grid } from "../../shared/map/grid.js";
 import type { Cell } from "../../shared/math/geometry.js";
 import { cellNearMiddle, walkableAreas } from "./areas.js";
-import { gridOnFoot, type MapCells, terrainWallAt } from "./terrain-walls.js";
+import { type DrawnSpawn, type MapDraft, SPAWN_KINDS } from "./draft.js";
+import { gridOnFoot, terrainWallAt } from "./terrain-walls.js";
 import { cellText, quote } from "./wording.js";
 
 /** Further than this, the nearest free cell says little about where the author meant players to be. */
-const MAX_MOVE_CELLS = 4;
+const MAX_MOVE_TILES = 4;
+
+export interface SettledSpawns {
+  readonly spawns: Spawn[];
+  /** For each spawn, the rule that found it. Empty when the one spawn was invented. */
+  readonly rules: string[];
+  readonly warnings: string[];
+}
 
 /** Puts every spawn on a free cell, and makes one if none is left. Empty only when no cell is free. */
-export function settleSpawns(
-  map: MapCells,
-  drawn: readonly Spawn[],
-): { spawns: Spawn[]; warnings: string[] } {
+export function settleSpawns(map: MapDraft, cellsPerTile: number): SettledSpawns {
   const grid = gridOnFoot(map);
-  const spawns: Spawn[] = [];
+  const kept: DrawnSpawn[] = [];
   const warnings: string[] = [];
-  for (const spawn of drawn) {
+  for (const spawn of map.spawns) {
     if (!grid.blocked(spawn.x, spawn.y)) {
-      spawns.push(spawn);
+      kept.push(spawn);
       continue;
     }
-    const free = nearestFreeCell(grid, spawn);
-    if (free) spawns.push({ name: spawn.name, ...free });
+    const free = nearestFreeCell(grid, spawn, MAX_MOVE_TILES * cellsPerTile);
+    if (free) kept.push({ ...spawn, ...free });
     const subject = spawn.name ? `spawn ${quote(spawn.name)}` : "the spawn";
     const fault = grid.contains(spawn.x, spawn.y)
       ? `in ${terrainWallAt(map, spawn) ?? "a wall"}`
@@ -31,18 +36,49 @@ export function settleSpawns(
       `${subject} at ${cellText(spawn)} is ${fault}; ${free ? `moved to ${cellText(free)}` : "dropped"}`,
     );
   }
-  if (spawns.length === 0) {
-    const [area] = walkableAreas(grid, 1).largest;
-    if (area) spawns.push({ name: "", ...cellNearMiddle(grid, area) });
+  if (kept.length === 0) {
+    return {
+      spawns: invented(grid, map),
+      rules: [],
+      warnings: [...warnings, ...(map.tiled?.unreadStarts ?? [])],
+    };
   }
-  return { spawns, warnings };
+  const surest = SPAWN_KINDS.find((kind) => kept.some((spawn) => spawn.kind === kind));
+  return {
+    spawns: kept.map(({ name, x, y, kind }) => ({
+      name,
+      x,
+      y,
+      ...(kind !== surest && { arrivalOnly: true }),
+    })),
+    rules: kept.map(({ rule }) => rule),
+    warnings,
+  };
 }
 
-function nearestFreeCell(grid: Grid, from: Cell): Cell | undefined {
+/** On the largest floor: around an indoor map there is often more free space, with nothing drawn on it. */
+function invented(grid: Grid, { portals, tiled }: MapDraft): Spawn[] {
+  let isFloor = tiled?.isDrawn;
+  let [area] = walkableAreas(grid, 1, isFloor).largest;
+  if (area?.cells === 0) {
+    isFloor = undefined;
+    [area] = walkableAreas(grid, 1).largest;
+  }
+  if (!area) return [];
+  const suits = (x: number, y: number): boolean =>
+    (isFloor?.(x, y) ?? true) &&
+    !portals.some(
+      (portal) =>
+        x >= portal.x && y >= portal.y && x < portal.x + portal.width && y < portal.y + portal.height,
+    );
+  return [{ name: "", ...cellNearMiddle(grid, area, suits) }];
+}
+
+function nearestFreeCell(grid: Grid, from: Cell, withinCells: number): Cell | undefined {
   let nearest: Cell | undefined;
-  let nearestSquared = MAX_MOVE_CELLS ** 2 + 1;
-  for (let dy = -MAX_MOVE_CELLS; dy <= MAX_MOVE_CELLS; dy++) {
-    for (let dx = -MAX_MOVE_CELLS; dx <= MAX_MOVE_CELLS; dx++) {
+  let nearestSquared = withinCells ** 2 + 1;
+  for (let dy = -withinCells; dy <= withinCells; dy++) {
+    for (let dx = -withinCells; dx <= withinCells; dx++) {
       if (dx * dx + dy * dy >= nearestSquared || grid.blocked(from.x + dx, from.y + dy)) continue;
       nearestSquared = dx * dx + dy * dy;
       nearest = { x: from.x + dx, y: from.y + dy };

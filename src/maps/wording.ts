@@ -35,3 +35,8 @@ export function counted(count: number, noun: string): string {
 export function foldName(name: string): string {
   return name.trim().normalize("NFC").toLowerCase();
 }
+
+/** The words of a name, however they are joined: `playerStart_2` gives "player start". */
+export function wordsOf(name: string): string {
+  return (name.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}+/gu) ?? []).join(" ").toLowerCase();
+}

@@ -33,7 +33,7 @@ Blocked: 20 cells (71%)
 Walkable areas: 1
   8 cells, starting at (1, 1)
 Spawns: 1
-  (1, 1) "Café spawn"
+  (1, 1) "Café spawn": its name contains "spawn"
 Portals: 1
   (5, 1) 1x2 to "yard" at (3, 1)
 

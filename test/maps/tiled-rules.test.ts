@@ -164,8 +164,8 @@ describe("spawns", () => {
     const set = tileset({}, element("tile", { id: 1, type: "spawn" }));
     expect(load(tmx({}, set, objects, csvLayer("Start", CORNER))).spawns).toEqual([
       { name: "Player Spawn", x: 1, y: 0 },
-      { name: "gate", x: 1, y: 1 },
-      { name: "", x: 2, y: 1 },
+      { name: "gate", x: 1, y: 1, arrivalOnly: true },
+      { name: "", x: 2, y: 1, arrivalOnly: true },
       { name: "", x: 0, y: 0 },
     ]);
   });

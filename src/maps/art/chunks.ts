@@ -11,7 +11,8 @@ import type { ArtObject } from "../../../shared/art/manifest.js";
 import type { TileGeometry } from "../../../shared/map/game-map.js";
 import { pixelsToUnits } from "../../../shared/map/tiles.js";
 import { GRID_SIZE } from "../../../shared/math/geometry.js";
-import type { Extent, Layer } from "../tiled/layers.js";
+import type { Extent } from "../scale.js";
+import type { Layer } from "../tiled/layers.js";
 import { decodeTiles } from "../tiled/tile-data.js";
 import type { Renumber } from "./sprites.js";
 

@@ -56,7 +56,7 @@ export function readArt(map: GameMap, imagesByFile = new Map<string, ImageFile>(
 
 function readTiledArt(file: string, gameMap: GameMap, images: ImageReader, warnings: string[]): Art {
   const map = parseDocument("map", file, readText(file));
-  const allLayers = listLayers(file, map, [], () => {});
+  const allLayers = listLayers(file, map);
   const bySource = new Map(allLayers.map((layer) => [layer.source, layer]));
   const extent = extentOf(file, map, allLayers);
   const { orientation, originXPx } = gameMap.tiles;

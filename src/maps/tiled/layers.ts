@@ -1,44 +1,29 @@
 import type { Cell, Point } from "../../../shared/math/geometry.js";
 import { checkExtent, MAX_LAYER_TILES } from "../limits.js";
 import { MapError, type Place, within } from "../map-error.js";
-import type { Warn } from "../warnings.js";
-import { cellText, foldName, quote } from "../wording.js";
-import { trueFlag } from "./flags.js";
+import type { Extent } from "../scale.js";
+import { cellText, quote } from "../wording.js";
 import type { TiledChunk, TiledLayer, TiledMap } from "./schema.js";
 
 /** A layer or group, with what it inherits from the groups around it. */
 export interface Layer {
   readonly source: TiledLayer;
   readonly place: Place;
-  /** Why it is a collision layer, if it is one. */
-  readonly collision?: string;
+  readonly group?: Layer;
   readonly offsetPx: Point;
   /** Its tile data, still encoded. A finite layer is one chunk. */
   readonly chunks: readonly (TiledChunk & { readonly place: Place })[];
 }
 
-export interface Extent {
-  readonly origin: Cell;
-  readonly width: number;
-  readonly height: number;
-}
-
 /** Every layer and group in drawing order, however deeply it is nested. */
-export function listLayers(
-  file: string,
-  map: TiledMap,
-  collisionLayers: readonly string[],
-  warn: Warn,
-): Layer[] {
-  const named = collisionLayers.map(foldName);
+export function listLayers(file: string, map: TiledMap): Layer[] {
   const flatten = (sources: readonly TiledLayer[], group?: Layer): Layer[] =>
     sources.flatMap((source) => {
       const place = { file, at: `${source.type === "group" ? "group" : "layer"} ${quote(source.name)}` };
       const layer: Layer = {
         source,
         place,
-        collision:
-          collisionReason(source, place, named, warn) ?? (group?.collision && `in ${group.place.at}`),
+        group,
         offsetPx: {
           x: source.offsetx + (group?.offsetPx.x ?? 0),
           y: source.offsety + (group?.offsetPx.y ?? 0),
@@ -48,21 +33,6 @@ export function listLayers(
       return [layer, ...flatten(source.layers ?? [], layer)];
     });
   return flatten(map.layers);
-}
-
-function collisionReason(
-  layer: TiledLayer,
-  place: Place,
-  named: readonly string[],
-  warn: Warn,
-): string | undefined {
-  const name = foldName(layer.name);
-  if (named.includes(name)) return "named with --collision-layer";
-  if (name.includes("collision")) return 'its name contains "collision"';
-  if (layer.type === "objectgroup" && (name === "wall" || name === "walls"))
-    return "an object layer of that name";
-  const flag = trueFlag(layer.properties, place.at, warn);
-  return flag && `its property "${flag}"`;
 }
 
 function chunksOf(layer: TiledLayer, place: Place, map: TiledMap): Layer["chunks"] {
@@ -75,7 +45,7 @@ function chunksOf(layer: TiledLayer, place: Place, map: TiledMap): Layer["chunks
   return [{ x, y, width, height, data, place }];
 }
 
-/** The cells that the map covers. Applies the size limits, before any layer is decoded. */
+/** The tiles that the map covers. Applies the size limits, before any layer is decoded. */
 export function extentOf(file: string, map: TiledMap, layers: readonly Layer[]): Extent {
   const chunks = layers.flatMap((layer) => layer.chunks);
   const chunked = map.infinite || layers.some(({ source }) => source.chunks?.length);

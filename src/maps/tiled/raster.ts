@@ -1,12 +1,20 @@
 import type { Point } from "../../../shared/math/geometry.js";
-import { MAX_SHAPE_CELLS } from "../limits.js";
+import { MAX_SHAPE_CELLS, MAX_SIDE_CELLS } from "../limits.js";
 import { MapError, type Place } from "../map-error.js";
-import type { Extent } from "./layers.js";
+import type { Extent } from "../scale.js";
 import { boundsOf, type Shape } from "./shapes.js";
 
 /** Receives the cells of row `y` from `firstX` to `lastX`, all inside the map. */
 export type RunPainter = (y: number, firstX: number, lastX: number) => void;
 
+export type Stamp = readonly { readonly y: number; readonly firstX: number; readonly lastX: number }[];
+
+/** As far as a stamp can reach on the largest map. */
+const AROUND_ORIGIN: Extent = {
+  origin: { x: -MAX_SIDE_CELLS, y: -MAX_SIDE_CELLS },
+  width: 2 * MAX_SIDE_CELLS,
+  height: 2 * MAX_SIDE_CELLS,
+};
 /** Rows looked at beyond the map, to tell a thin shape from a thick one that barely reaches in. */
 const MARGIN_ROWS = 2;
 /** What a corner, and a crossing of an edge and a row, cost against painting one cell. */
@@ -26,26 +34,51 @@ export class Rasterizer {
    * Paints the cells whose centres an area covers. A line, or an area that covers no centre, paints
    * the cells that it passes through. Returns how many centres were covered.
    */
-  paint(place: Place, { kind, points }: Shape, painter: RunPainter): number {
+  paint(place: Place, { kind, points, keepsThinParts }: Shape, painter: RunPainter): number {
     if (kind === "point") return 0;
     this.#spend(place, CORNER_COST * points.length);
-    const { origin, width, height } = this.#extent;
-    const clipped: RunPainter = (y, firstX, lastX) => {
-      const first = Math.max(firstX, origin.x);
-      const last = Math.min(lastX, origin.x + width - 1);
-      if (y < origin.y || y >= origin.y + height || first > last) return;
-      this.#spend(place, last - first + 1);
-      painter(y, first + 0, last + 0);
-    };
+    const clipped: RunPainter = (y, firstX, lastX) => this.#paintRun(place, y, firstX, lastX, painter);
     const path = kind === "area" ? [...points, points[0]] : points;
     const covered = kind === "area" ? this.#fill(place, path, clipped) : 0;
-    if (covered > 0) return covered;
+    const { left, top, right, bottom } = boundsOf(points);
+    const hasGaps = keepsThinParts && covered < Math.floor(Math.max(right - left, bottom - top));
+    if (covered > 0 && !hasGaps) return covered;
 
     // An area's edge on a grid line borders a cell without entering it, unless that edge is all there is.
     const edges = path.slice(1).map((to, index) => ({ from: path[index], to }));
     const entering = kind === "area" ? edges.filter(({ from, to }) => !onGridLine(from, to)) : [];
     for (const { from, to } of entering.length > 0 ? entering : edges) this.#trace(place, from, to, clipped);
     return 0;
+  }
+
+  /** The cells of some shapes near (0, 0), to be painted in many places. */
+  stampOf(place: Place, shapes: readonly Shape[]): Stamp {
+    const around = new Rasterizer(AROUND_ORIGIN);
+    around.#cellsLeft = this.#cellsLeft;
+    const runs = new Map<string, Stamp[number]>();
+    for (const shape of shapes)
+      around.paint(place, shape, (y, firstX, lastX) =>
+        runs.set(`${y} ${firstX} ${lastX}`, { y, firstX, lastX }),
+      );
+    this.#cellsLeft = around.#cellsLeft;
+    return [...runs.values()];
+  }
+
+  stamp(place: Place, stamp: Stamp, left: number, top: number, painter: RunPainter): void {
+    for (const { y, firstX, lastX } of stamp) {
+      if (!this.#paintRun(place, top + y, left + firstX, left + lastX, painter)) this.#spend(place, 1);
+    }
+  }
+
+  /** Returns whether any of the run is on the map. */
+  #paintRun(place: Place, y: number, firstX: number, lastX: number, painter: RunPainter): boolean {
+    const { origin, width, height } = this.#extent;
+    const first = Math.max(firstX, origin.x);
+    const last = Math.min(lastX, origin.x + width - 1);
+    if (y < origin.y || y >= origin.y + height || first > last) return false;
+    this.#spend(place, last - first + 1);
+    painter(y, first + 0, last + 0);
+    return true;
   }
 
   /** Even-odd, as Tiled draws it. A centre on a left or top edge is inside; on a right or bottom edge, outside. */
@@ -120,6 +153,6 @@ function cellsEntered(low: number, high: number): [number, number] {
   return [Math.floor(low), Math.max(Math.floor(low), Math.ceil(high) - 1)];
 }
 
-function onGridLine(from: Point, to: Point): boolean {
+export function onGridLine(from: Point, to: Point): boolean {
   return (from.x === to.x && Number.isInteger(from.x)) || (from.y === to.y && Number.isInteger(from.y));
 }

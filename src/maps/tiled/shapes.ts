@@ -1,14 +1,18 @@
 import type { TileGeometry } from "../../../shared/map/game-map.js";
 import { pixelsToUnits } from "../../../shared/map/tiles.js";
-import { GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
+import { type Cell, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
 import type { PlacedObject } from "./objects.js";
+import type { TiledObject } from "./schema.js";
+import type { Tile } from "./tilesets.js";
 
-/** An object's outline, measured in cells: cell (2, 3) has its centre at (2.5, 3.5). */
+/** An object's outline. Measured in cells, cell (2, 3) has its centre at (2.5, 3.5). */
 export interface Shape {
   /** A point or a text label has a place but no extent. */
   readonly kind: "point" | "line" | "area";
   readonly points: readonly Point[];
   readonly rounding?: Rounding;
+  /** If the centres that it covers are too few for an unbroken wall, its outline counts as well. */
+  readonly keepsThinParts?: boolean;
 }
 
 /** An ellipse or capsule exactly: the corners of its box, and its radii as parts of the box's sides. */
@@ -22,40 +26,80 @@ const CORNERS_PER_QUARTER = 128;
 /** Rounding to this keeps a corner that was snapped to the grid exactly on it, rotated or not. */
 const STEPS_PER_CELL = 2 ** 20;
 
-export function shapeOf(object: PlacedObject, tiles: TileGeometry, layerOffsetPx: Point): Shape {
-  const { tileWidthPx, tileHeightPx } = tiles;
-  const isometric = tiles.orientation === "isometric";
-  // Isometric maps store objects along the grid's axes, in tile heights, and turn them on the screen.
-  const toScreen = ({ x, y }: Point): Point =>
-    isometric ? { x: ((x - y) * tileWidthPx) / (2 * tileHeightPx), y: (x + y) / 2 } : { x, y };
-
-  const anchor = toScreen({ x: object.x ?? 0, y: object.y ?? 0 });
-  const radians = ((object.rotation ?? 0) * Math.PI) / 180;
-  const [cos, sin] = [Math.cos(radians), Math.sin(radians)];
-  const toCells = ({ x, y }: Point): Point => {
-    const units = pixelsToUnits(tiles, {
-      x: tiles.originXPx + layerOffsetPx.x + anchor.x + x * cos - y * sin,
-      y: layerOffsetPx.y + anchor.y + x * sin + y * cos,
-    });
-    return { x: snap(units.x / GRID_SIZE), y: snap(units.y / GRID_SIZE) };
-  };
-
-  if (object.gid) return { kind: "area", points: tileBox(object, tiles).map(toCells) };
-  return moved(outlineOf(object), (point) => toCells(toScreen(point)));
+/** How the editor's picture lies on the cells. */
+export interface Projection {
+  /** Of the editor's tiles. */
+  readonly tiles: TileGeometry;
+  readonly cellsPerTile: number;
 }
 
-function moved({ kind, points, rounding }: Shape, move: (point: Point) => Point): Shape {
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+export function shapeOf(object: PlacedObject, projection: Projection, layerOffsetPx: Point): Shape {
+  const { tiles } = projection;
+  const toCells = (point: Point): Point => screenToCells(projection, point);
+  if (!object.gid) return moved(screenOutlineOf(object, tiles, layerOffsetPx), toCells);
+  const { x, y, width, height } = tileBoxOf(object, tiles);
+  const image = imageSizeOf(object.tile, tiles);
+  const offset = object.tile?.tileset.tileoffset ?? { x: 0, y: 0 };
+  const corners = box(
+    x + (offset.x * width) / image.width,
+    y + (offset.y * height) / image.height,
+    width,
+    height,
+  );
+  return { kind: "area", points: corners.map(objectToScreen(object, tiles, layerOffsetPx)).map(toCells) };
+}
+
+/** The outline of an object that is not a tile, in the pixels of the editor's picture. */
+export function screenOutlineOf(object: TiledObject, tiles: TileGeometry, offsetPx: Point): Shape {
+  const toScreen = objectToScreen(object, tiles, offsetPx);
+  return moved(outlineOf(object), (point) => toScreen(upright(tiles, point)));
+}
+
+/** From the screen's pixels around an object's position, before it is turned, to the editor's picture. */
+export function objectToScreen(
+  object: TiledObject,
+  tiles: TileGeometry,
+  offsetPx: Point,
+): (point: Point) => Point {
+  const anchor = upright(tiles, { x: object.x ?? 0, y: object.y ?? 0 });
+  const radians = ((object.rotation ?? 0) * Math.PI) / 180;
+  const [cos, sin] = [Math.cos(radians), Math.sin(radians)];
+  return ({ x, y }) => ({
+    x: tiles.originXPx + offsetPx.x + anchor.x + x * cos - y * sin,
+    y: offsetPx.y + anchor.y + x * sin + y * cos,
+  });
+}
+
+/** Isometric maps store objects along the grid's axes, in tile heights, and turn them on the screen. */
+function upright({ orientation, tileWidthPx, tileHeightPx }: TileGeometry, { x, y }: Point): Point {
+  return orientation === "isometric"
+    ? { x: ((x - y) * tileWidthPx) / (2 * tileHeightPx), y: (x + y) / 2 }
+    : { x, y };
+}
+
+export function screenToCells({ tiles, cellsPerTile }: Projection, pixel: Point): Point {
+  const { x, y } = pixelsToUnits(tiles, pixel);
+  return { x: snap((x * cellsPerTile) / GRID_SIZE), y: snap((y * cellsPerTile) / GRID_SIZE) };
+}
+
+export function moved(shape: Shape, move: (point: Point) => Point): Shape {
+  const { points, rounding } = shape;
   return {
-    kind,
+    ...shape,
     points: points.map(move),
     rounding: rounding && { ...rounding, box: rounding.box.map(move) },
   };
 }
 
-/** The middle of the box around a shape. */
-export function middleOf(shape: Shape): Point {
+/** The cell at the middle of the box around a shape. */
+export function middleOf(shape: Shape): Cell {
   const { left, top, right, bottom } = boundsOf(shape.points);
-  return { x: (left + right) / 2, y: (top + bottom) / 2 };
+  return { x: Math.floor((left + right) / 2), y: Math.floor((top + bottom) / 2) };
 }
 
 export function boundsOf(points: readonly Point[]): Record<"left" | "top" | "right" | "bottom", number> {
@@ -74,7 +118,7 @@ function snap(cells: number): number {
 }
 
 /** In pixels from the object's position, before rotation. */
-function outlineOf(object: PlacedObject): Shape {
+function outlineOf(object: TiledObject): Shape {
   const { width = 0, height = 0 } = object;
   if (object.polygon?.length) return { kind: "area", points: object.polygon };
   if (object.polyline?.length) return { kind: "line", points: object.polyline };
@@ -109,23 +153,23 @@ function roundedBox(width: number, height: number, radiusX: number, radiusY: num
   return { kind: "area", points, rounding: { box: box(0, 0, width, height), radii } };
 }
 
+/** That of its own part, for a tile that shows only a part of an image. */
+export function imageSizeOf(tile: Tile | undefined, tiles: TileGeometry): Size {
+  const details = tile?.details;
+  return {
+    width: details?.width || details?.imagewidth || tile?.tileset.tilewidth || tiles.tileWidthPx,
+    height: details?.height || details?.imageheight || tile?.tileset.tileheight || tiles.tileHeightPx,
+  };
+}
+
 /** A tile object stands upright on the screen, and hangs from the point that its tileset's alignment names. */
-function tileBox({ tile, width, height }: PlacedObject, tiles: TileGeometry): Point[] {
-  const imageWidth =
-    tile?.details?.width || tile?.details?.imagewidth || tile?.tileset.tilewidth || tiles.tileWidthPx;
-  const imageHeight =
-    tile?.details?.height || tile?.details?.imageheight || tile?.tileset.tileheight || tiles.tileHeightPx;
-  const [drawnWidth, drawnHeight] = [width || imageWidth, height || imageHeight];
-  const stated = tile?.tileset.objectalignment ?? "unspecified";
+export function tileBoxOf(object: PlacedObject, tiles: TileGeometry): Point & Size {
+  const image = imageSizeOf(object.tile, tiles);
+  const [width, height] = [object.width || image.width, object.height || image.height];
+  const stated = object.tile?.tileset.objectalignment ?? "unspecified";
   const usual = tiles.orientation === "isometric" ? "bottom" : "bottomleft";
   const alignment = stated === "unspecified" ? usual : stated;
   const across = alignment.endsWith("left") ? 0 : alignment.endsWith("right") ? 1 : 0.5;
   const down = alignment.startsWith("top") ? 0 : alignment.startsWith("bottom") ? 1 : 0.5;
-  const offset = tile?.tileset.tileoffset ?? { x: 0, y: 0 };
-  return box(
-    (offset.x / imageWidth - across) * drawnWidth,
-    (offset.y / imageHeight - down) * drawnHeight,
-    drawnWidth,
-    drawnHeight,
-  );
+  return { x: -across * width, y: -down * height, width, height };
 }

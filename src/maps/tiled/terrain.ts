@@ -5,12 +5,14 @@ import {
   type TerrainKind,
 } from "../../../shared/map/terrain.js";
 import { MapError, type Place } from "../map-error.js";
+import type { Extent } from "../scale.js";
 import type { Warn } from "../warnings.js";
 import { foldName, quote } from "../wording.js";
-import { trueFlag } from "./flags.js";
-import type { Extent } from "./layers.js";
 import { type PropertySet, propertyText } from "./properties.js";
 import { type Tile, tileLabel } from "./tilesets.js";
+
+export const TERRAIN_UNDER_WALL =
+  "a collision layer blocks everyone, whatever its terrain; for a wall that some may pass, use another layer and a speed of 0";
 
 const NO_TERRAIN = 0;
 
@@ -40,17 +42,16 @@ export class TerrainPainter {
   }
 
   numberOfTile(tile: Tile): number {
-    const place = { file: this.#file, at: tileLabel(tile) };
-    return this.numberOf(tile.properties, place, true);
+    if (!tile.properties.has("terrain")) return NO_TERRAIN;
+    return this.numberOf(tile.properties, { file: this.#file, at: tileLabel(tile) }, tile.flag);
   }
 
   /** The number of the terrain that the properties name, or 0. A tile's wall flag makes its speed 0. */
-  numberOf(properties: PropertySet, place: Place, ofTile: boolean): number {
+  numberOf(properties: PropertySet, place: Place, flag?: string): number {
     const name = terrainName(properties);
     if (!name) return NO_TERRAIN;
     const written = propertyText(properties.get("speed"));
     const stated = written ? parseSpeed(name, written, place) : 1;
-    const flag = ofTile && trueFlag(properties, place.at, this.#warn);
     const speed = flag ? 0 : stated;
     const how = flag ? ` (by its property "${flag}")` : written ? "" : " (by default)";
 

@@ -2,7 +2,7 @@ import type { Properties } from "../../../shared/map/map-object.js";
 import type { Cell } from "../../../shared/math/geometry.js";
 import { MAX_PROPERTY_STACKS } from "../limits.js";
 import { MapError } from "../map-error.js";
-import type { Extent } from "./layers.js";
+import type { Extent } from "../scale.js";
 import { PropertySet } from "./properties.js";
 
 type Numbers = Uint8Array | Uint16Array | Uint32Array;
@@ -22,7 +22,7 @@ export class TilePropertyPainter {
   readonly #file: string;
   readonly #extent: Extent;
   readonly #sets: PropertySet[] = [PropertySet.NONE];
-  readonly #setsByContent = new Map<string, number>([["{}", 0]]);
+  readonly #setsByContent = new Map<string, number>();
   readonly #stacks: Stack[] = [{ properties: PropertySet.NONE, next: [] }];
   #spots: Numbers | undefined;
 
@@ -34,6 +34,7 @@ export class TilePropertyPainter {
 
   /** The same for tiles whose properties are equal, and 0 for none. */
   numberOf(properties: PropertySet): number {
+    if (properties.list.length === 0) return 0;
     const content = JSON.stringify(properties.record);
     const number = this.#setsByContent.get(content) ?? this.#sets.push(properties) - 1;
     this.#setsByContent.set(content, number);
@@ -47,6 +48,11 @@ export class TilePropertyPainter {
     const under = this.#stacks[this.#spots[index]];
     const stack = under.next[number] ?? this.#addStack(under, number, this.#spots);
     this.#spots[index] = stack;
+  }
+
+  /** Of every property that a painted tile has. */
+  names(): string[] {
+    return [...new Set(this.#sets.flatMap(({ list }) => list.map(({ name }) => name)))];
   }
 
   finish(cellsPerTile: number): (cell: Cell) => Properties {

@@ -1,121 +1,87 @@
-import type { Warn } from "../warnings.js";
 import { quote } from "../wording.js";
 import type { Context } from "./context.js";
 import { readLinked } from "./document.js";
-import { trueFlag } from "./flags.js";
 import { PropertySet } from "./properties.js";
-import type { TiledObject, TiledTile, TiledTileset, TilesetUse } from "./schema.js";
+import type { TiledTile, TiledTileset, TilesetUse } from "./schema.js";
+import { withoutFlags } from "./tile-data.js";
 
 export interface Tile {
   readonly tileset: TiledTileset;
+  /** The file that holds the tileset. */
+  readonly file: string;
   /** Absent for a tile about which its tileset says nothing. */
   readonly details?: TiledTile;
+  readonly class: string;
   /** With the defaults of its class. */
   readonly properties: PropertySet;
+  /** The name of its true flag, or else of its tileset's. */
+  readonly flag?: string;
 }
 
 interface Entry {
-  readonly firstGid: number;
-  readonly tileset: TiledTileset;
-  readonly tilesById: ReadonlyMap<number, TiledTile>;
+  readonly detailsById: ReadonlyMap<number, TiledTile>;
+  readonly tilesById: Map<number, Tile>;
+  /** Stands for every tile that has no details. */
+  readonly plain: Tile;
 }
-
-/** Why a tile blocks wherever it is drawn, as bits. */
-export const BY_FLAG = 1;
-export const BY_SHAPE = 2;
-
-export interface TileEffect {
-  /** `BY_FLAG`, `BY_SHAPE`, both or 0. */
-  readonly blocking: number;
-  /** The number of its terrain, or 0. */
-  readonly terrain: number;
-  /** The number of its properties, or 0. */
-  readonly properties: number;
-}
-
-export const NO_EFFECT: TileEffect = { blocking: 0, terrain: 0, properties: 0 };
-
-/** Garbage data can hold millions of distinct ids. */
-const MAX_REMEMBERED_TILES = 2 ** 20;
 
 /** The tilesets of a map or a template, by global tile id. */
 export class Tilesets {
   /** Highest first id first. */
-  readonly #entries: Entry[];
-  readonly #effectsByGid = new Map<number, TileEffect>();
+  readonly #entries: (Entry & { readonly firstGid: number })[];
   readonly #context: Context;
 
   constructor(file: string, uses: readonly TilesetUse[], context: Context) {
-    const bySource = new Map<string, Omit<Entry, "firstGid">>();
+    this.#context = context;
+    const bySource = new Map<string, Entry>();
+    const linked = (source: string): Entry => {
+      const { file: found, document } = readLinked("tileset", { file }, source, context.sources);
+      return this.#entryOf(found, document);
+    };
     this.#entries = uses
       .map((use) => {
-        if (!use.source) return { firstGid: use.firstgid, ...indexed(use) };
-        const read =
-          bySource.get(use.source) ??
-          indexed(readLinked("tileset", { file }, use.source, context.sources).document);
+        if (!use.source) return { firstGid: use.firstgid, ...this.#entryOf(file, use) };
+        const read = bySource.get(use.source) ?? linked(use.source);
         bySource.set(use.source, read);
         return { firstGid: use.firstgid, ...read };
       })
       .sort((a, b) => b.firstGid - a.firstGid);
-    this.#context = context;
   }
 
+  /** The same object for the same tile, however it is flipped. */
   tile(gid: number): Tile | undefined {
-    const entry = this.#entries.find(({ firstGid }) => firstGid <= gid);
-    if (!entry) return undefined;
-    const details = entry.tilesById.get(gid - entry.firstGid);
-    const properties = this.#context.project.complete(
-      details?.class || details?.type,
-      details?.properties ?? PropertySet.NONE,
-    );
-    return { tileset: entry.tileset, details, properties };
+    const entry = this.#entries.find(({ firstGid }) => firstGid <= withoutFlags(gid));
+    const details = entry?.detailsById.get(withoutFlags(gid) - entry.firstGid);
+    if (!entry || !details) return entry?.plain;
+    const tile = entry.tilesById.get(details.id) ?? this.#detailed(entry.plain, details);
+    entry.tilesById.set(details.id, tile);
+    return tile;
   }
 
-  /** What a tile does to the cells that it is drawn on. */
-  effect(gid: number, terrainOf: (tile: Tile) => number, propertiesOf: (tile: Tile) => number): TileEffect {
-    let effect = this.#effectsByGid.get(gid);
-    if (effect === undefined) {
-      const tile = this.tile(gid);
-      if (!tile)
-        this.#context.warn(
-          undefined,
-          "some tiles belong to no tileset, so they may be walls that were missed",
-        );
-      effect = NO_EFFECT;
-      if (tile?.details) {
-        const terrain = terrainOf(tile);
-        // The flag of a tile with terrain makes that terrain's speed 0, which a boat or a key can lift.
-        effect = {
-          blocking: blockingOf(tile, this.#context.warn) & (terrain ? ~BY_FLAG : ~0),
-          terrain,
-          properties: propertiesOf(tile),
-        };
-      }
-      if (this.#effectsByGid.size < MAX_REMEMBERED_TILES) this.#effectsByGid.set(gid, effect);
-    }
-    return effect;
+  #entryOf(file: string, tileset: TiledTileset): Entry {
+    const { project, flags, warn } = this.#context;
+    const at = `tileset ${quote(tileset.name)}`;
+    const properties = project.complete(tileset.class, tileset.properties);
+    if (properties.has("terrain")) warn(at, TERRAIN_NOT_READ);
+    return {
+      detailsById: new Map(tileset.tiles.map((tile) => [tile.id, tile])),
+      tilesById: new Map(),
+      plain: { tileset, file, class: "", properties: PropertySet.NONE, flag: flags.trueIn(properties, at) },
+    };
+  }
+
+  #detailed(plain: Tile, details: TiledTile): Tile {
+    const { project, flags } = this.#context;
+    const className = details.class || details.type || "";
+    const properties = project.complete(className, details.properties);
+    const tile = { ...plain, details, class: className, properties };
+    return flags.areIn(properties) ? { ...tile, flag: flags.trueIn(properties, tileLabel(tile)) } : tile;
   }
 }
 
-function indexed(tileset: TiledTileset): Omit<Entry, "firstGid"> {
-  return { tileset, tilesById: new Map(tileset.tiles.map((tile) => [tile.id, tile])) };
-}
+export const TERRAIN_NOT_READ =
+  'its property "terrain" is not read; set it on a tile, a tile layer or an object';
 
 export function tileLabel({ tileset, details }: Tile): string {
-  return `tileset ${quote(tileset.name)}, tile ${details?.id}`;
-}
-
-export function blockingOf(tile: Tile, warn: Warn): number {
-  const { details } = tile;
-  if (!details) return 0;
-  const flagged = trueFlag(tile.properties, tileLabel(tile), warn);
-  return (flagged ? BY_FLAG : 0) | (details.objectgroup?.objects.some(isShape) ? BY_SHAPE : 0);
-}
-
-/** Points in a tile's collision editor mark anchors, and have nothing to collide with. */
-function isShape(object: TiledObject): boolean {
-  return (
-    !object.point &&
-    Boolean(object.width || object.height || object.polygon || object.polyline || object.template)
-  );
+  return `tileset ${quote(tileset.name)}${details ? `, tile ${details.id}` : ""}`;
 }

@@ -1,6 +1,8 @@
 import { Grid } from "../../../shared/map/grid.js";
 import type { RuleCount } from "../draft.js";
-import type { Extent } from "./layers.js";
+import type { Extent } from "../scale.js";
+import { onGridLine, type RunPainter } from "./raster.js";
+import { boundsOf, type Shape } from "./shapes.js";
 
 const BLOCKED = 1;
 
@@ -15,6 +17,8 @@ export interface WallRule {
 export class Walls {
   readonly byTileFlag: WallRule = { rule: "tiles with a true flag property", bit: 2, cells: 0 };
   readonly byTileShape: WallRule = { rule: "tiles with a collision shape", bit: 4, cells: 0 };
+  /** Whether some shape does not follow the edges of cells. */
+  hasPartialShapes = false;
   readonly #layerRules: WallRule[] = [];
   readonly #grid: Grid;
   /** The stretch of cells that may carry the current layer's bit. */
@@ -36,7 +40,25 @@ export class Walls {
     return layerRule;
   }
 
-  block(x: number, y: number, rule: WallRule): void {
+  noteShape({ kind, points }: Shape): void {
+    if (kind === "point" || this.hasPartialShapes) return;
+    const { left, top, right, bottom } = boundsOf(points);
+    const isLine = kind === "line" || left === right || top === bottom;
+    this.hasPartialShapes =
+      isLine || points.some((point, index) => !onGridLine(point, points[(index + 1) % points.length]));
+  }
+
+  blockSquare(left: number, top: number, side: number, rule: WallRule): void {
+    for (let y = top; y < top + side; y++) for (let x = left; x < left + side; x++) this.#block(x, y, rule);
+  }
+
+  painter(rule: WallRule): RunPainter {
+    return (y, firstX, lastX) => {
+      for (let x = firstX; x <= lastX; x++) this.#block(x, y, rule);
+    };
+  }
+
+  #block(x: number, y: number, rule: WallRule): void {
     const { cells, origin, width } = this.#grid;
     const index = (y - origin.y) * width + x - origin.x;
     if (cells[index] & rule.bit) return;

@@ -1,0 +1,87 @@
+import { mapNameOf } from "../map-files.js";
+import type { PortalTarget } from "../options.js";
+import type { Warn } from "../warnings.js";
+import { foldName, quote, wordsOf } from "../wording.js";
+import type { PlacedObject } from "./objects.js";
+import { type PropertySet, propertyText } from "./properties.js";
+
+const PORTAL_CLASSES = ["portal", "warp"];
+/** Games use these for other things too, so they count only with a map to go to. */
+const EXIT_CLASSES = ["exit", "door", "teleport", "teleporter", "transition", "stairs"];
+const PREFIXES = ["", "dest", "destination", "target", "to", "next"];
+const EXIT_WORDS = /\b(exit|portal|warp|teleport|teleporter|change ?point)s?\b/;
+const MAP_FILE = /[^\s,;:"'/\\]{1,200}\.(tmx|tmj)\b/i;
+
+/** Where an object leads, with its cell in tiles. A portal that does not say clearly gets a warning, and "unclear". */
+export function destinationOf(
+  object: PlacedObject,
+  ownMap: string,
+  warn: Warn,
+): PortalTarget | "unclear" | undefined {
+  const { properties } = object;
+  const byUrl = destinationByUrl(properties, ownMap);
+  if (byUrl) return byUrl;
+  const className = foldName(object.class);
+  if (!PORTAL_CLASSES.includes(className) && !(EXIT_CLASSES.includes(className) && part(properties, "map")))
+    return undefined;
+  const ignore = (cause: string): "unclear" => {
+    warn(object.place.at, `${cause}, so the portal is ignored`);
+    return "unclear";
+  };
+
+  const [named, spawn, x, y] = ["map", "spawn", "x", "y"].map((name) => part(properties, name));
+  if (!named && (spawn || !(x || y))) return ignore('it has no "map" property');
+  const map = named ? mapAt(named) : ownMap;
+  if (spawn) {
+    if (x || y) warn(object.place.at, "the portal names both a spawn and a cell; the spawn is used");
+    return { map, spawn };
+  }
+  if (!x && !y) return { map };
+  const cell = { x: Number(x), y: Number(y) };
+  if (x && y && Number.isInteger(cell.x) && Number.isInteger(cell.y)) return { map, cell };
+  return ignore(`x and y must both be whole cells, but are ${quote(x)} and ${quote(y)}`);
+}
+
+/** WorkAdventure's `exitUrl`, such as `cellar.tmj#stairs`. */
+export function destinationByUrl(properties: PropertySet, ownMap: string): PortalTarget | undefined {
+  const url = propertyText(properties.get("exiturl")) || propertyText(properties.get("exitsceneurl"));
+  if (!url) return undefined;
+  const [address, fragment = ""] = url.split("#");
+  const [path] = address.split("?");
+  const map = path ? mapAt(path) : ownMap;
+  const spawn = fragment.split("&").find((parameter) => parameter && !parameter.includes("="));
+  return spawn && foldName(spawn) !== "start" ? { map, spawn } : { map };
+}
+
+/** The map that an object names, or an empty text if it only looks like an exit. */
+export function exitHintOf(
+  { properties, name, class: className, gid }: PlacedObject,
+  layerName: string,
+): string | undefined {
+  const texts = properties.list.map(({ value }) => propertyText(value));
+  const named = texts.map((text) => MAP_FILE.exec(text)?.[0]).find(Boolean) ?? part(properties, "map");
+  if (named) return named;
+  const isLike =
+    // A tile with such a name may be a sign.
+    looksLikeExits(className || (gid ? "" : name)) ||
+    looksLikeExits(layerName) ||
+    texts.some((text) => /^\w*(teleport|warp)\b./i.test(text)) ||
+    (/\bdoors?\b/.test(wordsOf(`${name} ${className} ${layerName}`)) && part(properties, "x") !== "");
+  return isLike ? "" : undefined;
+}
+
+export function looksLikeExits(name: string): boolean {
+  return EXIT_WORDS.test(wordsOf(name));
+}
+
+/** The property `map`, or `dest_map`, `targetMap` and the like. */
+function part(properties: PropertySet, name: string): string {
+  if (properties.list.length === 0) return "";
+  const spellings = PREFIXES.flatMap((prefix) => (prefix ? [`${prefix}_${name}`, prefix + name] : [name]));
+  return spellings.map((spelling) => propertyText(properties.get(spelling))).find(Boolean) ?? "";
+}
+
+/** A property of type "file" holds a path. */
+export function mapAt(path: string): string {
+  return mapNameOf(path.replaceAll("\\", "/"));
+}

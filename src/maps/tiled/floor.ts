@@ -1,0 +1,36 @@
+import type { Extent } from "../scale.js";
+
+/** Notes where tiles are drawn, in a bit each. */
+export class Floor {
+  readonly #extent: Extent;
+  readonly #bits: Uint8Array;
+  #drawn = 0;
+
+  /** The extent is in tiles. */
+  constructor(extent: Extent) {
+    this.#extent = extent;
+    this.#bits = new Uint8Array(Math.ceil((extent.width * extent.height) / 8));
+  }
+
+  draw(x: number, y: number): void {
+    const index = this.#indexOf(x, y);
+    if (this.#has(index)) return;
+    this.#bits[index >> 3] |= 1 << (index & 7);
+    this.#drawn++;
+  }
+
+  /** A test for cells, unless tiles are drawn everywhere or nowhere. */
+  finish(cellsPerTile: number): ((x: number, y: number) => boolean) | undefined {
+    if (this.#drawn === 0 || this.#drawn === this.#extent.width * this.#extent.height) return undefined;
+    return (x, y) => this.#has(this.#indexOf(Math.floor(x / cellsPerTile), Math.floor(y / cellsPerTile)));
+  }
+
+  #has(index: number): boolean {
+    return (this.#bits[index >> 3] & (1 << (index & 7))) !== 0;
+  }
+
+  #indexOf(x: number, y: number): number {
+    const { origin, width } = this.#extent;
+    return (y - origin.y) * width + x - origin.x;
+  }
+}

@@ -1,0 +1,78 @@
+import { counted, quote } from "../wording.js";
+import { GameObject } from "./game-objects.js";
+import type { RuledLayer } from "./layer-rules.js";
+import type { PlacedObject } from "./objects.js";
+import type { Reading } from "./reading.js";
+import { boundsOf, middleOf, type Shape, shapeOf } from "./shapes.js";
+import { TERRAIN_UNDER_WALL } from "./terrain.js";
+import type { WallRule } from "./walls.js";
+
+export function readObjectLayer(reading: Reading, layer: RuledLayer, rule?: WallRule): void {
+  const { projection, walls, unreadWalls, portals, starts, flags, warn } = reading;
+  const layerSample = rule ? undefined : unreadWalls.ofLayer(layer);
+  let unheeded = 0;
+  for (const object of reading.objects.objectsOn(layer)) {
+    const shape = shapeOf(object, projection, layer.offsetPx);
+    // A label blocks nothing, but the game gets its box.
+    const outline = object.text ? shapeOf({ ...object, text: undefined }, projection, layer.offsetPx) : shape;
+    const forGame = new GameObject(object, layer.source.name, outline);
+    reading.gameObjects.push(forGame);
+    const middle = middleOf(shape);
+    const isMarker = portals.readObject(object, forGame, shape) || starts.readObject(object, layer, middle);
+    if (!isMarker) portals.warnIfExit(object, layer, shape);
+
+    const hasOwnFlag = flags.areIn(object.properties);
+    const flag = hasOwnFlag ? flags.trueIn(object.properties, object.place.at) : object.tile?.flag;
+    const hasTerrain = paintTerrain(reading, object, shape, object.tile && flag);
+    const tileShapes = reading.tileShapes.onObject(object, layer.offsetPx);
+    if (rule) {
+      for (const wall of tileShapes.length > 0 ? tileShapes : [shape]) block(reading, object, wall, rule);
+      if (hasTerrain) warn(object.place.at, TERRAIN_UNDER_WALL);
+    } else if (tileShapes.length > 0) {
+      // A false flag on the object or its layer is for coins and the like, whose shapes are the game's.
+      const isOpened = !flag && (hasOwnFlag || flags.areIn(layer.properties));
+      if (isMarker || isOpened) continue;
+      for (const wall of tileShapes) block(reading, object, wall, walls.byTileShape);
+    } else if (flag) {
+      if (!(hasTerrain && object.tile)) unheeded++;
+    } else if (!isMarker && !hasTerrain && shape.kind !== "point") {
+      (layerSample ?? unreadWalls.ofObject(object, layer))?.add(middle.x, middle.y);
+    }
+  }
+  if (unheeded > 0) {
+    warn(
+      layer.place.at,
+      `it is not a collision layer, so nothing is blocked by its ${counted(unheeded, "object")} with a flag; ` +
+        `move them to one, or give --collision-layer ${quote(layer.source.name)}`,
+    );
+  }
+}
+
+/** Returns whether the object names a terrain. */
+function paintTerrain(
+  { rasterizer, terrain, warn }: Reading,
+  object: PlacedObject,
+  shape: Shape,
+  flag?: string,
+): boolean {
+  const number = terrain.numberOf(object.properties, object.place, flag);
+  if (!number) return false;
+  if (shape.kind === "point") warn(object.place.at, "it has no area, so no cell gets its terrain");
+  rasterizer.paint(object.place, shape, (y, firstX, lastX) => terrain.paint(y, firstX, lastX, number));
+  return true;
+}
+
+function block(
+  { rasterizer, walls, warn }: Reading,
+  object: PlacedObject,
+  shape: Shape,
+  rule: WallRule,
+): void {
+  walls.noteShape(shape);
+  const covered = rasterizer.paint(object.place, shape, walls.painter(rule));
+  const { left, top, right, bottom } = boundsOf(shape.points);
+  // An unbroken wall has at least a cell for each step of its length; tapering ends excuse a few.
+  if (covered > 0 && covered < 0.75 * Math.max(right - left, bottom - top) - 2) {
+    warn(object.place.at, "the shape is so thin that its wall has gaps; widen it, or draw it as a polyline");
+  }
+}
