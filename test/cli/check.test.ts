@@ -1,10 +1,20 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PNG } from "pngjs";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { checkCommand } from "../../src/cli/check.js";
 import { MapError } from "../../src/maps/map-error.js";
-import { type Files, fixture, fixturePath, folderOf, tmj } from "../maps/support.js";
+import {
+  type Files,
+  fixture,
+  fixturePath,
+  folderOf,
+  object,
+  objectLayer,
+  properties,
+  tmj,
+  tmx,
+} from "../maps/support.js";
 
 function check(...args: string[]) {
   const log = vi.spyOn(console, "log").mockImplementation(() => {});
@@ -133,4 +143,88 @@ s "swamp"   w "water"   r "road"   e "red door"`);
   const { terrain } = JSON.parse(check(fixturePath("marsh.tmx"), "--json"));
   expect(terrain.kinds[0]).toEqual({ name: "swamp", speed: 0.4 });
   expect(terrain.rows[2]).toEqual([3, 3, 3, 3, 3, 3, 3, 4, 0, 0]);
+});
+
+/** What a check prints on both streams, and its exit status. */
+function outcome(...args: string[]) {
+  const error = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => error.mockRestore());
+  const text = check(...args);
+  const status = process.exitCode ?? 0;
+  process.exitCode = undefined;
+  return { text, errors: error.mock.calls.splice(0).join("\n"), status };
+}
+
+test("says which rule found each spawn, which are not for players, and when one is invented", () => {
+  expect(check(fixturePath("conventions/named-start-and-exit.tmx"))).toContain(`Spawns: 2
+  (0, 0): a tile of layer "start"
+  (5, 0) "from-cellar": a tile of layer "from-cellar", which has the property "startLayer"; no new player starts here`);
+  expect(check(fixturePath("conventions/monster-spawn.tmx"))).toContain(`Spawns: 1
+  (2, 1): invented, because the map has none for players
+Spawns that are not for players: 1
+  layer "things", object 1 "Rat" (it has the property "monster_id")`);
+});
+
+test("takes the flags that its warnings name", () => {
+  const door = fixturePath("conventions/door-frame.tmx");
+  expect(check(door, "--cells-per-tile", "4")).toMatch(
+    /16x16 px and 4x4 cells.*Walkable areas: 1.*No warnings/s,
+  );
+  expect(() => check(door, "--cells-per-tile", "3")).toThrow("It must be 1, 2 or 4");
+  expect(check(fixturePath("conventions/c-flag-and-door.tmx"), "--collision-property", "c")).toContain(
+    "Blocked: 3 cells",
+  );
+});
+
+test("a portal that nobody can walk to is a warning, unless another portal leads there", () => {
+  const portal = (x: number, values: object) => object({ type: "portal", x, y: 10 }, properties(values));
+  const parted = (...portals: string[]) =>
+    tmx(
+      {},
+      objectLayer("walls", object({ x: 10, width: 10, height: 20 })),
+      objectLayer("o", object({ name: "start" }), ...portals),
+    )["map.tmx"];
+  const warningsWith = (a: string, b: string) =>
+    check(folderOf({ "a.tmx": a, "b.tmx": b })).match(/warning: .*/g);
+  const farExit = portal(20, { map: "b" });
+  expect(warningsWith(parted(farExit), parted())).toEqual([
+    expect.stringContaining('no start can reach the portal at (2, 1) to "b"'),
+  ]);
+  expect(warningsWith(parted(farExit), parted(portal(0, { map: "a", x: 2, y: 0 })))).toBeNull();
+  expect(warningsWith(parted(farExit, portal(0, { x: 2, y: 0 })), parted())).toBeNull();
+  expect(warningsWith(parted(portal(20, { x: 2, y: 0 })), parted())).toHaveLength(1);
+});
+
+test("a folder gives a line for each map, and a broken one fails it without hiding the others", () => {
+  const folder = folderOf({ "a.txt": "#S", "b.txt": "#?", "c.txt": ".." });
+  expect(outcome(folder)).toEqual({
+    text: `a: 2x1, 1 cell (50%) blocked, 1 spawn, 0 portals
+c: 2x1, 0 cells (0%) blocked, an invented spawn, 0 portals
+  warning: the map has no walls
+
+2 maps, 1 warning; 1 file could not be read.`,
+    errors: expect.stringMatching(/^error: .*b\.txt: line 1, column 2/),
+    status: 1,
+  });
+});
+
+test("--strict fails on a warning that is not ignored", () => {
+  const folder = folderOf({ "a.txt": "#S", "c.txt": ".." });
+  const flags = [[], ["--strict"], ["--strict", "--ignore", "no walls"]];
+  expect(flags.map((given) => outcome(folder, ...given).status)).toEqual([0, 1, 0]);
+  const { text, errors, status } = outcome(folder, "--strict", "--json");
+  expect([text.split("\n").map((line) => JSON.parse(line).name), errors, status]).toEqual([
+    ["a", "c"],
+    "c: warning: the map has no walls",
+    1,
+  ]);
+});
+
+test("--verbose lists the warnings that are otherwise counted", () => {
+  const portals = [..."abcde"].map((map) => object({ type: "portal" }, properties({ map })));
+  const files = tmx({}, objectLayer("o", ...portals));
+  expect(checkFirst(files).match(/leads nowhere.*/g)).toEqual([
+    expect.stringContaining("(and 4 more like it)"),
+  ]);
+  expect(checkFirst(files, "--verbose").match(/leads nowhere/g)).toHaveLength(5);
 });

@@ -2,6 +2,7 @@ import { mapNameOf } from "../map-files.js";
 import type { PortalTarget } from "../options.js";
 import type { Warn } from "../warnings.js";
 import { foldName, quote, wordsOf } from "../wording.js";
+import { isFalse } from "./flags.js";
 import type { PlacedObject } from "./objects.js";
 import { type PropertySet, propertyText } from "./properties.js";
 
@@ -10,6 +11,11 @@ const PORTAL_CLASSES = ["portal", "warp"];
 const EXIT_CLASSES = ["exit", "door", "teleport", "teleporter", "transition", "stairs"];
 const PREFIXES = ["", "dest", "destination", "target", "to", "next"];
 const EXIT_WORDS = /\b(exit|portal|warp|teleport|teleporter|change ?point)s?\b/;
+const ARRIVAL_WORDS = /\b(x|spawn|entry|entrance|arrival|position|pos)\b/;
+const LOCK_WORDS = /\b(lock|locked|key|requires?|required|condition)\b/;
+/** Properties that say where to, in a way that is not read. */
+const TARGET_WORDS =
+  /^(dest|destination|target|to|next) ?(room|level|scene|zone|area|world)$|^(dest|destination|leads to)$/;
 const MAP_FILE = /[^\s,;:"'/\\]{1,200}\.(tmx|tmj)\b/i;
 
 /** Where an object leads, with its cell in tiles. A portal that does not say clearly gets a warning, and "unclear". */
@@ -22,8 +28,8 @@ export function destinationOf(
   const byUrl = destinationByUrl(properties, ownMap);
   if (byUrl) return byUrl;
   const className = foldName(object.class);
-  if (!PORTAL_CLASSES.includes(className) && !(EXIT_CLASSES.includes(className) && part(properties, "map")))
-    return undefined;
+  const isOpenExit = EXIT_CLASSES.includes(className) && part(properties, "map") && !hasLock(properties);
+  if (!PORTAL_CLASSES.includes(className) && !isOpenExit) return undefined;
   const ignore = (cause: string): "unclear" => {
     warn(object.place.at, `${cause}, so the portal is ignored`);
     return "unclear";
@@ -36,10 +42,27 @@ export function destinationOf(
     if (x || y) warn(object.place.at, "the portal names both a spawn and a cell; the spawn is used");
     return { map, spawn };
   }
-  if (!x && !y) return { map };
+  if (!x && !y) {
+    const unread = properties.list.find(
+      ({ name, value }) => value !== "" && ARRIVAL_WORDS.test(wordsOf(name)),
+    );
+    if (unread) {
+      const advice = 'name it "spawn", or give "x" and "y"';
+      warn(
+        object.place.at,
+        `its property ${quote(unread.name)} is not read, so the portal leads to any start; ${advice}`,
+      );
+    }
+    return { map };
+  }
   const cell = { x: Number(x), y: Number(y) };
   if (x && y && Number.isInteger(cell.x) && Number.isInteger(cell.y)) return { map, cell };
   return ignore(`x and y must both be whole cells, but are ${quote(x)} and ${quote(y)}`);
+}
+
+/** The game decides who passes such a door. */
+function hasLock({ list }: PropertySet): boolean {
+  return list.some(({ name, value }) => value !== "" && !isFalse(value) && LOCK_WORDS.test(wordsOf(name)));
 }
 
 /** WorkAdventure's `exitUrl`, such as `cellar.tmj#stairs`. */
@@ -65,8 +88,10 @@ export function exitHintOf(
     // A tile with such a name may be a sign.
     looksLikeExits(className || (gid ? "" : name)) ||
     looksLikeExits(layerName) ||
+    properties.list.some((property) => TARGET_WORDS.test(wordsOf(property.name))) ||
     texts.some((text) => /^\w*(teleport|warp)\b./i.test(text)) ||
-    (/\bdoors?\b/.test(wordsOf(`${name} ${className} ${layerName}`)) && part(properties, "x") !== "");
+    (/\b(doors?|stairs|transitions?)\b/.test(wordsOf(`${name} ${className} ${layerName}`)) &&
+      ["x", "target", "to", "room", "level"].some((property) => part(properties, property)));
   return isLike ? "" : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { counted, quote } from "../wording.js";
+import { counted, quote, wordsOf } from "../wording.js";
 import { GameObject } from "./game-objects.js";
 import type { RuledLayer } from "./layer-rules.js";
 import type { PlacedObject } from "./objects.js";
@@ -6,6 +6,8 @@ import type { Reading } from "./reading.js";
 import { boundsOf, middleOf, type Shape, shapeOf } from "./shapes.js";
 import { TERRAIN_UNDER_WALL } from "./terrain.js";
 import type { WallRule } from "./walls.js";
+
+const HITBOX_WORDS = /\b(collect[ai]ble|pick ?up|coin|monster|mob|enemy|enemie|npc|trigger|sensor)s?\b/;
 
 export function readObjectLayer(reading: Reading, layer: RuledLayer, rule?: WallRule): void {
   const { projection, walls, unreadWalls, portals, starts, flags, warn } = reading;
@@ -29,8 +31,7 @@ export function readObjectLayer(reading: Reading, layer: RuledLayer, rule?: Wall
       for (const wall of tileShapes.length > 0 ? tileShapes : [shape]) block(reading, object, wall, rule);
       if (hasTerrain) warn(object.place.at, TERRAIN_UNDER_WALL);
     } else if (tileShapes.length > 0) {
-      // A false flag on the object or its layer is for coins and the like, whose shapes are the game's.
-      const isOpened = !flag && (hasOwnFlag || flags.areIn(layer.properties));
+      const isOpened = !flag && (hasOwnFlag || flags.areIn(layer.properties) || isHitbox(object, layer));
       if (isMarker || isOpened) continue;
       for (const wall of tileShapes) block(reading, object, wall, walls.byTileShape);
     } else if (flag) {
@@ -46,6 +47,11 @@ export function readObjectLayer(reading: Reading, layer: RuledLayer, rule?: Wall
         `move them to one, or give --collision-layer ${quote(layer.source.name)}`,
     );
   }
+}
+
+/** The shape of something that moves or is picked up is for the game's hit tests, and is no wall. */
+function isHitbox(object: PlacedObject, layer: RuledLayer): boolean {
+  return HITBOX_WORDS.test(wordsOf(`${object.class} ${layer.source.name}`));
 }
 
 /** Returns whether the object names a terrain. */

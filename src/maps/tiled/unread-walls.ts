@@ -11,6 +11,7 @@ import type { Tile } from "./tilesets.js";
 const WALL_WORDS =
   /colli[ds]|\b(solids?|walls?|blocked|blocking|blockers?|obstacles?|obstructions?|barriers?|impass[ai]ble|unwalkable|(no|non|not) ?walk(able)?)\b/;
 const OPEN_WORDS = /^(is |can )?(walk|walkable|pass|passable|traversable)$/;
+const ONE_WAY_WORDS = /^(enter|exit)( from)?$|^one ?way$|colli\w+ (up|down|left|right|top|bottom)\b/;
 /** Parts of a picture, such as the tops of walls, that are drawn over or under the players. */
 const PICTURE_WORDS = /\b(above|over|overhead|top|tops|upper|shadows?|deco\w*|background|foreground)\b/;
 const MAX_SAMPLED_CELLS = 256;
@@ -55,6 +56,14 @@ export class UnreadWalls {
   /** For a tile that does not block. */
   ofTile({ properties, class: className, tileset }: Tile): Sample | undefined {
     if (this.#context.flags.areIn(properties)) return undefined;
+    const oneWay = properties.list.find(
+      ({ name, value }) => !isFalse(value) && ONE_WAY_WORDS.test(wordsOf(name)),
+    );
+    if (oneWay) {
+      return this.#sample(
+        `tiles with the property ${quote(oneWay.name)} look closed on some sides, but are open on all; draw a line on each such side, and give --cells-per-tile 4`,
+      );
+    }
     const name = wallProperty(properties);
     if (name) {
       return this.#sample(
