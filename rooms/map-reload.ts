@@ -1,5 +1,6 @@
 import type { GameMap } from "../shared/map/game-map.js";
 import type { WorldHost } from "./host.js";
+import { AreaIndex } from "./zone/area-index.js";
 import { mapFault } from "./zone/map-check.js";
 
 /** Has every room of the map on this process take it up. If it rejects, nothing has changed in any. */
@@ -16,6 +17,7 @@ export async function reloadMap(host: WorldHost, map: GameMap): Promise<void> {
     }
   });
 
+  AreaIndex.forget(map);
   host.maps.set(map.name, map);
   host.membership.directory.mapChanged(map);
   rooms.forEach((room, index) => {

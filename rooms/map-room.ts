@@ -20,14 +20,15 @@ import { rejectFailedRequests } from "./colyseus/requests.js";
 import { creationRefusal, seatRefusal } from "./colyseus/room-types.js";
 import { cancelUnusedSeats } from "./colyseus/seats.js";
 import type { GiveUpReason } from "./following/follower.js";
+import { callHook, hooksOf } from "./game-hooks.js";
 import type { WorldHost } from "./host.js";
 import type { CreateOptions } from "./matchmaking/local-rooms.js";
 import type { Ticket } from "./players/ticket.js";
 import { type GameFields, type MapState, PlainMapState } from "./replication/state.js";
-import { type GameHooks, RoomEngine } from "./room-engine.js";
+import { RoomEngine } from "./room-engine.js";
 import { type RoomMap, roomMap } from "./room-map.js";
 import type { SeenMap } from "./seen-map.js";
-import { checkTarget, portalTarget, type TravelTarget, travel } from "./travel.js";
+import { checkTarget, type TravelTarget, travel } from "./travel.js";
 import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
 import { checkCircle } from "./zone/checks.js";
 import { ZoneActor } from "./zone/zone-actor.js";
@@ -59,7 +60,6 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   readonly #gameTimestep = new GameTimestep(this);
   #engine: RoomEngine | undefined;
   #npcCount = 0;
-  #hasRunOnReady = false;
 
   /** Spawn NPCs, close doors and register messages here. No tick runs, and nobody joins, until it has ended. */
   onReady?(): void | Promise<void>;
@@ -204,13 +204,14 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     const map = generated ?? host.maps.get(this.roomName);
     if (channel === undefined || !map) throw creationRefusal(this.roomName);
     const gameTimestep = this.#gameTimestep;
+    let hasRunOnReady = false;
     const engine = new RoomEngine({
       room: this,
       host,
       map,
       channel,
       instance,
-      hooks: this.#hooks(),
+      hooks: hooksOf(this as unknown as MapRoom, () => hasRunOnReady),
       gameTimestep,
     });
     this.#engine = engine;
@@ -219,7 +220,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     this.autoDispose = channel > 1;
     await engine.start(async () => {
       await this.onReady?.();
-      this.#hasRunOnReady = true;
+      hasRunOnReady = true;
       if (engine.map !== map) engine.reportReload(map);
       if (instance === undefined) await restoreCache(this, channel);
     }, readyMs);
@@ -229,11 +230,11 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     const { ticket } = options as { ticket?: Ticket };
     if (!ticket) throw seatRefusal(this.roomName);
     const player = await this.engine.players.join(client, ticket, () => this.engine.open);
-    const entering = this.#call(this.onEnter, actorOf(player), ticket.options);
+    const entering = callHook(this, this.onEnter, actorOf(player), ticket.options);
     // Only now is it known whether the game gives a boat back to someone who logged out on a lake.
     if (!entering) return player.settleProfile();
     player.awaitProfile();
-    void entering.then(() => this.#call(() => player.settleProfile()));
+    void entering.then(() => callHook(this, () => player.settleProfile()));
   }
 
   override onDrop(client: Client, code?: number): void {
@@ -260,7 +261,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   override disconnect(closeCode?: number): Promise<unknown> {
     const reloading = isReload(closeCode);
     if (reloading && this.#engine?.open && this.instance === undefined)
-      this.#call(saveCache, this, this.channel);
+      callHook(this, saveCache, this, this.channel);
     if (this.#engine) this.#engine.open = false;
     cancelUnusedSeats(this);
     // With a reload's own code, the SDK would try again and again to resume a session that is over.
@@ -302,54 +303,6 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   #zoneActorOf(actor: Actor): ZoneActor | undefined {
     const own = this.engine.zone.actors.get(actor.id);
     return own === actor ? own : undefined;
-  }
-
-  #hooks(): GameHooks {
-    return {
-      exiting: (player, why) => this.#call(this.onExit, actorOf(player), why),
-      reloaded: (previous) => this.#hasRunOnReady && this.#call(this.onMapReload, roomMap(previous)),
-      refused: (player, refusal) => this.#call(this.onRefusal, actorOf(player), refusal),
-      changedCell: (actor) =>
-        this.onCellChange &&
-        this.#call(this.onCellChange, actorOf(actor), { x: actor.cellX, y: actor.cellY }),
-      areas: {
-        isListening: () => Boolean(this.onAreaEnter ?? this.onAreaLeave),
-        entered: (actor, area) => this.#call(this.onAreaEnter, actorOf(actor), area),
-        left: (actor, area) => this.#call(this.onAreaLeave, actorOf(actor), area),
-        failed: (cause) => this.onUncaughtException(new Error("hook", { cause }), "contains"),
-      },
-      dashed: (player) => this.#call(this.onDash, actorOf(player)),
-      arrived: (actor) => this.onArrive && this.#call(this.onArrive, actorOf(actor)),
-      reached: (actor, target) => this.onReach && this.#call(this.onReach, actorOf(actor), actorOf(target)),
-      gaveUp: (actor, target, why) => this.#call(this.onGiveUp, actorOf(actor), actorOf(target), why),
-      ticked: (tick) => this.#call(this.onTick, tick),
-      enteredPortal: (player, portal) => {
-        if (!this.engine.host.membership.directory.knows(portal.map)) return;
-        // A hook that throws may have been about to refuse, so only its return lets the player through.
-        this.#call(() => {
-          const answer = this.onPortal?.(actorOf(player), portal);
-          if (answer === false) return;
-          const to = portalTarget(this.engine, portal, answer);
-          this.engine.portalRetries.take(player, portal, this.travel.bind(this, player, to));
-        });
-      },
-    };
-  }
-
-  /** For an async hook, returns a promise of its end, which never rejects. */
-  #call<Args extends unknown[]>(
-    hook: ((...args: Args) => unknown) | undefined,
-    ...args: Args
-  ): Promise<unknown> | undefined {
-    const report = (error: unknown): void =>
-      this.onUncaughtException(new Error("hook", { cause: error }), hook?.name ?? "");
-    try {
-      const result = hook?.apply(this, args);
-      if (result instanceof Promise) return result.catch(report);
-    } catch (error) {
-      report(error);
-    }
-    return undefined;
   }
 }
 

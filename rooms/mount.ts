@@ -1,5 +1,5 @@
 import { isDevMode, matchMaker, Room } from "@colyseus/core";
-import type { GameMap } from "../shared/map/game-map.js";
+import { CELLS_PER_TILE, type GameMap } from "../shared/map/game-map.js";
 import { Ground } from "../shared/map/ground.js";
 import { DEFAULT_PROFILE } from "../shared/map/profile.js";
 import type { Random } from "../shared/math/random.js";
@@ -169,7 +169,9 @@ function checkedSettings(options: WorldOptions): Settings {
   const { maxRewindMs = DEFAULT_MAX_REWIND_MS } = options;
   checkBetween("maxRewindMs", maxRewindMs, 0, 5000);
   const profile = { ...DEFAULT_PROFILE, radius: options.radius ?? 0 };
-  for (const { name, grid, terrain } of options.maps) {
+  for (const { name, grid, terrain, cellsPerTile = 1 } of options.maps) {
+    if (!CELLS_PER_TILE.includes(cellsPerTile))
+      throw new RangeError(`cellsPerTile must be 1, 2 or 4; the map "${name}" has ${cellsPerTile}`);
     // Making the ground also checks the radius, and that the terrain fits the grid.
     if (!anyPlace(new Ground(grid, terrain, profile)) && profile.radius > 0)
       throw new RangeError(`a body of radius ${profile.radius} fits nowhere on the map "${name}"`);

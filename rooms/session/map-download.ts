@@ -17,7 +17,12 @@ const compressedMaps = new WeakMap<Grid, Compressed>();
 
 function compressed(map: GameMap, aoiBlockCells: number): Compressed {
   const base = map.grid.share().base as Grid;
-  const parts = [map.name, map.portals, map.tiles, map.terrain, aoiBlockCells];
+  const parts = [
+    map.name,
+    JSON.stringify([map.portals, map.tiles, map.cellsPerTile ?? 1]),
+    map.terrain,
+    aoiBlockCells,
+  ];
   const known = compressedMaps.get(base);
   if (known?.parts.every((part, index) => part === parts[index])) return known;
   const made = {

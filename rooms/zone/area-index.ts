@@ -21,6 +21,11 @@ export class AreaIndex {
     return index;
   }
 
+  /** A game may edit its map's objects in place, and reload it. */
+  static forget(map: GameMap): void {
+    indexes.delete(map);
+  }
+
   private constructor({ grid, objects = [] }: GameMap) {
     this.#grid = grid;
     this.#buckets = new BucketIndex(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { GameMap } from "../../shared/map/game-map.js";
+import { CELLS_PER_TILE, type GameMap } from "../../shared/map/game-map.js";
 import { Grid } from "../../shared/map/grid.js";
 import { Ground } from "../../shared/map/ground.js";
 import type { MovementProfile } from "../../shared/map/profile.js";
@@ -26,6 +26,7 @@ const mapSchema = z.object({
       }),
     )
     .optional(),
+  cellsPerTile: z.literal(CELLS_PER_TILE).optional(),
   objects: z
     .array(
       z.object({

@@ -31,6 +31,9 @@ export interface TileGeometry {
   readonly originXPx: number;
 }
 
+/** The values that `cellsPerTile` may have. */
+export const CELLS_PER_TILE = [1, 2, 4];
+
 /** What every map format is read into. */
 export interface GameMap {
   readonly name: string;

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { CELLS_PER_TILE, type LoadMapOptions } from "../maps/options.js";
+import { CELLS_PER_TILE } from "../../shared/map/game-map.js";
+import type { LoadMapOptions } from "../maps/options.js";
 
 /** A parser for a numeric flag. `Number` alone would take "" and "0x10". */
 export function numberWhere(accepts: (value: number) => boolean, expected: string): (text: string) => number {

@@ -1,9 +1,9 @@
+import { CELLS_PER_TILE } from "../../shared/map/game-map.js";
 import type { Grid } from "../../shared/map/grid.js";
 import type { Cell } from "../../shared/math/geometry.js";
 import { Reach, walkableAreas } from "./areas.js";
 import type { MapDraft } from "./draft.js";
 import { MapError } from "./map-error.js";
-import { CELLS_PER_TILE } from "./options.js";
 import { middleCellOf } from "./scale.js";
 import { cellText, counted } from "./wording.js";
 

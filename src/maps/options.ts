@@ -1,7 +1,5 @@
-import type { Portal } from "../../shared/map/game-map.js";
+import { CELLS_PER_TILE, type Portal } from "../../shared/map/game-map.js";
 import type { MapObject } from "../../shared/map/map-object.js";
-
-export const CELLS_PER_TILE = [1, 2, 4];
 
 export type PortalTarget = Pick<Portal, "map" | "spawn" | "cell">;
 

@@ -102,7 +102,7 @@ export class RoomJournal implements Journal {
       return false;
     }
     const { map, channel, roomId } = room;
-    const { width, height, origin, cells } = map.grid;
+    const { width, height, origin, cells } = simulation.grid.base ?? map.grid;
     const { tick } = simulation;
     const title = { unixMs: this.#options.unixMs(), map: map.name, channel };
     this.#file = spool.begin(

@@ -119,6 +119,7 @@ test("the default speed and view are the same in tiles at any cells per tile, an
   expect(await figures({}, "fine")).toEqual([128, 128, 64]);
   expect(await figures({}, "plain")).toEqual([32, 32, 16]);
   expect(await figures({ speed: 50, aoiBlockCells: 10 }, "fine")).toEqual([50, 50, 10]);
+  await expect(openWorld({ maps: [{ ...maps[0], cellsPerTile: 0 }] })).rejects.toThrow('"fine" has 0');
 });
 
 function zoneWith(objects, areas, side = 40) {

@@ -130,6 +130,22 @@ test("new portals and objects count at once, but not a portal under someone's fe
   await world.stepUntil(() => ada.map.name === "cave");
 });
 
+test("a map that the game has edited in place is taken up too", async () => {
+  const map = { ...yard("S...."), objects: [] };
+  const world = await openWorld({ maps: [map], room: Game });
+  const ada = await world.join();
+  map.objects.push(rectangle("rug", 0, 0, 8, 8));
+  map.portals.push({ x: 4, y: 0, width: 1, height: 1, map: "yard" });
+  await world.reloadMap(map);
+  await world.step(3);
+  expect([ada.map.portals, world.room().heard]).toEqual([map.portals, ["5 to 5", "+rug"]]);
+  map.grid.setBlocked(0, 0, true);
+  map.spawns[0].x = 3;
+  await world.reloadMap(map);
+  await world.step(3);
+  expect([ada.map.grid.toRows(), ada.position]).toEqual([["#...."], cellCenter(1, 0)]);
+});
+
 test("a chase goes on round the new walls, and whoever was in range does not reach again", async () => {
   const world = await openWorld({ maps: [OPEN], room: Game });
   const room = world.room();

@@ -1,0 +1,56 @@
+import type { Portal } from "../shared/map/game-map.js";
+import type { MapRoom } from "./map-room.js";
+import type { GameHooks } from "./room-engine.js";
+import { roomMap } from "./room-map.js";
+import { portalTarget } from "./travel.js";
+import type { ZoneActor } from "./zone/zone-actor.js";
+
+/** Runs the game's code, and logs what it throws. For an async hook, returns a promise of its end, which never rejects. */
+export function callHook<Args extends unknown[]>(
+  room: Pick<MapRoom, "onUncaughtException">,
+  hook: ((...args: Args) => unknown) | undefined,
+  ...args: Args
+): Promise<unknown> | undefined {
+  if (!hook) return undefined;
+  const report = (cause: unknown): void => room.onUncaughtException(new Error("hook", { cause }), hook.name);
+  try {
+    const result = hook.apply(room, args);
+    if (result instanceof Promise) return result.catch(report);
+  } catch (error) {
+    report(error);
+  }
+  return undefined;
+}
+
+/** Passes what happens in a room on to the hooks that its subclass has. */
+export function hooksOf(room: MapRoom, hasRunOnReady: () => boolean): GameHooks {
+  return {
+    exiting: (player, why) => callHook(room, room.onExit, player, why),
+    reloaded: (previous) => hasRunOnReady() && callHook(room, room.onMapReload, roomMap(previous)),
+    refused: (player, refusal) => callHook(room, room.onRefusal, player, refusal),
+    changedCell: (actor) =>
+      room.onCellChange && callHook(room, room.onCellChange, actor, { x: actor.cellX, y: actor.cellY }),
+    areas: {
+      isListening: () => Boolean(room.onAreaEnter ?? room.onAreaLeave),
+      entered: (actor, area) => callHook(room, room.onAreaEnter, actor, area),
+      left: (actor, area) => callHook(room, room.onAreaLeave, actor, area),
+      failed: (cause) => room.onUncaughtException(new Error("hook", { cause }), "contains"),
+    },
+    dashed: (player) => callHook(room, room.onDash, player),
+    arrived: (actor) => room.onArrive && callHook(room, room.onArrive, actor),
+    reached: (actor, target) => room.onReach && callHook(room, room.onReach, actor, target),
+    gaveUp: (actor, target, why) => callHook(room, room.onGiveUp, actor, target, why),
+    ticked: (tick) => callHook(room, room.onTick, tick),
+    // A hook that throws may have been about to refuse, so only its return lets the player through.
+    enteredPortal: (player, portal) => callHook(room, () => takePortal(room, player, portal)),
+  };
+}
+
+function takePortal(room: MapRoom, player: ZoneActor, portal: Portal): void {
+  const { engine } = room;
+  if (!engine.host.membership.directory.knows(portal.map)) return;
+  const answer = room.onPortal?.(player, portal);
+  if (answer === false) return;
+  const to = portalTarget(engine, portal, answer);
+  engine.portalRetries.take(player, portal, () => room.travel(player, to));
+}
