@@ -39,7 +39,7 @@ async function ownCases(folder: string): Promise<Case[]> {
       else cases.push(...ANIMATION_MS.map((nowMs) => ({ label: `${label} at ${nowMs} ms`, map, nowMs })));
     }
   }
-  const finer = loadMap(join(folder, "isometric.tmx"), { cellsPerTile: 4 } as object);
+  const finer = loadMap(join(folder, "isometric.tmx"), { cellsPerTile: 4 });
   return [...cases, { label: "isometric.tmx with 4 cells a tile", map: finer, nowMs: 0 }];
 }
 
