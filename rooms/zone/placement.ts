@@ -1,7 +1,7 @@
 import type { Portal, Spawn } from "../../shared/map/game-map.js";
 import type { Ground } from "../../shared/map/ground.js";
 import { nearestPlace, placeIn } from "../../shared/map/place.js";
-import { type Cell, cellCenter, type Point } from "../../shared/math/geometry.js";
+import { type Cell, cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
 import { pick, type Random } from "../../shared/math/random.js";
 import type { Body } from "../../shared/simulation/body.js";
 
@@ -37,8 +37,14 @@ export function placeOn(
 }
 
 /** Where a body goes that does not fit on its next ground. The way there crosses nothing that is a wall to it now. */
-export function nearestPlaceAfterChange({ mover, ground }: Body, next: Ground): Point | undefined {
-  return nearestPlace(next, mover.pos, ({ x, y }) => !ground.blocked(x, y));
+export function nearestPlaceAfterChange(
+  { mover, ground }: Body,
+  next: Ground,
+  mostCells = Infinity,
+): Point | undefined {
+  const start = cellOf(mover.pos);
+  const isNear = ({ x, y }: Cell): boolean => Math.abs(x - start.x) + Math.abs(y - start.y) < mostCells;
+  return nearestPlace(next, mover.pos, (cell) => isNear(cell) && !ground.blocked(cell.x, cell.y));
 }
 
 export function anyPlace(ground: Ground): Point | undefined {
