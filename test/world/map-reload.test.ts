@@ -260,23 +260,33 @@ test("a reload at any moment of a join, a travel or a reconnection leaves the cl
 });
 
 test("a hook may reload, and a room that is still getting ready hears of it afterwards", async () => {
-  const edited = yard("S..");
-  class Slow extends Game {
+  class Editor extends Game {
     async onReady() {
-      if (this.instance) await new Promise((resolve) => this.clock.setTimeout(resolve, 600));
+      if (this.instance) await world.reloadMap(yard("S.."));
       this.heard.push("ready");
     }
     onCellChange() {
-      void world.reloadMap(edited);
+      void world.reloadMap(yard("S...."));
+      this.heard.push(`still ${this.map.grid.width}`);
     }
   }
-  const world = await openWorld({ maps: [OPEN], room: Slow });
+  const world = await openWorld({ maps: [OPEN], room: Editor });
   const ada = await world.join();
-  const rat = world.room().spawnNpc({ name: "Rat" });
-  rat.walkTo(cellCenter(1, 0));
+  ada.moveTo(cellCenter(1, 0));
+  await world.step(20);
+  expect(world.room().heard).toEqual(["ready", "still 10", "10 to 5"]);
   void world.room().travel(world.actorOf(ada), { map: "yard", instance: "x" });
-  await world.step(30);
-  expect([world.room("yard", "x").heard, ada.map.grid.width]).toEqual([["ready", "10 to 3"], 3]);
+  await world.step(20);
+  expect([world.room("yard", "x").heard, ada.map.grid.width]).toEqual([["ready", "5 to 3"], 3]);
+});
+
+test("a room in which nothing has happened for long takes it up as well", async () => {
+  const world = await openWorld({ maps: [OPEN], room: Game });
+  const rat = world.room().spawnNpc({ name: "Rat", at: cellCenter(5, 0) });
+  await world.step(200);
+  await world.reloadMap({ ...yard("S....#...."), objects: [rectangle("rug", 0, 0, 80, 8)] });
+  await world.step(2);
+  expect([world.room().heard, rat.cell.x, rat.entity.toX]).toEqual([["10 to 10", "+rug"], 4, 36]);
 });
 
 test("through random edits nobody touches a wall, and the recordings replay exactly", async () => {
