@@ -67,6 +67,11 @@ export async function openTab(window, query = {}) {
     cell: () => page.getByTitle("Your cell").innerText(),
     nearby: () => page.getByRole("list", { name: "Nearby" }).getByRole("listitem").allTextContents(),
     verdict: () => page.locator("#verdict").innerText(),
+    /** Types a name into the box, and submits it. */
+    async rename(name) {
+      await page.getByLabel("Your name").fill(name);
+      await page.keyboard.press("Enter");
+    },
     dialog: () => page.getByRole("dialog").innerText(),
     /** A figure of the debug overlay. */
     figure: (label) => page.locator(`dt:text-is("${label}") + dd`).innerText(),
@@ -89,11 +94,41 @@ export function colorAt(tab, right, down) {
     );
 }
 
+/** The labels and ovals of the next frame, in cells from the player. */
+export function nextFrame(tab) {
+  return tab.page.locator("#world").evaluate(async (canvas, cellPx) => {
+    const pen = canvas.getContext("2d");
+    const drawn = { labels: [], ovals: [] };
+    const at = (x, y) => ({
+      x: (x - canvas.clientWidth / 2) / cellPx,
+      y: (y - canvas.clientHeight / 2) / cellPx,
+    });
+    const watch = (method, note) => {
+      pen[method] = (...args) => {
+        note(...args);
+        Object.getPrototypeOf(pen)[method].apply(pen, args);
+      };
+    };
+    await new Promise(requestAnimationFrame);
+    watch("fillText", (text, x, y, squeezedToPx) => {
+      const width = pen.measureText(text).width / cellPx;
+      drawn.labels.push({ text, ...at(x, y), width, opacity: pen.globalAlpha, squeezedToPx });
+    });
+    watch("ellipse", (x, y) => drawn.ovals.push(at(x, y)));
+    await new Promise(requestAnimationFrame);
+    delete pen.fillText;
+    delete pen.ellipse;
+    return drawn;
+  }, CELL_PX);
+}
+
+export const labelsOf = async (tab) => (await nextFrame(tab)).labels.map(({ text }) => text);
+
 /** Waits for a zoom to end, which the camera's frame on the minimap shows. */
 export function stillPicture(tab) {
   const picture = () =>
     tab.page.locator("#minimap").evaluate(async (canvas) => {
-      for (let frame = 0; frame < 6; frame++) await new Promise(requestAnimationFrame);
+      for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
       return canvas.toDataURL();
     });
   const unchanged = async () => {

@@ -1,19 +1,18 @@
 import { expect, test } from "vitest";
-import { LeaveCode } from "../../shared/protocol/messages.js";
-import { serveProcess } from "../support/cli.js";
-import { openMap } from "../support/maps.js";
-import { testServer } from "../support/server.js";
+import { cellCenter } from "../../shared/index.js";
+import { until } from "../support/server.js";
 import {
   colorAt,
   describeInChromium,
   eventually,
-  openTab,
+  labelsOf,
+  nextFrame,
   openWindow,
   PHONE,
   play,
   stillPicture,
 } from "./browser.js";
-import { serveWorld } from "./world.js";
+import { sharedWorld } from "./world.js";
 
 const REFUSALS = { Speed: "TooFast", Wall: "ThroughWall", Teleport: "GoalTooFar" };
 
@@ -26,9 +25,13 @@ async function expectCheatsRefused(tab) {
   expect(await tab.cell()).toBe(cell);
 }
 
-describeInChromium("the page", () => {
+describeInChromium("playing on the page", () => {
+  const world = sharedWorld();
+  const playAs = async (query, options) =>
+    play(await openWindow(world.url, options), { name: "Ada", ...query });
+
   test("two tabs see each other walk by mouse and by keys, and one follows a portal", async () => {
-    const window = await openWindow((await serveWorld()).url);
+    const window = await openWindow(world.url);
     const ada = await play(window, { name: "Ada" });
     const bob = await play(window, { name: "Bob" });
     await eventually(ada.nearby).toEqual(["Bob 4, 4"]);
@@ -56,93 +59,39 @@ describeInChromium("the page", () => {
     expect(await ada.status()).toBe("Connected");
   });
 
-  test("each cheat is refused on screen, beside a wall and far from any, and with added latency", async () => {
-    const window = await openWindow((await serveWorld()).url);
-    const nearWall = await play(window);
-    await expectCheatsRefused(nearWall);
-    await nearWall.page.close();
+  test("each cheat is refused on screen beside a wall", async () => {
+    await expectCheatsRefused(await playAs());
+  });
 
-    const tab = await play(window, { map: "plain" });
+  test("the round trip follows the latency slider at once, and a cheat right after it is judged as ever", async () => {
+    const tab = await playAs({ map: "plain" });
+    const roundTripMs = async () => Number.parseInt(await tab.figure("Round trip"), 10);
     await tab.press("Debug");
-    await tab.page.getByLabel("Add latency").fill("300");
     await tab.page.getByLabel("Add jitter").fill("10");
-    await expectCheatsRefused(tab);
+    await tab.page.getByLabel("Add latency").fill("800");
+    // The next reading but one is certain to be from after the change.
+    await tab.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 250)));
+    expect(await roundTripMs()).toBeGreaterThan(750);
+    await tab.press("Teleport");
+    await eventually(tab.verdict).toContain("GoalTooFar");
+
+    await tab.page.getByLabel("Add latency").fill("0");
+    await tab.press("Speed");
+    await eventually(tab.verdict).toMatch(/^Speed/);
+    expect(await tab.verdict()).toContain("TooFast");
+    await tab.press("Wall");
+    await eventually(tab.verdict).toContain("ThroughWall");
     await eventually(() => tab.figure("Refusals")).toBe("3");
-    await eventually(async () => Number.parseInt(await tab.figure("Round trip"), 10)).toBeGreaterThan(270);
+    expect(await roundTripMs()).toBeLessThan(400);
     expect(await tab.figure("Server")).toBe("150.5, 150.5");
     expect(await tab.figure("Predicted")).toBe("150.5, 150.5");
     expect(await tab.figure("Interest block")).toBe("9, 9");
     await eventually(() => tab.figure("Received")).toMatch(/^[1-9].*B\/s$/);
   });
 
-  test("a name is text, and a rename or a reload keeps the player's place", async () => {
-    const window = await openWindow((await serveWorld()).url);
-    const markup = `<img src=x onerror="throw 1"><b>&amp;</b>`;
-    const ada = await play(window, { name: markup });
-    const bob = await play(window, { name: "Bob" });
-    await ada.click(0, 2);
-    await eventually(bob.nearby).toEqual([`${markup} 4, 6`]);
-    expect(await bob.page.locator("#nearby :is(img, b)").count()).toBe(0);
-
-    const name = ada.page.getByLabel("Your name");
-    await name.clear();
-    await name.pressSequentially("Wanda");
-    await name.press("Enter");
-    await eventually(bob.nearby).toEqual(["Wanda 4, 6"]);
-
-    await ada.page.reload();
-    await eventually(ada.cell).toBe("4, 6");
-    await eventually(bob.nearby).toEqual(["Wanda 4, 6"]);
-  });
-
-  test("a refused or replaced player is told why, and can come back", async () => {
-    const { url } = await serveWorld();
-    // Chromium itself logs the refused request.
-    const window = await openWindow(url, { expected: /status of 400/ });
-    const first = await openTab(window, { name: "x".repeat(49) });
-    expect(await first.dialog()).toMatch(/refused.*48 characters at most/s);
-    await first.page.getByLabel("Join as").fill("Ada");
-    await first.press("Join again");
-    await eventually(first.status).toBe("Connected");
-
-    // A tab that is opened from another inherits its session storage, as a duplicated one does.
-    const [copy] = await Promise.all([
-      window.waitForEvent("page"),
-      first.page.evaluate(() => void open("/")),
-    ]);
-    expect(await first.dialog()).toContain("You are playing somewhere else");
-    expect(await first.status()).toBe("Offline");
-    await copy.getByText("Connected", { exact: true }).waitFor();
-    await first.press("Start as a new guest");
-    await eventually(first.nearby).toEqual(["Ada 4, 4"]);
-  });
-
-  test("the page shows what a game does: a closed cell and a kick", async () => {
-    const server = await testServer({
-      realTime: true,
-      maps: [openMap("hall", 9, 9, { spawn: { x: 4, y: 4 } })],
-    });
-    const tab = await play(await openWindow(server.url));
-    // Grass is plainly greener than red, and masonry is not.
-    const isGrass = async () => {
-      const [red, green] = await colorAt(tab, 2, -0.2);
-      return green > red + 15;
-    };
-    await eventually(isGrass).toBe(true);
-    server.room().closeCells([{ x: 6, y: 4 }]);
-    await eventually(isGrass).toBe(false);
-    server.room().openCells([{ x: 6, y: 4 }]);
-    await eventually(isGrass).toBe(true);
-
-    server.room().clients[0].leave(LeaveCode.Flooding, "<i>too noisy</i>");
-    expect(await tab.dialog()).toMatch(/The server removed you.*<i>too noisy<\/i>/is);
-    await tab.press("Join again");
-    await eventually(tab.status).toBe("Connected");
-  });
-
-  test("dragging, zooming and the minimap aim where they point, and losing focus stops a held key", async () => {
-    const tab = await play(await openWindow((await serveWorld()).url));
-    const { mouse, keyboard } = tab.page;
+  test("dragging, zooming and the minimap aim where they point", async () => {
+    const tab = await play(await openWindow(world.url));
+    const { mouse } = tab.page;
     await tab.press("Zoom in");
     await tab.press("Zoom in");
     await stillPicture(tab);
@@ -164,21 +113,123 @@ describeInChromium("the page", () => {
     const { width, height } = await minimap.boundingBox();
     await minimap.click({ position: { x: (width * 4.5) / 12, y: (height * 7.5) / 9 } });
     await eventually(tab.cell).toBe("4, 7");
-
-    await tab.page.goto("/?map=plain");
-    await eventually(tab.cell).toBe("150, 150");
-    await keyboard.down("w");
-    await eventually(tab.cell).not.toBe("150, 150");
-    await tab.page.evaluate(() => dispatchEvent(new Event("blur")));
-    await tab.press("Debug");
-    // The server's position trails the predicted one for as long as the walk lasts.
-    const figures = () => tab.page.locator("#predicted, #server").allTextContents();
-    await eventually(async () => new Set(await figures()).size).toBe(1);
-    expect(Number((await tab.cell()).split(", ")[1])).toBeGreaterThan(100);
   });
 
-  test("on a phone a tap walks, a pinch zooms, and every control is in reach", async () => {
-    const window = await openWindow((await serveWorld()).url, { device: PHONE });
+  test("a held key stops when the name box is clicked, and when the window loses focus", async () => {
+    const { page } = await playAs({ map: "plain" });
+    const ada = world.actor("Ada");
+    for (const interrupt of [
+      () => page.evaluate(() => dispatchEvent(new Event("blur"))),
+      () => page.getByLabel("Your name").click(),
+    ]) {
+      await page.keyboard.down("ArrowUp");
+      await until(() => ada.moving);
+      await interrupt();
+      await until(() => !ada.moving);
+      expect(ada.cell.y).toBeGreaterThan(0);
+      await page.keyboard.up("ArrowUp");
+    }
+  });
+
+  test("a mouse that is held beyond a thin wall leads round it", async () => {
+    const tab = await playAs({ map: "pocket" });
+    await tab.page.mouse.move(...tab.offset(0, 0));
+    await tab.page.mouse.down();
+    await tab.page.mouse.move(...tab.offset(0, -2));
+    await eventually(tab.cell).toMatch(/, 0$/);
+  });
+
+  test("after a click on a far corner of the minimap, the goal ring is at that corner", async () => {
+    const tab = await playAs({ map: "plain" });
+    const ada = world.actor("Ada");
+    ada.setSpeed(1);
+    const minimap = tab.page.getByRole("img", { name: /^Minimap/ });
+    const { width, height } = await minimap.boundingBox();
+    await minimap.click({ position: { x: (width + height) / 2 - 2, y: height - 2 } });
+    const { ovals } = await nextFrame(tab);
+    await until(() => ada.destination);
+    // The room has only the first piece of the route.
+    expect(ada.destination.x).toBeLessThan(cellCenter(288, 0).x);
+    const farthest = Math.max(...ovals.map(({ x, y }) => Math.min(x, y)));
+    expect(farthest).toBeGreaterThan(140);
+  });
+
+  test("labels are whole, apart and never empty", async () => {
+    const tab = await playAs({ name: "Ada the Adventurous" });
+    await world.connect({ name: "Next door" }, [5, 4]);
+    await world.connect({ name: "W".repeat(48) }, [4, 7]);
+    await world.connect({ name: "\u200b" }, [9, 2]);
+    world.room("yard").spawnNpc({ name: "", at: cellCenter(8, 6) });
+    await eventually(tab.nearby).toEqual(["Guest 9, 2", "Next door 5, 4", `${"W".repeat(48)} 4, 7`]);
+
+    const labels = (await nextFrame(tab)).labels.filter(({ text }) => !/attic|cellar|Edge/.test(text));
+    const [own, neighbour, long] = labels;
+    expect(labels.map(({ text }) => text)).toEqual([
+      expect.stringMatching(/^Ada the Adven/),
+      "Next door",
+      expect.stringMatching(/^W{5,15}…$/),
+      "Guest",
+    ]);
+    expect(long.squeezedToPx).toBeUndefined();
+    expect(Math.abs(own.y - neighbour.y)).toBeGreaterThan(0.6);
+  });
+
+  test("on a large screen the edge of sight shows, and a friend fades there", async () => {
+    const tab = await playAs({ map: "plain" }, { device: { viewport: { width: 1920, height: 1080 } } });
+    // In the block of cells 144 to 159, sight ends at 128: 22.5 cells to the left.
+    await world.connect({ map: "plain", name: "Bob" }, [135, 152]);
+    const labelOf = async (name) => (await nextFrame(tab)).labels.find(({ text }) => text === name);
+    await eventually(async () => (await labelOf("Bob"))?.opacity).toBe(1);
+    expect((await labelOf("Edge of sight")).x).toBeCloseTo(-25.5, 0);
+    const green = async (right) => (await colorAt(tab, right, 4))[1];
+    expect(await green(-26)).toBeLessThan(0.85 * (await green(-19)));
+
+    world.actor("Bob").teleport(cellCenter(127, 152));
+    await eventually(async () => (await labelOf("Bob")).opacity).toBeCloseTo(1 / 3);
+    world.actor("Bob").teleport(cellCenter(124, 152));
+    await eventually(() => labelOf("Bob")).toBeUndefined();
+  });
+
+  test("a portal to a map that is not served says so", async () => {
+    const tab = await playAs();
+    await eventually(() => labelsOf(tab)).toEqual(
+      expect.arrayContaining(["To cellar", "attic is not served"]),
+    );
+    await tab.click(-3, 0);
+    await tab.page.getByText("This portal leads to “attic”, a map that is not served.").waitFor();
+  });
+
+  test("the page shows a cell that the game closes, and no sprint or dash until the game allows them", async () => {
+    const tab = await playAs({ map: "hall" });
+    // Grass is plainly greener than red, and masonry is not.
+    const isGrass = async () => {
+      const [red, green] = await colorAt(tab, 2, -0.2);
+      return green > red + 15;
+    };
+    await eventually(isGrass).toBe(true);
+    world.room("hall").closeCells([{ x: 6, y: 4 }]);
+    await eventually(isGrass).toBe(false);
+    world.room("hall").openCells([{ x: 6, y: 4 }]);
+    await eventually(isGrass).toBe(true);
+
+    const abilities = () => tab.page.getByRole("button", { name: /Sprint|Dash/ }).count();
+    expect(await abilities()).toBe(0);
+    const ada = world.actor("Ada");
+    ada.setMaxPace(1.5);
+    ada.allowDash({ distance: 24, durationMs: 100, cooldownMs: 200 });
+    await eventually(abilities).toBe(2);
+    // Space dashes even after a click on a button.
+    await tab.press("Zoom out");
+    await tab.page.keyboard.press("Space");
+    await eventually(tab.cell).toBe("4, 7");
+    await tab.page.keyboard.down("Shift");
+    await eventually(() => ada.pace).toBe(1.5);
+    await tab.page.keyboard.up("Shift");
+    await eventually(() => ada.pace).toBe(1);
+  });
+
+  test("on a phone a tap walks and a pinch zooms", async () => {
+    const window = await openWindow(world.url, { device: PHONE });
     const tab = await play(window);
     const { page } = tab;
     await page.touchscreen.tap(...tab.offset(-2, 1));
@@ -196,26 +247,5 @@ describeInChromium("the page", () => {
     await page.touchscreen.tap(...tab.offset(4, 0));
     await stillPicture(tab);
     await eventually(tab.cell).toBe("4, 5");
-
-    await tab.press("Debug");
-    const controls = await page.locator(".hud :is(button, input)").all();
-    expect(controls.length).toBeGreaterThan(3);
-    for (const control of controls) await control.tap({ trial: true });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
-  });
-
-  test("the bundled world opens among its wanderers, and the page says when the server has gone", async () => {
-    const server = await serveProcess();
-    const tab = await play(await openWindow(server.url, { expected: /ERR_CONNECTION_(REFUSED|RESET)/ }));
-    expect(await tab.map()).toBe("town");
-    await eventually(tab.nearby).not.toEqual([]);
-    const icon = await tab.page
-      .locator("link[rel=icon]")
-      .evaluate(async ({ href }) => (await fetch(href)).ok);
-    expect(icon).toBe(true);
-
-    await server.stop("SIGKILL");
-    await eventually(tab.status).toBe("Reconnecting");
-    expect(await tab.page.getByRole("button", { name: "Speed" }).isDisabled()).toBe(true);
   });
 });

@@ -1,59 +1,94 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { serveProcess } from "../support/cli.js";
-import { tempFolder } from "../support/temp.js";
+import { matchMaker } from "@colyseus/core";
+import { afterAll, afterEach, beforeAll } from "vitest";
+import { createLog } from "../../rooms/base/log.js";
+import { cellCenter } from "../../shared/index.js";
+import { connect } from "../../src/client/index.js";
+import { startServer } from "../../src/index.js";
+import { pageRoom } from "../../src/server/page-room.js";
+import { memoryStore } from "../../src/store/memory-store.js";
+import { mapOf, openMap } from "../support/maps.js";
+import { until } from "../support/server.js";
 
-const TILE_PX = 16;
+const portal = (x, y, map) => ({ x, y, width: 1, height: 1, map });
 
-function tiledMap(width, height, walls, objects) {
-  const data = Array.from({ length: width * height }, (_, index) =>
-    Number(walls(index % width, Math.floor(index / width))),
-  );
-  const inPixels = ({ x, y, ...rest }, index) => ({
-    id: index + 1,
-    x: x * TILE_PX,
-    y: y * TILE_PX,
-    width: TILE_PX,
-    height: TILE_PX,
-    ...rest,
-  });
-  return JSON.stringify({
-    type: "map",
-    orientation: "orthogonal",
-    width,
-    height,
-    tilewidth: TILE_PX,
-    tileheight: TILE_PX,
-    tilesets: [{ firstgid: 1, name: "walls", tilecount: 1 }],
-    layers: [
-      { type: "tilelayer", name: "collision", width, height, data },
-      { type: "objectgroup", name: "objects", objects: objects.map(inPixels) },
+const MAPS = [
+  mapOf(
+    "yard",
+    [
+      "............",
+      "............",
+      "............",
+      "......#.....",
+      "....S.#.....",
+      "......#.....",
+      "............",
+      "............",
+      "............",
     ],
-  });
+    [portal(1, 1, "cellar"), portal(1, 4, "attic")],
+  ),
+  openMap("cellar", 6, 6, { spawn: { x: 2, y: 3 } }),
+  openMap("plain", 301, 301, { spawn: { x: 150, y: 150 } }),
+  mapOf("pocket", [
+    ".........",
+    ".........",
+    ".........",
+    "..#####..",
+    "..#...#..",
+    "..#...#..",
+    "..#...#..",
+    "..#.S.#..",
+    ".........",
+  ]),
+  openMap("hall", 60, 9, { spawn: { x: 4, y: 4 } }),
+];
+
+/** The room of `truestep serve`. On `hall` it is a game's own, which knows nothing of the page. */
+class Room extends pageRoom({ wanderers: 0, bundled: false }) {
+  onEnter(player, options) {
+    if (this.map.name !== "hall") super.onEnter(player, options);
+  }
 }
 
-/**
- * Serves three maps with the built command. `yard` is 12 by 9, with its spawn at (4, 4), a wall at (6, 3)
- * to (6, 5), and at (1, 1) a portal to the spawn of `cellar`, (2, 3). `plain` has no wall for 150 cells.
- */
-export function serveWorld(args = []) {
-  const folder = tempFolder();
-  const spawn = (x, y) => ({ type: "spawn", x, y });
-  const portal = {
-    type: "portal",
-    x: 1,
-    y: 1,
-    properties: [{ name: "map", type: "string", value: "cellar" }],
-  };
-  const maps = {
-    yard: tiledMap(12, 9, (x, y) => x === 6 && y >= 3 && y <= 5, [spawn(4, 4), portal]),
-    cellar: tiledMap(6, 6, (x) => x === 5, [spawn(2, 3)]),
-    plain: tiledMap(301, 301, (x) => x === 0, [spawn(150, 150)]),
-  };
-  const files = Object.entries(maps).map(([name, text]) => {
-    const file = join(folder, `${name}.tmj`);
-    writeFileSync(file, text);
-    return file;
+/** One server for the tests of a suite, each of which finds it empty. Everyone walks 8 cells a second. */
+export function sharedWorld() {
+  let server;
+  const players = [];
+  const rooms = () => [...server.host.rooms].map(({ roomId }) => matchMaker.getLocalRoomById(roomId));
+  const actors = () => rooms().flatMap((room) => [...room.actors.values()]);
+
+  beforeAll(async () => {
+    const options = { port: 0, store: memoryStore(), handleSignals: false, log: createLog("error") };
+    server = await startServer({ ...options, maps: MAPS, room: Room, speed: 64 });
   });
-  return serveProcess([...files, ...args]);
+  afterEach(async () => {
+    await Promise.all(players.splice(0).map((player) => player.leave()));
+    for (const room of rooms())
+      for (const actor of [...room.actors.values()])
+        if (actor.isPlayer) room.engine.players.kick(actor, 4105, "the test is over");
+        else room.removeNpc(actor);
+    await until(() => actors().length === 0);
+  });
+  afterAll(() => server?.close());
+
+  return {
+    get url() {
+      return server.url;
+    },
+    get port() {
+      return server.port;
+    },
+    room: (name) => rooms().find((room) => room.map.name === name),
+    actor: (name) => actors().find(({ entity }) => entity.name === name),
+    /** Another player, without a page. */
+    async connect(options, cell = undefined) {
+      const player = await connect({ url: server.url, ...options });
+      players.push(player);
+      if (cell)
+        actors()
+          .find(({ id }) => id === player.id)
+          .teleport(cellCenter(...cell));
+      return player;
+    },
+  };
 }

@@ -11,6 +11,8 @@ const PORTAL_RINGS = 3;
 const PORTAL_SPARKS = 10;
 const LIVE_GLOW = ["#f1e4ff", "#a273f3", "#5531b8"];
 const DEAD_GLOW = ["#8b9190", "#666c6b", "#464b4a"];
+/** A route through a large maze has thousands. */
+const MOST_CORNERS_DRAWN = 128;
 const ATTEMPT_DASH_MS = 220;
 const ATTEMPT_SHOWN_MS = 2600;
 
@@ -92,15 +94,18 @@ function drawSwirl(pen: Pen, { width, height }: Portal, phase: number): void {
 /** The way ahead as dots; with `corners`, as the line that was claimed. */
 export function drawRoute(pen: Pen, camera: Camera, route: readonly Point[], corners: boolean): void {
   if (route.length < 2) return;
-  // Drawn from the goal, so that the dots stay where they are on the ground.
-  const points = route.map((point) => camera.toScreen(point)).reverse();
+  // Drawn from the far end, so that the dots stay where they are on the ground.
+  const points = route
+    .slice(0, MOST_CORNERS_DRAWN)
+    .map((point) => camera.toScreen(point))
+    .reverse();
   const scale = Math.max(camera.tilePx, 16);
   pen.lineWidth = corners ? 2.5 : scale * 0.14;
   pen.setLineDash(corners ? [] : [0, scale * 0.45]);
   strokeLine(pen, corners ? GOLD : "#ffffffcc", points);
   pen.setLineDash([]);
   if (corners) for (const { x, y } of points.slice(1, -1)) fillOval(pen, GOLD, x, y, 4.5);
-  const [goal] = points;
+  const goal = camera.toScreen(route[route.length - 1]);
   pen.lineWidth = 2.5;
   fillOval(pen, `${INK}40`, goal.x, goal.y, scale * 0.4, scale * 0.26);
   strokeOval(pen, "#fff", goal, scale * 0.4, scale * 0.26);

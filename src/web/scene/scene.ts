@@ -47,7 +47,7 @@ export class Scene {
       mapName = map.name;
       this.#shown = { player, walls: new WallOverlay(map), crowd, sight };
       // A click before the next frame would otherwise be taken from where the player was on the old map.
-      this.camera.follow(player.position, this.camera, 0);
+      this.camera.follow(player.position, fitToScreen(this.#pen), 0);
       this.backdrop.show(map);
     });
     player.on("cells", (cells) => {

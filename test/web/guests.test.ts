@@ -1,0 +1,172 @@
+import { expect, onTestFinished, test } from "vitest";
+import { LeaveCode } from "../../shared/protocol/messages.js";
+import { RENAME_MESSAGE } from "../../shared/protocol/page.js";
+import { until } from "../support/server.js";
+import { TcpProxy } from "../support/tcp-proxy.js";
+import { describeInChromium, eventually, openTab, openWindow, play } from "./browser.js";
+import { sharedWorld } from "./world.js";
+
+/** Chromium itself logs a request that fails. */
+const FAILED_REQUEST = /net::ERR_|status of [45]\d\d|WebSocket/;
+
+const storedGuests = (tab) => tab.page.evaluate(() => Object.values(localStorage).map(JSON.parse));
+
+describeInChromium("the page's guests", () => {
+  const world = sharedWorld();
+
+  /** A window on the world, by way of a port that can stop answering. */
+  async function windowWithOutages() {
+    const proxy = await TcpProxy.start(world.port);
+    onTestFinished(() => proxy.close());
+    const window = await openWindow(`http://127.0.0.1:${proxy.port}`, { expected: FAILED_REQUEST });
+    const setAway = async (away) => {
+      await window.unrouteAll();
+      if (!away) return;
+      await window.route(/matchmake|page\.json/, (route) => route.abort());
+      proxy.cut();
+    };
+    return { window, setAway };
+  }
+
+  test.each([
+    ["with Web Locks", () => {}],
+    ["without them, as on plain HTTP", () => delete Navigator.prototype.locks],
+  ])(
+    "a closed tab's guest comes back, and a second open tab is another player: %s",
+    async (_how, prepare) => {
+      const window = await openWindow(world.url);
+      await window.addInitScript(prepare);
+      const first = await play(window);
+      const name = await first.page.getByLabel("Your name").inputValue();
+      await first.click(0, 2);
+      await eventually(() => world.actor(name).cell).toEqual({ x: 4, y: 6 });
+      const { playerId } = world.actor(name);
+      await first.page.close();
+
+      const again = await play(window);
+      expect([await again.cell(), world.actor(name).playerId]).toEqual(["4, 6", playerId]);
+      const second = await play(window, { name: "Bob" });
+      await eventually(second.nearby).toEqual([`${name} 4, 6`]);
+      expect(await again.status()).toBe("Connected");
+    },
+  );
+
+  test("a name is text, and an unfit one gets a message by the box and changes nothing", async () => {
+    const markup = `<img src=x onerror="throw 1"><b>&amp;</b>`;
+    await world.connect({ name: markup });
+    const tab = await play(await openWindow(world.url), { name: "Ada" });
+    await eventually(tab.nearby).toEqual([`${markup} 4, 4`]);
+    expect(await tab.page.locator("#nearby :is(img, b)").count()).toBe(0);
+
+    const ada = world.actor("Ada");
+    const fault = () => tab.page.locator("#rename").getByRole("alert").innerText();
+    for (const [name, message] of [
+      ["x".repeat(49), /48 characters at most/],
+      ["\u200b", /can be seen/],
+      [" \u3164\u0301", /can be seen/],
+    ]) {
+      await tab.rename(name);
+      expect(await fault()).toMatch(message);
+    }
+    expect([ada.present, ada.entity.name]).toEqual([true, "Ada"]);
+    expect(await storedGuests(tab)).toMatchObject([{ name: "Ada" }]);
+  });
+
+  test("renaming in mid-walk changes only the name, which lasts through a portal and a reload", async () => {
+    const tab = await play(await openWindow(world.url), { name: "Ada" });
+    const ada = world.actor("Ada");
+    const { pageLook } = ada.entity;
+    ada.setSpeed(1);
+    await tab.click(-3, -3);
+    await until(() => ada.moving);
+    await tab.rename("Wanda");
+    await tab.rename("Zoe");
+    await eventually(() => ada.entity.name).toBe("Zoe");
+    expect([ada.present, ada.moving]).toEqual([true, true]);
+
+    ada.setSpeed(64);
+    await eventually(tab.map).toBe("cellar");
+    expect(world.actor("Zoe").entity.pageLook).toBe(pageLook);
+    await tab.page.reload();
+    await eventually(tab.map).toBe("cellar");
+    expect(world.actor("Zoe").entity.pageLook).toBe(pageLook);
+  });
+
+  test("the room takes only fit names from any client, and a new name travels", async () => {
+    const player = await world.connect({ name: "Bob" });
+    for (const name of [7, undefined, " ", "x".repeat(49), "a\nb"]) player.send(RENAME_MESSAGE, name);
+    await new Promise((resolve) => player.room.ping(resolve));
+    expect(world.actor("Bob")).toBeDefined();
+    player.send(RENAME_MESSAGE, "Rob");
+    await until(() => world.actor("Rob"));
+    await world.room("yard").travel(world.actor("Rob"), { map: "cellar" });
+    await eventually(() => [player.map.name, player.entity?.name]).toEqual(["cellar", "Rob"]);
+  });
+
+  test("in a game's own room, renaming joins again and the walk goes on", async () => {
+    const tab = await play(await openWindow(world.url), { name: "Ada", map: "hall" });
+    await tab.click(12, 0);
+    await tab.rename("Wanda");
+    await tab.rename("Zoe");
+    await eventually(() => world.actor("Zoe")?.cell).toEqual({ x: 16, y: 4 });
+  });
+
+  test("while the server is away a notice says so, and the page rejoins however long it takes", async () => {
+    const { window, setAway } = await windowWithOutages();
+    await window.clock.install();
+    await setAway(true);
+    const tab = await openTab(window, { name: "Ada" });
+    const notice = tab.page.getByText("The server is not answering");
+    await notice.waitFor();
+    await setAway(false);
+    await window.clock.fastForward(2000);
+    await eventually(tab.status).toBe("Connected");
+    await tab.click(0, 2);
+    await eventually(() => world.actor("Ada").cell).toEqual({ x: 4, y: 6 });
+
+    await setAway(true);
+    await notice.waitFor();
+    expect(await tab.page.getByRole("button", { name: "Speed" }).isDisabled()).toBe(true);
+    await tab.rename("Wanda");
+    for (let hours = 0; hours < 2; hours++)
+      await Promise.all([tab.page.waitForEvent("requestfailed"), window.clock.fastForward("01:00:00")]);
+    expect(await tab.status()).toBe("Reconnecting");
+    await setAway(false);
+    await eventually(() => world.actor("Wanda")?.cell).toEqual({ x: 4, y: 6 });
+    await notice.waitFor({ state: "hidden" });
+  });
+
+  test("a refused, replaced or kicked player is told why, and can come back", async () => {
+    const window = await openWindow(world.url, { expected: FAILED_REQUEST });
+    const tab = await openTab(window, { name: "x".repeat(49) });
+    expect(await tab.dialog()).toMatch(/refused.*48 characters at most/s);
+    expect(await storedGuests(tab)).toEqual([]);
+    await tab.page.getByLabel("Join as").fill("Ada");
+    await tab.press("Join again");
+    await eventually(tab.status).toBe("Connected");
+
+    world.actor("Ada").client.leave(LeaveCode.Flooding, "<i>too noisy</i>");
+    expect(await tab.dialog()).toMatch(/The server removed you.*<i>too noisy<\/i>/is);
+    await tab.page.getByLabel("Join as").fill("x".repeat(49));
+    await tab.press("Start as a new guest");
+    expect(await tab.dialog()).toMatch(/48 characters at most/);
+    await tab.page.getByLabel("Join as").fill("Ada");
+    await tab.press("Join again");
+    await eventually(tab.status).toBe("Connected");
+
+    const [{ key }, ...others] = await storedGuests(tab);
+    expect(others).toEqual([]);
+    await world.connect({ name: "Twin", guestKey: key });
+    expect(await tab.dialog()).toContain("You are playing somewhere else");
+    expect(await tab.status()).toBe("Offline");
+    await tab.press("Start as a new guest");
+    await eventually(tab.nearby).toEqual(["Twin 4, 4"]);
+  });
+
+  test("an address with an unknown map says so, and offers the entry map", async () => {
+    const tab = await openTab(await openWindow(world.url, { expected: FAILED_REQUEST }), { map: "nope" });
+    expect(await tab.dialog()).toMatch(/the server has no map named "nope"/i);
+    await tab.press("Go to the entry map");
+    await eventually(tab.map).toBe("yard");
+  });
+});
