@@ -1,0 +1,150 @@
+// Plays the page in stock Firefox. Prediction needs the same results from every JavaScript engine, so the
+// room sends its true motion twice a second, and any difference counts as a correction.
+import assert from "node:assert/strict";
+import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
+import { exitOnSignals } from "../../../loadtest/bots/leftovers.js";
+import { createLog } from "../../../rooms/base/log.js";
+import type { ClientSession } from "../../../rooms/session/client-session.js";
+import type { ZoneActor } from "../../../rooms/zone/zone-actor.js";
+import { type Cell, GRID_SIZE, samePlace } from "../../../shared/math/geometry.js";
+import { MessageType } from "../../../shared/protocol/messages.js";
+import { TICK_HZ } from "../../../shared/time/ticks.js";
+import { type Actor, loadMap, startServer } from "../../../src/index.js";
+import { packagePath } from "../../../src/package-root.js";
+import { pageRoom } from "../../../src/server/page-room.js";
+import { memoryStore } from "../../../src/store/memory-store.js";
+import { Firefox } from "./bidi.js";
+
+const PATIENCE_MS = 30_000;
+const VIEWPORT = { width: 1000, height: 640 };
+const CELL_PX = 32;
+/** On the town's square, a short walk from the swamp. */
+const START = { name: "", x: 38, y: 42 };
+const SHIFT = "\uE008";
+
+/**
+ * A request that a busy machine holds up is corrected too, which says nothing about engines. Late pings make
+ * the client send its requests that much earlier.
+ */
+const DELAY_PINGS = `() => {
+  const { send } = WebSocket.prototype;
+  WebSocket.prototype.send = function (bytes) {
+    if ((bytes[2] | (bytes[3] << 8)) === ${MessageType.Ping}) setTimeout(() => send.call(this, bytes), 300);
+    else send.call(this, bytes);
+  };
+}`;
+
+const seen = { terrains: new Set<string | undefined>(), dashes: 0, comparisons: 0 };
+let avatar: Actor | undefined;
+
+class WatchedRoom extends pageRoom({ wanderers: 2, bundled: true }) {
+  override onTick(tick: number): void {
+    avatar = [...this.actors.values()].find(({ isPlayer }) => isPlayer);
+    if (!avatar?.moving) return;
+    seen.terrains.add(avatar.terrain);
+    if (tick % (TICK_HZ / 2) !== 0) return;
+    ((avatar as ZoneActor).owner as ClientSession | undefined)?.oweCorrection();
+    seen.comparisons++;
+  }
+
+  override onDash(): void {
+    seen.dashes++;
+  }
+}
+
+async function play(firefox: Firefox, url: string): Promise<string> {
+  const { capabilities } = await firefox.send("session.new", { capabilities: {} });
+  await firefox.send("session.subscribe", { events: ["log.entryAdded"] });
+  await firefox.send("script.addPreloadScript", { functionDeclaration: DELAY_PINGS });
+  const { context } = await firefox.send("browsingContext.create", { type: "tab" });
+  await firefox.send("browsingContext.setViewport", { context, viewport: VIEWPORT });
+  await firefox.send("browsingContext.navigate", { context, url, wait: "complete" });
+
+  const evaluate = async (expression: string): Promise<string> =>
+    (await firefox.send("script.evaluate", { expression, target: { context }, awaitPromise: true })).result
+      .value;
+  const textOf = (id: string): Promise<string> => evaluate(`document.getElementById("${id}").textContent`);
+  const until = async (what: string, holds: () => boolean | Promise<boolean>): Promise<void> =>
+    assert.ok(await holdsWithin(PATIENCE_MS, holds), `waited in vain for ${what}`);
+  const perform = (type: string, actions: object[]): Promise<unknown> =>
+    firefox.send("input.performActions", { context, actions: [{ type, id: type, actions }] });
+  const keys = (type: "keyDown" | "keyUp", ...values: string[]): Promise<unknown> =>
+    perform(
+      "key",
+      values.map((value) => ({ type, value })),
+    );
+  const player = (): Actor => avatar as Actor;
+  const standsAsPredicted = (): Promise<void> =>
+    until("the avatar to stand where the room has it", async () => {
+      const { position, moving } = player();
+      const cells = [position.x, position.y].map((units) => (units / GRID_SIZE).toFixed(1));
+      return !moving && (await textOf("predicted")) === cells.join(", ");
+    });
+  const clickOn = async (cell: Cell): Promise<void> => {
+    const { position } = player();
+    const x = Math.round(VIEWPORT.width / 2 + (cell.x + 0.5 - position.x / GRID_SIZE) * CELL_PX);
+    const y = Math.round(VIEWPORT.height / 2 + (cell.y + 0.5 - position.y / GRID_SIZE) * CELL_PX);
+    await perform("pointer", [
+      { type: "pointerMove", x, y },
+      { type: "pointerDown", button: 0 },
+      { type: "pointerUp", button: 0 },
+    ]);
+    await until(`a walk to ${cell.x}, ${cell.y}`, () => samePlace(player().cell, cell));
+    await standsAsPredicted();
+  };
+
+  await until("the page to join", async () => (await textOf("own-cell")) === `${START.x}, ${START.y}`);
+  await until(
+    "the body and the dash",
+    async () => !(await evaluate(`document.getElementById("dash").hidden`)),
+  );
+  assert.ok(player().radius > 0, "the avatar has no body");
+  await clickOn({ x: 29, y: 47 });
+  await clickOn({ x: 24, y: 40 });
+  await clickOn({ x: 30, y: 46 });
+
+  // Up and to the left lie the stalls and houses to slide along, and no portal.
+  await keys("keyDown", "w", "a");
+  await until("a walk by keys", () => player().cell.y <= 44);
+  await keys("keyDown", " ");
+  await keys("keyUp", " ");
+  await until("a dash", () => seen.dashes === 1);
+  await keys("keyDown", SHIFT);
+  await until("a sprint", () => player().pace > 1 && player().cell.y <= 32);
+  await keys("keyUp", "w", "a", SHIFT);
+  await standsAsPredicted();
+
+  assert.deepEqual([...seen.terrains].sort(), ["road", "swamp", undefined]);
+  assert.ok(seen.comparisons >= 5, "too little of the walk was compared");
+  const counts = { corrections: await textOf("corrections"), refusals: await textOf("refusals") };
+  assert.deepEqual(counts, { corrections: "0", refusals: "0" });
+  // A count that stays at 0 proves something only if it can rise.
+  player().teleport({ x: player().position.x + 0.01, y: player().position.y });
+  await until(
+    "a hundredth of a unit to count as a correction",
+    async () => (await textOf("corrections")) === "1",
+  );
+  assert.equal(await evaluate(`document.getElementById("minimap").title`), "", "the map's art was not shown");
+  assert.deepEqual(firefox.errors, []);
+  return capabilities.browserVersion;
+}
+
+exitOnSignals();
+const server = await startServer({
+  port: 0,
+  maps: [{ ...loadMap(packagePath("maps/town.tmx")), spawns: [START] }],
+  room: WatchedRoom,
+  store: memoryStore(),
+  handleSignals: false,
+  log: createLog("error"),
+});
+const firefox = await Firefox.launch(process.env.FIREFOX ?? "firefox-esr");
+try {
+  const version = await play(firefox, server.url);
+  console.log(
+    `Firefox ${version} walked, sprinted and dashed: no correction in ${seen.comparisons} comparisons`,
+  );
+} finally {
+  await firefox.close();
+  await server.close();
+}
