@@ -13,6 +13,7 @@ import type { Instances } from "./matchmaking/instances.js";
 import type { MergeableRoom } from "./matchmaking/listing-upkeep.js";
 import type { RoomOpener } from "./matchmaking/room-opener.js";
 import type { Leases } from "./players/leases.js";
+import type { SharedTimers } from "./shared-timers.js";
 import type { Zone } from "./zone/zone.js";
 
 /** A room of this process, as the server around it sees it. */
@@ -74,6 +75,8 @@ export interface WorldHost {
   readonly membership: Membership;
   /** Repairs the list of rooms, and merges duplicates. */
   readonly upkeep: RecurringTask;
+  /** For the beats of rooms without clients. */
+  readonly sharedTimers: SharedTimers;
   /** By map. */
   readonly counters: ReadonlyMap<string, Counters>;
   readonly rooms: Set<RunningRoom>;

@@ -18,6 +18,11 @@ export class InstanceLifetime {
     refuseSeatsWhileLocked(room, (options) => Boolean((options as { ticket?: Ticket })?.ticket?.transfer));
   }
 
+  /** While the room stays empty, `update` has nothing to do before this. */
+  get updateAtMs(): number {
+    return this.#closesAtMs ?? Number.NEGATIVE_INFINITY;
+  }
+
   /** Call once a beat, from when the room is ready. */
   update(): void {
     // Until Redis has taken its listing, the room can be neither found nor closed.

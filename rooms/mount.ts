@@ -29,6 +29,7 @@ import { Leases } from "./players/leases.js";
 import { type PlayerStore, TAKE_LOCK } from "./players/player-store.js";
 import { checkCanExpire, startExpiringGuests } from "./players/removal.js";
 import { closeEarlierWorld, followReloads } from "./reloading.js";
+import { SharedTimers } from "./shared-timers.js";
 import { checkBetween, checkSpeed } from "./zone/checks.js";
 import { anyPlace } from "./zone/placement.js";
 
@@ -141,7 +142,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
 
 type Settings = Omit<
   WorldHost,
-  "leases" | "opener" | "channels" | "instances" | "rooms" | "membership" | "upkeep"
+  "leases" | "opener" | "channels" | "instances" | "rooms" | "membership" | "upkeep" | "sharedTimers"
 >;
 
 function createHost(settings: Settings, store: PlayerStore): WorldHost {
@@ -159,6 +160,7 @@ function createHost(settings: Settings, store: PlayerStore): WorldHost {
     opener,
     channels: new Channels(membership, opener, limits, clock, log),
     instances: new Instances({ ...settings, membership, opener }),
+    sharedTimers: new SharedTimers(clock, settings.nowMs),
     upkeep: new RecurringTask("listing", () => listing.run(), log),
   };
 }

@@ -3,6 +3,8 @@ import type { RoomTime } from "./session/client-session.js";
 
 /** After a longer hitch the rest is dropped: the world pauses rather than spirals. */
 export const MAX_CATCH_UP_TICKS = 5;
+/** Ticks fall due on multiples of this, so that rooms without players can share a few timers. */
+const PHASE_MS = 10;
 const MAX_PATCH_INTERVAL_TICKS = 3;
 /** Late beats in a second that mean overload and not a stray pause. */
 const OVERRUNS_TO_BACK_OFF = 4;
@@ -19,6 +21,8 @@ const RECOVERED_LOAD = 0.75;
  */
 export class Pacer implements RoomTime {
   patchIntervalTicks = 1;
+  /** Without any, there are no patches to thin out. */
+  hasClients = true;
   readonly #nowMs: () => number;
   readonly #adapts: boolean;
   /** When tick 0 was due. */
@@ -34,9 +38,9 @@ export class Pacer implements RoomTime {
     this.#originMs = nowMs();
   }
 
-  /** Makes the next tick due a whole tick from now. */
+  /** Makes the next tick due a tick from now, or up to `PHASE_MS` sooner. */
   restart(): void {
-    this.#originMs = this.#nowMs() - this.#tick * TICK_MS;
+    this.#originMs = Math.floor(this.#nowMs() / PHASE_MS) * PHASE_MS - this.#tick * TICK_MS;
   }
 
   exactTick(): number {
@@ -44,8 +48,8 @@ export class Pacer implements RoomTime {
   }
 
   /** How many ticks to run now. They count as run. */
-  takeDueTicks(): number {
-    const due = Math.floor((this.#nowMs() - this.#originMs) / TICK_MS) - this.#tick;
+  takeDueTicks(nowMs = this.#nowMs()): number {
+    const due = Math.floor((nowMs - this.#originMs) / TICK_MS) - this.#tick;
     // Rounding can make it negative just after the origin has moved.
     if (due <= 0) return 0;
     const taken = Math.min(due, MAX_CATCH_UP_TICKS);
@@ -54,21 +58,34 @@ export class Pacer implements RoomTime {
     return taken;
   }
 
+  /** For a room that has slept: counts up to `most` due ticks as run, leaves the last `spared`, and drops none. */
+  skipDueTicks(most: number, spared: number): number {
+    const due = Math.floor((this.#nowMs() - this.#originMs) / TICK_MS) - this.#tick;
+    const skipped = Math.max(0, Math.min(due - spared, most));
+    this.#tick += skipped;
+    return skipped;
+  }
+
+  get nextTickAtMs(): number {
+    return this.#originMs + (this.#tick + 1) * TICK_MS;
+  }
+
   msUntilNextTick(): number {
-    return this.#originMs + (this.#tick + 1) * TICK_MS - this.#nowMs();
+    return this.nextTickAtMs - this.#nowMs();
   }
 
   /** Call when the work for `ticks` due ticks is done. Returns whether it overran. */
-  finishBeat(ticks: number): boolean {
+  finishBeat(ticks: number, nowMs = this.#nowMs()): boolean {
     // Counted from when the first of them was due, so time taken by sockets and other rooms counts too.
-    const busyMs = ticks * TICK_MS - this.msUntilNextTick();
+    const busyMs = ticks * TICK_MS - (this.nextTickAtMs - nowMs);
     const overran = busyMs > TICK_MS;
     const window = this.#window;
     window.ticks += ticks;
     window.busyMs += busyMs;
     if (overran) window.overruns++;
     if (window.ticks >= TICK_HZ) {
-      if (this.#adapts) this.#adapt(window.overruns, window.busyMs / (window.ticks * TICK_MS));
+      if (this.#adapts && this.hasClients)
+        this.#adapt(window.overruns, window.busyMs / (window.ticks * TICK_MS));
       this.#window = { ticks: 0, overruns: 0, busyMs: 0 };
     }
     return overran;

@@ -1,21 +1,20 @@
 import type { Client, Room, Serializer } from "@colyseus/core";
 import type { GameMap } from "../shared/map/game-map.js";
-import { type CancelTimer, withDeadline } from "../shared/time/clock.js";
-import { TICK_HZ, TICK_MS } from "../shared/time/ticks.js";
+import { withDeadline } from "../shared/time/clock.js";
+import { TICK_HZ } from "../shared/time/ticks.js";
 import type { Counters } from "./base/counters.js";
+import { BeatSchedule, type BeatWork } from "./beat-schedule.js";
 import type { GameTimestep } from "./colyseus/game-timestep.js";
 import { hasInputs, withTiming } from "./colyseus/inputs.js";
 import { ignoreUnknownMessages, interceptFrames } from "./colyseus/messages.js";
 import { guardStateEditing } from "./colyseus/monitor.js";
-import {
-  runRoomClockOn,
-  setSimulationInterval,
-  stopPatchTimerAfterSimulationStarts,
-} from "./colyseus/timers.js";
+import { runRoomClockOn, stopPatchTimerAfterSimulationStarts } from "./colyseus/timers.js";
 import type { RunningRoom, WorldHost } from "./host.js";
 import { InstanceLifetime } from "./instance-lifetime.js";
+import { ListingFigures } from "./listing-figures.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "./pacer.js";
 import { PortalRetries } from "./portal-retries.js";
+import { empty } from "./replication/aoi.js";
 import { tunedObstacle, warnOfPlainViews } from "./replication/shape.js";
 import type { MapState } from "./replication/state.js";
 import { RoomPlayers } from "./room-players.js";
@@ -26,7 +25,6 @@ import type { ExitReason } from "./zone/actor.js";
 import type { Zone } from "./zone/zone.js";
 import type { ZoneActor } from "./zone/zone-actor.js";
 
-const LISTING_INTERVAL_TICKS = 2 * TICK_HZ;
 const BACKLOG_CHECK_INTERVAL_TICKS = TICK_HZ / 4;
 
 /** What the room passes on to the game. None of these may throw. */
@@ -47,7 +45,7 @@ export interface EngineOptions {
 }
 
 /** Runs a zone inside a Colyseus room: on its simulation interval, its serializer and its connections. */
-export class RoomEngine implements RunningRoom {
+export class RoomEngine implements RunningRoom, BeatWork {
   readonly roomId: string;
   readonly channel: number;
   readonly instance: string | undefined;
@@ -63,12 +61,15 @@ export class RoomEngine implements RunningRoom {
   readonly #served: ServedZone;
   readonly #guard: ClientGuard;
   readonly #counters: Counters;
+  readonly #schedule: BeatSchedule;
+  readonly #figures: ListingFigures;
   readonly #gameTimestep: GameTimestep;
   readonly #lifetime: InstanceLifetime | undefined;
   /** Whether the game's `onReady` has ended. */
   #ready = false;
-  #stopInterval: CancelTimer | undefined;
-  #sinceListing = { ticks: 0, workMs: 0 };
+  #reportedTick = 0;
+  /** How long each run of ticks since that one took. */
+  readonly #unreportedMs: number[] = [];
   #ticksSinceBacklogCheck = 0;
 
   constructor({ room, host, map, channel, instance, hooks, gameTimestep }: EngineOptions) {
@@ -106,6 +107,8 @@ export class RoomEngine implements RunningRoom {
     });
     this.#served = served;
     this.zone = served.zone;
+    this.#schedule = new BeatSchedule({ room, host, zone: this.zone, pacer: this.pacer, work: this });
+    this.#figures = new ListingFigures(room, this.zone, channel, log);
     this.portalRetries = new PortalRetries(served);
     this.#guard = new ClientGuard({
       room,
@@ -174,14 +177,14 @@ export class RoomEngine implements RunningRoom {
       log.warn({ map, path, why }, "an edit in the monitor was refused"),
     );
     runRoomClockOn(room, clock);
-    this.#scheduleBeat();
+    this.#schedule.open();
     stopPatchTimerAfterSimulationStarts(room, () =>
       log.warn(
         { map },
         "patchRate is ignored: a patch leaves with each tick, and overloadHandling thins them out",
       ),
     );
-    room.metadata = this.#listing();
+    room.metadata = this.#figures.metadata();
     rooms.add(this);
     for (const observer of observers) observer.opened?.(this);
 
@@ -189,7 +192,7 @@ export class RoomEngine implements RunningRoom {
     this.#ready = true;
     this.pacer.restart();
     if (!this.open) return;
-    this.#scheduleBeat();
+    this.#schedule.start();
     this.#gameTimestep.start(clock);
     if (this.#lifetime) this.#counters.instancesOpened++;
     const tickRate = room.inputs?.tickRate ?? 0;
@@ -200,7 +203,8 @@ export class RoomEngine implements RunningRoom {
   stop(): void {
     this.open = false;
     if (!this.host.rooms.delete(this)) return;
-    this.#stopInterval?.();
+    this.#schedule.stop();
+    this.#report();
     this.#gameTimestep.stop();
     this.players.removeAll();
     for (const npc of this.zone.actors.values()) this.zone.leaveAreas(npc);
@@ -209,10 +213,10 @@ export class RoomEngine implements RunningRoom {
 
   /** Runs the ticks that are due, and sends what they changed. */
   beat(): void {
-    const { nowMs, observers, log } = this.host;
-    const startedMs = nowMs();
+    this.#schedule.wake(1);
+    const startedMs = this.host.nowMs();
     if (!this.#ready) this.lastTickAtMs = startedMs;
-    const ticks = this.#ready ? this.pacer.takeDueTicks() : 0;
+    const ticks = this.#ready ? this.pacer.takeDueTicks(startedMs) : 0;
     if (ticks === 0) return;
     if (ticks === MAX_CATCH_UP_TICKS) this.#served.paused();
     for (let count = 0; count < ticks; count++) this.#served.step();
@@ -220,31 +224,51 @@ export class RoomEngine implements RunningRoom {
     // Colyseus sends `afterNextPatch` messages from `broadcastPatch`, so that is called only for a real patch.
     if (!this.#served.skipPatch()) this.#room.broadcastPatch();
     this.#checkBacklogs(ticks);
-    this.#updateListing(ticks);
 
-    this.lastTickAtMs = nowMs();
-    this.#sinceListing.workMs += this.lastTickAtMs - startedMs;
     const intervalBefore = this.patchIntervalTicks;
-    if (this.pacer.finishBeat(ticks)) this.#counters.overruns++;
+    this.#finishTicks(ticks, startedMs);
     const { patchIntervalTicks } = this;
     if (patchIntervalTicks !== intervalBefore)
-      log.warn({ map: this.map.name, patchIntervalTicks }, "the patch rate changed with the load");
-    for (const observer of observers) observer.ticked?.(this, this.lastTickAtMs - startedMs);
+      this.host.log.warn({ map: this.map.name, patchIntervalTicks }, "the patch rate changed with the load");
+    this.#report();
     if (this.open) this.#lifetime?.update();
+    this.#schedule.beatEnded(this.#lifetime?.updateAtMs);
   }
 
-  /** A plain interval of 50 ms runs at 19.88 Hz, so each one is set for when the next tick is due. */
-  #scheduleBeat(): void {
-    const run = (): void => {
-      try {
-        this.beat();
-      } finally {
-        if (this.open) this.#scheduleBeat();
-      }
-    };
-    const delayMs = this.#ready ? Math.max(1, Math.ceil(this.pacer.msUntilNextTick())) : TICK_MS;
-    this.#stopInterval?.();
-    this.#stopInterval = setSimulationInterval(this.#room, this.host.clock, run, delayMs);
+  runTicks(): void {
+    const startedMs = this.host.nowMs();
+    const ticks = this.pacer.takeDueTicks(startedMs);
+    for (let count = 0; count < ticks; count++) this.zone.step();
+    if (ticks > 0) this.#finishTicks(ticks, startedMs);
+  }
+
+  skipTicks(count: number): void {
+    for (let left = count; left > 0; left--) {
+      this.zone.simulation.step();
+      this.#unreportedMs.push(0);
+    }
+  }
+
+  #finishTicks(ticks: number, startedMs: number): void {
+    const endedMs = this.host.nowMs();
+    this.lastTickAtMs = endedMs;
+    this.#unreportedMs.push(endedMs - startedMs);
+    if (this.pacer.finishBeat(ticks, endedMs)) this.#counters.overruns++;
+  }
+
+  /** Brings the metrics and the listing up to date. */
+  #report(): void {
+    const ticks = this.zone.simulation.tick - this.#reportedTick;
+    this.#reportedTick += ticks;
+    this.#counters.ticks += ticks;
+    let workMs = 0;
+    for (const durationMs of this.#unreportedMs) {
+      workMs += durationMs;
+      for (const observer of this.host.observers) observer.ticked?.(this, durationMs);
+    }
+    empty(this.#unreportedMs);
+    // A room that is being shut down is already unlisted, and writing its listing would bring that back.
+    if (this.open) this.#figures.update(ticks, workMs);
   }
 
   #checkBacklogs(ticks: number): void {
@@ -252,29 +276,5 @@ export class RoomEngine implements RunningRoom {
     if (this.#ticksSinceBacklogCheck < BACKLOG_CHECK_INTERVAL_TICKS) return;
     this.#ticksSinceBacklogCheck = 0;
     this.#guard.dropNonReaders();
-  }
-
-  #updateListing(ticks: number): void {
-    this.#sinceListing.ticks += ticks;
-    // A room that is being shut down is already unlisted, and writing its listing would bring that back.
-    if (this.#sinceListing.ticks < LISTING_INTERVAL_TICKS || !this.open) return;
-    this.#room
-      .setMetadata(this.#listing())
-      .catch((err) => this.host.log.warn({ err }, "a room's listing could not be updated"));
-    this.#sinceListing = { ticks: 0, workMs: 0 };
-  }
-
-  /** What the monitor shows beside the room. */
-  #listing(): object {
-    const { ticks, workMs } = this.#sinceListing;
-    const players = this.zone.viewers.length;
-    const tickMs = ticks > 0 ? Number((workMs / ticks).toFixed(2)) : 0;
-    return {
-      ...this.#room.metadata,
-      channel: this.channel,
-      players,
-      npcs: this.zone.actors.size - players,
-      tickMs,
-    };
   }
 }

@@ -14,6 +14,16 @@ export function hasClientsOrSeats(room: Room): boolean {
   return room.clients.length > 0 || Object.keys(internalsOf(room)._reservedSeats).length > 0;
 }
 
+/** Every client, on whichever process it asked, has a seat reserved before the room hears of it. */
+export function beforeEachSeat(room: Room, run: () => void): void {
+  const internals = internalsOf(room);
+  const { _reserveSeat: reserveSeat } = internals;
+  internals._reserveSeat = (...seat): Promise<boolean> => {
+    run();
+    return reserveSeat.apply(room, seat);
+  };
+}
+
 /** A room that is shutting down waits for every seat that was reserved and not taken, for up to 15 s. */
 export function cancelUnusedSeats(room: Room): void {
   const { _reservedSeats: seats, _reservedSeatTimeouts: timeouts } = internalsOf(room);

@@ -1,4 +1,4 @@
-import { Room } from "@colyseus/core";
+import { Room, TimestepException } from "@colyseus/core";
 import type { CancelTimer, Clock } from "../../shared/time/clock.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import { systemClock } from "../base/system-clock.js";
@@ -43,10 +43,20 @@ export function setSimulationInterval(
   }
   // While this is unset, Colyseus ticks the room's clock by other means.
   internalsOf(room)._simulationInterval = true;
-  return clock.after(delayMs, () => {
+  return clock.after(delayMs, () => runTimestep(room, run));
+}
+
+/** What Colyseus's simulation interval does each time, for a timer that stands in for it. */
+export function runTimestep(room: Room, run: () => void): void {
+  try {
     room.clock.tick();
     run();
-  });
+  } catch (error) {
+    room.onUncaughtException?.(
+      new TimestepException(error as Error, (error as Error)?.message),
+      "setTimestep",
+    );
+  }
 }
 
 /** Makes unused seats and empty rooms expire in the time of `clock`. */

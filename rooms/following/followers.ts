@@ -52,6 +52,10 @@ export class Followers<W extends Walker> {
     for (const walker of walkers) this.#planning.reserveDestination(walker);
   }
 
+  get isAnyoneFollowing(): boolean {
+    return this.#packs.size > 0;
+  }
+
   targetOf(walker: W): W | undefined {
     return this.#followerOf(walker)?.pack.target;
   }

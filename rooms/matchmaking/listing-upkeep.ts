@@ -36,21 +36,22 @@ export class ListingUpkeep {
   async run(): Promise<void> {
     const { mapNames, rooms } = this.#options;
     const byPlace = new Map<string, IRoomCache[]>();
-    const own = new Map<string, IRoomCache>();
+    const own = new Map<string, { room: IRoomCache; ofPlace: IRoomCache[] }>();
     for (const listed of await matchMaker.query({})) {
       if (!mapNames.has(listed.name)) continue;
       const place = placeOf(listed);
-      if (!byPlace.get(place)?.push(listed)) byPlace.set(place, [listed]);
-      if (listed.processId === matchMaker.processId) own.set(listed.roomId, listed);
+      const ofPlace = byPlace.get(place) ?? [];
+      if (ofPlace.push(listed) === 1) byPlace.set(place, ofPlace);
+      if (listed.processId === matchMaker.processId) own.set(listed.roomId, { room: listed, ofPlace });
     }
     const work: Promise<unknown>[] = [];
     let anyUnlisted = false;
     for (const room of [...rooms]) {
       const listed = own.get(room.roomId);
       own.delete(room.roomId);
-      if (listed)
-        work.push(this.#mergeIfDuplicate(room, listed, byPlace.get(placeOf(listed)) as IRoomCache[]));
-      else anyUnlisted = true;
+      if (!listed) anyUnlisted = true;
+      else if (listed.ofPlace.length === 1 && !isMerging(listed.room)) this.#rounds.delete(room);
+      else work.push(this.#mergeIfDuplicate(room, listed.room, listed.ofPlace));
     }
     if (anyUnlisted) work.push(matchMaker.restoreMissingRoomCaches());
     // Those left have closed, and Redis has come back with an older copy. Every join would wait for them.

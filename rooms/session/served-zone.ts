@@ -95,7 +95,6 @@ export class ServedZone implements SessionContext {
   step(): void {
     this.#requests.judgeAll();
     this.zone.step();
-    this.counters.ticks++;
   }
 
   /** Sends replies and patches, in one write a client. Under load a patch may wait, unless a reply takes it along. */

@@ -62,6 +62,11 @@ export class AreaTracker {
     for (const actor of actors) this.placed(actor);
   }
 
+  /** Whether the next tick has something to report even if nobody moves. */
+  get hasJumpers(): boolean {
+    return this.#jumpers.length > 0;
+  }
+
   mapChanged(map: GameMap): void {
     this.#index = AreaIndex.of(map);
     for (const visitor of this.#visitors) if (visitor) this.placed(visitor.actor);

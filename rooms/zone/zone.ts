@@ -105,6 +105,12 @@ export class Zone implements ActorHost {
     );
   }
 
+  /** Whether a step would only count the tick, and call `ticked`. A recording needs each one at its time. */
+  get atRest(): boolean {
+    const { atRest, journal } = this.simulation;
+    return atRest && !journal && !this.followers?.isAnyoneFollowing && !this.#areas?.hasJumpers;
+  }
+
   get portals(): readonly Portal[] {
     return this.map.portals;
   }
@@ -236,7 +242,17 @@ export class Zone implements ActorHost {
     const { events } = this.#options;
     if (!this.#areas && events.areas?.isListening())
       this.#areas = new AreaTracker(this.map, events.areas, this.actors.values());
+    const { atRest } = this.simulation;
     const movedIds = this.simulation.step();
+    if (!atRest || this.#areas?.hasJumpers) this.#reportMovement(movedIds);
+    this.followers?.report();
+    events.ticked(this.simulation.tick);
+    this.followers?.plan();
+    this.planningBudget.spent = 0;
+  }
+
+  #reportMovement(movedIds: readonly number[]): void {
+    const { events } = this.#options;
     this.#cells.noteMoves();
     this.#areas?.noteMoves(movedIds);
     this.history.forgetFarMovers(this.simulation.tick);
@@ -255,10 +271,6 @@ export class Zone implements ActorHost {
       if (actor.present && actor.arrivedInEpoch === actor.epoch) events.arrived(actor);
     }
     empty(this.#arrivals);
-    this.followers?.report();
-    events.ticked(this.simulation.tick);
-    this.followers?.plan();
-    this.planningBudget.spent = 0;
   }
 
   /** Gives each ready sink its patch. With an interval above 1, the sinks' turns to send are spread evenly. */

@@ -49,13 +49,14 @@ export interface MapChange {
 }
 
 const NEVER = Number.POSITIVE_INFINITY;
+const NOBODY: readonly number[] = [];
 
 /** One map's movement rules: no sockets, no clock and no randomness. */
 export class Simulation {
   grounds: Grounds;
   doors = new Doors();
-  /** The latest finished tick. */
-  tick: number;
+  /** For an owner who puts off stepping while it is at rest. Whatever could end the rest reads the tick first. */
+  beforeTickIsRead: (() => void) | undefined;
   journal: Journal | undefined;
   /** By id, with holes. */
   readonly bodies: (Body | undefined)[] = [];
@@ -70,20 +71,42 @@ export class Simulation {
   readonly #wakeTicks: number[] = [];
   readonly #routeBoxes = new RouteBoxes();
   readonly #aboutToDash = new Set<Body>();
+  #tick: number;
+  #atRest = false;
 
   constructor(grid: Grid, tick = 0, terrain?: Terrain) {
     this.grounds = new Grounds(grid, terrain);
-    this.tick = tick;
+    this.#tick = tick;
+  }
+
+  /** The latest finished tick. */
+  get tick(): number {
+    this.beforeTickIsRead?.();
+    return this.#tick;
+  }
+
+  set tick(tick: number) {
+    this.#tick = tick;
   }
 
   get grid(): Grid {
     return this.grounds.grid;
   }
 
+  /** Whether nothing happened in the latest tick, and nothing will until the next command. */
+  get atRest(): boolean {
+    return this.#atRest;
+  }
+
   /** Returns the ids that moved. */
   step(): readonly number[] {
+    if (this.#atRest) {
+      this.#tick++;
+      this.journal?.stepped();
+      return NOBODY;
+    }
     const moved = this.world.stepAll(TICK_SECONDS);
-    const tick = ++this.tick;
+    const tick = ++this.#tick;
     const wakeTicks = this.#wakeTicks;
     this.arrivals.length = 0;
     this.dashes.length = 0;
@@ -94,6 +117,9 @@ export class Simulation {
       const legChanged = this.#beginLeg(body);
       if (!legChanged && wakeTicks[id] === NEVER && !endsInThrust(body.motion)) this.arrivals.push(body);
     }
+    this.#atRest =
+      moved.length + this.arrivals.length + this.dashes.length + this.#aboutToDash.size === 0 &&
+      wakeTicks.every((wakeTick) => wakeTick === NEVER);
     this.journal?.stepped();
     return moved;
   }
@@ -143,6 +169,7 @@ export class Simulation {
     if (command.stale) return { ...judgement, admission: failure("Discontinuous") };
 
     const next = judgement.admission.motion;
+    this.#atRest = false;
     if (next.thrust !== motion.thrust) this.#aboutToDash.add(body);
     // A request that starts later leaves the current leg true until then, so observers hear nothing yet.
     this.#setMotion(body, next, judgement.startTick <= this.tick);
@@ -259,6 +286,7 @@ export class Simulation {
 
   #scheduleWake({ id, motion: { track } }: Body): void {
     const next = indexAfter(track, this.tick);
+    this.#atRest = false;
     this.#wakeTicks[id] = next < track.length ? track[next].tick : NEVER;
   }
 }

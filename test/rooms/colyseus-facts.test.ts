@@ -152,6 +152,7 @@ test("the default payload limit lets a claim of 128 points through", async () =>
 
 test("the simulation interval is set anew for each tick, so that late timers cost no ticks", async () => {
   const server = await testServer({ maps });
+  await server.join();
   const room = server.room();
   const intervals = vi.spyOn(Room.prototype, "setTimestep");
   server.advance(57);

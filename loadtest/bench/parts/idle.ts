@@ -14,8 +14,8 @@ const DEFAULT_SECONDS = 5;
 const [FIRST_RELEASE] = RELEASES;
 const GAMES: Readonly<Record<IdleGame, string>> = {
   none: "no game",
-  hooks: "onTick and a timer",
-  npcs: "those and 10 standing NPCs",
+  timer: "a timer and 10 standing NPCs",
+  onTick: "those and onTick",
 };
 
 /** What maps without players cost, today and in the first release. */
@@ -57,9 +57,12 @@ export const idle: Part = async (settings, progress) => {
   return {
     figures: { maps, results },
     text: [table([heading, ...rows]), ...note].join("\n"),
-    targets: results.flatMap(({ game, ratio }) =>
-      target(`idle maps, ${GAMES[game]}: CPU over the release's`, ratio.median, "at most", 0.333),
-    ),
+    // A room with an `onTick` has something to do in every tick.
+    targets: results
+      .filter(({ game }) => game !== "onTick")
+      .flatMap(({ game, ratio }) =>
+        target(`idle maps, ${GAMES[game]}: CPU over the release's`, ratio.median, "at most", 0.333),
+      ),
   };
 };
 

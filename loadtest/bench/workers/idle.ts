@@ -9,7 +9,7 @@ const SIDE_CELLS = 64;
 const NPCS_A_MAP = 10;
 const TIMER_MS = 1000;
 
-export type IdleGame = "none" | "hooks" | "npcs";
+export type IdleGame = "none" | "timer" | "onTick";
 
 export interface IdleOptions {
   /** A built copy of Truestep. Only its public entries are used, so any release will do. */
@@ -46,22 +46,18 @@ const methods = {
         rooms.push(this);
       }
     }
-    class WithHooks extends Plain {
+    class WithTimer extends Plain {
       calls = 0;
 
       override onReady(): void {
         super.onReady();
         this.clock.setInterval(() => this.calls++, TIMER_MS);
-      }
-
-      override onTick(): void {
-        this.calls++;
+        for (let x = 1; x <= NPCS_A_MAP; x++) this.spawnNpc({ name: "Guard", at: { x: 40 * x, y: 40 } });
       }
     }
-    class WithNpcs extends WithHooks {
-      override onReady(): void {
-        super.onReady();
-        for (let x = 1; x <= NPCS_A_MAP; x++) this.spawnNpc({ name: "Guard", at: { x: 40 * x, y: 40 } });
+    class WithOnTick extends WithTimer {
+      override onTick(): void {
+        this.calls++;
       }
     }
 
@@ -73,7 +69,7 @@ const methods = {
         portals: [],
         tiles: { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 32, originXPx: 0 },
       })),
-      room: { none: Plain, hooks: WithHooks, npcs: WithNpcs }[game],
+      room: { none: Plain, timer: WithTimer, onTick: WithOnTick }[game],
       port: 0,
       data: dataFolder,
       handleSignals: false,

@@ -1,4 +1,5 @@
 import { createLog } from "../../../rooms/base/log.js";
+import type { RunningRoom } from "../../../rooms/host.js";
 import { Grid } from "../../../shared/map/grid.js";
 import { type RunningServer, startServer } from "../../../src/server/start-server.js";
 import { cpuMsSince } from "../../report/statistics.js";
@@ -15,29 +16,31 @@ export interface RejoinServerOptions {
   readonly maps: number;
 }
 
-/** Of the players' room, since the server was ready. */
+/** Of the players' room, since just before the first of them was back. */
 export interface RushFigures {
   readonly hz: number;
   readonly patchHz: number;
   readonly longestGapMs: number;
-  /** Of the whole process. */
+  /** Of the whole process, since it was ready. */
   readonly cpuSeconds: number;
 }
 
 let server: RunningServer;
 let cpuAtStart: NodeJS.CpuUsage;
-let first: { readonly tick: number; readonly atMs: number } | undefined;
-let last = { tick: 0, atMs: 0 };
+let first = { tick: 0, atMs: 0 };
+let last = first;
 let patches = 0;
 let longestGapMs = 0;
 
-function noteBeat(tick: number, patchIntervalTicks: number): void {
-  const beat = { tick, atMs: performance.now() };
-  if (first) {
+function noteBeat({ zone, patchIntervalTicks }: RunningRoom): void {
+  const beat = { tick: zone.simulation.tick, atMs: performance.now() };
+  // Until someone is in, nobody misses a tick.
+  if (zone.viewers.length === 0) {
+    first = beat;
+  } else {
     patches += 1 / patchIntervalTicks;
     longestGapMs = Math.max(longestGapMs, beat.atMs - last.atMs);
   }
-  first ??= beat;
   last = beat;
 }
 
@@ -62,14 +65,15 @@ const methods = {
     cpuAtStart = process.cpuUsage();
     const [own] = server.host.rooms;
     if (own.map.name !== MAP_NAME) throw new Error("the players' map was not the first to open");
+    first = last = { tick: own.zone.simulation.tick, atMs: performance.now() };
     server.host.observers.push({
-      ticked: (room) => room === own && noteBeat(room.zone.simulation.tick, room.patchIntervalTicks),
+      ticked: (room) => room === own && noteBeat(room),
     });
     return server.port;
   },
   stop: (): Promise<void> => server.close(),
   figures(): RushFigures {
-    const { tick, atMs } = first ?? last;
+    const { tick, atMs } = first;
     const seconds = (last.atMs - atMs) / 1000;
     const cpuSeconds = cpuMsSince(cpuAtStart) / 1000;
     longestGapMs = Math.max(longestGapMs, performance.now() - last.atMs);
