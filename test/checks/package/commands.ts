@@ -1,4 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { packagePath } from "../../../src/package-root.js";
 
 const SINGLE_COPY = ["colyseus", "@colyseus/core", "@colyseus/schema", "@colyseus/sdk"];
 
@@ -15,6 +18,12 @@ export function run(cwd: string, command: string, ...args: string[]): string {
 export function npm(cwd: string, ...args: string[]): string {
   const script = process.env.npm_execpath;
   return script ? run(cwd, process.execPath, script, ...args) : run(cwd, "npm", ...args);
+}
+
+/** Builds and packs Truestep into a folder that has no tarball yet, and returns the tarball's path. */
+export function pack(folder: string): string {
+  npm(packagePath(), "pack", "--pack-destination", folder);
+  return join(folder, readdirSync(folder).filter((name) => name.endsWith(".tgz"))[0]);
 }
 
 export function expectOneColyseus(folder: string): void {

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -8,7 +8,7 @@ import { runTsc } from "../../../loadtest/released/tsc.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { packagePath } from "../../../src/package-root.js";
 import { GAME_TSC_FLAGS } from "../../support/doc-examples.js";
-import { expectOneColyseus, npm, run } from "./commands.js";
+import { expectOneColyseus, npm, pack, run } from "./commands.js";
 import { mountInTemplateApp } from "./template-app.js";
 
 /** Older than the one in the lock file, so that a second copy would show. */
@@ -85,8 +85,7 @@ async function useAsInstalled(folder: string, source: string, ownPackages: reado
 async function check({ git }: { git?: boolean }): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), "truestep-package-"));
   try {
-    npm(packagePath(), "pack", "--pack-destination", scratch);
-    const tarball = join(scratch, readdirSync(scratch)[0]);
+    const tarball = pack(scratch);
     const strays = run(scratch, "tar", "-tzf", tarball)
       .split("\n")
       .filter((file) => /^package\/(dist\/)?(test|loadtest)\/|\.test\./.test(file));
