@@ -65,7 +65,8 @@ export class ArtServer {
   }
 
   #answer(mapName: unknown): ArtAnswer {
-    const { art, why = "it was made at run time" } = this.#readings.get(mapName as string) ?? {};
+    const { art, why = "it was made at run time, or by another process" } =
+      this.#readings.get(mapName as string) ?? {};
     return art ? { art: art.manifest } : { why };
   }
 }

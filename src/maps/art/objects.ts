@@ -4,6 +4,7 @@ import type { Point } from "../../../shared/math/geometry.js";
 import { MapError } from "../map-error.js";
 import { readLinked } from "../tiled/document.js";
 import type { TiledLayer, TiledObject } from "../tiled/schema.js";
+import { objectToScreen } from "../tiled/shapes.js";
 import { opacityOf } from "./layers.js";
 import type { Renumber, SpriteTable } from "./sprites.js";
 
@@ -34,22 +35,12 @@ export class TileObjectReader {
       const opacity = opacityOf(object);
       if (!object.gid || opacity === 0) return [];
       const tile = (own.gid || !template ? this.#renumber : template.renumber)(object.gid);
-      const { x, y } = this.#toPicture({ x: object.x ?? 0, y: object.y ?? 0 });
+      const { x, y } = objectToScreen(object, this.#tiles, offsetPx)({ x: 0, y: 0 });
       const { width = 0, height = 0, rotation: degrees = 0 } = object;
-      return tile
-        ? [{ layer, tile, x: x + offsetPx.x, y: y + offsetPx.y, width, height, degrees, opacity }]
-        : [];
+      return tile ? [{ layer, tile, x, y, width, height, degrees, opacity }] : [];
     });
     if (source.draworder !== "index") objects.sort((a, b) => a.y - b.y);
     return objects.map((object, order) => ({ ...object, order }));
-  }
-
-  /** Isometric maps store objects along the grid's axes, in tile heights. */
-  #toPicture({ x, y }: Point): Point {
-    const { orientation, tileWidthPx, tileHeightPx } = this.#tiles;
-    return orientation === "isometric"
-      ? { x: ((x - y) * tileWidthPx) / (2 * tileHeightPx), y: (x + y) / 2 }
-      : { x, y };
   }
 
   #template(source: string): Template | undefined {

@@ -5,14 +5,14 @@ import { MapError } from "../map-error.js";
 import { readText } from "../read-text.js";
 import { parseDocument } from "../tiled/document.js";
 import { extentOf, type Layer, listLayers } from "../tiled/layers.js";
+import { Project } from "../tiled/project.js";
 import type { TiledLayer } from "../tiled/schema.js";
-import { quote } from "../wording.js";
 import { ChunkCutter } from "./chunks.js";
 import { parseColor } from "./colors.js";
 import { hashOf, type ImageFile, ImageReader, NoArt } from "./images.js";
 import { type Look, visibleLayers } from "./layers.js";
 import { TileObjectReader } from "./objects.js";
-import { SpriteTable } from "./sprites.js";
+import { hasImages, SpriteTable } from "./sprites.js";
 
 /** All of a map that may be served. */
 export interface Art {
@@ -57,7 +57,6 @@ export function readArt(map: GameMap, imagesByFile = new Map<string, ImageFile>(
 function readTiledArt(file: string, gameMap: GameMap, images: ImageReader, warnings: string[]): Art {
   const map = parseDocument("map", file, readText(file));
   const allLayers = listLayers(file, map);
-  const bySource = new Map(allLayers.map((layer) => [layer.source, layer]));
   const extent = extentOf(file, map, allLayers);
   const { orientation, originXPx } = gameMap.tiles;
   const tiles: TileGeometry = {
@@ -70,10 +69,13 @@ function readTiledArt(file: string, gameMap: GameMap, images: ImageReader, warni
   const renumber = table.renumbering(file, map.tilesets);
   const objectReader = new TileObjectReader(file, tiles, table, renumber);
   const cutter = new ChunkCutter(extent, tiles);
+  // Spares decoding the layers of a map that is all walls.
+  const tilesHaveImages = hasImages(file, map.tilesets);
 
-  const readLayer = (source: TiledLayer, look: Look, index: number): ArtLayer | undefined => {
+  const readLayer = (layer: Layer, look: Look, index: number): ArtLayer | undefined => {
+    const { source } = layer;
     if (source.type === "tilelayer") {
-      return cutter.addTiles(index, bySource.get(source) as Layer, renumber)
+      return tilesHaveImages && cutter.addTiles(index, layer, renumber)
         ? { kind: "tiles", ...look }
         : undefined;
     }
@@ -91,11 +93,12 @@ function readTiledArt(file: string, gameMap: GameMap, images: ImageReader, warni
     return objects.length > 0 ? { kind: "objects", ...look } : undefined;
   };
   const layers: ArtLayer[] = [];
-  for (const { source, look } of visibleLayers(map.layers)) {
-    const layer = readLayer(source, look, layers.length);
-    if (layer) layers.push(layer);
-    for (const feature of undrawnFeatures(source))
-      warnings.push(`layer ${quote(source.name)}: ${feature} is not drawn`);
+  // Loading the map has given the project's warnings.
+  for (const [layer, look] of visibleLayers(allLayers, new Project(file, new Set(), () => {}))) {
+    const drawn = readLayer(layer, look, layers.length);
+    if (drawn) layers.push(drawn);
+    for (const feature of undrawnFeatures(layer.source))
+      warnings.push(`${layer.place.at}: ${feature} is not drawn`);
   }
   if (images.fault) throw images.fault;
   if (layers.length === 0) throw new NoArt("none of its visible layers has an image");

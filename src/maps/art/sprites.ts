@@ -1,9 +1,9 @@
 import { FLIPS } from "../../../shared/art/chunk.js";
 import type { ArtFrame, ArtImage, ArtSprite, ArtTileset } from "../../../shared/art/manifest.js";
 import type { TileGeometry } from "../../../shared/map/game-map.js";
-import type { Point } from "../../../shared/math/geometry.js";
 import { readLinked } from "../tiled/document.js";
 import type { TiledTile, TiledTileset, TilesetUse } from "../tiled/schema.js";
+import { anchorOf, imageSizeOf, type Size } from "../tiled/shapes.js";
 import { withoutFlags } from "../tiled/tile-data.js";
 import { parseColor } from "./colors.js";
 import { type ImageReader, NoArt } from "./images.js";
@@ -31,7 +31,7 @@ export class SpriteTable {
   readonly #tiles: TileGeometry;
   readonly #images: ImageReader;
   /** The size of each sprite, as far as its tileset says. */
-  readonly #sizesPx: Point[] = [];
+  readonly #sizesPx: Size[] = [];
   #asked = 0;
 
   constructor(tiles: TileGeometry, images: ImageReader) {
@@ -75,8 +75,8 @@ export class SpriteTable {
     const own = this.#sizesPx[index];
     const { offsetPx } = this.tilesets[this.sprites[index].tileset];
     return Math.hypot(
-      (width || own.x) * (1 + Math.abs(offsetPx.x) / own.x),
-      (height || own.y) * (1 + Math.abs(offsetPx.y) / own.y),
+      (width || own.width) * (1 + Math.abs(offsetPx.x) / own.width),
+      (height || own.height) * (1 + Math.abs(offsetPx.y) / own.height),
     );
   }
 
@@ -90,10 +90,7 @@ export class SpriteTable {
     }));
     if (!tileset.image && !frames.some(({ image }) => image)) return 0;
     source.index ??= this.tilesets.push(this.#describe(source)) - 1;
-    this.#sizesPx.push({
-      x: details?.width || details?.imagewidth || tileset.tilewidth || this.#tiles.tileWidthPx,
-      y: details?.height || details?.imageheight || tileset.tileheight || this.#tiles.tileHeightPx,
-    });
+    this.#sizesPx.push(imageSizeOf({ tileset, details }, this.#tiles));
     return this.sprites.push({ tileset: source.index, frames });
   }
 
@@ -109,8 +106,6 @@ export class SpriteTable {
   }
 
   #describe({ file, tileset }: Source): ArtTileset {
-    const usual = this.#tiles.orientation === "isometric" ? "bottom" : "bottomleft";
-    const alignment = tileset.objectalignment === "unspecified" ? usual : tileset.objectalignment;
     return {
       image: this.image(file, tileset),
       tileWidthPx: tileset.tilewidth || this.#tiles.tileWidthPx,
@@ -118,14 +113,18 @@ export class SpriteTable {
       marginPx: tileset.margin ?? 0,
       spacingPx: tileset.spacing ?? 0,
       offsetPx: tileset.tileoffset,
-      anchor: {
-        x: alignment.endsWith("left") ? 0 : alignment.endsWith("right") ? 1 : 0.5,
-        y: alignment.startsWith("top") ? 0 : alignment.startsWith("bottom") ? 1 : 0.5,
-      },
+      anchor: anchorOf(tileset, this.#tiles),
       fitsGrid: tileset.tilerendersize === "grid",
       keepsAspect: tileset.fillmode === "preserve-aspect-fit",
     };
   }
+}
+
+export function hasImages(file: string, uses: readonly TilesetUse[]): boolean {
+  return uses.some((use) => {
+    const { tileset } = sourceOf(file, use);
+    return tileset.image || tileset.tiles.some(({ image }) => image);
+  });
 }
 
 function sourceOf(namedIn: string, use: TilesetUse): Source {

@@ -2,7 +2,7 @@ import type { TileGeometry } from "../../../shared/map/game-map.js";
 import { pixelsToUnits } from "../../../shared/map/tiles.js";
 import { type Cell, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
 import type { PlacedObject } from "./objects.js";
-import type { TiledObject } from "./schema.js";
+import type { TiledObject, TiledTileset } from "./schema.js";
 import type { Tile } from "./tilesets.js";
 
 /** An object's outline. Measured in cells, cell (2, 3) has its centre at (2.5, 3.5). */
@@ -154,7 +154,7 @@ function roundedBox(width: number, height: number, radiusX: number, radiusY: num
 }
 
 /** That of its own part, for a tile that shows only a part of an image. */
-export function imageSizeOf(tile: Tile | undefined, tiles: TileGeometry): Size {
+export function imageSizeOf(tile: Pick<Tile, "tileset" | "details"> | undefined, tiles: TileGeometry): Size {
   const details = tile?.details;
   return {
     width: details?.width || details?.imagewidth || tile?.tileset.tilewidth || tiles.tileWidthPx,
@@ -162,14 +162,21 @@ export function imageSizeOf(tile: Tile | undefined, tiles: TileGeometry): Size {
   };
 }
 
-/** A tile object stands upright on the screen, and hangs from the point that its tileset's alignment names. */
+/** The point of a tile object that lies on its position, in shares of its width and height. */
+export function anchorOf(tileset: TiledTileset | undefined, tiles: TileGeometry): Point {
+  const stated = tileset?.objectalignment ?? "unspecified";
+  const usual = tiles.orientation === "isometric" ? "bottom" : "bottomleft";
+  const alignment = stated === "unspecified" ? usual : stated;
+  return {
+    x: alignment.endsWith("left") ? 0 : alignment.endsWith("right") ? 1 : 0.5,
+    y: alignment.startsWith("top") ? 0 : alignment.startsWith("bottom") ? 1 : 0.5,
+  };
+}
+
+/** A tile object stands upright on the screen, and hangs from its anchor. */
 export function tileBoxOf(object: PlacedObject, tiles: TileGeometry): Point & Size {
   const image = imageSizeOf(object.tile, tiles);
   const [width, height] = [object.width || image.width, object.height || image.height];
-  const stated = object.tile?.tileset.objectalignment ?? "unspecified";
-  const usual = tiles.orientation === "isometric" ? "bottom" : "bottomleft";
-  const alignment = stated === "unspecified" ? usual : stated;
-  const across = alignment.endsWith("left") ? 0 : alignment.endsWith("right") ? 1 : 0.5;
-  const down = alignment.startsWith("top") ? 0 : alignment.startsWith("bottom") ? 1 : 0.5;
+  const { x: across, y: down } = anchorOf(object.tile?.tileset, tiles);
   return { x: -across * width, y: -down * height, width, height };
 }
