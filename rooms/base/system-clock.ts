@@ -1,3 +1,5 @@
+// The global of that name is a getter that looks the module up on every use.
+import { performance } from "node:perf_hooks";
 import type { Clock } from "../../shared/time/clock.js";
 
 export const systemClock: Clock = {

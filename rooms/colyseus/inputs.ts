@@ -32,9 +32,9 @@ export function timedSink(sink: PatchSink, room: Room, client: Client): PatchSin
     get ready(): boolean {
       return sink.ready;
     },
-    deliver(frame, due): void {
+    deliver(frame, due): boolean {
       const [patch] = frame ? payloadsOf(frame) : due ? [EMPTY_PATCH] : [];
-      sink.deliver(patch && frameOf(withTiming(patch, room, client)), due);
+      return sink.deliver(patch && frameOf(withTiming(patch, room, client)), due);
     },
   };
 }

@@ -13,9 +13,8 @@ export function delaysReceiving(): boolean {
   return internalsOf(Room.prototype)._onMessage !== stockOnMessage;
 }
 
-/** Each transport has a client class of its own, so the method is known only by its name. */
-export function delaysSending(client: Client): boolean {
-  const { raw } = Object.getPrototypeOf(client) as Client;
+/** Takes a client's prototype. Each transport has a class of its own, so the method is known only by its name. */
+export function delaysSending({ raw }: Pick<Client, "raw">): boolean {
   let replaced = replacedByMethod.get(raw);
   if (replaced === undefined) {
     replaced = raw.name !== "raw";

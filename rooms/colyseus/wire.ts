@@ -27,31 +27,25 @@ export function isOpen(client: Client): boolean {
   return (client as Client & ClientPrivate).readyState === WebSocket.OPEN;
 }
 
-class SocketWire implements Wire {
+class SocketWire extends DirectWriter implements Wire {
   readonly #client: Client;
-  readonly #ws: WebSocket;
-  readonly #socket: Socket;
-  readonly #writer: DirectWriter;
+  readonly #clientPrototype: Client;
 
   constructor(client: Client, socket: Socket) {
+    super(socket);
     this.#client = client;
-    this.#ws = client.ref as WebSocket;
-    this.#socket = socket;
-    this.#writer = new DirectWriter(socket);
+    this.#clientPrototype = Object.getPrototypeOf(client);
   }
 
   get carriesPings(): boolean {
-    return !delaysSending(this.#client);
+    return !delaysSending(this.#clientPrototype);
   }
 
-  get backlogBytes(): number {
-    return this.#socket.writableLength;
-  }
-
-  write(frames: Uint8Array): void {
-    if (this.#ws.readyState !== this.#ws.OPEN) return;
-    if (delaysSending(this.#client)) sendEach(this.#client, frames);
-    else this.#writer.write(frames);
+  override write(frames: Uint8Array): void {
+    // A WebSocket cannot begin to close without using its stream.
+    if (!this.clear && !isOpen(this.#client)) return;
+    if (delaysSending(this.#clientPrototype)) sendEach(this.#client, frames);
+    else super.write(frames);
   }
 }
 

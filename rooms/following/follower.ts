@@ -97,6 +97,8 @@ export class Pack<W extends Walker = Walker> {
   wakeTick = 0;
   /** Until then, someone may come within range or leave it. */
   watchUntilTick = 0;
+  /** Before then, no member needs looking at. Reading only this, a tick touches no other object of the pack. */
+  nextLookTick = 0;
   /** The target's track as last seen, and the point of it that the latest round aimed for. */
   track: Track | undefined = undefined;
   anchor: Point = { x: 0, y: 0 };
@@ -114,6 +116,7 @@ export class Pack<W extends Walker = Walker> {
 
   watchUntil(tick: number): void {
     this.watchUntilTick = Math.max(this.watchUntilTick, Math.ceil(tick));
+    this.nextLookTick = 0;
   }
 
   add(follower: Follower<W>): void {
@@ -128,6 +131,7 @@ export class Pack<W extends Walker = Walker> {
     const last = this.members.pop() as Follower<W>;
     this.lookTicks.pop();
     this.movers.pop();
+    this.nextLookTick = 0;
     if (last === follower) return;
     this.lookTicks[follower.index] = 0;
     this.members[follower.index] = last;

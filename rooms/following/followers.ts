@@ -110,6 +110,13 @@ export class Followers<W extends Walker> {
   removed(walker: W): void {
     this.end(walker);
     this.#planning.reservations.release(walker.body.id);
+    this.plansChanged(walker);
+  }
+
+  /** Call when someone has taken a route of their own or of the planner's. */
+  plansChanged(walker: W): void {
+    const pack = this.#packs.get(walker);
+    if (pack) pack.nextLookTick = 0;
   }
 
   /** Call when someone has appeared, or anything but the planner has changed their motion. */
@@ -138,6 +145,7 @@ export class Followers<W extends Walker> {
     const { simulation, budget } = this.#planning;
     const news: News<W> = { reached: [], givingUp: [], mostGiveUps: budget.share / 2 / WORK.giveUp };
     for (const pack of this.#packs.values()) {
+      if (pack.nextLookTick > simulation.tick) continue;
       this.#noteTargetsPlans(pack);
       watchPack(simulation, pack, news);
     }

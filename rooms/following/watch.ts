@@ -20,6 +20,7 @@ export function watchPack<W extends Walker>(simulation: Simulation, pack: Pack<W
   const { tick } = simulation;
   const { members, movers, lookTicks, longestRange, shortestGiveUpDistance } = pack;
   const { present, body } = pack.target;
+  pack.nextLookTick = tick + IN_RANGE_LOOK_TICKS;
   if (present && tick > pack.watchUntilTick + IN_RANGE_LOOK_TICKS) return;
   const { rawX, rawY } = body.mover;
   for (let index = 0; index < members.length; index++) {
@@ -45,6 +46,7 @@ export function watchPack<W extends Walker>(simulation: Simulation, pack: Pack<W
     follower.reached = reaches;
     lookTicks[index] = reaches ? tick + IN_RANGE_LOOK_TICKS : OUT_OF_RANGE;
   }
+  for (const lookTick of lookTicks) if (lookTick < pack.nextLookTick) pack.nextLookTick = lookTick;
 }
 
 function reasonToGiveUp({ giveUpDistance, unreachable }: Follower, units: number): GiveUpReason | undefined {

@@ -40,7 +40,14 @@ export function dataTextOf(value: unknown): string {
 
 /** Frozen throughout, so that a change in place, which would never be saved, throws. */
 export function parseFrozen(text: string): unknown {
-  return JSON.parse(text, (_key, value) => Object.freeze(value));
+  // A reviver would make the parsing several times slower.
+  return freezeAll(JSON.parse(text));
+}
+
+function freezeAll(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  for (const child of Object.values(value)) freezeAll(child);
+  return Object.freeze(value);
 }
 
 /** Also one from another realm, as under Jest. */

@@ -15,8 +15,8 @@ const END_TICK_ERROR_UNITS = 1 / 64;
 export interface PatchSink {
   /** Whether the client has its first state. It gets no patch before. */
   readonly ready: boolean;
-  /** Takes this tick's patch, if there is news. When not `due`, the sink may hold it back. */
-  deliver(patch: Uint8Array | undefined, due: boolean): void;
+  /** Takes this tick's patch, if there is news. When not `due`, the sink may hold it back. Returns whether it sent anything. */
+  deliver(patch: Uint8Array | undefined, due: boolean): boolean;
 }
 
 /** Copies a patch into the form that sinks send. It is called once for all who share the patch. */
@@ -29,6 +29,10 @@ export class Replica extends AoiMember {
   readonly entity: Entity;
   /** A player's connection, unless it has dropped. */
   sink: PatchSink | undefined = undefined;
+  /** From the building of a patch until its delivery. */
+  patch: Uint8Array | undefined = undefined;
+  /** While patches are thinned out, its turns to send are counted from this one. */
+  sentAtTurn: number;
   /** The block from which its client last saw the map. */
   viewBlock: BlockKey | null = null;
   /** Where the LegHistory has its previous leg. */
@@ -60,6 +64,7 @@ export class Replica extends AoiMember {
   constructor(id: number, key: string, entity: Entity) {
     super();
     this.id = id;
+    this.sentAtTurn = id;
     this.key = key;
     this.entity = entity;
   }
@@ -76,6 +81,23 @@ export class Replica extends AoiMember {
     // Otherwise the leg shows it, also to those who come into view later.
     const standing = entity.fromX === entity.toX && entity.fromY === entity.toY;
     if (standing && body.heading !== FIRST_HEADING) entity.standingHeading = packHeading(body.heading);
+  }
+}
+
+/**
+ * Writes come after all the encoding, since each one pushes the encoder's data out of the cache. A viewer
+ * whose patch has left early with a reply waits a whole interval again, which saves a write.
+ */
+export function deliverPatches(viewers: readonly Replica[], turn: number, intervalTurns: number): void {
+  for (const viewer of viewers) {
+    const { sink, patch } = viewer;
+    viewer.patch = undefined;
+    if (
+      sink?.ready &&
+      sink.deliver(patch, (turn - viewer.sentAtTurn) % intervalTurns === 0) &&
+      intervalTurns > 1
+    )
+      viewer.sentAtTurn = turn;
   }
 }
 

@@ -2,11 +2,8 @@ import { SchemaSerializer } from "@colyseus/core";
 import type { Iterator, MapSchema, Schema } from "@colyseus/schema";
 import type { Aoi } from "./aoi.js";
 import { type Move, settleMove, type TrackMoves } from "./moves.js";
-import type { PackPatch, PatchSink, Replica } from "./replica.js";
+import type { PackPatch, Replica } from "./replica.js";
 import { type Entity, entitiesOf, type MapState } from "./state.js";
-
-/** Takes a viewer's packed patch, or nothing when there is no news for it. */
-export type Deliver = (viewer: Replica, sink: PatchSink, patch: Uint8Array | undefined) => void;
 
 /** Turns changes of the state into a patch for each viewer. Both encodings give a client the same state. */
 export abstract class Replicator extends SchemaSerializer<Schema> {
@@ -35,8 +32,8 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
   /** The first message as it would be for a client that saw everyone. The monitor shows its size. */
   abstract wholeState(): Uint8Array;
 
-  /** Calls `deliver` once for every viewer whose sink is ready. */
-  abstract patch(viewers: readonly Replica[], deliver: Deliver): void;
+  /** Sets the `patch` of every viewer who has news and whose sink is ready. */
+  abstract patch(viewers: readonly Replica[]): void;
 
   add(replica: Replica, _isViewer: boolean): void {
     this.entities.set(replica.key, replica.entity);

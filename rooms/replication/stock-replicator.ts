@@ -4,7 +4,7 @@ import type { Aoi, BlockKey } from "./aoi.js";
 import { hasExceptions, mayBeSent, mergeDiffs, noteException, takeOwnDiff } from "./exceptions.js";
 import type { TrackMoves } from "./moves.js";
 import type { PackPatch, Replica } from "./replica.js";
-import { type Deliver, Replicator } from "./replicator.js";
+import { Replicator } from "./replicator.js";
 import type { MapState } from "./state.js";
 import { StockNesting, unsetFields } from "./stock-nesting.js";
 
@@ -73,7 +73,7 @@ export class StockReplicator extends Replicator {
     return state;
   }
 
-  patch(viewers: readonly Replica[], deliver: Deliver): void {
+  patch(viewers: readonly Replica[]): void {
     this.aoi.commit();
     this.#nesting.updateViews(this.takeMoves());
     const clients: Client[] = [];
@@ -95,7 +95,7 @@ export class StockReplicator extends Replicator {
     this.#nesting.mendArrays();
     this.takeUnreliableChanges();
     withLargeBuffers(() => this.applyPatches(clients));
-    for (const viewer of viewers) if (viewer.sink?.ready) deliver(viewer, viewer.sink, patches.get(viewer));
+    for (const viewer of viewers) if (viewer.sink?.ready) viewer.patch = patches.get(viewer);
   }
 
   #stateSeenBy(view: StateView): Uint8Array {

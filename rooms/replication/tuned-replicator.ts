@@ -7,7 +7,7 @@ import { firstSeen, hasExceptions, mergeDiffs, takeOwnDiff } from "./exceptions.
 import type { TrackMoves } from "./moves.js";
 import type { Published } from "./published.js";
 import { type PackPatch, type Replica, treeOf } from "./replica.js";
-import { type Deliver, Replicator } from "./replicator.js";
+import { Replicator } from "./replicator.js";
 import { entityClassOf, type MapState } from "./state.js";
 
 const ROOT_REF_ID = 0;
@@ -71,7 +71,7 @@ export class TunedReplicator extends Replicator {
     return this.#stateWith([...this.#byTree.values()]);
   }
 
-  patch(_viewers: readonly Replica[], deliver: Deliver): void {
+  patch(): void {
     this.aoi.commit();
     this.takeUnreliableChanges();
     this.takeMoves();
@@ -87,7 +87,7 @@ export class TunedReplicator extends Replicator {
           viewer.viewBlock = block;
           const diff = this.aoi.diff(viewBlock, block);
           this.#writePatch(this.#message, shared, own ? mergeDiffs(diff, own) : diff);
-          deliver(viewer, sink, this.#packFor(viewer));
+          viewer.patch = this.#packFor(viewer);
           continue;
         }
         if (!built)
@@ -96,12 +96,12 @@ export class TunedReplicator extends Replicator {
           );
         built = true;
         if (viewer.ownerEnd === viewer.ownerStart && !(own && hasNews(own))) {
-          deliver(viewer, sink, blockPatch);
+          viewer.patch = blockPatch;
           continue;
         }
         this.#message.restartWith(this.#blockMessage.written());
         if (own) this.#writeDiff(this.#message, own);
-        deliver(viewer, sink, this.#packFor(viewer));
+        viewer.patch = this.#packFor(viewer);
       }
     });
     this.#entityBytes.forgetChanges();

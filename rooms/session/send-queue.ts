@@ -25,18 +25,20 @@ export class SendQueue implements PatchSink {
     this.#urgent = true;
   }
 
-  deliver(patch: Uint8Array | undefined, due: boolean): void {
+  deliver(patch: Uint8Array | undefined, due: boolean): boolean {
     if (patch) this.#append(patch);
-    if (due || this.#urgent) this.flush();
+    return (due || this.#urgent) && this.flush();
   }
 
-  flush(): void {
-    if (!this.#first || !this.ready) return;
+  /** Returns whether anything was sent. */
+  flush(): boolean {
+    if (!this.#first || !this.ready) return false;
     const frames = this.#all ? joinFrames(this.#all) : this.#first;
     this.#first = this.#all = undefined;
     this.#urgent = false;
     this.#counters.bytesSent += frames.length;
     this.#wire.write(frames);
+    return true;
   }
 
   #append(frame: Uint8Array): void {

@@ -286,12 +286,14 @@ export class ZoneActor implements Actor, Walker {
   takeRoute(route: RouteCommand): void {
     this.onFollowedRoute = true;
     this.#host.simulation.control(route);
+    this.#host.followers?.plansChanged(this);
     // Not a takeover, or a player could never get a move of their own in.
     this.changedAtTick = this.#host.simulation.tick;
     this.owner?.motionChanged("adjusted");
   }
 
   ownRequestAccepted(isMove: boolean): void {
+    this.#host.followers?.plansChanged(this);
     if (isMove) this.#endFollowing();
     else this.#host.followers?.motionChanged(this);
   }

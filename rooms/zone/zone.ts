@@ -12,7 +12,7 @@ import { type FollowEvents, Followers } from "../following/followers.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import { LegHistory } from "../replication/leg-history.js";
 import type { TrackMoves } from "../replication/moves.js";
-import type { PackPatch, Replica } from "../replication/replica.js";
+import { deliverPatches, type PackPatch, type Replica } from "../replication/replica.js";
 import type { Replicator } from "../replication/replicator.js";
 import { type Entity, entityClassOf, type MapState, setGameFields } from "../replication/state.js";
 import { StockReplicator } from "../replication/stock-replicator.js";
@@ -278,10 +278,8 @@ export class Zone implements ActorHost {
     this.#showNewLegs();
     this.#publishedTick = this.simulation.tick;
     this.visibility.forgetEndedWatches();
-    const turn = this.#publishCount++ % patchIntervalTicks;
-    this.replicator.patch(this.viewers, ({ id }, sink, patch) =>
-      sink.deliver(patch, id % patchIntervalTicks === turn),
-    );
+    this.replicator.patch(this.viewers);
+    deliverPatches(this.viewers, this.#publishCount++, patchIntervalTicks);
   }
 
   #showNewLegs(): void {

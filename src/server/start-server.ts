@@ -76,9 +76,9 @@ export interface RunningServer extends Pick<MountedWorld, "deletePlayer" | "relo
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { Server, JWT } = await importColyseus();
   const { host: bindHost = DEFAULT_HOST, redis, trustProxy = [], publicAddress } = options;
-  const log = throttled(options.log ?? createLog(), () => performance.now());
+  const log = throttled(options.log ?? createLog(), systemClock.nowMs);
   const limits = resolveLimits(options.limits);
-  const nowMs = options.nowMs ?? ((): number => performance.now());
+  const nowMs = options.nowMs ?? systemClock.nowMs;
   const addresses = new AddressLimits(limits, trustProxy, nowMs);
   // Node would take it for every address, which an unset variable in a script must not bring about.
   if (bindHost === "") throw new RangeError("the host to listen on is empty");

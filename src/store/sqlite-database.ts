@@ -5,7 +5,7 @@ import {
   type PlayerWrite,
   type StoredPlayer,
 } from "../../rooms/players/player-store.js";
-import { isBehind, STORE_FORMAT_VERSION } from "./format.js";
+import { STORE_FORMAT_VERSION } from "./format.js";
 import { checkedFormatOf, checkIntegrity, migrate, openExisting } from "./sqlite-file.js";
 import { SqliteFileWatch } from "./sqlite-file-watch.js";
 
@@ -37,7 +37,6 @@ export class SqliteDatabase {
   readonly #select: Database.Statement;
   readonly #claim: Database.Statement;
   readonly #update: Database.Statement;
-  readonly #selectVersion: Database.Statement;
   readonly #updateData: Database.Statement;
   readonly #deletions: readonly Database.Statement[];
 
@@ -52,10 +51,12 @@ export class SqliteDatabase {
       this.#claim = db.prepare(
         "INSERT INTO players (id, holder) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET holder = excluded.holder",
       );
+      // The last condition is `isBehind`. Reading the version first would take ten times as long as the update.
       this.#update = db.prepare(
-        "UPDATE players SET map = ?, x = ?, y = ?, allowance = ?, saved_at_ms = ?, instance = ?, holder = ? WHERE id = ? AND holder = ?",
+        `UPDATE players SET map = ?, x = ?, y = ?, allowance = ?, saved_at_ms = ?, instance = ?, holder = ?
+         WHERE id = ? AND holder = ?
+         AND NOT EXISTS (SELECT 1 FROM player_data WHERE player_data.id = players.id AND version > ?)`,
       );
-      this.#selectVersion = db.prepare("SELECT version FROM player_data WHERE id = ?");
       this.#updateData = db.prepare(
         "INSERT OR REPLACE INTO player_data (id, version, data) VALUES (?, ?, ?)",
       );
@@ -134,10 +135,9 @@ export class SqliteDatabase {
 
   #write({ playerId, holder, release, record }: PlayerWrite): boolean {
     const { map, x, y, allowance, savedAtMs, instance, data, dataVersion = null } = record;
-    const [stored] = (dataVersion === null ? [] : this.#selectVersion.all([playerId])) as Partial<Row>[];
-    if (isBehind(record, stored?.version ?? undefined)) return false;
     const place = [map, x, y, allowance, savedAtMs, instance ? JSON.stringify(instance) : null];
-    if (this.#update.run([...place, release ? null : holder, playerId, holder]).changes === 0) return false;
+    if (this.#update.run([...place, release ? null : holder, playerId, holder, dataVersion]).changes === 0)
+      return false;
     if (data !== undefined) this.#updateData.run([playerId, dataVersion, data]);
     return true;
   }
