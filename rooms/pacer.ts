@@ -5,7 +5,7 @@ import type { RoomTime } from "./session/client-session.js";
 export const MAX_CATCH_UP_TICKS = 5;
 /** Ticks fall due on multiples of this, so that rooms without players can share a few timers. */
 const PHASE_MS = 10;
-const MAX_PATCH_INTERVAL_TICKS = 3;
+const MAX_PATCH_INTERVAL_TICKS = 4;
 /** Late beats in a second that mean overload and not a stray pause. */
 const OVERRUNS_TO_BACK_OFF = 4;
 /** Seconds of room to spare before patches are sent more often again. */
@@ -29,6 +29,7 @@ export class Pacer implements RoomTime {
   #originMs: number;
   #tick = 0;
   #window = { ticks: 0, overruns: 0, busyMs: 0 };
+  #backedOff = false;
   #calmSeconds = 0;
   #steadySeconds = 0;
 
@@ -85,20 +86,22 @@ export class Pacer implements RoomTime {
     if (overran) window.overruns++;
     if (window.ticks >= TICK_HZ) {
       if (this.#adapts && this.hasClients)
-        this.#adapt(window.overruns, window.busyMs / (window.ticks * TICK_MS));
+        this.#adapt(window.overruns, window.busyMs / (window.ticks * TICK_MS), overran);
       this.#window = { ticks: 0, overruns: 0, busyMs: 0 };
     }
     return overran;
   }
 
-  #adapt(overruns: number, load: number): void {
+  #adapt(overruns: number, load: number, stillLate: boolean): void {
     const interval = this.patchIntervalTicks;
     const steady = interval > 1 && overruns === 0 && load < RECOVERED_LOAD;
     // Assumes the worst, that all the work grows with the rate of patches, so that it does not flap.
     const calm = steady && (load * interval) / (interval - 1) < RECOVERED_LOAD;
     this.#steadySeconds = steady ? this.#steadySeconds + 1 : 0;
     this.#calmSeconds = calm ? this.#calmSeconds + 1 : 0;
-    if (overruns >= OVERRUNS_TO_BACK_OFF) {
+    // The second after backing off begins late, which says nothing of the new interval.
+    this.#backedOff = overruns >= OVERRUNS_TO_BACK_OFF && (stillLate || !this.#backedOff);
+    if (this.#backedOff) {
       this.patchIntervalTicks = Math.min(interval + 1, MAX_PATCH_INTERVAL_TICKS);
     } else if (this.#calmSeconds >= CALM_SECONDS_TO_RECOVER || this.#steadySeconds >= STEADY_SECONDS_TO_TRY) {
       this.patchIntervalTicks--;

@@ -19,9 +19,11 @@ export function interceptFrames(
 ): void {
   const arrive = (client: Client, frame: Buffer): void =>
     handle(client, frame, () => stockOnMessage.call(room, client, frame));
+  let onUWebSockets: boolean | undefined;
   internalsOf(room)._onMessage = (client, received): void => {
+    onUWebSockets ??= nativeSocketOf(client) !== undefined;
     // uWebSockets takes a frame's memory back when this returns, and a request waits for the next tick.
-    const frame = nativeSocketOf(client) ? Buffer.from(received) : received;
+    const frame = onUWebSockets ? Buffer.from(received) : received;
     if (delaysReceiving()) afterReceivingDelay(room, frame, () => arrive(client, frame));
     else arrive(client, frame);
   };

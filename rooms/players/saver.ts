@@ -19,6 +19,8 @@ import type { WatchedStore } from "./watched-store.js";
 const SAVE_INTERVAL_MS = 2000;
 /** Players who stand still are written too now and then, which reveals a holder lost unnoticed. */
 const REFRESH_MS = 10_000;
+/** Preparing more at once would hold up a tick. */
+const MAX_WRITES_AT_ONCE = 1000;
 const SOON_MS = 25;
 const CLOSE_ATTEMPTS = 5;
 const CLOSE_RETRY_MS = 500;
@@ -170,11 +172,15 @@ export class Saver {
   }
 
   async #writeDue(): Promise<void> {
-    const leases = [...this.#due];
+    const due = [...this.#due];
+    for (let first = 0; first < due.length; first += MAX_WRITES_AT_ONCE)
+      await this.#writeTogether(due.slice(first, first + MAX_WRITES_AT_ONCE));
+  }
+
+  async #writeTogether(leases: readonly Lease[]): Promise<void> {
     const wanted = leases.map((lease) => writeOf(lease, this.#stored.get(lease)));
     const saves = leases.map(({ pendingSaves }) => [...pendingSaves]);
-    this.#due.clear();
-    if (leases.length === 0) return;
+    for (const lease of leases) this.#due.delete(lease);
     try {
       const { applied, writes } = await this.#write(leases, wanted);
       for (const [index, lease] of leases.entries()) if (applied[index]) this.#accepted(lease, writes[index]);

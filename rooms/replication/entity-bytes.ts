@@ -32,7 +32,7 @@ export class EntityBytes {
     this.#isPlain = Array.from(descriptor.names, (_, index) => !nestedFields.includes(index));
     this.#plainFields = fields.filter((index) => this.#isPlain[index]);
     if (nestedFields.length > 0)
-      this.nested = new NestedEncoder(encoder, nestedFields, this.forAll, this.forOwners);
+      this.nested = new NestedEncoder(encoder, descriptor, nestedFields, this.forAll, this.forOwners);
   }
 
   /** Returns what `encodeChange` has to be given. */

@@ -1,10 +1,18 @@
-import { $changes, $refId, type ChangeTree, type Encoder, OPERATION } from "@colyseus/schema";
+import {
+  $changes,
+  $refId,
+  type ChangeTree,
+  type EncodeDescriptor,
+  type Encoder,
+  OPERATION,
+} from "@colyseus/schema";
 import type { ByteWriter } from "./byte-writer.js";
 import { takeRefId } from "./moves.js";
 import { Published, sourceOf } from "./published.js";
 import { isOwnerOnly, PublishedWriter } from "./published-writer.js";
 import type { Replica } from "./replica.js";
 import { fieldsOf } from "./shape.js";
+import { OWNER } from "./state.js";
 
 /**
  * The tuned encoding of an entity's collections, nested schemas and OWNER fields. The library says which
@@ -14,13 +22,23 @@ import { fieldsOf } from "./shape.js";
 export class NestedEncoder {
   /** The entity's fields that are encoded here. */
   readonly #entityFields: readonly number[];
+  readonly #areAllForOwners: boolean;
+  readonly #entityDescriptor: EncodeDescriptor;
   readonly #encoder: Encoder;
   readonly #writer: PublishedWriter;
   readonly #byTree = new Map<ChangeTree, Set<Published>>();
 
-  constructor(encoder: Encoder, entityFields: readonly number[], forAll: ByteWriter, forOwner: ByteWriter) {
+  constructor(
+    encoder: Encoder,
+    entityDescriptor: EncodeDescriptor,
+    entityFields: readonly number[],
+    forAll: ByteWriter,
+    forOwner: ByteWriter,
+  ) {
     this.#encoder = encoder;
+    this.#entityDescriptor = entityDescriptor;
     this.#entityFields = entityFields;
+    this.#areAllForOwners = entityFields.every((index) => entityDescriptor.tags[index] === OWNER);
     this.#writer = new PublishedWriter(encoder, forAll, forOwner);
   }
 
@@ -44,8 +62,8 @@ export class NestedEncoder {
     const changed = new Map<Replica, Published[]>();
     for (let node = this.#encoder.root.changes.next; node; node = node.next) {
       const tree = node.changeTree;
+      if (tree.encDescriptor === this.#entityDescriptor && !this.#hasChangedField(tree)) continue;
       for (const published of this.#byTree.get(tree) ?? []) {
-        if (published.depth === 0 && !this.#hasChangedField(tree)) continue;
         const others = changed.get(published.replica);
         if (others) others.push(published);
         else changed.set(published.replica, [published]);
@@ -63,6 +81,7 @@ export class NestedEncoder {
   }
 
   writeWhole(replica: Replica, withOwners: boolean, withUnset: boolean): void {
+    if (!withOwners && this.#areAllForOwners) return;
     this.#writer.restart();
     const unset = withUnset ? (of: Published) => this.#fieldsOf(of) : undefined;
     this.#writer.writeWhole(replica.published as Published, withOwners, unset);

@@ -22,6 +22,9 @@ export interface PatchSink {
 /** Copies a patch into the form that sinks send. It is called once for all who share the patch. */
 export type PackPatch = (patch: Uint8Array) => Uint8Array;
 
+/** One tick's packed patches, by the viewer's id. */
+export type Patches = (Uint8Array | undefined)[];
+
 /** An entity as replication sees it. A player's is a viewer as well. */
 export class Replica extends AoiMember {
   readonly id: number;
@@ -29,8 +32,6 @@ export class Replica extends AoiMember {
   readonly entity: Entity;
   /** A player's connection, unless it has dropped. */
   sink: PatchSink | undefined = undefined;
-  /** From the building of a patch until its delivery. */
-  patch: Uint8Array | undefined = undefined;
   /** While patches are thinned out, its turns to send are counted from this one. */
   sentAtTurn: number;
   /** The block from which its client last saw the map. */
@@ -88,13 +89,17 @@ export class Replica extends AoiMember {
  * Writes come after all the encoding, since each one pushes the encoder's data out of the cache. A viewer
  * whose patch has left early with a reply waits a whole interval again, which saves a write.
  */
-export function deliverPatches(viewers: readonly Replica[], turn: number, intervalTurns: number): void {
+export function deliverPatches(
+  viewers: readonly Replica[],
+  patches: Patches,
+  turn: number,
+  intervalTurns: number,
+): void {
   for (const viewer of viewers) {
-    const { sink, patch } = viewer;
-    viewer.patch = undefined;
+    const { sink, id } = viewer;
     if (
       sink?.ready &&
-      sink.deliver(patch, (turn - viewer.sentAtTurn) % intervalTurns === 0) &&
+      sink.deliver(patches[id], (turn - viewer.sentAtTurn) % intervalTurns === 0) &&
       intervalTurns > 1
     )
       viewer.sentAtTurn = turn;

@@ -2,7 +2,7 @@ import { SchemaSerializer } from "@colyseus/core";
 import type { Iterator, MapSchema, Schema } from "@colyseus/schema";
 import type { Aoi } from "./aoi.js";
 import { type Move, settleMove, type TrackMoves } from "./moves.js";
-import type { PackPatch, Replica } from "./replica.js";
+import type { PackPatch, Patches, Replica } from "./replica.js";
 import { type Entity, entitiesOf, type MapState } from "./state.js";
 
 /** Turns changes of the state into a patch for each viewer. Both encodings give a client the same state. */
@@ -32,8 +32,8 @@ export abstract class Replicator extends SchemaSerializer<Schema> {
   /** The first message as it would be for a client that saw everyone. The monitor shows its size. */
   abstract wholeState(): Uint8Array;
 
-  /** Sets the `patch` of every viewer who has news and whose sink is ready. */
-  abstract patch(viewers: readonly Replica[]): void;
+  /** Fills in the patch of every viewer who has news and whose sink is ready. */
+  abstract patch(viewers: readonly Replica[], patches: Patches): void;
 
   add(replica: Replica, _isViewer: boolean): void {
     this.entities.set(replica.key, replica.entity);

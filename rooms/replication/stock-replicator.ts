@@ -3,7 +3,7 @@ import { Encoder, StateView } from "@colyseus/schema";
 import type { Aoi, BlockKey } from "./aoi.js";
 import { hasExceptions, mayBeSent, mergeDiffs, noteException, takeOwnDiff } from "./exceptions.js";
 import type { TrackMoves } from "./moves.js";
-import type { PackPatch, Replica } from "./replica.js";
+import type { PackPatch, Patches, Replica } from "./replica.js";
 import { Replicator } from "./replicator.js";
 import type { MapState } from "./state.js";
 import { StockNesting, unsetFields } from "./stock-nesting.js";
@@ -73,11 +73,10 @@ export class StockReplicator extends Replicator {
     return state;
   }
 
-  patch(viewers: readonly Replica[]): void {
+  patch(viewers: readonly Replica[], patches: Patches): void {
     this.aoi.commit();
     this.#nesting.updateViews(this.takeMoves());
     const clients: Client[] = [];
-    const patches = new Map<Replica, Uint8Array>();
     for (const viewer of viewers) {
       const view = viewer.view as StateView;
       const diff = this.aoi.diff(viewer.viewBlock, viewer.block as BlockKey);
@@ -89,13 +88,15 @@ export class StockReplicator extends Replicator {
         this.#nesting.noteSentWhole(other);
       }
       viewer.viewBlock = viewer.block;
-      if (viewer.sink?.ready) clients.push(clientOf(view, (patch) => patches.set(viewer, this.pack(patch))));
+      const keep = (patch: Uint8Array): void => {
+        patches[viewer.id] = this.pack(patch);
+      };
+      if (viewer.sink?.ready) clients.push(clientOf(view, keep));
     }
     this.aoi.settle();
     this.#nesting.mendArrays();
     this.takeUnreliableChanges();
     withLargeBuffers(() => this.applyPatches(clients));
-    for (const viewer of viewers) if (viewer.sink?.ready) viewer.patch = patches.get(viewer);
   }
 
   #stateSeenBy(view: StateView): Uint8Array {

@@ -6,7 +6,7 @@ import { EntityBytes } from "./entity-bytes.js";
 import { firstSeen, hasExceptions, mergeDiffs, takeOwnDiff } from "./exceptions.js";
 import type { TrackMoves } from "./moves.js";
 import type { Published } from "./published.js";
-import { type PackPatch, type Replica, treeOf } from "./replica.js";
+import { type PackPatch, type Patches, type Replica, treeOf } from "./replica.js";
 import { Replicator } from "./replicator.js";
 import { entityClassOf, type MapState } from "./state.js";
 
@@ -71,7 +71,7 @@ export class TunedReplicator extends Replicator {
     return this.#stateWith([...this.#byTree.values()]);
   }
 
-  patch(): void {
+  patch(_viewers: readonly Replica[], patches: Patches): void {
     this.aoi.commit();
     this.takeUnreliableChanges();
     this.takeMoves();
@@ -87,7 +87,7 @@ export class TunedReplicator extends Replicator {
           viewer.viewBlock = block;
           const diff = this.aoi.diff(viewBlock, block);
           this.#writePatch(this.#message, shared, own ? mergeDiffs(diff, own) : diff);
-          viewer.patch = this.#packFor(viewer);
+          patches[viewer.id] = this.#packFor(viewer);
           continue;
         }
         if (!built)
@@ -96,12 +96,12 @@ export class TunedReplicator extends Replicator {
           );
         built = true;
         if (viewer.ownerEnd === viewer.ownerStart && !(own && hasNews(own))) {
-          viewer.patch = blockPatch;
+          patches[viewer.id] = blockPatch;
           continue;
         }
         this.#message.restartWith(this.#blockMessage.written());
         if (own) this.#writeDiff(this.#message, own);
-        viewer.patch = this.#packFor(viewer);
+        patches[viewer.id] = this.#packFor(viewer);
       }
     });
     this.#entityBytes.forgetChanges();

@@ -26,6 +26,7 @@ export class SendQueue implements PatchSink {
   }
 
   deliver(patch: Uint8Array | undefined, due: boolean): boolean {
+    if (patch && due && !this.#first) return this.#write(patch);
     if (patch) this.#append(patch);
     return (due || this.#urgent) && this.flush();
   }
@@ -36,6 +37,10 @@ export class SendQueue implements PatchSink {
     const frames = this.#all ? joinFrames(this.#all) : this.#first;
     this.#first = this.#all = undefined;
     this.#urgent = false;
+    return this.#write(frames);
+  }
+
+  #write(frames: Uint8Array): true {
     this.#counters.bytesSent += frames.length;
     this.#wire.write(frames);
     return true;

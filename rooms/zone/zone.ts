@@ -12,7 +12,7 @@ import { type FollowEvents, Followers } from "../following/followers.js";
 import { Aoi, empty } from "../replication/aoi.js";
 import { LegHistory } from "../replication/leg-history.js";
 import type { TrackMoves } from "../replication/moves.js";
-import { deliverPatches, type PackPatch, type Replica } from "../replication/replica.js";
+import { deliverPatches, type PackPatch, type Patches, type Replica } from "../replication/replica.js";
 import type { Replicator } from "../replication/replicator.js";
 import { type Entity, entityClassOf, type MapState, setGameFields } from "../replication/state.js";
 import { StockReplicator } from "../replication/stock-replicator.js";
@@ -278,8 +278,10 @@ export class Zone implements ActorHost {
     this.#showNewLegs();
     this.#publishedTick = this.simulation.tick;
     this.visibility.forgetEndedWatches();
-    this.replicator.patch(this.viewers);
-    deliverPatches(this.viewers, this.#publishCount++, patchIntervalTicks);
+    // New each time, since the collector has to remember every young frame that an old object points to.
+    const patches: Patches = new Array(this.#byId.length);
+    this.replicator.patch(this.viewers, patches);
+    deliverPatches(this.viewers, patches, this.#publishCount++, patchIntervalTicks);
   }
 
   #showNewLegs(): void {

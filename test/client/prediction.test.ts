@@ -199,7 +199,7 @@ test("a tab that returns from the background shows the present at once", async (
   expect(seen().position).toEqual(actor.position);
 });
 
-test.each([2, 3])("others stay smooth with a patch every %d ticks", async (interval) => {
+test.each([2, 3, 4])("others stay smooth with a patch every %d ticks", async (interval) => {
   const { room, run, frames, goTo } = await scene();
   room.engine.pacer.patchIntervalTicks = interval;
   await run(5000);

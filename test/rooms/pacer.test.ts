@@ -2,9 +2,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MapRoom } from "../../rooms/map-room.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "../../rooms/pacer.js";
+import { PlainMapState } from "../../rooms/replication/state.js";
 import { seededRandom } from "../../shared/math/random.js";
+import { MessageType } from "../../shared/protocol/messages.js";
 import { maps } from "../server/support.js";
 import { testServer } from "../support/server.js";
+import { stage } from "./stage.js";
 
 /** A room's loop on a clock of its own, with timers that fire up to 3 ms late. */
 function loop({ adapts = true, startMs = 1234.567 } = {}) {
@@ -73,7 +76,7 @@ test("whatever the clock does, ticks never run backwards, ahead of it, or too ma
 test.each([
   [60, [1, 2]],
   [120, [1, 2, 3]],
-  [220, [1, 2, 3]],
+  [220, [1, 2, 3, 4]],
 ])("patches that cost %i ms go through intervals %j and back, at 20 Hz throughout", (patchMs, intervals) => {
   const { run } = loop();
   const overloaded = run(20, (interval) => 2 + patchMs / interval);
@@ -103,7 +106,7 @@ test("with overload handling off, patches stay at every tick", () => {
   expectTwentyHz(overloaded, 20);
 });
 
-test("an overloaded room sends every third tick's patch, and still runs every tick", async () => {
+test("an overloaded room sends every fourth tick's patch, and still runs every tick", async () => {
   class Marching extends MapRoom {
     onTick(tick) {
       this.npc ??= this.spawnNpc({ name: "Guard" });
@@ -128,12 +131,30 @@ test("an overloaded room sends every third tick's patch, and still runs every ti
     return writes;
   };
   // A beat that starts more than a tick late has overrun.
-  for (let count = 0; count < 20; count++) beat(150);
-  expect(room.tick).toBe(60);
-  expect(writesInTwelveTicks()).toBe(4);
-  await server.step(160);
+  for (let count = 0; count < 30; count++) beat(150);
+  expect(room.tick).toBe(90);
+  expect(writesInTwelveTicks()).toBe(3);
+  await server.step(220);
   expect(writesInTwelveTicks()).toBe(12);
-  expect(room.tick).toBe(60 + 12 + 160 + 12);
+  expect(room.tick).toBe(90 + 12 + 220 + 12);
   await server.step();
   expect(client.sees(room.npc.id).toX).toBe(room.npc.position.x);
+});
+
+test("a patch that leaves early with a reply starts the viewer's interval anew, and viewers take turns", () => {
+  const { served, time, add, connect, received } = stage({ tuned: true, state: new PlainMapState() });
+  const players = ["a", "b", "c", "d"].map((key) => add(key, { x: 4, y: 4 }));
+  const npc = add("npc", { x: 4, y: 4 }, false);
+  for (const player of players) connect(player);
+  time.patchIntervalTicks = 4;
+  const writers = (tick) => {
+    const before = players.map(({ id }) => received.get(id).length);
+    npc.teleport({ x: 4 + tick, y: 4 });
+    if (tick === 5) served.sessionOf(players[0]).receive(MessageType.MoveReq, new Uint8Array(), false);
+    served.step();
+    served.publish();
+    return players.flatMap(({ id }, index) => (received.get(id).length > before[index] ? id : [])).join("");
+  };
+  const turns = Array.from({ length: 10 }, (_, tick) => writers(tick));
+  expect(turns).toEqual(["a", "b", "c", "d", "a", "ab", "c", "d", "", "ab"]);
 });
