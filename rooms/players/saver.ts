@@ -233,7 +233,8 @@ export class Saver {
     // Whatever has happened in the store, it may no longer have the data.
     if (accepted) this.#stored.set(lease, { ...accepted, data: undefined });
     if (lease.state !== "superseded") {
-      const restored = await withinStoreTimeout(clock, membership.isRestored());
+      // A game's own store has to work on without Redis, and a stopping app closes Redis before the store.
+      const restored = await withinStoreTimeout(clock, membership.isRestored()).catch(() => true);
       const reclaimed = await withinStoreTimeout(clock, reclaim(store, lease, accepted));
       if (reclaimed) log.warn({}, "the player store had lost recent writes; writing them again");
       // Until every process has restored, the other holder may be one from the past.
