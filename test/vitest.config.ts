@@ -1,15 +1,53 @@
+import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
+import { normalizePath, type Plugin } from "vite";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-export default defineConfig({
+const root = normalizePath(fileURLToPath(new URL("..", import.meta.url)));
+
+/** Node loads the build by itself. Through vitest, every call between two modules is slower. */
+const importTheBuild: Plugin = {
+  name: "import-the-build",
+  enforce: "pre",
+  resolveId(source, importer) {
+    if (!importer || !/^\.\.\/.*\.js$/.test(source)) return;
+    const file = posix.relative(root, posix.join(posix.dirname(importer), source));
+    if (/^(shared|rooms|src|loadtest)\//.test(file)) return posix.join(root, "dist", file);
+  },
+};
+
+/** Files that wait for other programs start first, so that those that compute fill the time. */
+class WaitersFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const waits = ({ moduleId }: TestSpecification): number =>
+      Number(
+        /describeInChromium|describeWithRedis|serveProcess|launchServer/.test(readFileSync(moduleId, "utf8")),
+      );
+    return (await super.sort(files)).sort((a, b) => waits(b) - waits(a));
+  }
+}
+
+// Every Node process would parse these certificates as it starts, and no test leaves the machine.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
+// `npm test` has the mode "quick" and `npm run test:full` has "full". Without either, tests import the source.
+export default defineConfig(({ mode }) => ({
+  plugins: mode === "quick" || mode === "full" ? [importTheBuild] : [],
   test: {
-    root: fileURLToPath(new URL("..", import.meta.url)),
+    root,
     include: ["test/**/*.test.ts"],
+    globalSetup: mode === "quick" ? ["test/support/quick-command.ts"] : [],
     setupFiles: ["test/support/setup.ts"],
-    // Many tests wait on real sockets and processes, so even two cores have room for two at once.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
+    server: { deps: { external: [/\/dist\/(shared|rooms|src|loadtest)\//] } },
+    // A worker loads Colyseus once, and not once a file.
+    isolate: false,
+    // Most tests wait on real sockets and processes.
+    maxWorkers: Math.min(3 * availableParallelism(), 16),
+    sequence: { sequencer: WaitersFirst },
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
-});
+}));

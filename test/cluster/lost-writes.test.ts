@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { pick, seededRandom } from "../../shared/math/random.js";
 import { sleep } from "../../shared/time/clock.js";
+import { runs } from "../support/runs.js";
 import { simulatedCluster } from "./simulated-cluster.js";
 
 const PLAYER = "account:ada";
@@ -99,6 +100,6 @@ test.each([
         expect((await cluster.stored(PLAYER)).record?.x ?? 0).toBe(ada.steps());
       },
     ),
-    { numRuns: 150, endOnFailure: true },
+    { numRuns: runs(1000, 1 / 10), endOnFailure: true },
   );
 });

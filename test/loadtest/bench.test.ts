@@ -7,6 +7,7 @@ import { searchCapacity } from "../../loadtest/bench/parts/capacity-search.js";
 import { mapOf } from "../../loadtest/bench/workload.js";
 import { percentile, spreadOf, Trend } from "../../loadtest/report/statistics.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
+import { drill } from "../support/runs.js";
 import { startTool } from "./support.js";
 
 const bench = (...args) => startTool("bench/main.js", args);
@@ -91,7 +92,7 @@ test.each([
   expect((ours.requestsPerTick * 20) / 100 / perSecond).toBeCloseTo(1, 0.7);
 });
 
-test("every server answers the same bots, and those with a state pass the view checks", async () => {
+drill("every server answers the same bots, and those with a state pass the view checks", async () => {
   const { ended, temp } = bench(
     ...[
       "cases",

@@ -7,6 +7,7 @@ import { joinWithSdk, watchDecoder } from "../../loadtest/bots/sdk-connection.js
 import { reachOrStartServer } from "../../loadtest/bots/target.js";
 import { htmlReport } from "../../loadtest/report/html.js";
 import { serveProcess } from "../support/cli.js";
+import { drill } from "../support/runs.js";
 import { tempFolder } from "../support/temp.js";
 import { startTool } from "./support.js";
 
@@ -20,7 +21,7 @@ async function closedUrl() {
   return `http://127.0.0.1:${port}`;
 }
 
-test("bots walk on a running server, and the run is reported as JSON and HTML", async () => {
+drill("bots walk on a running server, and the run is reported as JSON and HTML", async () => {
   const { url } = await serveProcess();
   const page = join(tempFolder(), "report.html");
   const args = ["--url", url, "--map", "forest", "--bots", "40", "--seconds", "3", "--json", "--html", page];

@@ -34,8 +34,8 @@ export const AdventureState = defineMapState(Adventurer).extend({ ground: t.map(
 const OWNER_FIELDS = ["curse", "diary", "gold", "quests", "bag", "vault"];
 const LEG_FIELDS = ["fromX", "fromY", "toX", "toY", "startTick", "endTick", "standingHeading"];
 
-export const plain = (state, without = []) =>
-  JSON.parse(JSON.stringify(state, (key, value) => (without.includes(key) ? undefined : value)));
+export const plain = (state, without) =>
+  JSON.parse(JSON.stringify(state, without && ((key, value) => (without.includes(key) ? undefined : value))));
 
 export const asSeen = (entity, byOwner) =>
   plain(entity, byOwner ? LEG_FIELDS : [...LEG_FIELDS, ...OWNER_FIELDS]);

@@ -7,6 +7,7 @@ import { MapRoom } from "../../rooms/map-room.js";
 import { seededRandom } from "../../shared/math/random.js";
 import { manyShapes, referenceBomb } from "../checks/abuse/hostile-bytes.js";
 import { maps, rawPlayer, SPAWN } from "../server/support.js";
+import { runs } from "../support/runs.js";
 import { testServer, until } from "../support/server.js";
 
 // Had the server's process been ended by any of these, vitest would report an unhandled error.
@@ -134,7 +135,7 @@ test("weighing a frame never throws", () => {
         expect(decodingWeight(Buffer.of(first, ...rest)) ?? 1).toBeGreaterThanOrEqual(1);
       },
     ),
-    { numRuns: 3000 },
+    { numRuns: runs(3000) },
   );
 });
 

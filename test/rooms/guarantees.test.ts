@@ -15,6 +15,7 @@ import { randomGround, randomPoint, randomStandingPoint } from "../support/groun
 import { oracleBlocked } from "../support/line-oracle.js";
 import { openMap } from "../support/maps.js";
 import { randomRequest } from "../support/requests.js";
+import { runs } from "../support/runs.js";
 
 const RADII = [0, 0, 0.3, 2, 3.9, 4, 7.5, 16];
 const ORDINARY = {
@@ -227,7 +228,7 @@ function playGame(seed, values, seen) {
   }
 }
 
-const RUNS = Number(process.env.TEST_RUNS ?? 100);
+const RUNS = Number(process.env.TEST_RUNS ?? runs(100));
 
 test("no requests outrun the pace that the game reads, touch a wall, dash unannounced or leave a push", () => {
   const seen = new Map();
@@ -237,7 +238,7 @@ test("no requests outrun the pace that the game reads, touch a wall, dash unanno
   );
   const refusals = ["TooFast", "ThroughWall", "BadSpeed", "NotFinite", "ShortPayload", "TooLong", "Expired"];
   for (const what of [...REQUEST_TYPES, ...refusals, "dash", "pushed", "near the cap"])
-    expect(seen.get(what), String(what)).toBeGreaterThan(20);
+    expect(seen.get(what), String(what)).toBeGreaterThan(runs(20));
 });
 
 test("nor at the most extreme speeds, factors and paces, where tracks still have finite numbers and rising ticks", () => {
@@ -246,5 +247,5 @@ test("nor at the most extreme speeds, factors and paces, where tracks still have
     fc.property(fc.noBias(fc.noShrink(fc.nat())), (seed) => playGame(seed, EXTREME, seen)),
     { numRuns: RUNS },
   );
-  for (const type of REQUEST_TYPES) expect(seen.get(type), String(type)).toBeGreaterThan(20);
+  for (const type of REQUEST_TYPES) expect(seen.get(type), String(type)).toBeGreaterThan(runs(20));
 });

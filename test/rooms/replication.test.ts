@@ -1,3 +1,5 @@
+import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
 import { $changes, StateView, schema, t } from "@colyseus/schema";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
@@ -6,6 +8,7 @@ import { distance, Grid, legPosition } from "../../shared/index.js";
 import { pick } from "../../shared/math/random.js";
 import { defineMapState, Entity, MapRoom, OWNER } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
+import { runs } from "../support/runs.js";
 import { openWorld } from "../support/world.js";
 import { AdventureState, adventure, asSeen, Gem, Loot, plain } from "./adventurers.js";
 import { failOnDecoderComplaints, randomLife, stage } from "./stage.js";
@@ -36,12 +39,20 @@ function changeHero(entity, state, random) {
   change();
 }
 
+/** For the inner loops, where `expect` would take most of the time. */
+function expectEqual(actual, expected) {
+  if (!isDeepStrictEqual(actual, expected)) expect(actual).toEqual(expected);
+}
+
 /** What the client must have: judged from positions alone, apart from the margin. */
 function expectTrueView({ zone, state, viewOf }, viewer, blockUnits) {
   const { entities, ...shared } = viewOf(viewer.id).toJSON();
   const { entities: _all, ...serverShared } = state.toJSON();
-  expect(shared).toEqual(serverShared);
-  expect(Object.keys(entities).filter((id) => !zone.actors.has(id))).toEqual([]);
+  expectEqual(shared, serverShared);
+  expectEqual(
+    Object.keys(entities).filter((id) => !zone.actors.has(id)),
+    [],
+  );
   const margin = Math.min(12, blockUnits / 4);
   const blocksOf = (units) => [-margin, margin].map((shift) => Math.floor((units + shift) / blockUnits));
   for (const other of zone.actors.values()) {
@@ -51,13 +62,13 @@ function expectTrueView({ zone, state, viewOf }, viewer, blockUnits) {
       ),
     );
     const seen = entities[other.id];
-    if (other === viewer || gaps.flat().every((gap) => gap <= 1)) expect(seen).toBeDefined();
-    if (gaps.some((axis) => axis.every((gap) => gap > 1))) expect(seen).toBeUndefined();
+    if (other === viewer || gaps.flat().every((gap) => gap <= 1)) assert.notEqual(seen, undefined);
+    if (gaps.some((axis) => axis.every((gap) => gap > 1))) assert.equal(seen, undefined);
     if (!seen) continue;
     const { fromX, fromY, toX, toY, startTick, endTick, ...fields } = other.entity.toJSON();
-    expect(seen).toMatchObject(fields);
-    expect(seen.title).toBe(fields.title);
-    expect(distance(legPosition(seen, zone.simulation.tick), other.position)).toBeLessThan(1 / 16);
+    expectEqual(seen, { ...seen, ...fields });
+    assert.equal(seen.title, fields.title);
+    assert(distance(legPosition(seen, zone.simulation.tick), other.position) < 1 / 16, "seen out of place");
   }
 }
 
@@ -72,15 +83,15 @@ test("the tuned and the stock encoding give every client the server's state, thr
       for (let tick = 0; tick < 100; tick++) {
         for (const life of lives) life.next();
         for (const viewer of connected(stages[0])) {
-          expect(stages[0].viewOf(viewer.id).toJSON()).toEqual(stages[1].viewOf(viewer.id).toJSON());
+          expectEqual(stages[0].viewOf(viewer.id).toJSON(), stages[1].viewOf(viewer.id).toJSON());
           expectTrueView(stages[0], viewer, aoiBlockCells * 8);
           compared++;
         }
       }
     }),
-    { numRuns: 12 },
+    { numRuns: runs(12, 1 / 6) },
   );
-  expect(compared).toBeGreaterThan(10_000);
+  expect(compared).toBeGreaterThan(runs(10_000, 1 / 6));
 });
 
 test("both give each client what it may see of collections, nested schemas, OWNER fields and hidden and watched actors", () => {
@@ -95,6 +106,7 @@ test("both give each client what it may see of collections, nested schemas, OWNE
       const [{ zone, state, viewOf }, stock] = stages;
       for (let tick = 0; tick < 60; tick++) {
         for (const life of lives) life.next();
+        const forOthers = new Map([...zone.actors].map(([id, { entity }]) => [id, asSeen(entity, false)]));
         for (const viewer of connected(stages[0])) {
           const got = plain(viewOf(viewer.id));
           const expected = {};
@@ -104,13 +116,13 @@ test("both give each client what it may see of collections, nested schemas, OWNE
               (axis) => Math.abs(viewer.position[axis] - other.position[axis]) < aoiBlockCells * 4,
             );
             if (other === viewer || watched || (!other.hidden && (inView || got.entities[other.id])))
-              expected[other.id] = asSeen(other.entity, other === viewer);
+              expected[other.id] = other === viewer ? asSeen(other.entity, true) : forOthers.get(other.id);
             if (watched && other.hidden) counts.hiddenAndWatched++;
           }
           const withoutLegs = Object.entries(got.entities).map(([id, entity]) => [id, asSeen(entity, true)]);
-          expect(Object.fromEntries(withoutLegs)).toEqual(expected);
-          expect(got.ground).toEqual(plain(state.ground));
-          expect(plain(stock.viewOf(viewer.id))).toEqual(got);
+          expectEqual(Object.fromEntries(withoutLegs), expected);
+          expectEqual(got.ground, plain(state.ground));
+          expectEqual(plain(stock.viewOf(viewer.id)), got);
           counts.compared++;
         }
       }
@@ -191,7 +203,7 @@ test("collections on entities reach clients through the stock encoding", () => {
         for (const viewer of connected(scene)) expectTrueView(scene, viewer, 64);
       }
     }),
-    { numRuns: 6 },
+    { numRuns: runs(6, 1 / 6) },
   );
 });
 

@@ -8,6 +8,7 @@ import { connect } from "../../src/client/index.js";
 import { packagePath } from "../../src/package-root.js";
 import { serveProcess } from "../support/cli.js";
 import { describeWithRedis, testRedis } from "../support/redis.js";
+import { drill } from "../support/runs.js";
 import { until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
 import { guestKey, joinAt } from "../world/support.js";
@@ -72,19 +73,23 @@ describeWithRedis("two processes on one Redis", () => {
     expect(owner((await joinAt(survivor.url, "a")).room)).toBe(survivor);
   });
 
-  test("bots cross portals under cuts and outlive a killed process, none duplicated or lost", {
-    timeout: 120_000,
-  }, async () => {
-    const args = [
-      packagePath("dist/test/checks/cluster/main.js"),
-      "--bots",
-      "16",
-      "--seconds",
-      "4",
-      "--cuts",
-      "5",
-    ];
-    const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 110_000 });
-    expect(stdout).toMatch(/nobody duplicated or lost\none process killed: its [1-9]\d* players were back/);
-  });
+  drill(
+    "bots cross portals under cuts and outlive a killed process, none duplicated or lost",
+    {
+      timeout: 120_000,
+    },
+    async () => {
+      const args = [
+        packagePath("dist/test/checks/cluster/main.js"),
+        "--bots",
+        "16",
+        "--seconds",
+        "4",
+        "--cuts",
+        "5",
+      ];
+      const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 110_000 });
+      expect(stdout).toMatch(/nobody duplicated or lost\none process killed: its [1-9]\d* players were back/);
+    },
+  );
 });

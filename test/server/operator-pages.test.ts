@@ -23,12 +23,15 @@ async function expectStatus(server, headers, status) {
   }
 }
 
+/** Side by side, since the monitor waits 2 s for the room that does not exist. */
+const expectAllLetIn = (server, headerSets) =>
+  Promise.all(headerSets.map((headers) => expectStatus(server, headers, 200)));
+
 describe("the guard", () => {
   test("on loopback it lets the operator in, and keeps other sites, other names and proxies out", async () => {
     const server = await testServer({ maps });
-    for (const host of ["127.0.0.1", "localhost", "[::1]"])
-      await expectStatus(server, { host: `${host}:${server.port}` }, 200);
-    await expectStatus(server, { "sec-fetch-site": "same-origin", origin: server.url }, 200);
+    const hosts = ["127.0.0.1", "localhost", "[::1]"].map((host) => ({ host: `${host}:${server.port}` }));
+    await expectAllLetIn(server, [...hosts, { "sec-fetch-site": "same-origin", origin: server.url }]);
     for (const headers of [
       { "sec-fetch-site": "cross-site" },
       { "sec-fetch-site": "same-site" },
@@ -91,13 +94,12 @@ describe("the guard", () => {
     for (const headers of [{}, basic(""), basic("open"), { authorization: "Bearer" }])
       await expectStatus(server, headers, 401);
     expect((await get(server, "/monitor/")).headers["www-authenticate"]).toMatch(/^Basic /);
-    await expectStatus(server, { authorization: `Bearer ${PASSWORD}` }, 200);
-    for (const more of [
-      {},
-      { host: "192.0.2.1:2567" },
-      { host: "game.example", "x-forwarded-for": "192.0.2.1" },
-    ])
-      await expectStatus(server, { ...right, ...more }, 200);
+    await expectAllLetIn(server, [
+      { authorization: `Bearer ${PASSWORD}` },
+      right,
+      { ...right, host: "192.0.2.1:2567" },
+      { ...right, host: "game.example", "x-forwarded-for": "192.0.2.1" },
+    ]);
     for (const more of [{ host: "rebound.example" }, { "sec-fetch-site": "cross-site" }])
       await expectStatus(server, { ...right, ...more }, 403);
   });

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { matchMaker } from "@colyseus/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { mountWorld, openSqliteStore } from "../../src/index.js";
-import { packagePath } from "../../src/package-root.js";
-import { serveProcess, truestep } from "../support/cli.js";
+import { corridors } from "../cluster/support.js";
+import { SCRIPT, serveProcess, truestep } from "../support/cli.js";
 import { testServer, until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
 import { guestId, guestKey, joinAt, maps } from "../world/support.js";
@@ -13,7 +13,24 @@ import { guestId, guestKey, joinAt, maps } from "../world/support.js";
 const PAGE_BYTES = 4096;
 const record = { map: "town", x: 20, y: 20, allowance: 22, savedAtMs: 1767225600123 };
 const fileIn = (folder) => join(folder, "players.db");
-const serveArgs = (folder) => ["serve", "--port", "0", "--data", folder];
+const serveArgs = (folder) => ["serve", "--port", "0", ...townIn(folder)];
+
+/** A map that loads faster than the bundled ones, and this data folder. */
+const townIn = (folder) => [corridors(["town"]), "--data", folder];
+
+/** Fills a folder once, and gives each caller a copy. */
+function copiesOf(fill) {
+  let files;
+  return async () => {
+    const folder = tempFolder();
+    if (!files) {
+      await fill(folder);
+      files = fs.readdirSync(folder).map((name) => [name, fs.readFileSync(join(folder, name))]);
+    }
+    for (const [name, bytes] of files) fs.writeFileSync(join(folder, name), bytes);
+    return folder;
+  };
+}
 
 async function opened(folder) {
   const store = await openSqliteStore(folder);
@@ -22,21 +39,17 @@ async function opened(folder) {
 }
 
 /** A folder with a store of several pages, which was closed cleanly. */
-async function filledFolder() {
-  const folder = tempFolder();
+const filledFolder = copiesOf(async (folder) => {
   const store = await openSqliteStore(folder);
   await Promise.all(Array.from({ length: 300 }, (_, index) => store.claim(guestId(`${index}`), "one")));
   await store.close();
-  return folder;
-}
+});
 
-async function crashedFolder() {
-  const folder = tempFolder();
-  const server = await serveProcess(["--data", folder]);
+const crashedFolder = copiesOf(async (folder) => {
+  const server = await serveProcess(townIn(folder));
   await joinAt(server.url, "town", { guestKey });
   await server.stop("SIGKILL");
-  return folder;
-}
+});
 
 function wipeLastPage(file) {
   const bytes = fs.readFileSync(file);
@@ -96,7 +109,7 @@ describe("at the start", () => {
     for (const name of namesIn(folder)) fs.chmodSync(join(folder, name), 0o555);
     // Root may write anywhere, until it gives up that capability.
     const asUser = process.getuid() === 0 ? ["setpriv", "--bounding-set", "-dac_override"] : [];
-    const [command, ...args] = [...asUser, process.execPath, packagePath("dist/src/cli/main.js")];
+    const [command, ...args] = [...asUser, process.execPath, SCRIPT];
     const result = spawnSync(command, [...args, ...serveArgs(folder)], { encoding: "utf8", timeout: 20_000 });
     fs.chmodSync(folder, 0o755);
     expectRefusal(result, /read-only/);
@@ -146,7 +159,7 @@ describe("two processes on one folder", () => {
   test("a second server is refused until the first is gone, however it goes", async () => {
     const folder = tempFolder();
     for (const signal of ["SIGKILL", "SIGTERM"]) {
-      const first = await serveProcess(["--data", folder]);
+      const first = await serveProcess(townIn(folder));
       expectRefusal(truestep(serveArgs(folder)), /another process.*folder of its own/);
       await joinAt(first.url, "town", { guestKey });
       await first.stop(signal);
@@ -156,7 +169,7 @@ describe("two processes on one folder", () => {
 
   test("an app's mountWorld is refused at its start", async () => {
     const folder = tempFolder();
-    await serveProcess(["--data", folder]);
+    await serveProcess(townIn(folder));
     await matchMaker.setup();
     onTestFinished(() => matchMaker.gracefullyShutdown());
     await expect(mountWorld({ maps, store: await opened(folder) })).rejects.toThrow(
@@ -167,7 +180,7 @@ describe("two processes on one folder", () => {
   test("a program can read beside a server, whichever came first, but cannot write", async () => {
     const folder = tempFolder();
     const early = await opened(folder);
-    const server = await serveProcess(["--data", folder]);
+    const server = await serveProcess(townIn(folder));
     await joinAt(server.url, "town", { guestKey });
     for (const store of [early, await opened(folder)]) {
       await until(async () => (await store.load(guestId())).record);
@@ -183,8 +196,8 @@ describe("two processes on one folder", () => {
     const stores = [await opened(folder), await opened(folder)];
     for (const store of stores) await store.claim("ada", "one");
     await stores[0].close();
-    await expect(serveProcess(["--data", folder])).rejects.toThrow("another process");
+    await expect(serveProcess(townIn(folder))).rejects.toThrow("another process");
     await stores[1].close();
-    await serveProcess(["--data", folder]);
+    await serveProcess(townIn(folder));
   });
 });

@@ -8,13 +8,16 @@ import { decodeReply } from "../../shared/protocol/reply.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import { connect } from "../../src/client/index.js";
 import { startServer } from "../../src/index.js";
+import { memoryStore } from "../../src/store/memory-store.js";
+import { FULL } from "./runs.js";
 import { tempFolder } from "./temp.js";
 
 export const until = (condition, timeout = 15_000) => vi.waitUntil(condition, { timeout, interval: 5 });
 
 /**
  * A real server in this process, closed when the test ends. Its clock stands still and `step` runs
- * the ticks, unless `realTime` is set.
+ * the ticks, unless `realTime` is set. SQLite's thread is slow to start, so without `data` it is used only by
+ * `npm run test:full`.
  */
 export async function testServer({ realTime = false, ...options }) {
   let nowMs = 0;
@@ -23,6 +26,7 @@ export async function testServer({ realTime = false, ...options }) {
   const server = await startServer({
     port: 0,
     data: options.data ?? tempFolder(),
+    store: FULL || options.data || options.redis ? undefined : memoryStore(),
     handleSignals: false,
     log: { info: keep("info"), warn: keep("warn"), error: keep("error") },
     nowMs: realTime ? undefined : () => nowMs,

@@ -2,6 +2,7 @@ import { Client } from "@colyseus/sdk";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MapRoom } from "../../src/index.js";
+import { runs } from "../support/runs.js";
 import { testServer, until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
 import { closureOf, drop, everyone, guestKey, maps, resume, walk } from "./support.js";
@@ -60,7 +61,7 @@ test("one entity survives any order of drop, reconnect and close", async () => {
     await client.room.leave();
     expect(hooks).toEqual(["enter", "exit"]);
   });
-  await fc.assert(property, { numRuns: 12, endOnFailure: true });
+  await fc.assert(property, { numRuns: runs(12), endOnFailure: true });
 });
 
 test("a dropped player stays in view and walks on, until the grace period ends", async () => {

@@ -9,6 +9,7 @@ import { MapRoom } from "../../src/index.js";
 import { openRecorder } from "../../src/recording/recorder.js";
 import { replayFile } from "../../src/recording/replay.js";
 import { terrainMap } from "../support/maps.js";
+import { runs } from "../support/runs.js";
 import { tempFolder } from "../support/temp.js";
 import { LAG, openWorld } from "../support/world.js";
 
@@ -112,6 +113,6 @@ test("every way of moving works with the others, under lag, travel, reconnection
       totals.files++;
     }
   });
-  await fc.assert(property, { numRuns: 4, endOnFailure: true });
-  expect(Math.min(totals.maps / 3, totals.files)).toBeGreaterThanOrEqual(8);
+  await fc.assert(property, { numRuns: runs(4, 1 / 4), endOnFailure: true });
+  expect(Math.min(totals.maps / 3, totals.files)).toBeGreaterThanOrEqual(runs(8, 1 / 4));
 });

@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { packagePath } from "../../../src/package-root.js";
+import { drill } from "../../support/runs.js";
 
-test("a short seeded fuzz causes no crash, no NaN and no lost reply", () => {
+drill("a short seeded fuzz causes no crash, no NaN and no lost reply", () => {
   const script = packagePath("dist/test/checks/abuse/fuzz.js");
   const seed = process.env.TEST_SEED ?? "1";
   const { status, stdout, stderr } = spawnSync(process.execPath, [script, "--seed", seed, "--seconds", "3"], {

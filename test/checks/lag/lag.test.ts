@@ -1,20 +1,30 @@
 import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../../shared/math/random.js";
 import { DelayLine } from "../../../src/client/connection/bad-network.js";
+import { runs } from "../../support/runs.js";
 import { STYLES } from "./play.js";
 import { bundledMap, SCENARIOS } from "./scenarios.js";
 import { NETWORKS, runTrial } from "./trial.js";
 
+const SHARE = 1 / 10;
+
 describe.each([
   ["town", 32],
   ["caves", 32],
-])("ten minutes in the %s at %d units/s", (name, speed) => {
+])("in the %s at %d units/s", (name, speed) => {
   const map = bundledMap(name);
 
   test.each(STYLES)(
     "%s at 150 ms with jitter: no refusal, and no correction over half a cell",
     async (style) => {
-      const result = await runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 10, seed: 3 });
+      const result = await runTrial({
+        map,
+        style,
+        speed,
+        network: NETWORKS.fair,
+        minutes: runs(10, SHARE),
+        seed: 3,
+      });
       expect(result).toMatchObject({
         refusals: 0,
         framesInWall: 0,
@@ -22,7 +32,7 @@ describe.each([
         arrivals: result.destinations,
       });
       expect(result.largestCorrectionUnits).toBeLessThanOrEqual(4);
-      expect(result.inputs).toBeGreaterThan(100);
+      expect(result.inputs).toBeGreaterThan(runs(100, SHARE));
       expect(result.lowestAllowanceUnits).toBeGreaterThan(11);
     },
   );
@@ -30,7 +40,9 @@ describe.each([
   test.each(STYLES)(
     "%s at 400 ms with stalls: every destination is reached, and nothing looks like a cheat",
     async (style) => {
-      const result = await runTrial({ map, style, speed, network: NETWORKS.bad, minutes: 10, seed: 3 });
+      // Clicks are few, so it takes longer for one to meet a stall.
+      const minutes = runs(10, style === "clicking" ? 1 / 2 : SHARE);
+      const result = await runTrial({ map, style, speed, network: NETWORKS.bad, minutes, seed: 3 });
       expect(result).toMatchObject({
         suspectRefusals: 0,
         framesInWall: 0,
@@ -47,14 +59,22 @@ test.each([9, 50, 200].flatMap((speed) => STYLES.map((style) => [style, speed]))
   "%s at %d units/s is never refused",
   async (style, speed) => {
     const map = bundledMap("town");
-    const result = await runTrial({ map, style, speed, network: NETWORKS.fair, minutes: 2, seed: 4 });
+    const result = await runTrial({
+      map,
+      style,
+      speed,
+      network: NETWORKS.fair,
+      minutes: runs(2, SHARE),
+      seed: 4,
+    });
     expect(result).toMatchObject({ refusals: 0, framesInWall: 0, arrivals: result.destinations });
   },
 );
 
 describe.each(["clicking", "held keys"])("%s", (style) => {
   const { plain: _plain, "slows, bursts and pushes": unforeseen, ...foreseen } = SCENARIOS;
-  const trial = (scenario, network) => runTrial({ ...scenario(), style, network, minutes: 4, seed: 3 });
+  const trial = (scenario, network) =>
+    runTrial({ ...scenario(), style, network, minutes: runs(4, SHARE), seed: 3 });
 
   test.each(Object.keys(foreseen))(
     "%s at 150 ms: no refusal, and no correction over a unit",
@@ -67,7 +87,7 @@ describe.each(["clicking", "held keys"])("%s", (style) => {
         arrivals: result.destinations,
       });
       expect(result.largestCorrectionUnits).toBeLessThanOrEqual(1);
-      expect(result.inputs).toBeGreaterThan(30);
+      expect(result.inputs).toBeGreaterThan(runs(30, SHARE));
     },
   );
 
@@ -79,7 +99,7 @@ describe.each(["clicking", "held keys"])("%s", (style) => {
       suspectRefusals: 0,
       arrivals: result.destinations,
     });
-    expect(result.corrections).toBeGreaterThan(100);
+    expect(result.corrections).toBeGreaterThan(runs(100, SHARE));
   });
 
   test.each(Object.keys(SCENARIOS).slice(1))("%s at 400 ms with stalls: everyone arrives", async (name) => {
@@ -90,7 +110,7 @@ describe.each(["clicking", "held keys"])("%s", (style) => {
       disconnected: false,
       arrivals: result.destinations,
     });
-    expect(result.destinations).toBeGreaterThan(3);
+    expect(result.destinations).toBeGreaterThanOrEqual(runs(4, SHARE));
   });
 });
 

@@ -5,6 +5,7 @@ import { cellsAlong } from "../../../shared/math/geometry.js";
 import { seededRandom } from "../../../shared/math/random.js";
 import { oracleBlocked } from "../../support/line-oracle.js";
 import { randomGrid } from "../../support/maps.js";
+import { runs } from "../../support/runs.js";
 
 const grids = fc.nat().map((seed) => randomGrid(seededRandom(seed), 12, 12, 0.08, { x: -6, y: -6 }));
 const cells = fc.record({ x: fc.integer({ min: -7, max: 6 }), y: fc.integer({ min: -7, max: 6 }) });
@@ -25,9 +26,9 @@ test("between positions it agrees with the oracle, both ways and on negative cel
       verdicts[expected]++;
       expect([lineBlocked(grid, from, to), lineBlocked(grid, to, from)]).toEqual([expected, expected]);
     }),
-    { numRuns: 6000 },
+    { numRuns: runs(6000) },
   );
-  expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(1000);
+  expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(runs(1000));
 });
 
 test("between cells it agrees with the oracle, both ways", () => {
@@ -39,7 +40,7 @@ test("between cells it agrees with the oracle, both ways", () => {
         expected,
       ]);
     }),
-    { numRuns: 3000 },
+    { numRuns: runs(3000) },
   );
 });
 
@@ -80,6 +81,6 @@ test("the cells along a segment join its ends, step by step, and each is touched
         expect(oracleBlocked({ blocked: (x, y) => x === cell.x && y === cell.y }, from, to)).toBe(true);
       });
     }),
-    { numRuns: 300 },
+    { numRuns: runs(300) },
   );
 });

@@ -17,6 +17,7 @@ import { allowanceCap } from "../../../shared/movement/track.js";
 import { Simulation } from "../../../shared/simulation/simulation.js";
 import { oracleBlocked } from "../../support/line-oracle.js";
 import { randomGrid } from "../../support/maps.js";
+import { runs } from "../../support/runs.js";
 
 function simulationOn(grid, cell, speed, tick = 100) {
   const simulation = new Simulation(grid, tick);
@@ -116,9 +117,9 @@ test("no sequence of requests breaks the speed or the wall guarantee, or strays 
         }
       },
     ),
-    { numRuns: 150 },
+    { numRuns: runs(150) },
   );
-  expect(accepted).toBeGreaterThan(10_000);
+  expect(accepted).toBeGreaterThan(runs(10_000));
   expect(worstShareOfCap).toBeGreaterThan(0.95);
 });
 
@@ -146,7 +147,7 @@ test("every planned route is admitted and walked to its end, from any position, 
         if (distance(packet.points.at(-1), corners.at(-1)) === 0) break;
       }
     }),
-    { numRuns: 300 },
+    { numRuns: runs(300) },
   );
 });
 

@@ -16,6 +16,7 @@ import { Simulation } from "../../../shared/simulation/simulation.js";
 import { restoreSnapshot, takeSnapshot } from "../../../shared/simulation/snapshot.js";
 import { LEGEND, randomGround, randomPoint, randomStandingPoint } from "../../support/ground.js";
 import { randomRequest } from "../../support/requests.js";
+import { runs } from "../../support/runs.js";
 
 const DASH = { distance: 24, durationTicks: 4, cooldownTicks: 0 };
 const EAST = { x: 1, y: 0 };
@@ -253,8 +254,8 @@ test("closing cells disturbs exactly the bodies that a scan of all would", () =>
   };
   fc.assert(
     fc.property(fc.noShrink(fc.nat()), (seed) => play(seed, Simulation) === play(seed, Scanning)),
-    { numRuns: 40 },
+    { numRuns: runs(40) },
   );
-  expect(Math.min(total.stopped, total.pushed)).toBeGreaterThan(200);
+  expect(Math.min(total.stopped, total.pushed)).toBeGreaterThan(runs(200));
   expect(total.near).toBeLessThan(total.bodies / 3);
 });

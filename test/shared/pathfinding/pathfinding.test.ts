@@ -7,6 +7,7 @@ import { pick, seededRandom } from "../../../shared/math/random.js";
 import { findPath } from "../../../shared/pathfinding/find-path.js";
 import { planRoute } from "../../../shared/pathfinding/plan-route.js";
 import { smoothPath } from "../../../shared/pathfinding/smooth.js";
+import { runs } from "../../support/runs.js";
 
 const NO_PATH = { ok: false, reason: "NoPath" };
 const SEARCH_LIMIT = { ok: false, reason: "SearchLimit" };
@@ -69,7 +70,7 @@ function forRandomWorlds(numRuns, check) {
     grid.setBlocked(from.x, from.y, false);
     check({ grid, from, anyCell, random });
   });
-  fc.assert(property, { seed: 1, numRuns, endOnFailure: true });
+  fc.assert(property, { seed: 1, numRuns: runs(numRuns, 1 / 2), endOnFailure: true });
 }
 
 function expectShortest(grid, from, to, reachable) {

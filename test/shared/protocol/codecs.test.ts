@@ -18,6 +18,7 @@ import {
 } from "../../../shared/protocol/map-info.js";
 import { decodeOwnMotion, encodeOwnMotion } from "../../../shared/protocol/own-motion.js";
 import { openMap, randomGrid } from "../../support/maps.js";
+import { runs } from "../../support/runs.js";
 
 const u32 = fc.nat({ max: 2 ** 32 - 1 });
 const i16 = fc.integer({ min: -32768, max: 32767 });
@@ -49,7 +50,7 @@ test.each([
       const result = decode(embedded(bytes));
       expect(result.ok || REASONS.includes(result.reason)).toBe(true);
     }),
-    { numRuns: 1000 },
+    { numRuns: runs(1000) },
   );
 });
 
