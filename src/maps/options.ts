@@ -11,7 +11,7 @@ export interface LoadMapOptions {
   /** Cells along a tile's side: 1 (the default), 2 or 4. With more, shapes block only their part of a tile. */
   readonly cellsPerTile?: number;
   /** Makes a portal of each object for which it returns a target. Its `cell` is in tiles, as in the map file. */
-  readonly portalFrom?: (object: MapObject) => Pick<Portal, "map" | "spawn" | "cell"> | undefined;
+  readonly portalFrom?: (object: MapObject) => PortalTarget | undefined;
 }
 
 /** Adds the defaults. Throws for an option that no map could be read with. */

@@ -9,7 +9,10 @@ import { type PropertySet, propertyText } from "./properties.js";
 const PORTAL_CLASSES = ["portal", "warp"];
 /** Games use these for other things too, so they count only with a map to go to. */
 const EXIT_CLASSES = ["exit", "door", "teleport", "teleporter", "transition", "stairs"];
-const PREFIXES = ["", "dest", "destination", "target", "to", "next"];
+const PREFIXES = [
+  "",
+  ...["dest", "destination", "target", "to", "next"].flatMap((word) => [`${word}_`, word]),
+];
 const EXIT_WORDS = /\b(exit|portal|warp|teleport|teleporter|change ?point)s?\b/;
 const ARRIVAL_WORDS = /\b(x|spawn|entry|entrance|arrival|position|pos)\b/;
 const LOCK_WORDS = /\b(lock|locked|key|requires?|required|condition)\b/;
@@ -101,9 +104,8 @@ export function looksLikeExits(name: string): boolean {
 
 /** The property `map`, or `dest_map`, `targetMap` and the like. */
 function part(properties: PropertySet, name: string): string {
-  if (properties.list.length === 0) return "";
-  const spellings = PREFIXES.flatMap((prefix) => (prefix ? [`${prefix}_${name}`, prefix + name] : [name]));
-  return spellings.map((spelling) => propertyText(properties.get(spelling))).find(Boolean) ?? "";
+  if (!properties.list.some((property) => foldName(property.name).endsWith(name))) return "";
+  return PREFIXES.map((prefix) => propertyText(properties.get(prefix + name))).find(Boolean) ?? "";
 }
 
 /** A property of type "file" holds a path. */

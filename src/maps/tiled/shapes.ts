@@ -87,13 +87,12 @@ export function screenToCells({ tiles, cellsPerTile }: Projection, pixel: Point)
   return { x: snap((x * cellsPerTile) / GRID_SIZE), y: snap((y * cellsPerTile) / GRID_SIZE) };
 }
 
-export function moved(shape: Shape, move: (point: Point) => Point): Shape {
-  const { points, rounding } = shape;
-  return {
-    ...shape,
-    points: points.map(move),
-    rounding: rounding && { ...rounding, box: rounding.box.map(move) },
-  };
+export function moved(
+  { kind, points, rounding, keepsThinParts }: Shape,
+  move: (point: Point) => Point,
+): Shape {
+  const movedRounding = rounding && { radii: rounding.radii, box: rounding.box.map(move) };
+  return { kind, points: points.map(move), rounding: movedRounding, keepsThinParts };
 }
 
 /** The cell at the middle of the box around a shape. */

@@ -47,11 +47,17 @@ function propertiesOf(element: XmlElement): Fields[] {
 }
 
 function property(element: XmlElement): Fields {
-  const { attributes, text } = element;
-  if (attributes.type === "list") return { ...attributes, value: children(element, "item").map(property) };
-  if (attributes.type !== "class") return { ...attributes, value: attributes.value ?? text };
-  const members = propertiesOf(element).map(({ name, type, value }) => [name, typedValue(type, value)]);
-  return { ...attributes, value: Object.fromEntries(members) };
+  const { name, type, propertytype } = element.attributes;
+  return { name, type, propertytype, value: propertyValue(element) };
+}
+
+function propertyValue(element: XmlElement): unknown {
+  const { type, value = element.text } = element.attributes;
+  if (type === "list") return children(element, "item").map(property);
+  if (type !== "class") return value;
+  return Object.fromEntries(
+    propertiesOf(element).map((member) => [member.name, typedValue(member.type, member.value)]),
+  );
 }
 
 function image(parent: XmlElement): Fields | undefined {
