@@ -8,6 +8,7 @@ import type { GameTimestep } from "./colyseus/game-timestep.js";
 import { hasInputs, withTiming } from "./colyseus/inputs.js";
 import { ignoreUnknownMessages, interceptFrames } from "./colyseus/messages.js";
 import { guardStateEditing } from "./colyseus/monitor.js";
+import { countSeatsOnlyNearTheLimit } from "./colyseus/seats.js";
 import { runRoomClockOn, stopPatchTimerAfterSimulationStarts } from "./colyseus/timers.js";
 import type { RunningRoom, WorldHost } from "./host.js";
 import { InstanceLifetime } from "./instance-lifetime.js";
@@ -173,6 +174,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
     const map = this.map.name;
     interceptFrames(room, (client, frame, passOn) => this.#guard.receive(client, frame, passOn));
     ignoreUnknownMessages(room);
+    countSeatsOnlyNearTheLimit(room);
     guardStateEditing(room, (path, why) =>
       log.warn({ map, path, why }, "an edit in the monitor was refused"),
     );

@@ -1,4 +1,4 @@
-import { matchMaker } from "@colyseus/core";
+import { LocalPresence, matchMaker } from "@colyseus/core";
 import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import { redisConnection } from "../colyseus/redis.js";
@@ -61,6 +61,8 @@ export class Membership {
   }
 
   async untilRestored(): Promise<void> {
+    // A process's own memory loses nothing, and asking it would go through every room's topic at each join.
+    if (matchMaker.presence instanceof LocalPresence) return;
     for (let polls = 0; polls < MAX_POLLS; polls++) {
       if (await this.isRestored()) return;
       await sleep(this.#clock, POLL_MS);

@@ -3,6 +3,7 @@ import type { Client, IRoomCache, Room } from "@colyseus/core";
 /** The private members of a Colyseus 0.18 room that this folder relies on. */
 export interface RoomInternals {
   _listing: IRoomCache;
+  _internalState: number;
   _lockedExplicitly: boolean;
   _onMessage(client: Client, frame: Buffer): void;
   _reserveSeat(sessionId: string, ...rest: unknown[]): Promise<boolean>;

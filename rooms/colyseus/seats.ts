@@ -1,4 +1,4 @@
-import type { matchMaker, Room } from "@colyseus/core";
+import { type matchMaker, Room, RoomInternalState } from "@colyseus/core";
 import type { SeatNotes } from "../../shared/protocol/messages.js";
 import { internalsOf } from "./internals.js";
 
@@ -21,6 +21,26 @@ export function beforeEachSeat(room: Room, run: () => void): void {
   internals._reserveSeat = (...seat): Promise<boolean> => {
     run();
     return reserveSeat.apply(room, seat);
+  };
+}
+
+/**
+ * Colyseus lists all the reserved seats twice for each new one, so a rush of joins costs its square. This counts
+ * them only when the room could be full. A game's own `hasReachedMaxClients` is left alone.
+ */
+export function countSeatsOnlyNearTheLimit(room: Room): void {
+  const stock = Room.prototype.hasReachedMaxClients;
+  if (room.hasReachedMaxClients !== stock) return;
+  const internals = internalsOf(room);
+  let mostSeats = 0;
+  beforeEachSeat(room, () => mostSeats++);
+  room.hasReachedMaxClients = (): boolean => {
+    if (internals._internalState === RoomInternalState.DISPOSING) return true;
+    if (room.clients.length + mostSeats < room.maxClients) return false;
+    const seats = Object.keys(internals._reservedSeats).length;
+    // One may be on its way in.
+    mostSeats = seats + 1;
+    return room.clients.length + seats >= room.maxClients;
   };
 }
 
