@@ -1,4 +1,5 @@
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import assert from "node:assert/strict";
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Command } from "commander";
@@ -15,7 +16,9 @@ async function check(): Promise<void> {
   try {
     const filter = (path: string): boolean => !LEFTOVERS.test(basename(path));
     cpSync(packagePath("examples/phaser-rpg"), folder, { recursive: true, filter });
-    pack(folder);
+    const tarball = basename(pack(folder));
+    const { scripts } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+    assert(scripts["example:install"].endsWith(tarball), `npm run example does not install ${tarball}`);
     npm(folder, "install");
     expectOneColyseus(folder);
     npm(folder, "test");
