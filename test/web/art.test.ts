@@ -145,13 +145,16 @@ describeInChromium("the page's art", () => {
     }
 
     const wall = tileLayer("collision", 12, (x) => (x <= 5 ? 3 : 0));
-    const roof = tileLayer("Roof", 12, (x) => (x === 6 ? 4 : 0));
+    const roof = (rows) => tileLayer("Roof", 12, (x, y) => (x === 6 && y < rows ? 4 : 0));
     const head = () => colorAt(tab, 0, -0.9);
     expect(await head()).not.toEqual(GREEN);
-    save({ "town.tmj": town({ layers: [wall, roof] }) });
+    save({ "town.tmj": town({ layers: [wall, roof(5)] }) });
     await eventually(tab.cell).toBe("6, 5");
     await shows(BLUE, -1, 2);
     await eventually(head).toEqual(WHITE);
+    // A roof over the avatar's feet too gets a window.
+    save({ "town.tmj": town({ layers: [wall, roof(12)] }) });
+    await eventually(head).not.toEqual(WHITE);
 
     await tab.page.locator("#debug-toggle").evaluate((button) => button.click());
     await eventually(() => colorAt(tab, -1, 2)).not.toEqual(BLUE);

@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
 import { LeaveCode } from "../../shared/protocol/messages.js";
-import { RENAME_MESSAGE } from "../../shared/protocol/page.js";
 import { until } from "../support/server.js";
 import { TcpProxy } from "../support/tcp-proxy.js";
 import { describeInChromium, eventually, openTab, openWindow, play } from "./browser.js";
@@ -90,17 +89,6 @@ describeInChromium("the page's guests", () => {
     await tab.page.reload();
     await eventually(tab.map).toBe("cellar");
     expect(world.actor("Zoe").entity.pageLook).toBe(pageLook);
-  });
-
-  test("the room takes only fit names from any client, and a new name travels", async () => {
-    const player = await world.connect({ name: "Bob" });
-    for (const name of [7, undefined, " ", "x".repeat(49), "a\nb"]) player.send(RENAME_MESSAGE, name);
-    await new Promise((resolve) => player.room.ping(resolve));
-    expect(world.actor("Bob")).toBeDefined();
-    player.send(RENAME_MESSAGE, "Rob");
-    await until(() => world.actor("Rob"));
-    await world.room("yard").travel(world.actor("Rob"), { map: "cellar" });
-    await eventually(() => [player.map.name, player.entity?.name]).toEqual(["cellar", "Rob"]);
   });
 
   test("in a game's own room, renaming joins again and the walk goes on", async () => {

@@ -84,6 +84,7 @@ export class Crowd {
     const placed = this.#placed;
     for (const { walker, at } of placed.slice(MOST_FIGURES))
       fillOval(pen, walker.look.coat, at.x, at.y, scale / 4);
+    fillOval(pen, `${INK}40`, placed[0].at.x, placed[0].at.y, scale * 0.6, scale * 0.35);
     pen.lineWidth = 2.5;
     strokeOval(pen, GOLD, placed[0].at, scale * 0.52, scale * 0.28);
     for (const { walker, at } of placed.slice(0, MOST_FIGURES).sort((a, b) => a.at.y - b.at.y)) {

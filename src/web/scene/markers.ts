@@ -100,9 +100,13 @@ export function drawRoute(pen: Pen, camera: Camera, route: readonly Point[], cor
     .map((point) => camera.toScreen(point))
     .reverse();
   const scale = Math.max(camera.tilePx, 16);
-  pen.lineWidth = corners ? 2.5 : scale * 0.14;
+  const widthPx = corners ? 2.5 : scale * 0.14;
   pen.setLineDash(corners ? [] : [0, scale * 0.45]);
-  strokeLine(pen, corners ? GOLD : "#ffffffcc", points);
+  // A dark edge keeps it plain on pale ground.
+  pen.lineWidth = widthPx + 2;
+  strokeLine(pen, `${INK}73`, points);
+  pen.lineWidth = widthPx;
+  strokeLine(pen, corners ? GOLD : "#fff", points);
   pen.setLineDash([]);
   if (corners) for (const { x, y } of points.slice(1, -1)) fillOval(pen, GOLD, x, y, 4.5);
   const goal = camera.toScreen(route[route.length - 1]);

@@ -4,6 +4,7 @@ import { Backdrop } from "./backdrop.js";
 import { Camera } from "./camera.js";
 import { fitToScreen, type Pen, penOf } from "./canvas.js";
 import { Crowd } from "./crowd.js";
+import { Cutaway } from "./cutaway.js";
 import { drawInterestBlocks, drawServerPosition } from "./debug-layer.js";
 import { drawAttempt, drawPortal, drawRoute } from "./markers.js";
 import { Minimap } from "./minimap.js";
@@ -28,6 +29,7 @@ export class Scene {
   readonly backdrop = new Backdrop(this.camera);
   readonly minimap: Minimap;
   readonly #pen: Pen;
+  readonly #cutaway = new Cutaway();
   readonly #stillness = matchMedia("(prefers-reduced-motion: reduce)");
   #shown:
     | { readonly player: Player; readonly walls: WallOverlay; readonly crowd: Crowd; readonly sight: Sight }
@@ -87,7 +89,7 @@ export class Scene {
       });
     if (debug) {
       // Nothing hides what the overlay is there to show.
-      scenery.drawRoofs?.(pen, camera);
+      this.#cutaway.drawRoofs(pen, camera, scenery, elapsedMs);
       if (hasArt) walls.draw(pen, camera);
       drawInterestBlocks(pen, camera, player);
     }
@@ -95,7 +97,7 @@ export class Scene {
     if (debug) drawServerPosition(pen, camera, player);
     crowd.drawFigures(pen);
     if (!debug) {
-      scenery.drawRoofs?.(pen, camera);
+      this.#cutaway.drawRoofs(pen, camera, scenery, elapsedMs);
       sight.draw(pen, camera, position);
     }
     crowd.drawNames(pen);
