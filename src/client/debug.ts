@@ -1,4 +1,5 @@
 import type { Point } from "../../shared/math/geometry.js";
+import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { RequestType } from "../../shared/simulation/requests.js";
 import type { NetworkConditions } from "./connection/bad-network.js";
 import type { ConnectionManager } from "./connection/connection-manager.js";
@@ -16,6 +17,11 @@ export class Debug {
   /** Where the server's latest word puts the player, which is where others draw them. */
   get serverPosition(): Point {
     return (this.#connection.session.self ?? this.#connection.avatar).position;
+  }
+
+  /** @internal The cells that the game has closed or opened, before the player came too. */
+  get changedCells(): Iterable<CellChange> {
+    return this.#connection.session.changedCells.values();
   }
 
   get roundTripMs(): number {

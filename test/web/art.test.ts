@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { loadMap } from "../../src/index.js";
+import { terrainColor } from "../../src/web/scene/terrain-colors.js";
 import {
   artMap,
   BLUE,
@@ -77,17 +78,25 @@ describeInChromium("the page's art", () => {
     }
   });
 
-  test("of a large map, only what is near is sent, and the minimap shows the rest", async () => {
+  test("of a large map, only what is near is sent; it has a minimap, animation and doors", async () => {
     const folder = tempFolder();
     const side = 2048;
     const gids = new Uint32Array(side * side).fill(1).fill(3, 0, (side * side) / 4);
+    gids[1026 * side + 1021] = 2;
+    const animation = [1, 3].map((tileid) => ({ tileid, duration: 130 }));
     const data = deflateSync(gids, { level: 1 }).toString("base64");
     const ground = { type: "tilelayer", name: "ground", encoding: "base64", compression: "zlib", data };
     writeFiles(folder, {
       "tiles.png": sheetOf(TILES),
-      "large.tmj": artMap(side, [tilesetOf("tiles.png")], [ground, spawnAt(16 * 1024, 16 * 1024)]),
+      "large.tmj": artMap(
+        side,
+        [tilesetOf("tiles.png", 1, { tiles: [{ id: 1, animation }] })],
+        [ground, spawnAt(16 * 1024, 16 * 1024)],
+      ),
     });
     const server = await testServer({ maps: [loadMap(join(folder, "large.tmj"))], realTime: true });
+    const door = [{ x: 1027, y: 1022 }];
+    server.room().closeCells(door);
     const window = await openWindow(server.url);
     const chunks = [];
     window.on("request", (request) =>
@@ -103,21 +112,29 @@ describeInChromium("the page's art", () => {
         .data.slice(0, 3),
     ]);
     expect(north).toEqual(BLUE);
+
+    for (const color of [RED, WHITE]) await eventually(() => colorAt(tab, -3, 2)).toEqual(color);
+    expect(await colorAt(tab, 3, -2)).not.toEqual(GREEN);
+    server.room().openCells(door);
+    await eventually(() => colorAt(tab, 3, -2)).toEqual(GREEN);
   });
 
   test("under --watch, each kind of edit shows within 2 s, with nobody disconnected or in a wall", async () => {
     const folder = tempFolder();
     const save = (files) => writeFiles(folder, files);
     const tileset = (more) => JSON.stringify({ type: "tileset", ...tilesetOf("tiles.png", 1, more) });
+    const water = tileLayer("water", 12, (x) => Number(x > 7), {
+      visible: false,
+      properties: { terrain: "water" },
+    });
     const town = ({ gid = 1, layers = [] }) =>
       artMap(
         12,
         [{ firstgid: 1, source: "tiles.tsj" }],
-        [tileLayer("ground", 12, () => gid), ...layers, spawnAt(88, 88)],
+        [tileLayer("ground", 12, () => gid), water, ...layers, spawnAt(88, 88)],
       );
     save({
       "tiles.png": sheetOf(TILES),
-      "other.png": sheetOf([BLUE]),
       "tiles.tsj": tileset(),
       "town.tmj": town({}),
     });
@@ -129,10 +146,13 @@ describeInChromium("the page's art", () => {
     const shows = (color, right = 3, down = 2) => eventually(() => colorAt(tab, right, down)).toEqual(color);
     await shows(GREEN);
 
+    // A corner of the blue tile, scaled to fill the cell.
+    const tiles = [{ id: 0, image: "tiles.png", x: 32, y: 0, width: 4, height: 4 }];
+    const collection = tileset({ image: undefined, tilerendersize: "grid", tiles });
     for (const [edited, original, color] of [
       [{ "town.tmj": town({ gid: 2 }) }, { "town.tmj": town({}) }, RED],
       [{ "tiles.png": sheetOf([WHITE]) }, { "tiles.png": sheetOf(TILES) }, WHITE],
-      [{ "tiles.tsj": tileset({ image: "other.png" }) }, { "tiles.tsj": tileset() }, BLUE],
+      [{ "tiles.tsj": collection }, { "tiles.tsj": tileset() }, BLUE],
     ]) {
       const timeMs = async (files, shown) => {
         const savedAtMs = performance.now();
@@ -158,14 +178,14 @@ describeInChromium("the page's art", () => {
 
     await tab.page.locator("#debug-toggle").evaluate((button) => button.click());
     await eventually(() => colorAt(tab, -1, 2)).not.toEqual(BLUE);
-    await shows(GREEN);
+    await shows(GREEN, 1, 3);
 
     const note = () => tab.page.locator("#art-note").textContent();
     rmSync(join(folder, "tiles.png"));
     await eventually(note).toMatch(/"tiles.png" cannot be shown: no such file/);
-    await eventually(() => colorAt(tab, 3, 2)).not.toEqual(GREEN);
+    await shows(terrainColor({ name: "water", speed: 1 }));
     save({ "tiles.png": sheetOf(TILES) });
-    await shows(GREEN);
+    await shows(GREEN, 1, 3);
     await eventually(note).toBe("");
     expect([sockets, await tab.status()]).toEqual([1, "Connected"]);
   });

@@ -1,5 +1,10 @@
 import { decodePong, encodeU32, encodeViewTime } from "../../../shared/protocol/control.js";
-import { decodeCellChanges, decodeMapInfo, type MapInfo } from "../../../shared/protocol/map-info.js";
+import {
+  type CellChange,
+  decodeCellChanges,
+  decodeMapInfo,
+  type MapInfo,
+} from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { decodeOwnMotion, type OwnMotion } from "../../../shared/protocol/own-motion.js";
 import { decodeOwnState } from "../../../shared/protocol/own-state.js";
@@ -28,6 +33,8 @@ export class MapSession {
   /** The player's own entity as others see it. */
   self: InterpolatedEntity | undefined;
   map: MapInfo | undefined;
+  /** The cells that are not as the map was drawn, by their place. */
+  readonly changedCells = new Map<string, CellChange>();
   avatar: Avatar | undefined;
   readonly #link: SessionLink;
   /** A map whose terrain and doors may still be on their way. The player's own motion comes last. */
@@ -73,7 +80,9 @@ export class MapSession {
       if (decoded.ok) this.#link.send(MessageType.PongAck, encodeU32(decoded.pong.echo));
     } else if (type === MessageType.MapInfo) {
       const decoded = decodeMapInfo(payload);
-      if (decoded.ok) this.#nextMap = decoded.map;
+      if (!decoded.ok) return;
+      this.#nextMap = decoded.map;
+      this.changedCells.clear();
     } else if (type === MessageType.CellChanges) {
       this.#changeCells(payload);
     } else if (type === MessageType.TerrainInfo && this.#nextMap) {
@@ -131,7 +140,12 @@ export class MapSession {
     const decoded = decodeCellChanges(payload);
     const map = this.#nextMap ?? this.map;
     if (!decoded.ok || !map) return;
-    for (const { x, y, blocked } of decoded.changes) map.grid.setBlocked(x, y, blocked);
+    for (const change of decoded.changes) {
+      const key = `${change.x} ${change.y}`;
+      if (!map.grid.setBlocked(change.x, change.y, change.blocked)) continue;
+      // A second change undoes the first.
+      if (!this.changedCells.delete(key)) this.changedCells.set(key, change);
+    }
     if (this.#nextMap) return;
     this.avatar?.onCellsChanged(decoded.changes);
     this.#link.emit("cells", decoded.changes);

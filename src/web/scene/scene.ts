@@ -6,6 +6,7 @@ import { fitToScreen, type Pen, penOf } from "./canvas.js";
 import { Crowd } from "./crowd.js";
 import { Cutaway } from "./cutaway.js";
 import { drawInterestBlocks, drawServerPosition } from "./debug-layer.js";
+import { drawDoors } from "./doors.js";
 import { drawAttempt, drawPortal, drawRoute } from "./markers.js";
 import { Minimap } from "./minimap.js";
 import { Sight } from "./sight.js";
@@ -81,6 +82,7 @@ export class Scene {
 
     const animationMs = this.#stillness.matches ? 0 : nowMs;
     scenery.drawGround(pen, camera, animationMs);
+    if (hasArt) drawDoors(pen, camera, player.debug.changedCells);
     for (const portal of player.map.portals)
       drawPortal(pen, camera, portal, {
         dead: missingMaps.includes(portal.map),
