@@ -11,6 +11,14 @@ export interface XmlElement {
   readonly gids?: number[];
 }
 
+/** V8 keeps a longer piece of a string as a view of the whole. */
+const MAX_COPIED_CHARACTERS = 12;
+
+/** A copy, so that a name which the map keeps does not keep the file's whole text in memory. */
+function detached(piece: string): string {
+  return piece.length > MAX_COPIED_CHARACTERS ? structuredClone(piece) : piece;
+}
+
 export function parseXml(file: string, text: string): XmlElement {
   // XML forbids anything before its declaration, but a pasted file often has a blank line there.
   const body = text.trimStart();
@@ -34,12 +42,16 @@ export function parseXml(file: string, text: string): XmlElement {
       open.push(parent);
       return;
     }
+    for (const key in attributes) attributes[key] = detached(attributes[key]);
     const gids = name === "data" || name === "chunk" ? [] : undefined;
     const element: XmlElement = { tag: name, attributes, children: [], text: "", gids };
     parent.children.push(element);
     open.push(element);
   });
-  parser.on("closetag", () => open.pop());
+  parser.on("closetag", () => {
+    const element = open.pop();
+    if (element?.tag === "property") element.text = detached(element.text);
+  });
   const addText = (piece: string): void => {
     if (/\S/.test(piece)) open[open.length - 1].text += piece;
   };
