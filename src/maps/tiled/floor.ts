@@ -5,6 +5,7 @@ export class Floor {
   readonly #extent: Extent;
   readonly #bits: Uint8Array;
   #drawn = 0;
+  #hasOpenTile = false;
 
   /** The extent is in tiles. */
   constructor(extent: Extent) {
@@ -12,16 +13,17 @@ export class Floor {
     this.#bits = new Uint8Array(Math.ceil((extent.width * extent.height) / 8));
   }
 
-  draw(x: number, y: number): void {
+  draw(x: number, y: number, isOpen: boolean): void {
+    this.#hasOpenTile ||= isOpen;
     const index = this.#indexOf(x, y);
     if (this.#has(index)) return;
     this.#bits[index >> 3] |= 1 << (index & 7);
     this.#drawn++;
   }
 
-  /** A test for cells, unless tiles are drawn everywhere or nowhere. */
+  /** A test for cells, unless tiles are drawn everywhere, or only walls are. */
   finish(cellsPerTile: number): ((x: number, y: number) => boolean) | undefined {
-    if (this.#drawn === 0 || this.#drawn === this.#extent.width * this.#extent.height) return undefined;
+    if (!this.#hasOpenTile || this.#drawn === this.#extent.width * this.#extent.height) return undefined;
     return (x, y) => this.#has(this.#indexOf(Math.floor(x / cellsPerTile), Math.floor(y / cellsPerTile)));
   }
 

@@ -51,7 +51,7 @@ export function readTileLayer(reading: Reading, layer: RuledLayer, rule?: WallRu
     if (effect.properties) tileProperties.paint(x, y, effect.properties);
     if (effect.target) extendRuns(layer.place, exits, { x, y }, effect.target);
     effect.sample?.add(left, top);
-    floor?.draw(x, y);
+    floor?.draw(x, y, rules.length === 0);
     addSpawn?.(middleCellOf({ x, y }, cellsPerTile));
   };
 
