@@ -145,6 +145,37 @@ describe("a generator", () => {
   });
 
   const good = openMap("cave", 8, 8);
+  test("need give an object only its place", async () => {
+    const entered = [];
+    class Game extends MapRoom {
+      onAreaEnter(_actor, area) {
+        entered.push(area.name);
+      }
+    }
+    const objects = [
+      { x: 20, y: 4 },
+      { name: "trap", x: 16, y: 0, width: 8, height: 8 },
+      { name: "hollow", x: 16, y: 0, width: 8, height: 8, contains: () => false },
+    ];
+    const world = await instanceWorld({ room: Game, generators: { cave: () => ({ ...good, objects }) } });
+    const ada = await world.join();
+    await world.send(ada, { map: "cave", instance: "a" });
+    ada.moveTo({ x: 20, y: 4 });
+    await world.step(100);
+    expect(entered).toEqual(["trap"]);
+    const [point] = world.room("cave", "a").map.objects;
+    expect(point).toMatchObject({
+      id: 1,
+      name: "",
+      class: "",
+      layer: "",
+      width: 0,
+      height: 0,
+      properties: {},
+    });
+    expect(point.contains(point)).toBe(false);
+  });
+
   test.each([
     ["throws", () => JSON.parse("{"), "JSON"],
     ["rejects with nothing", () => Promise.reject(), "could not be opened"],
@@ -155,6 +186,7 @@ describe("a generator", () => {
     ["returns a spawn off the map", () => ({ ...good, spawns: [{ name: "", x: 9, y: 0 }] }), "(9, 0)"],
     ["returns too wide a grid", () => ({ ...good, grid: new Grid(5000, 8) }), "grid.width"],
     ["returns half a portal", () => ({ ...good, portals: [{ x: 1, y: 1 }] }), "portals.0.width"],
+    ["returns an object with no place", () => ({ ...good, objects: [{ name: "Bat" }] }), "objects.0.x"],
   ])("that %s leaves the player where they were, and its place free", async (_, bad, cause) => {
     const cave = (instance) => (instance === "bad" ? bad() : good);
     const world = await instanceWorld({ generators: { cave }, limits: { maxInstances: 1 } });

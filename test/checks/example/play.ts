@@ -82,7 +82,7 @@ async function joinParty(tabs: Tabs, url: string): Promise<Hero[]> {
 
 async function dash(ada: Hero, bob: Hero): Promise<void> {
   const { position } = await ada.look();
-  const seenDashed = async () => (await bob.see("Ada")).position.y - position.y > 23;
+  const seenDashed = async () => (await bob.see("Ada"))?.position.y - position.y > 23;
   await until("Bob sees Ada's dash", seenDashed, () => ada.page.keyboard.press("Space"));
   console.log("Ada dashed, and Bob saw it");
 }
@@ -104,7 +104,7 @@ async function fight(ada: Hero, bob: Hero): Promise<void> {
   await until("a slime bites Ada", hurt, () => ada.head(SWAMP_EDGE));
   assert(distance((await ada.see("Slime")).position, home) > 8, "the slime bit from its home");
   await until("Ada is knocked back", async () => distance((await ada.look()).position, SWAMP_EDGE) > 5);
-  await until("Bob sees Ada hurt", async () => (await bob.see("Ada")).hp < FULL_HP);
+  await until("Bob sees Ada hurt", async () => (await bob.see("Ada"))?.hp < FULL_HP);
   console.log("a slime chased Ada, bit her and knocked her back");
 
   const clickSlime = async () => {

@@ -1,4 +1,4 @@
-import type { GeneratedMap, MapObject } from "truestep";
+import type { GeneratedMap } from "truestep";
 import { type Cell, cellCenter, Grid } from "truestep/shared";
 
 const SIDE_CELLS = 36;
@@ -30,12 +30,10 @@ export function generateDungeon(): GeneratedMap {
     spawns: [-1, 1].map((dx) => ({ name: "", x: entrance.x + dx, y: entrance.y })),
     portals: [{ x: entrance.x, y: entrance.y - 2, width: 1, height: 1, map: "town" }],
     tiles: { orientation: "orthogonal", tileWidthPx: 16, tileHeightPx: 16, originXPx: 0 },
-    objects: lairs.map((lair, id) => monster(id, lair === lairs.at(-1) ? "King" : "Skeleton", lair)),
+    objects: lairs.map((lair) => ({
+      class: "monster",
+      name: lair === lairs.at(-1) ? "King" : "Skeleton",
+      ...cellCenter(lair.x, lair.y),
+    })),
   };
-}
-
-/** What Truestep makes of a point object of class `monster` in Tiled. */
-function monster(id: number, name: string, { x, y }: Cell): MapObject {
-  const bounds = { ...cellCenter(x, y), width: 0, height: 0 };
-  return { id, name, class: "monster", layer: "", ...bounds, properties: {}, contains: () => false };
 }
