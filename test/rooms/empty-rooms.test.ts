@@ -5,6 +5,7 @@ import { reserveSeat } from "../../rooms/matchmaking/reserve-seat.js";
 import { SharedTimers } from "../../rooms/shared-timers.js";
 import { SimulatedClock } from "../../src/testing/simulated-clock.js";
 import { openMap } from "../support/maps.js";
+import { runs } from "../support/runs.js";
 import { openWorld } from "../support/world.js";
 
 const field = (name) => openMap(name, 40, 40);
@@ -99,7 +100,7 @@ test("a game cannot tell a room that sleeps from one that runs every tick", asyn
       }
       expect(diaries[1]).toEqual(diaries[0]);
     }),
-    { numRuns: 25 },
+    { numRuns: runs(60) },
   );
 });
 

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { reserveSeat } from "../../rooms/matchmaking/reserve-seat.js";
 import { openMap } from "../support/maps.js";
+import { runs } from "../support/runs.js";
 import { openWorld } from "../support/world.js";
 
 const maps = [openMap("field", 20, 20)];
@@ -27,7 +28,7 @@ test("a room is full exactly when Colyseus's own count says so", async () => {
         expect(room.hasReachedMaxClients()).toBe(isFull());
       }
     }),
-    { numRuns: 5 },
+    { numRuns: runs(10) },
   );
 });
 
