@@ -21,6 +21,8 @@ import { testServer } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
 import { colorAt, describeInChromium, eventually, openWindow, play } from "./browser.js";
 
+/** `npm run check:watch` runs one test with nothing beside it, so that it can be timed. */
+const ALONE = import.meta.env.MODE === "alone";
 const SMALL = { viewport: { width: 640, height: 480 } };
 const TILES = [GREEN, RED, BLUE, WHITE];
 const spawnAt = (x, y) => ({ type: "objectgroup", objects: [{ type: "spawn", point: true, x, y }] });
@@ -119,7 +121,7 @@ describeInChromium("the page's art", () => {
     await eventually(() => colorAt(tab, 3, -2)).toEqual(GREEN);
   });
 
-  test("under --watch, each kind of edit shows within 2 s, with nobody disconnected or in a wall", async () => {
+  test("under --watch, each kind of edit shows, with nobody disconnected or in a wall", async () => {
     const folder = tempFolder();
     const save = (files) => writeFiles(folder, files);
     const tileset = (more) => JSON.stringify({ type: "tileset", ...tilesetOf("tiles.png", 1, more) });
@@ -149,19 +151,25 @@ describeInChromium("the page's art", () => {
     // A corner of the blue tile, scaled to fill the cell.
     const tiles = [{ id: 0, image: "tiles.png", x: 32, y: 0, width: 4, height: 4 }];
     const collection = tileset({ image: undefined, tilerendersize: "grid", tiles });
+    const timesMs = [];
     for (const [edited, original, color] of [
       [{ "town.tmj": town({ gid: 2 }) }, { "town.tmj": town({}) }, RED],
       [{ "tiles.png": sheetOf([WHITE]) }, { "tiles.png": sheetOf(TILES) }, WHITE],
       [{ "tiles.tsj": collection }, { "tiles.tsj": tileset() }, BLUE],
     ]) {
-      const timeMs = async (files, shown) => {
+      for (const [files, shown] of [
+        [edited, color],
+        [original, GREEN],
+      ]) {
         const savedAtMs = performance.now();
         save(files);
         await shows(shown);
-        return performance.now() - savedAtMs;
-      };
-      // The better of two, since other tests may hold the machine up.
-      expect(Math.min(await timeMs(edited, color), await timeMs(original, GREEN))).toBeLessThan(2000);
+        timesMs.push(Math.round(performance.now() - savedAtMs));
+      }
+    }
+    if (ALONE) {
+      console.log(`the edits showed after ${timesMs.join(", ")} ms`);
+      expect(Math.max(...timesMs)).toBeLessThan(2000);
     }
 
     const wall = tileLayer("collision", 12, (x) => (x <= 5 ? 3 : 0));
