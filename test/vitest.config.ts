@@ -44,8 +44,9 @@ export default defineConfig(({ mode }) => ({
     server: { deps: { external: [/\/dist\/(shared|rooms|src|loadtest)\//] } },
     // A worker loads Colyseus once, and not once a file.
     isolate: false,
-    // Most tests wait on real sockets and processes.
-    maxWorkers: Math.min(3 * availableParallelism(), 16),
+    // Most tests wait on real sockets and processes. But the drills have to keep up with real time.
+    maxWorkers:
+      mode === "full" ? Math.max(2, availableParallelism() - 1) : Math.min(3 * availableParallelism(), 16),
     sequence: { sequencer: WaitersFirst },
     testTimeout: 60_000,
     hookTimeout: 60_000,

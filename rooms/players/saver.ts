@@ -216,7 +216,7 @@ export class Saver {
   #accepted(lease: Lease, write: PlayerWrite): void {
     lease.keptRecord = write.record;
     if (write.release) {
-      this.ended.add({ playerId: write.playerId, record: write.record });
+      if (!lease.deleted) this.ended.add({ playerId: write.playerId, record: write.record });
       this.#stopSaving(lease);
       this.#options.forget(lease);
     } else {

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { RawClient } from "../../loadtest/bots/raw-client.js";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { get, rawPlayer } from "../server/support.js";
-import { serveProcess, truestep } from "../support/cli.js";
+import { complaintsOf, serveProcess, truestep } from "../support/cli.js";
 import { until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
 
@@ -87,7 +87,7 @@ test("with no arguments it serves the bundled world, and its monitor, on loopbac
   expect((await get(server, "/healthz")).status).toBe(200);
   const { rooms } = JSON.parse((await get(server, "/monitor/api")).text);
   expect(rooms.map(({ name }) => name)).toContain("town");
-  expect(server.output.stderr).toBe("");
+  expect(complaintsOf(server)).toBe("");
 });
 
 test("the password comes from the environment, and limits and host names from flags", async () => {
@@ -120,7 +120,7 @@ test.each(["SIGINT", "SIGTERM", "SIGHUP"])(
     server.child.kill(signal);
     expect(await server.stop(signal)).toEqual({ code: 0, signal: null });
     expect(await client.closed).toBe(CloseCode.SERVER_SHUTDOWN);
-    expect(server.output.stderr).toBe("");
+    expect(complaintsOf(server)).toBe("");
     const [file] = readdirSync(join(cwd, "recordings"));
     const replay = truestep(["replay", join(cwd, "recordings", file)]);
     expect(replay.status).toBe(0);

@@ -5,7 +5,7 @@ import { matchMaker } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
 import { describe, expect, test } from "vitest";
 import { MapRoom } from "../../src/index.js";
-import { serveProcess } from "../support/cli.js";
+import { complaintsOf, serveProcess } from "../support/cli.js";
 import { openMap } from "../support/maps.js";
 import { describeWithRedis, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
@@ -102,7 +102,7 @@ describeWithRedis("processes with different maps", () => {
     ];
     for (const { output, url } of servers) {
       await until(() => output.stderr.includes("different maps under the same names"));
-      expect(JSON.parse(output.stderr)).toMatchObject({ maps: ["b"] });
+      expect(JSON.parse(complaintsOf({ output }))).toMatchObject({ maps: ["b"] });
       expect(await (await fetch(`${url}/metrics`)).text()).toContain("\ntruestep_differing_maps 1\n");
     }
     copyFileSync(join(corridors("b"), "b.txt"), join(edited, "b.txt"));

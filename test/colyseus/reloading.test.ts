@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { launchServer } from "../../loadtest/bots/server-process.js";
 import { connect } from "../../src/client/index.js";
 import { packagePath } from "../../src/package-root.js";
+import { complaintsOf } from "../support/cli.js";
 import { nextEvent } from "../support/player-waits.js";
 import { stockClient, until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
@@ -192,7 +193,7 @@ test("on the Vite dev server, an edit takes effect with everyone at the same spo
     await expectPlaysOn(players, edition, () => editAndWait(edition));
     expect(await count(server.url)).toBe(edition);
   }
-  expect(server.output.stderr).toBe("");
+  expect(complaintsOf(server)).toBe("");
   await server.stop();
 });
 

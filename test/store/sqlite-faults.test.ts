@@ -5,7 +5,7 @@ import { matchMaker } from "@colyseus/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { mountWorld, openSqliteStore } from "../../src/index.js";
 import { corridors } from "../cluster/support.js";
-import { SCRIPT, serveProcess, truestep } from "../support/cli.js";
+import { complaintsOf, SCRIPT, serveProcess, truestep } from "../support/cli.js";
 import { testServer, until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
 import { guestId, guestKey, joinAt, maps } from "../world/support.js";
@@ -188,7 +188,7 @@ describe("two processes on one folder", () => {
       await store.close();
     }
     await joinAt(server.url, "town", { guestKey });
-    expect(server.output.stderr).toBe("");
+    expect(complaintsOf(server)).toBe("");
   });
 
   test("a store that has written holds the folder until the last of its process is closed", async () => {

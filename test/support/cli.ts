@@ -22,3 +22,7 @@ export async function serveProcess(args = [], { env = {}, cwd = tempFolder() } =
   onTestFinished(() => server.stop("SIGKILL"));
   return { ...server, url: await server.listening };
 }
+
+/** What a server has logged, but for the warning that any busy machine brings about. */
+export const complaintsOf = ({ output }) =>
+  output.stderr.replace(/.*the patch rate changed with the load.*\n/g, "");

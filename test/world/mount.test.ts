@@ -1,9 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { Room, Server } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../src/client/index.js";
 import { mountWorld, openSqliteStore } from "../../src/index.js";
+import { packagePath } from "../../src/package-root.js";
 import { openMap } from "../support/maps.js";
 import { stockClient, until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
@@ -30,8 +32,14 @@ async function ownApp(worldMaps) {
   return { server, world, store, url: `http://127.0.0.1:${transport.server.address().port}` };
 }
 
-test("a world needs a Colyseus server first", async () => {
-  await expect(mountWorld({ maps, store: {} })).rejects.toThrow("create the Colyseus Server before");
+test("a world needs a Colyseus server first", () => {
+  // In a process of its own, since Colyseus never forgets that there has been one.
+  const script = `
+    import { loadMap, mountWorld } from "truestep";
+    await mountWorld({ maps: [loadMap("maps/town.tmx")], store: {} });`;
+  const args = ["--input-type=module", "--eval", script];
+  const { stderr } = spawnSync(process.execPath, args, { cwd: packagePath(), encoding: "utf8" });
+  expect(stderr).toContain("create the Colyseus Server before");
 });
 
 test("a world runs beside a game's other rooms, and the app's shutdown saves its players", async () => {

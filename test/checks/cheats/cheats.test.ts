@@ -1,4 +1,5 @@
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect } from "vitest";
+import { drill } from "../../support/runs.js";
 import { PROOFS } from "./proofs.js";
 import { HONEST, runCheats } from "./run.js";
 
@@ -9,7 +10,7 @@ beforeAll(async () => {
   results = await runCheats({ seconds: 8, speed: 32, seed: 1 });
 });
 
-test("no bot outruns the guarantee or touches a wall", () => {
+drill("no bot outruns the guarantee or touches a wall", () => {
   expect(results.length).toBeGreaterThan(17);
   for (const result of results) {
     expect(result).toMatchObject({ gained: false, wallTouches: 0, breaches: 0 });
@@ -17,16 +18,16 @@ test("no bot outruns the guarantee or touches a wall", () => {
   }
 });
 
-test("every bot keeps walking", () => {
+drill("every bot keeps walking", () => {
   for (const { name, ratio } of results) expect(ratio, name).toBeGreaterThanOrEqual(0.3);
   expect(resultOf(HONEST).excessUnits).toBeLessThan(0);
 });
 
-test.each(Object.entries(PROOFS))("%s runs into %s", (name, reason) => {
+drill.each(Object.entries(PROOFS))("%s runs into %s", (name, reason) => {
   expect(resultOf(name).replies[reason]).toBeGreaterThan(0);
 });
 
-test.each([
+drill.each([
   "leaving and joining again",
   "logging in twice",
   "changing map",
@@ -38,7 +39,7 @@ test.each([
   expect(resultOf(name).sessions).toBeGreaterThan(1);
 });
 
-test("the game's own dashes, pushes and key do work", () => {
+drill("the game's own dashes, pushes and key do work", () => {
   for (const { name, dashes } of results.filter(({ name }) => name.startsWith("dashing")))
     expect(dashes, name).toBeGreaterThan(0);
   expect(resultOf("walking out of a push").pushes).toBeGreaterThan(1);
