@@ -1,6 +1,6 @@
 import { matchMaker } from "@colyseus/core";
 import fc from "fast-check";
-import { afterEach, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { pick, seededRandom } from "../../shared/math/random.js";
 import { sleep } from "../../shared/time/clock.js";
 import { runs } from "../support/runs.js";
@@ -11,6 +11,7 @@ const TICKET = { name: "Ada", playerId: PLAYER, login: "ada", rejoin: false, opt
 const ACTIONS = 14;
 
 beforeAll(() => matchMaker.setup());
+afterAll(() => matchMaker.gracefullyShutdown());
 afterEach(() => vi.restoreAllMocks());
 
 /** One player who logs in, walks, travels and leaves at random. Their x counts the steps that they have ever taken. */
