@@ -12,6 +12,7 @@ else showForm("");
 function showForm(message: string): void {
   element("problem").textContent = message;
   element("join").hidden = false;
+  element("hud").hidden = true;
 }
 
 async function play(): Promise<void> {
