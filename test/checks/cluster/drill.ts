@@ -26,7 +26,10 @@ export class Drill {
   readonly #guestKeys: string[] = [];
   /** By index: the bots that are logging in a second time. */
   readonly #loggingIn = new Set<number>();
+  /** By index: the clients that a second login has taken the place of. One that is offline does not know yet. */
+  readonly #earlierClients: Player[][] = [];
   #secondLogins = 0;
+  #wonByEarlierClients = 0;
   readonly #closures: string[] = [];
   #crossing: { readonly sinceMs: number; readonly cutsPerSecond: number; cuts: number } | undefined;
   #driver: NodeJS.Timeout | undefined;
@@ -87,7 +90,7 @@ export class Drill {
     if (confirmed === 0) throw new Error("no save was confirmed");
     if (setBacks > 0 && !mayLoseUnconfirmed)
       throw new Error(`${setBacks} sessions began without the data that the one before ended with`);
-    return `${confirmed} saves confirmed and ${rejected} rejected, through ${entries} entries with ${this.#secondLogins} second logins: no counter below a confirmed save, no stale write, and ${setBacks} entries without the last unconfirmed counts`;
+    return `${confirmed} saves confirmed and ${rejected} rejected, through ${entries} entries with ${this.#secondLogins} second logins (${this.#wonByEarlierClients} undone by a client that was offline): no counter below a confirmed save, no stale write, and ${setBacks} entries without the last unconfirmed counts`;
   }
 
   /** How long it takes until a new player has got onto every map through every process. */
@@ -174,6 +177,13 @@ export class Drill {
     this.#bots[index] = bot;
     bot.on("close", ({ cause, code, message }) => {
       if (cause === "replaced" && (this.#loggingIn.has(index) || this.#bots[index] !== bot)) return;
+      // A stop clears the holder, and then the store cannot tell which of two clients logged in last.
+      const earlier = this.#earlierClients[index]?.find((other) => other.status !== "closed");
+      if (cause === "replaced" && earlier) {
+        this.#bots[index] = earlier;
+        this.#wonByEarlierClients++;
+        return;
+      }
       this.#closures.push(`a bot was lost (${cause}, ${code}): ${message}`);
     });
   }
@@ -191,6 +201,7 @@ export class Drill {
       const bot = await connect(options).catch(() => undefined);
       if (!bot) continue;
       if (!this.#loggingIn.delete(index)) return bot.leave();
+      this.#earlierClients[index] = [this.#bots[index], ...(this.#earlierClients[index] ?? [])];
       this.#watch(bot, index);
       this.#secondLogins++;
       return;
