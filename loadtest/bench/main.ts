@@ -21,7 +21,7 @@ const DEFAULT_PARTS: readonly PartName[] = ["cases", "capacity", "socketless", "
 
 const HELP = `
 Parts, with their defaults:
-  cases       ours, baseline and floor under the same bots: 1500 players (200 against the baseline), 6 s a run
+  cases       ours-every-tick, baseline and floor under the same bots: 1500 players (200 against the baseline), 6 s a run
   capacity    the most players on baseline, ours-every-tick and ours: game and clicks, 6 s a step
   socketless  a tick without sockets, ours and the baseline's: clicks, 1000 players, 10 s of ticks
   step        World.stepAll against a bare loop: 1000 movers

@@ -6,6 +6,8 @@ import type { ServerName } from "../servers/names.js";
 import { doubtsAbout, runTrial, type Trial, trialLine } from "../trial.js";
 import { CASES, type CaseName, type Workload } from "../workload.js";
 
+/** With overload handling, the rush of joins could leave patches thinned out, which would be less work. */
+const OURS: ServerName = "ours-every-tick";
 const DEFAULT_PLAYERS = 1500;
 const BASELINE_PLAYERS = 200;
 /** A whole number of the intervals at which players are saved. */
@@ -87,8 +89,8 @@ function matchesOf(name: CaseName, { servers, players = DEFAULT_PLAYERS, crowd }
   if (servers) return [{ workload, servers }];
   const few = { name, players: Math.min(workload.players, BASELINE_PLAYERS) };
   return [
-    { workload, servers: name === "game" ? ["ours"] : ["ours", "floor"] },
-    { workload: few, servers: ["ours", "baseline"] },
+    { workload, servers: name === "game" ? [OURS] : [OURS, "floor"] },
+    { workload: few, servers: [OURS, "baseline"] },
   ];
 }
 
@@ -97,11 +99,11 @@ function targetsOf(results: readonly CaseResult[]): Target[] {
   const game = results.find(({ name }) => name === "game");
   const bytes = results.flatMap((result) => {
     const limit = BYTES_LIMITS[result.name];
-    return limit ? ratioTarget("bytesPerClient", [result, "ours"], [result, "baseline"], limit) : [];
+    return limit ? ratioTarget("bytesPerClient", [result, OURS], [result, "baseline"], limit) : [];
   });
   return [
-    ...ratioTarget("cpuMsPerTick", [game, "ours"], [clicks, "ours"], GAME_CPU_LIMIT),
-    ...ratioTarget("cpuMsPerTick", [clicks, "ours"], [clicks, "floor"], 1),
+    ...ratioTarget("cpuMsPerTick", [game, OURS], [clicks, OURS], GAME_CPU_LIMIT),
+    ...ratioTarget("cpuMsPerTick", [clicks, OURS], [clicks, "floor"], 1),
     ...bytes,
   ];
 }
