@@ -2,7 +2,28 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-export const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+/**
+ * Each new window would spend a second of CPU on the address bar's hidden pages. This list replaces
+ * Playwright's, so it also has those of Playwright's that keep Chromium off the network.
+ */
+const DISABLED_FEATURES = [
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxFullPopup",
+  "SpareRendererForSitePerProcess",
+  "MediaRouter",
+  "DialMediaRouteProvider",
+  "OptimizationHints",
+  "Translate",
+  "HttpsUpgrades",
+  "PaintHolding",
+];
+export const CHROMIUM_FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  `--disable-features=${DISABLED_FEATURES.join(",")}`,
+];
 export const NO_CHROMIUM = "Chromium was not found: put it on PATH, or set CHROMIUM to its path";
 
 export function findChromium(): string | undefined {

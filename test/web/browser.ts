@@ -28,10 +28,23 @@ export function describeInChromium(name, tests) {
 
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS, interval: 50 });
 
+/** Runs in each page. With no graphics card, 60 frames a second take half a core. */
+function drawFewerFrames() {
+  const request = requestAnimationFrame;
+  const waiting = [];
+  const runAll = (nowMs) => {
+    for (const run of waiting.splice(0)) run(nowMs);
+  };
+  window.requestAnimationFrame = (run) => {
+    if (waiting.push(run) === 1) setTimeout(() => request(runAll), 35);
+  };
+}
+
 /** A browser window. The test fails on a request to another origin or a console error, unless `expected`. */
 export async function openWindow(url, { device = DESKTOP, expected = undefined } = {}) {
   const context = await browser.newContext({ ...device, baseURL: url });
   context.setDefaultTimeout(PATIENCE_MS);
+  await context.addInitScript(drawFewerFrames);
   const faults = [];
   context.on("weberror", (error) => faults.push(String(error.error())));
   context.on("console", (message) => {
@@ -128,7 +141,7 @@ export const labelsOf = async (tab) => (await nextFrame(tab)).labels.map(({ text
 export function stillPicture(tab) {
   const picture = () =>
     tab.page.locator("#minimap").evaluate(async (canvas) => {
-      for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+      for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
       return canvas.toDataURL();
     });
   const unchanged = async () => {
