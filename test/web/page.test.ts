@@ -188,6 +188,13 @@ describeInChromium("playing on the page", () => {
     await eventually(async () => (await labelOf("Bob")).opacity).toBeCloseTo(1 / 3);
     world.actor("Bob").teleport(cellCenter(124, 152));
     await eventually(() => labelOf("Bob")).toBeUndefined();
+
+    // From here sight ends 16.5 cells to the left, where the map does too.
+    world.actor("Ada").teleport(cellCenter(16, 150));
+    world.actor("Bob").teleport(cellCenter(0, 152));
+    await eventually(tab.cell).toBe("16, 150");
+    await eventually(async () => (await labelOf("Bob"))?.opacity).toBe(1);
+    expect(await labelOf("Edge of sight")).toBeUndefined();
   });
 
   test("a portal to a map that is not served says so", async () => {

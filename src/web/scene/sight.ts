@@ -10,6 +10,7 @@ const VEIL_STEPS = 8;
 const VEIL_EASE_MS = 160;
 /** Someone whom the game lets the player watch is drawn this clearly, however far away. */
 const FAINTEST = 0.3;
+const OFF_SCREEN_CELLS = 10_000;
 
 const latestBlocks = new WeakMap<MapInfo, Cell>();
 
@@ -34,6 +35,7 @@ export class Sight {
   #center: Point | undefined;
   #halfSideCells = 0;
   #marginCells = 0;
+  #map: Area = { left: 0, top: 0, right: 0, bottom: 0 };
 
   update(player: Player, elapsedMs: number): void {
     const side = player.map.aoiBlockCells;
@@ -46,6 +48,8 @@ export class Sight {
     this.#center = { x: along("x"), y: along("y") };
     this.#halfSideCells = 1.5 * side;
     this.#marginCells = blockMarginUnits(side) / GRID_SIZE;
+    const { origin, width, height } = player.map.grid;
+    this.#map = { left: origin.x, top: origin.y, right: origin.x + width, bottom: origin.y + height };
   }
 
   /** 1 within sight, and less from where someone may come into it to where they go out of it. */
@@ -102,9 +106,17 @@ export class Sight {
     pen.globalAlpha = 1;
   }
 
+  /** Where the map ends before sight does, there is no edge to show. */
   #area(grownCells: number): Area {
     const { x, y } = this.#center ?? { x: 0, y: 0 };
-    const reach = this.#halfSideCells + grownCells;
-    return { left: x - reach, top: y - reach, right: x + reach, bottom: y + reach };
+    const reach = (cellsToMapEdge: number): number =>
+      cellsToMapEdge > this.#halfSideCells + 0.5 ? this.#halfSideCells + grownCells : OFF_SCREEN_CELLS;
+    const { left, top, right, bottom } = this.#map;
+    return {
+      left: x - reach(x - left),
+      top: y - reach(y - top),
+      right: x + reach(right - x),
+      bottom: y + reach(bottom - y),
+    };
   }
 }
