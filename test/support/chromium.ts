@@ -24,6 +24,9 @@ export const CHROMIUM_FLAGS = [
   "--disable-background-networking",
   `--disable-features=${DISABLED_FEATURES.join(",")}`,
 ];
+/** What Chromium logs of a server that is down, by the instant at which it went, and of a room that is gone. */
+export const SERVER_DOWN =
+  /net::ERR_(CONNECTION_\w+|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED_ENCODING)|status of (503|522)/;
 export const NO_CHROMIUM = "Chromium was not found: put it on PATH, or set CHROMIUM to its path";
 
 export function findChromium(): string | undefined {

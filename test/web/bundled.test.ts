@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { connect } from "../../src/client/index.js";
+import { SERVER_DOWN } from "../support/chromium.js";
 import { serveProcess } from "../support/cli.js";
 import { describeInChromium, eventually, openWindow, PHONE, play } from "./browser.js";
 
@@ -58,7 +59,7 @@ describeInChromium("the page on the bundled world", () => {
     const server = await serveProcess();
     const friend = await connect({ url: server.url, name: "Gentle Badger", reconnectMs: 0 });
     const device = { ...PHONE, reducedMotion: "reduce" };
-    const window = await openWindow(server.url, { device, expected: /ERR_CONNECTION_(REFUSED|RESET)/ });
+    const window = await openWindow(server.url, { device, expected: SERVER_DOWN });
     const tab = await play(window, { name: "Nimble Otter" });
     const { page } = tab;
     expect(await tab.map()).toBe("town");

@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
-import { CHROMIUM_FLAGS, findChromium, NO_CHROMIUM } from "../../support/chromium.js";
+import { CHROMIUM_FLAGS, findChromium, NO_CHROMIUM, SERVER_DOWN } from "../../support/chromium.js";
 
 const PATIENCE_MS = 90_000;
 const RETRY_MS = 200;
 /** Drawn in software at full rate, two pages would leave a small machine nothing for the server. */
 const FRAME_MS = 100;
-/** Chromium itself logs each try to reach a server that is down, and the answer that the old room is gone. */
-const SERVER_DOWN = /net::ERR_(CONNECTION_REFUSED|CONNECTION_RESET|EMPTY_RESPONSE)|status of (503|522)/;
 
 /** Pages in one Chromium, each with storage of its own. */
 export class Tabs {
