@@ -31,15 +31,27 @@ test("the examples compile, and the example game can be played through", async (
   });
 });
 
-test("links between the pages, and the npm scripts that they name, exist", () => {
+const anchorsOf = (file) =>
+  [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test("links between the pages and their headings, and the npm scripts that they name, exist", () => {
   const { scripts } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
   const everyMatch = (pattern) => {
     const found = pages.flatMap(({ page, text }) => [...text.matchAll(pattern)].map(([, it]) => [page, it]));
     expect(found.length, `matches of ${pattern}`).toBeGreaterThan(10);
     return found;
   };
-  for (const [page, target] of everyMatch(/\]\((?!https?:|#)([^)#]+)/g))
-    expect(existsSync(packagePath(dirname(page), target)), `${page} links to ${target}`).toBe(true);
+  for (const [page, link] of everyMatch(/\]\((?!https?:)([^)]+)/g)) {
+    const [target, anchor] = link.split("#");
+    const file = target ? packagePath(dirname(page), target) : packagePath(page);
+    expect(existsSync(file), `${page} links to ${link}`).toBe(true);
+    if (anchor) expect(anchorsOf(file), `${page} links to ${link}`).toContain(anchor);
+  }
   for (const [page, script] of everyMatch(/npm run (?:-s )?([\w:-]+)/g))
     expect(Object.keys(scripts), page).toContain(script);
 });
