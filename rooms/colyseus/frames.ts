@@ -28,7 +28,7 @@ function allocate(size: number): Buffer {
 }
 
 /** A frame whose last `payloadBytes` are for the caller to fill. */
-export function allocateFrame(payloadBytes: number, opcode: number = BINARY_FRAME): Buffer {
+function allocateFrame(payloadBytes: number, opcode: number = BINARY_FRAME): Buffer {
   const headerBytes = payloadBytes < 126 ? 2 : payloadBytes < 0x10000 ? 4 : 10;
   const frame = allocate(headerBytes + payloadBytes);
   frame[0] = opcode;

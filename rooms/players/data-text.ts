@@ -1,4 +1,4 @@
-export const MAX_DATA_BYTES = 64 * 1024;
+const MAX_DATA_BYTES = 64 * 1024;
 const MAX_DEPTH = 100;
 
 /** The JSON text of a game's data. Throws for whatever would not come back from it as it is. */

@@ -22,7 +22,7 @@ export function judgeClaim(situation: Situation, { packet }: { packet: PathPacke
  * Judges a PathClaim. The entity never jumps to it: it walks from where it really is to the first point
  * still ahead, and the real cost of every leg is charged to its one allowance.
  */
-export function admitClaim(situation: Situation, packet: PathPacket): Admission {
+function admitClaim(situation: Situation, packet: PathPacket): Admission {
   const { ground, motion, now } = situation;
   const gait = gaitOf(ground, motion);
   if (packet.mapVersion !== ground.grid.version) return failure("MapVersion");

@@ -45,12 +45,7 @@ export function judgeFarMove(situation: Situation, request: MoveRequest): Verdic
   return judgeMove(situation, request, FAR_REACH_UNITS);
 }
 
-export function admitMove(
-  situation: Situation,
-  goal: Point,
-  wantedTick: number,
-  reachUnits?: number,
-): Admission {
+function admitMove(situation: Situation, goal: Point, wantedTick: number, reachUnits?: number): Admission {
   const { ground, motion, now } = situation;
   const track = keepUntil(ground, motion, now, startTickFor(situation, wantedTick));
   const start = lastWaypoint(track);

@@ -4,7 +4,7 @@ import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";
 import type { RequestCodec } from "./request-codec.js";
 
-export const MOVE_REQ_BYTES = 20;
+const MOVE_REQ_BYTES = 20;
 /** Copying a request is cheaper than making a view of it. */
 const scratch = new DataView(new ArrayBuffer(MOVE_REQ_BYTES));
 

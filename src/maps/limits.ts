@@ -9,10 +9,10 @@ export const MAX_LAYER_TILES = 16 * MAX_SIDE_CELLS ** 2;
 /** Levels of XML elements or JSON brackets. */
 export const MAX_NESTING = 128;
 /** XML elements, or JSON objects and arrays, in one file. Tile data does not count. */
-export const MAX_NODES = 1_000_000;
+const MAX_NODES = 1_000_000;
 /** Cells visited while laying a map's shapes on its grid. */
 export const MAX_SHAPE_CELLS = 16 * MAX_SIDE_CELLS ** 2;
-export const MAX_SPAWNS = 65_536;
+const MAX_SPAWNS = 65_536;
 export const MAX_PORTALS = 65_536;
 /** Different ways in which tiles that have properties lie on each other. */
 export const MAX_PROPERTY_STACKS = 1_000_000;

@@ -62,7 +62,7 @@ function number(
   };
 }
 
-export const u8 = number(1, "UInt8");
+const u8 = number(1, "UInt8");
 export const u16 = number(2, "UInt16BE");
 export const u32 = number(4, "UInt32BE");
 export const i32 = number(4, "Int32BE");

@@ -11,7 +11,7 @@ export const maps = [
 ];
 
 /** As wide as the instance's text is long, and ten more. */
-export const generators = { cave: (instance) => openMap("unnamed", 10 + instance.length, 8) };
+const generators = { cave: (instance) => openMap("unnamed", 10 + instance.length, 8) };
 
 export const keyOf = (name) => `${name}'s secret key, long enough`;
 

@@ -4,8 +4,8 @@ import { CHROMIUM_FLAGS, findChromium, NO_CHROMIUM } from "../support/chromium.j
 
 const PATIENCE_MS = 30_000;
 /** The page's zoom when it opens. */
-export const CELL_PX = 32;
-export const DESKTOP = { viewport: { width: 900, height: 560 } };
+const CELL_PX = 32;
+const DESKTOP = { viewport: { width: 900, height: 560 } };
 export const PHONE = { viewport: { width: 360, height: 680 }, isMobile: true, hasTouch: true };
 
 let browser;

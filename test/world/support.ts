@@ -26,7 +26,7 @@ export function everyone(server) {
   );
 }
 
-export function stepUntil(server, condition) {
+function stepUntil(server, condition) {
   return until(async () => {
     await server.step();
     return condition();

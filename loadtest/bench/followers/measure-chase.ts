@@ -81,7 +81,7 @@ function comeToRest(chase: Chase, ours: OurChasers): ChaseFigures["atRest"] {
 }
 
 /** How many of the points are `near` another, or one of `others`. No pair is near that is over `units` apart on an axis. */
-export function countWithNeighbour(
+function countWithNeighbour(
   points: readonly Point[],
   units: number,
   near: (a: Point, b: Point) => boolean,

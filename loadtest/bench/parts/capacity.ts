@@ -43,7 +43,7 @@ interface ServerCapacity extends Capacity {
 }
 
 /** Why a server did not hold its load; empty if it did. Only overload handling may thin out patches. */
-export function shortfallsOf(name: ServerName, { server, bots }: Trial): string[] {
+function shortfallsOf(name: ServerName, { server, bots }: Trial): string[] {
   const checks: [boolean, string][] = [
     [server.hz >= MIN_HZ, `under ${MIN_HZ} Hz`],
     [bots.movingShare >= MIN_MOVING_SHARE, `moving ${percent(bots.movingShare)} of the time`],

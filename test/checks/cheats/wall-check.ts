@@ -14,7 +14,7 @@ export interface Build {
   readonly factors: Readonly<Record<string, number>>;
 }
 
-export const POINT: Build = { radius: 0, factors: { ".": 1 } };
+const POINT: Build = { radius: 0, factors: { ".": 1 } };
 
 /** Whether a body on the segment has any point in common with the closed square of a wall, or leaves the rows. */
 export function touchesWall(

@@ -1,7 +1,7 @@
 import { cellCenter, cellOf, type Point, samePlace } from "../../../shared/math/geometry.js";
 import { DOOR_COUNT, mapsOfRelease } from "./ring.js";
 
-export const MOST_LOST_MS = 5000;
+const MOST_LOST_MS = 5000;
 /** A frozen process cannot give up its entities. This is how long it may take to, once it runs again. */
 const MOST_STALE_MS = 2000;
 const MAPS = mapsOfRelease(DOOR_COUNT);
