@@ -30,6 +30,14 @@ class WaitersFirst extends BaseSequencer {
   }
 }
 
+/** Each of their tests starts and stops several processes. `npm test` leaves them to `npm run test:full`. */
+const MANY_PROCESSES = [
+  "test/cluster/{redis-faults,rolling-deploy}.test.ts",
+  "test/colyseus/reloading.test.ts",
+  "test/instances/cluster.test.ts",
+  "test/store/sqlite-faults.test.ts",
+];
+
 // Every Node process would parse these certificates as it starts, and no test leaves the machine.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
@@ -39,6 +47,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     root,
     include: ["test/**/*.test.ts"],
+    exclude: mode === "quick" ? MANY_PROCESSES : [],
     globalSetup: mode === "quick" ? ["test/support/quick-command.ts"] : [],
     setupFiles: ["test/support/setup.ts"],
     server: { deps: { external: [/\/dist\/(shared|rooms|src|loadtest)\//] } },

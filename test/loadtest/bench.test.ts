@@ -119,7 +119,7 @@ drill("every server answers the same bots, and those with a state pass the view 
   expect(readdirSync(temp)).toEqual([]);
 });
 
-test("an interrupted benchmark leaves no process or folder behind", async () => {
+drill("an interrupted benchmark leaves no process or folder behind", async () => {
   const { child, output, ended, temp } = bench("soak", "--players", "6", "--seconds", "20", "--churn", "4");
   await vi.waitFor(() => expect(output.stderr).toContain("heap"), { timeout: 45_000 });
   child.kill("SIGINT");

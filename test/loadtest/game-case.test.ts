@@ -7,6 +7,7 @@ import { MAP_NAME, stageOf } from "../../loadtest/bench/workload.js";
 import { joinWithSdk, watchDecoder } from "../../loadtest/bots/sdk-connection.js";
 import { Swarm } from "../../loadtest/bots/swarm.js";
 import { seededRandom } from "../../shared/math/random.js";
+import { drill } from "../support/runs.js";
 import { tempFolder } from "../support/temp.js";
 
 async function serve(name, players) {
@@ -67,7 +68,7 @@ test.each(["ours", "baseline"])(
   },
 );
 
-test("bots with the game gait play the game over real sockets, and their followers keep up", async () => {
+drill("bots with the game gait play the game over real sockets, and their followers keep up", async () => {
   const { server, url } = await serve("ours", 30);
   await server.call("beginMeasuring");
   const swarm = new Swarm({ url, map: MAP_NAME, gait: "game", sdkBots: 2, guestKeys: true, seed: 1 });

@@ -67,24 +67,27 @@ test("a mistake is one line", async () => {
   }
 });
 
-test("the bundled world stands in where nothing listens, and a patch that the SDK cannot decode is noticed", async () => {
-  const target = await reachOrStartServer(await closedUrl());
-  onTestFinished(() => target.close());
-  expect(target).toMatchObject({ bundled: true, entryMap: "town" });
-  expect((await reachOrStartServer(target.url)).bundled).toBe(false);
+drill(
+  "the bundled world stands in where nothing listens, and a patch that the SDK cannot decode is noticed",
+  async () => {
+    const target = await reachOrStartServer(await closedUrl());
+    onTestFinished(() => target.close());
+    expect(target).toMatchObject({ bundled: true, entryMap: "town" });
+    expect((await reachOrStartServer(target.url)).bundled).toBe(false);
 
-  const listener = { message() {}, traffic() {}, closed() {} };
-  const { room } = await joinWithSdk({ url: target.url, map: "town", options: { name: "Ada" } }, listener);
-  const onError = vi.fn();
-  watchDecoder(room, onError);
-  await new Promise((resolve) => room.onStateChange.once(resolve));
-  expect(onError).not.toHaveBeenCalled();
-  room.serializer.patch(Uint8Array.of(255, 0xcd, 0xff, 0x7f, 128, 1), { offset: 0 });
-  expect(onError).toHaveBeenCalled();
-  await room.leave();
-});
+    const listener = { message() {}, traffic() {}, closed() {} };
+    const { room } = await joinWithSdk({ url: target.url, map: "town", options: { name: "Ada" } }, listener);
+    const onError = vi.fn();
+    watchDecoder(room, onError);
+    await new Promise((resolve) => room.onStateChange.once(resolve));
+    expect(onError).not.toHaveBeenCalled();
+    room.serializer.patch(Uint8Array.of(255, 0xcd, 0xff, 0x7f, 128, 1), { offset: 0 });
+    expect(onError).toHaveBeenCalled();
+    await room.leave();
+  },
+);
 
-test("an interrupted run reports what it has, and leaves no server or folder behind", async () => {
+drill("an interrupted run reports what it has, and leaves no server or folder behind", async () => {
   const { child, output, ended, temp } = loadtest("--bundled", "--bots", "4", "--seconds", "50");
   await vi.waitFor(() => expect(output.stderr).toContain("5/50 s"), { timeout: 45_000 });
   child.kill("SIGINT");

@@ -1,18 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../../shared/math/random.js";
 import { DelayLine } from "../../../src/client/connection/bad-network.js";
-import { runs } from "../../support/runs.js";
+import { FULL, runs } from "../../support/runs.js";
 import { STYLES } from "./play.js";
 import { bundledMap, SCENARIOS } from "./scenarios.js";
 import { NETWORKS, runTrial } from "./trial.js";
 
 const SHARE = 1 / 10;
 
-describe.each([
-  ["town", 32],
-  ["caves", 32],
-])("in the %s at %d units/s", (name, speed) => {
+describe.each(FULL ? ["town", "caves"] : ["town"])("in the %s", (name) => {
   const map = bundledMap(name);
+  const speed = 32;
 
   test.each(STYLES)(
     "%s at 150 ms with jitter: no refusal, and no correction over half a cell",
