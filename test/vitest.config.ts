@@ -30,12 +30,13 @@ class WaitersFirst extends BaseSequencer {
   }
 }
 
-/** Each of their tests starts and stops several processes. `npm test` leaves them to `npm run test:full`. */
+/** Each of their tests starts several servers or browser windows. `npm test` leaves them to `npm run test:full`. */
 const MANY_PROCESSES = [
   "test/cluster/{redis-faults,rolling-deploy}.test.ts",
-  "test/colyseus/reloading.test.ts",
+  "test/colyseus/{monitor,reloading}.test.ts",
   "test/instances/cluster.test.ts",
   "test/store/sqlite-faults.test.ts",
+  "test/web/{art,guests}.test.ts",
 ];
 
 // Every Node process would parse these certificates as it starts, and no test leaves the machine.
