@@ -130,7 +130,8 @@ export class Lease {
 
   /** Where the player is; before they are on the map and afterwards, where they last were. */
   get record(): LiveRecord | undefined {
-    return this.#entity ? { ...this.#entity.record(), ...this.data.fields } : this.#lastRecord;
+    // A spread would give each record a hidden class of its own.
+    return this.#entity ? Object.assign({}, this.#entity.record(), this.data.fields) : this.#lastRecord;
   }
 
   /** The record for whoever takes the player over. */

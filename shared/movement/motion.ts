@@ -3,7 +3,7 @@ import type { Ground } from "../map/ground.js";
 import { nudgeOffWall } from "../map/line.js";
 import type { Point } from "../math/geometry.js";
 import type { Gait } from "./timing.js";
-import { indexAfter, type Track, type Waypoint, waypointAt } from "./track.js";
+import { indexAfter, type Track, type Waypoint, waypointAt, withSplit } from "./track.js";
 
 export const MIN_PACE = 0.1;
 
@@ -48,12 +48,30 @@ export interface Thrust {
   readonly velocity: Point;
 }
 
+/** Every request makes one. Written out, all have one hidden class, where spreads of spreads would have many. */
+export function withTrack(motion: Motion, track: Track): Motion {
+  const { speed, rooted, lastPathId, maxPace, paces, dashRule, lastDashTick, thrust, earlierThrust } = motion;
+  const copy = {
+    track,
+    speed,
+    rooted,
+    lastPathId,
+    maxPace,
+    paces,
+    dashRule,
+    lastDashTick,
+    thrust,
+    earlierThrust,
+  };
+  return copy satisfies Record<keyof Motion, unknown>;
+}
+
 /** Where the motion is at `tick`, as a place that it can walk on from. */
 export function standpoint(walls: Blocker, motion: Motion, tick: number): Waypoint {
   const waypoint = waypointAt(motion.track, tick, motion.speed);
   const { x, y } = nudgeOffWall(walls, waypoint);
-  if (waypoint.split) return { ...waypoint, x, y, split: false };
-  return x === waypoint.x && y === waypoint.y ? waypoint : { ...waypoint, x, y };
+  const place = x === waypoint.x && y === waypoint.y ? waypoint : { ...waypoint, x, y };
+  return place.split ? withSplit(place, false) : place;
 }
 
 /** The part of the present track that a request starting at `tick` leaves as it is. */

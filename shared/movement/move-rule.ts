@@ -9,7 +9,7 @@ import {
   startTickFor,
   type Verdict,
 } from "./admission.js";
-import { canMoveAt, gaitOf, keepUntil } from "./motion.js";
+import { canMoveAt, gaitOf, keepUntil, withTrack } from "./motion.js";
 import { ARRIVED_DISTANCE, checkMove } from "./mover.js";
 import { failure } from "./reasons.js";
 import { addLastLeg } from "./timing.js";
@@ -56,5 +56,5 @@ function admitMove(situation: Situation, goal: Point, wantedTick: number, reachU
 
   if (distance(start, goal) > ARRIVED_DISTANCE) addLastLeg(track, goal, gaitOf(ground, motion));
   // A copy has no spare capacity, and every entity holds on to a track.
-  return accept({ ...motion, track: track.slice() });
+  return accept(withTrack(motion, track.slice()));
 }

@@ -1,13 +1,13 @@
 import type { Ground } from "../map/ground.js";
 import { samePlace } from "../math/geometry.js";
-import { clampPace, gaitOf, keepUntil, type Motion, paceAt } from "./motion.js";
+import { clampPace, gaitOf, keepUntil, type Motion, paceAt, withTrack } from "./motion.js";
 import { unfinished, withThrust } from "./thrust.js";
 import { timeCorners } from "./timing.js";
 import { allowanceCap, cornersAfter, crossesWall, type Track, type Waypoint } from "./track.js";
 
 /** The motion on a track that the game has given it. That ends a dash or push, and brings a change of pace forward. */
 export function redirected(motion: Motion, track: Track): Motion {
-  if (!motion.thrust && !motion.paces) return { ...motion, track };
+  if (!motion.thrust && !motion.paces) return withTrack(motion, track);
   const { tick } = track[0];
   // The pace of the step just taken is kept, since the game may have yet to read it.
   const paces = motion.paces && [

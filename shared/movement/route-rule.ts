@@ -9,7 +9,7 @@ import {
   startTickFor,
   type Verdict,
 } from "./admission.js";
-import { canMoveAt, gaitOf, keepUntil } from "./motion.js";
+import { canMoveAt, gaitOf, keepUntil, withTrack } from "./motion.js";
 import { failure } from "./reasons.js";
 import { timeCorners } from "./timing.js";
 import { lastWaypoint } from "./track.js";
@@ -50,8 +50,6 @@ function admitRoute({ ground, motion, now }: Situation, route: RouteRequest, sta
   if (units > MAX_ROUTE_UNITS) return failure("TooLong");
   if (!corners.every((corner, index) => canWalk(ground, legStart(index), corner)))
     return failure("ThroughWall");
-  return accept({
-    ...motion,
-    track: [...kept, ...timeCorners(start, corners, gaitOf(ground, motion)).slice(1)],
-  });
+  const walk = timeCorners(start, corners, gaitOf(ground, motion));
+  return accept(withTrack(motion, [...kept, ...walk.slice(1)]));
 }

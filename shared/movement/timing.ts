@@ -1,7 +1,14 @@
 import type { Ground, Stretch } from "../map/ground.js";
 import { distance, lerp, type Point } from "../math/geometry.js";
 import { TICK_SECONDS } from "../time/ticks.js";
-import { allowanceCap, lastWaypoint, nextWaypoint, ROUNDING_SLACK, type Waypoint } from "./track.js";
+import {
+  allowanceCap,
+  lastWaypoint,
+  nextWaypoint,
+  ROUNDING_SLACK,
+  type Waypoint,
+  withSplit,
+} from "./track.js";
 
 /** The share of its speed that a planned route leaves unused until the allowance is full again. */
 const REFILL_SHARE = 0.05;
@@ -108,7 +115,7 @@ function addSplitLeg(
       const tick = from.tick + ticks;
       if (first > last || tick <= lastWaypoint(track).tick || endTick - tick < MIN_LEG_TICKS) continue;
       const walked = unitsBefore + (ticks * costPerTick - costBefore) * factor;
-      track.push({ ...addWaypoint(lerp(from, to, walked / totalUnits), tick), split: true });
+      track.push(withSplit(addWaypoint(lerp(from, to, walked / totalUnits), tick), true));
     }
     unitsBefore += units;
     costBefore = costAfter;

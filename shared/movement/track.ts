@@ -39,6 +39,11 @@ export function nextWaypoint(from: Waypoint, to: Point, tick: number, speed: num
   return effort === 1 ? { x: to.x, y: to.y, tick, allowance } : { x: to.x, y: to.y, tick, allowance, effort };
 }
 
+/** Not a spread, since V8 gives each spread that gains a field a hidden class of its own, which slows all who read it. */
+export function withSplit({ x, y, tick, allowance, effort }: Waypoint, split: boolean): Waypoint {
+  return { x, y, tick, allowance, effort, split };
+}
+
 /** The index of the first waypoint after `tick`, or the track's length. */
 export function indexAfter(track: Track, tick: number): number {
   let low = 0;
