@@ -25,6 +25,8 @@ import { WatchedStore } from "./watched-store.js";
 const JUST_LEFT_MS = 1000;
 /** Longer than the old room waits for the store, so that the new one never gives up on a transfer first. */
 const HANDOVER_TIMEOUT_MS = STORE_TIMEOUT_MS + 2000;
+/** Less than another process waits for this one before it takes a player without an answer. */
+const SLOW_TAKEOVER_MS = 2000;
 
 export const REPLACED_MESSAGE = "this player has logged in somewhere else";
 
@@ -161,6 +163,7 @@ export class Leases {
 
   async #takeOver(lease: Lease, ticket: Ticket): Promise<void> {
     const { playerId, transfer } = ticket;
+    const beganMs = this.#clock.nowMs();
     let fromHolder = transfer?.fromHolder;
     let live: LiveRecord | undefined;
     let stored: LiveRecord | undefined;
@@ -185,9 +188,19 @@ export class Leases {
     // Rooms tick out of step, so going straight from one to another would gain part of a tick each time.
     const justLeft = transfer || this.#clock.unixMs() - (lease.record?.savedAtMs ?? 0) < JUST_LEFT_MS;
     if (justLeft && !lease.ended) await sleep(this.#clock, TICK_MS);
+    if (this.#clock.nowMs() - beganMs > SLOW_TAKEOVER_MS) await this.#checkStillHolder(lease, ticket);
     // Another login would not have found this one, and both would enter.
     if (lease.claimInDoubt)
       throw new ServerError(JoinErrorCode.TryAgain, "the player store was interrupted; try again");
+  }
+
+  /** A process that was frozen runs its timers before it reads its messages, so it would hear of an eviction too late. */
+  async #checkStillHolder(lease: Lease, { playerId, login }: Ticket): Promise<void> {
+    if (!playerId || lease.ended) return;
+    const { holder } = await this.store.load(playerId);
+    if (holder === lease.holder || lease.ended) return;
+    if (isOtherLogin(holder, login)) throw replaced();
+    throw new ServerError(JoinErrorCode.TryAgain, "the join was overtaken; try again");
   }
 
   /** The store no longer takes the previous holder's writes, so its last `save()` ends with ours. */

@@ -60,6 +60,26 @@ test("travel resolves only when the store names the new room, and a slow claim d
   expect(everyone(world)).toMatchObject([{ id: ada.id, map: "cave" }]);
 });
 
+test("a player who was taken elsewhere while their travel stood still does not enter here too", async () => {
+  const entered = [];
+  class Game extends MapRoom {
+    onEnter = () => entered.push(this.map.name);
+  }
+  const store = memoryStore();
+  const world = await openWorld({ maps, store, room: Game });
+  const ada = await world.join({ guestKey });
+  const { claim } = store;
+  // As when this process is frozen, and another gives up waiting for it.
+  vi.spyOn(store, "claim").mockImplementationOnce(async (...args) => {
+    const before = await claim(...args);
+    await claim(guestId(), "other-process/session/other-login");
+    return new Promise((answer) => world.clock.after(3000, () => answer(before)));
+  });
+  await travel(world, ada, { map: "cave" });
+  await world.step(100);
+  expect([entered, everyone(world), ada.status]).toEqual([["town"], [], "closed"]);
+});
+
 test("a player spends a whole tick between two maps, so that travelling gains no time", async () => {
   const moments = [];
   class Game extends MapRoom {
