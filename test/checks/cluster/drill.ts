@@ -96,6 +96,7 @@ export class Drill {
   /** How long it takes until a new player has got onto every map through every process. */
   async timeJoins(mostMs: number): Promise<number> {
     const startedMs = performance.now();
+    let lastRefusal = "none";
     const join = async (url: string, map: string): Promise<Player> => {
       for (const guestKey = createGuestKey(); ; await sleep(BEAT_MS)) {
         try {
@@ -104,6 +105,7 @@ export class Drill {
           this.#closures.push(`a new player who asked for ${map} was put on ${player.map.name}`);
           return player;
         } catch (error) {
+          lastRefusal = (error as Error).message;
           if (performance.now() - startedMs > mostMs) throw error;
         }
       }
@@ -113,7 +115,9 @@ export class Drill {
         withDeadline(systemClock, join(url, name), mostMs, `a join to ${name}`),
       ),
     );
-    const players = await Promise.all(joins);
+    const players = await Promise.all(joins).catch((error: Error) => {
+      throw new Error(`${error.message} (last refusal: ${lastRefusal})`);
+    });
     const tookMs = performance.now() - startedMs;
     await Promise.all(players.map((player) => player.leave()));
     return tookMs;

@@ -106,7 +106,7 @@ export class Members {
     const member = this.#members[slot];
     const [halt] = await Promise.all([this.#halt(slot, "SIGSTOP"), sleep(forMs)]);
     halt.wokeAtMs = machineNowMs();
-    member.child.kill("SIGCONT");
+    if (!member.child.kill("SIGCONT")) throw new Error("a server process ended while it was to be frozen");
     member.running = true;
   }
 
