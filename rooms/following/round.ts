@@ -39,12 +39,14 @@ export function* planRound(aim: Aim, members: readonly Follower[]): Job {
 }
 
 function nearestFirst(aim: Aim, members: readonly Follower[]): Follower[] {
+  aim.planning.budget.spend(WORK.look * members.length);
+  // A pet or a lone chaser is the usual pack, and a typed array is slow to make.
+  if (members.length === 1) return [members[0]];
   const keys = new Float64Array(members.length);
   for (let index = 0; index < members.length; index++) {
     const { x, y } = aim.offsetOf(members[index]);
     keys[index] = Math.round(length(x, y)) * INDEX_RANGE + index;
   }
-  aim.planning.budget.spend(WORK.look * members.length);
   const sorted: Follower[] = [];
   for (const key of keys.sort()) sorted.push(members[key % INDEX_RANGE]);
   return sorted;

@@ -45,7 +45,7 @@ export class Surroundings {
   readonly #ringUnits: number;
   readonly #packSize: number;
   /** The bearings that are too near a place that is taken, while there are others. */
-  readonly #crowded = new Uint8Array(BEARINGS);
+  #crowded: Uint8Array | undefined;
   #hasGaps = true;
   /** The rings before this one have no room. */
   #firstOpenRing = 0;
@@ -114,6 +114,7 @@ export class Surroundings {
     const share = Math.min(SPACING_SHARE / this.#packSize, MAX_SPACING_UNITS / circleUnits);
     const bearing = bearingOf(place.x - this.anchor.x, place.y - this.anchor.y);
     const reach = Math.floor(share * BEARINGS);
+    this.#crowded ??= new Uint8Array(BEARINGS);
     for (let turn = -reach; turn <= reach; turn++) this.#crowded[(bearing + turn) & (BEARINGS - 1)] = 1;
   }
 
@@ -131,13 +132,13 @@ export class Surroundings {
       wish = along(this.anchor, { x: Math.cos(angle), y: Math.sin(angle) }, this.#ringUnits * inwards);
       bearing = bearingOf(wish.x - this.anchor.x, wish.y - this.anchor.y);
     }
-    if (!this.#crowded[bearing] && this.#isPlace(wish, follower, allows)) return wish;
+    if (!this.#crowded?.[bearing] && this.#isPlace(wish, follower, allows)) return wish;
     if (this.#hasGaps && this.#firstOpenRing === 0) {
       const spaced = this.#onRing(follower, this.#ringUnits, bearing, true, allows);
       if (spaced) return spaced;
       if (!allows) this.#hasGaps = false;
     }
-    if (this.#crowded[bearing] && this.#isPlace(wish, follower, allows)) return wish;
+    if (this.#crowded?.[bearing] && this.#isPlace(wish, follower, allows)) return wish;
     for (let ring = this.#firstOpenRing; ring <= (allows ? 1 : MAX_RINGS); ring++) {
       const ringUnits = this.#unitsOfRing(ring);
       const place =
@@ -197,7 +198,7 @@ export class Surroundings {
     const side = follower.bias < 0.5 ? stride : -stride;
     for (let count = 0; count < BEARINGS / stride; count++) {
       const index = (first + (count & 1 ? side : -side) * ((count + 1) >> 1)) & (BEARINGS - 1);
-      if (onlyGaps && this.#crowded[index]) continue;
+      if (onlyGaps && this.#crowded?.[index]) continue;
       const place = along(this.anchor, DIRECTIONS[index], ringUnits);
       if (this.#isPlace(place, follower, allows)) return place;
     }

@@ -22,13 +22,21 @@ export function dataTextOf(value: unknown): string {
     const isArray = Array.isArray(item);
     if (!(isArray || isPlainObject(item))) throw notJson(`is an instance of ${item.constructor?.name}`);
     ancestors.add(item);
-    for (const [key, child] of isArray ? item.entries() : Object.entries(item)) {
-      path.push(key);
-      // A property that is left out reads as undefined again.
-      if (isArray || child !== undefined) check(child);
-      path.pop();
+    if (isArray) {
+      for (let index = 0; index < item.length; index++) checkChild(index, item[index]);
+    } else {
+      for (const key of Object.keys(item)) {
+        const child = (item as Record<string, unknown>)[key];
+        // A property that is left out reads as undefined again.
+        if (child !== undefined) checkChild(key, child);
+      }
     }
     ancestors.delete(item);
+  };
+  const checkChild = (key: string | number, child: unknown): void => {
+    path.push(key);
+    check(child);
+    path.pop();
   };
 
   check(value);

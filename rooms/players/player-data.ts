@@ -13,16 +13,19 @@ export class PlayerData {
   #generation = 0;
   #changes = 0;
   #fields: DataFields = {};
+  /** Parsed when it is first read, since many games only write. */
   #value: unknown;
 
   /** Throws if the record's data is not JSON. */
   begin(record: DataFields | undefined, unixMs: number): void {
     // The time orders sessions that know nothing of each other, and the count those whose clocks differ.
     this.#generation = Math.max(generationOf(record) + 1, Math.floor(unixMs));
-    if (record?.data !== undefined) this.#take(record.data);
+    if (record?.data !== undefined) this.#take(record.data, parseFrozen(record.data));
   }
 
   get value(): unknown {
+    const { data } = this.#fields;
+    if (this.#value === undefined && data !== undefined) this.#value = parseFrozen(data);
     return this.#value;
   }
 
@@ -41,8 +44,8 @@ export class PlayerData {
     return generationOf(record) > this.#generation;
   }
 
-  #take(data: string): void {
-    this.#value = parseFrozen(data);
+  #take(data: string, value?: unknown): void {
+    this.#value = value;
     const parts = [this.#generation, this.#changes++];
     const dataVersion = parts.map((part) => `${part}`.padStart(VERSION_PART_DIGITS, "0")).join(".");
     this.#fields = { data, dataVersion };

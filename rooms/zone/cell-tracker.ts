@@ -78,7 +78,8 @@ export class CellTracker {
   }
 
   #portalAt(x: number, y: number): Portal | undefined {
-    return this.#portals.nearCell(x, y).find((portal) => holds(portal, { x, y }));
+    for (const portal of this.#portals.nearCell(x, y)) if (holds(portal, { x, y })) return portal;
+    return undefined;
   }
 
   #place(replica: Replica, x: number, y: number): void {

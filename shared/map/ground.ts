@@ -78,7 +78,8 @@ export class Ground implements Blocker {
 
     const stepX = lastX > x ? 1 : -1;
     const stepY = lastY > y ? 1 : -1;
-    const stretches: Stretch[] = [];
+    // Most lines cross no border, and an array that is pushed to makes room for many.
+    let earlier: Stretch[] | undefined;
     let factor = this.factorAt(x, y);
     // Distances along the line: where the stretch began, and where the line entered the cell.
     let began = 0;
@@ -90,7 +91,8 @@ export class Ground implements Blocker {
       const here = this.factorAt(x, y);
       if (here !== factor && left - entered > SLIVER_UNITS) {
         if (entered - began > SLIVER_UNITS) {
-          stretches.push({ units: entered - began, factor });
+          earlier ??= [];
+          earlier.push({ units: entered - began, factor });
           began = entered;
         }
         factor = here;
@@ -100,8 +102,9 @@ export class Ground implements Blocker {
       else y += stepY;
       entered = left;
     }
-    stretches.push({ units: total - began, factor });
-    return stretches;
+    const last = { units: total - began, factor };
+    earlier?.push(last);
+    return earlier ?? [last];
   }
 }
 

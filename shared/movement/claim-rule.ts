@@ -2,7 +2,7 @@ import { canWalk } from "../map/line.js";
 import { cellCenter, distance, GRID_SIZE, type Point } from "../math/geometry.js";
 import { TICK_MS } from "../time/ticks.js";
 import { type Admission, accept, leadTickFor, type Situation, type Verdict } from "./admission.js";
-import { canMoveAt, earliestStartTick, gaitOf, keepUntil } from "./motion.js";
+import { canMoveAt, earliestStartTick, gaitOf, keepUntil, withChanges } from "./motion.js";
 import type { PathPacket } from "./path-packet.js";
 import { failure } from "./reasons.js";
 import { addLeg } from "./timing.js";
@@ -57,7 +57,7 @@ function admitClaim(situation: Situation, packet: PathPacket): Admission {
     addLeg(track, points[index], Math.max(ticks[index], previous.tick + 1), gait);
     if (lastWaypoint(track).allowance < -ROUNDING_SLACK) return failure("TooFast");
   }
-  return accept({ ...motion, track, lastPathId: packet.pathId });
+  return accept(withChanges(motion, { track, lastPathId: packet.pathId }));
 }
 
 function wantedTickOf({ startTick, points }: PathPacket): number {

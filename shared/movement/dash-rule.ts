@@ -7,7 +7,7 @@ import {
   startTickFor,
   type Verdict,
 } from "./admission.js";
-import { canMoveAt, keepUntil } from "./motion.js";
+import { canMoveAt, keepUntil, withChanges } from "./motion.js";
 import { failure } from "./reasons.js";
 import { unfinished, withThrust } from "./thrust.js";
 
@@ -38,7 +38,9 @@ function admitDash(situation: Situation, request: DashRequest, startTick: number
   const dash = { kind: "dash", startTick, endTick: startTick + dashRule.durationTicks, velocity } as const;
   const kept = keepUntil(ground, motion, now, startTick);
   const earlierThrust = unfinished(thrust, now.tick);
-  return accept(withThrust(ground, { ...motion, lastDashTick: startTick, earlierThrust }, kept, dash));
+  return accept(
+    withThrust(ground, withChanges(motion, { lastDashTick: startTick, earlierThrust }), kept, dash),
+  );
 }
 
 /** Scaled first: the squares of very small or large numbers would give a wrong length, and so a longer dash. */

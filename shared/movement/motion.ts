@@ -66,6 +66,11 @@ export function withTrack(motion: Motion, track: Track): Motion {
   return copy satisfies Record<keyof Motion, unknown>;
 }
 
+/** Keeps that hidden class, also where a spread would add a field. */
+export function withChanges(motion: Motion, changes: Partial<Motion>): Motion {
+  return Object.assign(withTrack(motion, motion.track), changes);
+}
+
 /** Where the motion is at `tick`, as a place that it can walk on from. */
 export function standpoint(walls: Blocker, motion: Motion, tick: number): Waypoint {
   const waypoint = waypointAt(motion.track, tick, motion.speed);

@@ -1,6 +1,6 @@
 import { samePlace } from "../math/geometry.js";
 import { type Admission, accept, type Situation, startTickFor, type Verdict } from "./admission.js";
-import { clampPace, gaitOf, keepUntil, paceAt } from "./motion.js";
+import { clampPace, gaitOf, keepUntil, paceAt, withChanges } from "./motion.js";
 import { failure } from "./reasons.js";
 import { timeRoute } from "./timing.js";
 import { cornersAfter, lastWaypoint } from "./track.js";
@@ -27,7 +27,7 @@ function admitPace({ ground, motion, now }: Situation, wanted: number, startTick
 
   const toCome = motion.paces?.filter(({ tick }) => tick > now.tick && tick < startTick) ?? [];
   const paces = [{ tick: 0, pace: paceAt(motion, now.tick) }, ...toCome, { tick: startTick, pace }];
-  const paced = { ...motion, paces };
+  const paced = withChanges(motion, { paces });
   if (motion.rooted || lastWaypoint(motion.track).tick <= startTick) return accept(paced);
 
   const kept = keepUntil(ground, motion, now, startTick);

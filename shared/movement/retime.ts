@@ -1,6 +1,6 @@
 import type { Ground } from "../map/ground.js";
 import { samePlace } from "../math/geometry.js";
-import { clampPace, gaitOf, keepUntil, type Motion, paceAt, withTrack } from "./motion.js";
+import { clampPace, gaitOf, keepUntil, type Motion, paceAt, withChanges, withTrack } from "./motion.js";
 import { unfinished, withThrust } from "./thrust.js";
 import { timeCorners } from "./timing.js";
 import { allowanceCap, cornersAfter, crossesWall, type Track, type Waypoint } from "./track.js";
@@ -14,7 +14,7 @@ export function redirected(motion: Motion, track: Track): Motion {
     { tick: 0, pace: clampPace(motion, paceAt(motion, tick - 1)) },
     { tick, pace: clampPace(motion, paceAt(motion, Number.POSITIVE_INFINITY)) },
   ];
-  return { ...motion, track, paces, thrust: undefined, earlierThrust: undefined };
+  return withChanges(motion, { track, paces, thrust: undefined, earlierThrust: undefined });
 }
 
 /**

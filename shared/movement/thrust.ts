@@ -1,7 +1,7 @@
 import type { Blocker } from "../map/grid.js";
 import { canWalk } from "../map/line.js";
 import { along, length, normalize, type Point } from "../math/geometry.js";
-import type { Motion, Thrust } from "./motion.js";
+import { type Motion, type Thrust, withChanges } from "./motion.js";
 import { MIN_LEG_TICKS } from "./timing.js";
 import { lastWaypoint, nextWaypoint, type Waypoint } from "./track.js";
 
@@ -19,11 +19,10 @@ export function withThrust(walls: Blocker, motion: Motion, track: Waypoint[], th
   const wantedTicks = thrust.endTick - from.tick;
   const wanted = along(from, velocity, wantedTicks);
   if (canWalk(walls, from, wanted)) {
-    return {
-      ...motion,
+    return withChanges(motion, {
       track: [...track, nextWaypoint(from, wanted, thrust.endTick, motion.speed, 0)],
       thrust,
-    };
+    });
   }
 
   const unitsPerTick = length(velocity.x, velocity.y);
@@ -33,7 +32,7 @@ export function withThrust(walls: Blocker, motion: Motion, track: Waypoint[], th
   const end = nextWaypoint(from, along(from, direction, units), tick, motion.speed, 0);
   // A dash gives control back at the wall. A push keeps it for as long as the game said.
   const endTick = thrust.kind === "dash" ? Math.ceil(tick) : thrust.endTick;
-  return { ...motion, track: [...track, end], thrust: { ...thrust, endTick } };
+  return withChanges(motion, { track: [...track, end], thrust: { ...thrust, endTick } });
 }
 
 /** How far one can go in a direction, up to `mostUnits`, ending a little short of whatever is in the way. */

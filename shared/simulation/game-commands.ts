@@ -1,6 +1,6 @@
 import type { Ground } from "../map/ground.js";
 import { cornerPoints } from "../movement/claims.js";
-import { clampPace, gaitOf, keepUntil, type Motion } from "../movement/motion.js";
+import { clampPace, gaitOf, keepUntil, type Motion, withChanges } from "../movement/motion.js";
 import { redirected, retimed } from "../movement/retime.js";
 import { withThrust } from "../movement/thrust.js";
 import { timeCorners } from "../movement/timing.js";
@@ -12,18 +12,20 @@ import type { MotionCommand, RouteCommand } from "./commands.js";
 export function motionAfter(command: MotionCommand, { motion, ground }: Body, now: Waypoint): Motion {
   switch (command.op) {
     case "speed":
-      return retimed(ground, { ...motion, speed: command.speed }, now);
+      return retimed(ground, withChanges(motion, { speed: command.speed }), now);
     case "maxPace": {
-      const limited = { ...motion, maxPace: command.maxPace };
+      const limited = withChanges(motion, { maxPace: command.maxPace });
       const changesPace =
         clampPace(limited, 1) !== clampPace(motion, 1) ||
         motion.paces?.some(({ pace }) => pace > command.maxPace);
       return changesPace ? retimed(ground, limited, now) : limited;
     }
     case "dashRule":
-      return { ...motion, dashRule: command.rule };
+      return withChanges(motion, { dashRule: command.rule });
     case "root":
-      return command.rooted ? redirected({ ...motion, rooted: true }, [now]) : { ...motion, rooted: false };
+      return command.rooted
+        ? redirected(withChanges(motion, { rooted: true }), [now])
+        : withChanges(motion, { rooted: false });
     case "stop":
       return redirected(motion, [now]);
     case "profile":
@@ -54,5 +56,6 @@ function routed(
   const kept = keepUntil(ground, motion, now, startTick);
   const gait = gaitOf(ground, motion.paces ? redirected(motion, kept) : motion);
   const track = timeCorners(lastWaypoint(kept), corners, gait, endTick);
-  return redirected(motion, kept.length > 1 ? [...kept, ...track.slice(1)] : track);
+  // Unlike an array that was pushed to, this has no spare capacity, and the entity holds on to it.
+  return redirected(motion, kept.concat(track.slice(1)));
 }

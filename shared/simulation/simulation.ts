@@ -5,7 +5,7 @@ import { nearestPlace } from "../map/place.js";
 import { DEFAULT_PROFILE } from "../map/profile.js";
 import type { Terrain } from "../map/terrain.js";
 import type { Cell, Point } from "../math/geometry.js";
-import type { Motion } from "../movement/motion.js";
+import { type Motion, withTrack } from "../movement/motion.js";
 import { failure } from "../movement/reasons.js";
 import { redirected, retimed, walksAlike } from "../movement/retime.js";
 import { unfinished } from "../movement/thrust.js";
@@ -139,7 +139,8 @@ export class Simulation {
       tick: this.tick,
       allowance: Math.min(command.allowance, allowanceCap(speed)),
     };
-    const motion = { track: [start], speed, rooted: false, lastPathId: null, lastDashTick };
+    const track = [start];
+    const motion = withTrack({ track, speed, rooted: false, lastPathId: null, lastDashTick }, track);
     const body = new Body(command, profile, this.grounds.for(profile), motion);
     this.insert(body);
     return body;
