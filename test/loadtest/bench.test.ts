@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { allocatedBytes } from "../../loadtest/bench/offline/allocation.js";
 import { timeSocketless } from "../../loadtest/bench/offline/socketless.js";
 import { timeStepAll } from "../../loadtest/bench/offline/step-all.js";
-import { searchCapacity } from "../../loadtest/bench/parts/capacity-search.js";
+import { searchCapacity, takingTurns } from "../../loadtest/bench/parts/capacity-search.js";
 import { mapOf } from "../../loadtest/bench/workload.js";
 import { percentile, spreadOf, Trend } from "../../loadtest/report/statistics.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
@@ -64,6 +64,22 @@ describe("the search for capacity", () => {
     const always = (held) => searchCapacity(async () => ({ held, load: Number.NaN }), options);
     expect(await always(false)).toEqual({ players: 0, failedAt: 10 });
     expect(await always(true)).toEqual({ players: 15_000, failedAt: undefined });
+  });
+
+  test("searches that take turns alternate their steps, and never run two at once", async () => {
+    const inTurn = takingTurns();
+    const events = [];
+    const step = async (name, players) => {
+      events.push(`${name} begins`);
+      await new Promise(setImmediate);
+      events.push(`${name} ends`);
+      return { held: players <= 600, load: 0.7 };
+    };
+    const search = (name) => searchCapacity((players) => inTurn(() => step(name, players)), options);
+    await Promise.all([search("a"), search("b")]);
+    const round = ["a begins", "a ends", "b begins", "b ends"];
+    expect(events.length).toBeGreaterThan(round.length);
+    expect(events).toEqual(events.map((_, index) => round[index % round.length]));
   });
 });
 

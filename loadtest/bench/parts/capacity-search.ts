@@ -51,3 +51,16 @@ export async function searchCapacity(
     }
   }
 }
+
+/** Runs a step once all that were given to it earlier have ended. */
+export type InTurn = <Result>(step: () => Promise<Result>) => Promise<Result>;
+
+/** Lets several searches alternate their steps, so that a slow spell of the machine falls on all of them. */
+export function takingTurns(): InTurn {
+  let latest: Promise<unknown> = Promise.resolve();
+  return (step) => {
+    const result = latest.then(step);
+    latest = result.catch(() => {});
+    return result;
+  };
+}

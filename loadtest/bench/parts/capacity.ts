@@ -6,7 +6,7 @@ import { type Part, type Settings, type Target, target } from "../part.js";
 import type { ServerName } from "../servers/names.js";
 import { runTrial, type Trial, trialLine } from "../trial.js";
 import type { CaseName, Workload } from "../workload.js";
-import { type Capacity, searchCapacity } from "./capacity-search.js";
+import { type Capacity, type InTurn, searchCapacity, takingTurns } from "./capacity-search.js";
 
 const DEFAULT_SERVERS: readonly ServerName[] = ["baseline", "ours-every-tick", "ours"];
 const DEFAULT_SECONDS = 6;
@@ -61,9 +61,12 @@ function shortfallsOf(name: ServerName, { server, bots }: Trial): string[] {
 /** The most players on one map. Each step is a fresh server on a map sized for its count. */
 export const capacity: Part = async (settings, progress) => {
   const results: ServerCapacity[] = [];
-  for (const name of settings.cases ?? DEFAULT_CASES)
-    for (const server of settings.servers ?? DEFAULT_SERVERS)
-      results.push(await search(name, server, settings, progress));
+  const servers = settings.servers ?? DEFAULT_SERVERS;
+  const inTurn = takingTurns();
+  for (const name of settings.cases ?? DEFAULT_CASES) {
+    const searches = servers.map((server) => search(name, server, settings, inTurn, progress));
+    results.push(...(await Promise.all(searches)));
+  }
 
   const playersOn = (name: CaseName, server: ServerName): number =>
     results.find((result) => result.name === name && result.server === server)?.players ?? Number.NaN;
@@ -85,12 +88,13 @@ async function search(
   name: CaseName,
   server: ServerName,
   settings: Settings,
+  inTurn: InTurn,
   progress: (line: string) => void,
 ): Promise<ServerCapacity> {
   const steps: Step[] = [];
   const found = await searchCapacity(
     async (players) => {
-      const step = await runStep(server, { name, players }, settings, steps.length + 1);
+      const step = await inTurn(() => runStep(server, { name, players }, settings, steps.length + 1));
       const { trial, shortfalls } = step;
       steps.push(step);
       const verdict = shortfalls.length > 0 ? `failed (${shortfalls.join("; ")})` : "held";
