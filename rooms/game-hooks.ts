@@ -1,8 +1,8 @@
 import type { Portal } from "../shared/map/game-map.js";
+import type { GameHooks } from "./engine/room-engine.js";
 import type { MapRoom } from "./map-room.js";
-import type { GameHooks } from "./room-engine.js";
 import { roomMap } from "./room-map.js";
-import { portalTarget } from "./travel.js";
+import { portalTarget } from "./travel/travel.js";
 import type { ZoneActor } from "./zone/zone-actor.js";
 
 /** Runs the game's code, and logs what it throws. For an async hook, returns a promise of its end, which never rejects. */

@@ -1,5 +1,6 @@
 export type { Limits } from "../rooms/base/limits.js";
 export type { Log } from "../rooms/base/log.js";
+export type { SeenMap } from "../rooms/engine/seen-map.js";
 export type { GiveUpReason } from "../rooms/following/follower.js";
 export { type ActorOf, MapRoom, type NpcOptions } from "../rooms/map-room.js";
 export type { GeneratedMap, MapGenerator } from "../rooms/matchmaking/generators.js";
@@ -9,7 +10,6 @@ export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../ro
 export type { Destination } from "../rooms/players/ticket.js";
 export { defineMapState, Entity, type MapState, OWNER } from "../rooms/replication/state.js";
 export type { RoomMap } from "../rooms/room-map.js";
-export type { SeenMap } from "../rooms/seen-map.js";
 export type {
   Actor,
   DashOptions,

@@ -92,7 +92,6 @@ await runProgram(
     .option("--crowd <count>", "players in the crowd case", playerCount, 500)
     .option("--large <count>", "the second size for socketless and step", playerCount, 10_000)
     .option("--maps <count>", "for idle and rejoin", wholeNumber(1, 10_000), 1000)
-    .option("--released <folder>", "for idle, a built copy of the release. Otherwise it is built from git")
     .option("--seconds <number>", "how long a run is measured", secondsFrom(1))
     .option("--warm-up <seconds>", "walking before it is", secondsFrom(0), 4)
     .option("--repeats <count>", "runs of each measurement", wholeNumber(1, 100), 3)

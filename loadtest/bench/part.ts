@@ -8,7 +8,6 @@ export interface Settings {
   readonly cases?: readonly CaseName[];
   readonly players?: number;
   readonly seconds?: number;
-  readonly released?: string;
   readonly maps: number;
   readonly crowd: number;
   readonly large: number;

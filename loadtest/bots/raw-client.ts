@@ -1,5 +1,5 @@
 import { Protocol } from "@colyseus/sdk";
-import { MESSAGE_HEADER_BYTES } from "../../rooms/colyseus/frames.js";
+import { MESSAGE_HEADER_BYTES } from "../../rooms/wire/frames.js";
 import { MessageType, U16_MARKER } from "../../shared/protocol/messages.js";
 import { decodeReply, type Reply } from "../../shared/protocol/reply.js";
 import { BareSocket, type HttpHeaders } from "./bare-socket.js";

@@ -1,10 +1,11 @@
 import { type Client, type ClientPrivate, CloseCode, Protocol, type Room } from "@colyseus/core";
 import { LeaveCode } from "../../shared/protocol/messages.js";
-import { PROTOCOL_CODE_MASK } from "./frames.js";
 import { internalsOf } from "./internals.js";
 import { afterReceivingDelay, delaysReceiving, stockOnMessage } from "./latency.js";
 import { nativeSocketOf } from "./uwebsockets.js";
 
+/** The bits of a Colyseus frame's first byte that hold its protocol code. */
+export const PROTOCOL_CODE_MASK = 0x1f;
 /** A string of no characters, in its shortest form and in the next longer one. */
 const EMPTY_TEXT = 0xa0;
 const LONGER_EMPTY_TEXT = [0xd9, 0];

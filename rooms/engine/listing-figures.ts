@@ -1,7 +1,7 @@
 import type { Room } from "@colyseus/core";
-import { TICK_HZ } from "../shared/time/ticks.js";
-import type { Log } from "./base/log.js";
-import type { Zone } from "./zone/zone.js";
+import { TICK_HZ } from "../../shared/time/ticks.js";
+import type { Log } from "../base/log.js";
+import type { Zone } from "../zone/zone.js";
 
 const INTERVAL_TICKS = 2 * TICK_HZ;
 /** In a cluster each write goes to Redis. It also mends a listing of which Redis has gone back to an older copy. */

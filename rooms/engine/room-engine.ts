@@ -1,35 +1,35 @@
 import type { Client, Room, Serializer } from "@colyseus/core";
-import type { GameMap } from "../shared/map/game-map.js";
-import { withDeadline } from "../shared/time/clock.js";
-import { TICK_HZ } from "../shared/time/ticks.js";
-import type { Counters } from "./base/counters.js";
-import { BeatSchedule, type BeatWork } from "./beat-schedule.js";
-import type { GameTimestep } from "./colyseus/game-timestep.js";
-import { hasInputs, withTiming } from "./colyseus/inputs.js";
-import { ignoreUnknownMessages, interceptFrames } from "./colyseus/messages.js";
-import { guardStateEditing } from "./colyseus/monitor.js";
-import { countSeatsOnlyNearTheLimit } from "./colyseus/seats.js";
-import { runRoomClockOn, stopPatchTimerAfterSimulationStarts } from "./colyseus/timers.js";
-import type { RunningRoom, WorldHost } from "./host.js";
-import { InstanceLifetime } from "./instance-lifetime.js";
+import type { GameMap } from "../../shared/map/game-map.js";
+import { withDeadline } from "../../shared/time/clock.js";
+import { TICK_HZ } from "../../shared/time/ticks.js";
+import type { Counters } from "../base/counters.js";
+import { empty } from "../base/empty.js";
+import type { GameTimestep } from "../colyseus/game-timestep.js";
+import { ignoreUnknownMessages, interceptFrames } from "../colyseus/messages.js";
+import { countSeatsOnlyNearTheLimit } from "../colyseus/seats.js";
+import { runRoomClockOn, stopPatchTimerAfterSimulationStarts } from "../colyseus/timers.js";
+import { tunedObstacle, warnOfPlainViews } from "../replication/shape.js";
+import type { MapState } from "../replication/state.js";
+import { ClientGuard, INPUT_RATE_FACTOR } from "../session/client-guard.js";
+import { hasInputs, withTiming } from "../session/inputs.js";
+import { Sessions, type SessionsEvents } from "../session/sessions.js";
+import { BeatSchedule, type BeatWork } from "../timing/beat-schedule.js";
+import { MAX_CATCH_UP_TICKS, Pacer } from "../timing/pacer.js";
+import { PortalRetries } from "../travel/portal-retries.js";
+import type { RunningRoom, WorldHost } from "../world/host.js";
+import { InstanceLifetime } from "../world/instance-lifetime.js";
+import type { ExitReason } from "../zone/actor.js";
+import type { Zone } from "../zone/zone.js";
+import type { ZoneActor } from "../zone/zone-actor.js";
 import { ListingFigures } from "./listing-figures.js";
-import { MAX_CATCH_UP_TICKS, Pacer } from "./pacer.js";
-import { PortalRetries } from "./portal-retries.js";
-import { empty } from "./replication/aoi.js";
-import { tunedObstacle, warnOfPlainViews } from "./replication/shape.js";
-import type { MapState } from "./replication/state.js";
 import { RoomPlayers } from "./room-players.js";
 import { type SeenMap, seenMap } from "./seen-map.js";
-import { ClientGuard, INPUT_RATE_FACTOR } from "./session/client-guard.js";
-import { ServedZone, type ServedZoneEvents } from "./session/served-zone.js";
-import type { ExitReason } from "./zone/actor.js";
-import type { Zone } from "./zone/zone.js";
-import type { ZoneActor } from "./zone/zone-actor.js";
+import { guardStateEditing } from "./state-editing.js";
 
 const BACKLOG_CHECK_INTERVAL_TICKS = TICK_HZ / 4;
 
 /** What the room passes on to the game. None of these may throw. */
-export interface GameHooks extends ServedZoneEvents {
+export interface GameHooks extends SessionsEvents {
   /** Called while the player is still on the map. */
   exiting(player: ZoneActor, why: ExitReason): void;
   reloaded(previous: GameMap): void;
@@ -59,7 +59,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
   lastTickAtMs: number;
   open = true;
   readonly #room: Room<{ state: MapState }>;
-  readonly #served: ServedZone;
+  readonly #sessions: Sessions;
   readonly #guard: ClientGuard;
   readonly #counters: Counters;
   readonly #schedule: BeatSchedule;
@@ -93,7 +93,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
     this.#gameTimestep = gameTimestep;
     this.pacer = new Pacer(nowMs, host.overloadHandling);
     this.lastTickAtMs = nowMs();
-    const served = new ServedZone({
+    const sessions = new Sessions({
       map,
       state,
       aoiBlockCells: host.aoiBlockCellsOn(map),
@@ -106,14 +106,14 @@ export class RoomEngine implements RunningRoom, BeatWork {
       time: this.pacer,
       events: hooks,
     });
-    this.#served = served;
-    this.zone = served.zone;
+    this.#sessions = sessions;
+    this.zone = sessions.zone;
     this.#schedule = new BeatSchedule({ room, host, zone: this.zone, pacer: this.pacer, work: this });
     this.#figures = new ListingFigures(room, this.zone, channel, log);
-    this.portalRetries = new PortalRetries(served);
+    this.portalRetries = new PortalRetries(sessions);
     this.#guard = new ClientGuard({
       room,
-      served,
+      sessions,
       limits,
       log,
       nowMs,
@@ -123,7 +123,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
       room,
       instance,
       host,
-      served,
+      sessions,
       guard: this.#guard,
       onExit: hooks.exiting,
     });
@@ -138,11 +138,11 @@ export class RoomEngine implements RunningRoom, BeatWork {
   }
 
   planReload(map: GameMap): () => void {
-    return this.#served.planReload(map);
+    return this.#sessions.planReload(map);
   }
 
   seenBy(player: ZoneActor): SeenMap<ZoneActor> {
-    return seenMap(this.#served, this.host, player);
+    return seenMap(this.#sessions, this.host, player);
   }
 
   /** What Colyseus calls for the handshake, a client's first state and each patch. */
@@ -160,7 +160,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
         return hasInputs(client) ? withTiming(state, this.#room, client) : state;
       },
       applyPatches: (): boolean => {
-        this.#served.publish();
+        this.#sessions.publish();
         return true;
       },
     };
@@ -220,11 +220,11 @@ export class RoomEngine implements RunningRoom, BeatWork {
     if (!this.#ready) this.lastTickAtMs = startedMs;
     const ticks = this.#ready ? this.pacer.takeDueTicks(startedMs) : 0;
     if (ticks === 0) return;
-    if (ticks === MAX_CATCH_UP_TICKS) this.#served.paused();
-    for (let count = 0; count < ticks; count++) this.#served.step();
+    if (ticks === MAX_CATCH_UP_TICKS) this.#sessions.paused();
+    for (let count = 0; count < ticks; count++) this.#sessions.step();
     this.portalRetries.update();
     // Colyseus sends `afterNextPatch` messages from `broadcastPatch`, so that is called only for a real patch.
-    if (!this.#served.skipPatch()) this.#room.broadcastPatch();
+    if (!this.#sessions.skipPatch()) this.#room.broadcastPatch();
     this.#checkBacklogs(ticks);
 
     const intervalBefore = this.patchIntervalTicks;

@@ -1,23 +1,23 @@
 import { type Client, ClientState, CloseCode, Deferred, type Room, ServerError } from "@colyseus/core";
-import { cellOf } from "../shared/math/geometry.js";
-import { JoinErrorCode, LeaveCode, MessageType } from "../shared/protocol/messages.js";
-import { type CancelTimer, withDeadline } from "../shared/time/clock.js";
-import { messageFrame } from "./colyseus/frames.js";
-import type { Seat } from "./colyseus/seats.js";
-import { entranceOf, recordInInstance, recordOf, startOf } from "./entrance.js";
-import type { WorldHost } from "./host.js";
-import { seatInRoom } from "./matchmaking/listing.js";
-import type { RoomAddress } from "./matchmaking/local-rooms.js";
-import type { Lease, LeasedEntity, Ousting } from "./players/lease.js";
-import { REPLACED_MESSAGE, replaced } from "./players/leases.js";
-import type { PlayerRecord } from "./players/player-store.js";
-import { DELETED_MESSAGE } from "./players/removal.js";
-import { SessionData } from "./players/session-data.js";
-import type { Destination, Ticket } from "./players/ticket.js";
-import type { ClientGuard } from "./session/client-guard.js";
-import type { ServedZone } from "./session/served-zone.js";
-import type { ExitReason } from "./zone/actor.js";
-import type { ZoneActor } from "./zone/zone-actor.js";
+import { cellOf } from "../../shared/math/geometry.js";
+import { JoinErrorCode, LeaveCode, MessageType } from "../../shared/protocol/messages.js";
+import { type CancelTimer, withDeadline } from "../../shared/time/clock.js";
+import type { Seat } from "../colyseus/seats.js";
+import { seatInRoom } from "../matchmaking/listing.js";
+import type { RoomAddress } from "../matchmaking/local-rooms.js";
+import type { Lease, LeasedEntity, Ousting } from "../players/lease.js";
+import { REPLACED_MESSAGE, replaced } from "../players/leases.js";
+import type { PlayerRecord } from "../players/player-store.js";
+import { DELETED_MESSAGE } from "../players/removal.js";
+import { SessionData } from "../players/session-data.js";
+import type { Destination, Ticket } from "../players/ticket.js";
+import type { ClientGuard } from "../session/client-guard.js";
+import type { Sessions } from "../session/sessions.js";
+import { entranceOf, recordInInstance, recordOf, startOf } from "../travel/entrance.js";
+import { messageFrame } from "../wire/frames.js";
+import type { WorldHost } from "../world/host.js";
+import type { ExitReason } from "../zone/actor.js";
+import type { ZoneActor } from "../zone/zone-actor.js";
 
 /** Closes after which the client may come back. Colyseus uses WITH_ERROR for a socket that a reconnect replaces. */
 const DROP_CODES: ReadonlySet<number | undefined> = new Set([
@@ -58,7 +58,7 @@ export interface RoomPlayersOptions {
   readonly room: Room;
   readonly instance: string | undefined;
   readonly host: WorldHost;
-  readonly served: ServedZone;
+  readonly sessions: Sessions;
   readonly guard: ClientGuard;
   /** Called while the player is still on the map. */
   readonly onExit: (actor: ZoneActor, why: ExitReason) => void;
@@ -74,7 +74,7 @@ export class RoomPlayers {
   }
 
   async join(client: Client, ticket: Ticket, isOpen: () => boolean): Promise<ZoneActor> {
-    const { host, served, guard } = this.#options;
+    const { host, sessions, guard } = this.#options;
     const lease = await host.leases.acquire(
       client.sessionId,
       ticket,
@@ -83,12 +83,12 @@ export class RoomPlayers {
     try {
       if (lease.state === "superseded") throw replaced();
       if (!isOpen()) throw new ServerError(JoinErrorCode.TryAgain, "the room is closing");
-      const actor = served.zone.add({
+      const actor = sessions.zone.add({
         key: client.sessionId,
         name: ticket.name,
         playerId: ticket.playerId,
         isPlayer: true,
-        ...startOf(served.zone, host, entranceOf(host, this.#address, ticket, lease.record), lease.record),
+        ...startOf(sessions.zone, host, entranceOf(host, this.#address, ticket, lease.record), lease.record),
       });
       this.#bySession.set(client.sessionId, { actor, ticket, lease, roomIsOpen: isOpen });
       actor.dataKeeper = new SessionData(lease, host.leases.saver, host.log);
@@ -104,10 +104,10 @@ export class RoomPlayers {
   }
 
   drop(client: Client, code: number | undefined): void {
-    const { room, host, served } = this.#options;
+    const { room, host, sessions } = this.#options;
     const player = this.#bySession.get(client.sessionId);
     if (player?.actor.client !== client) return;
-    served.closeSession(player.actor);
+    sessions.closeSession(player.actor);
     player.closedBecause ??= DROP_CODES.has(code) ? "lost" : "kicked";
     if (!DROP_CODES.has(code) || host.limits.reconnectSeconds === 0) return;
     const reconnection = room.allowReconnection(client, "manual");
@@ -227,15 +227,15 @@ export class RoomPlayers {
 
   #sendOffer({ actor, lease, offer }: Player): void {
     if (offer && lease.isOffering(offer.transferId))
-      this.#options.served.sessionOf(actor)?.queue.push(offer.frame);
+      this.#options.sessions.sessionOf(actor)?.queue.push(offer.frame);
   }
 
   #leasedEntity(actor: ZoneActor, enteredFrom: PlayerRecord | undefined): LeasedEntity {
-    const { host, served } = this.#options;
+    const { host, sessions } = this.#options;
     return {
       record: () =>
         recordInInstance(
-          recordOf(actor, served.zone.map.name, served.zone.simulation.tick, host.clock.unixMs()),
+          recordOf(actor, sessions.zone.map.name, sessions.zone.simulation.tick, host.clock.unixMs()),
           this.#address,
           enteredFrom,
         ),
@@ -245,19 +245,19 @@ export class RoomPlayers {
   }
 
   get #address(): RoomAddress {
-    const { served, instance, room } = this.#options;
-    return { map: served.zone.map.name, instance, roomId: room.roomId };
+    const { sessions, instance, room } = this.#options;
+    return { map: sessions.zone.map.name, instance, roomId: room.roomId };
   }
 
   #remove({ actor, lease, grace }: Player, why: ExitReason): void {
-    const { host, served, onExit } = this.#options;
+    const { host, sessions, onExit } = this.#options;
     if (!this.#bySession.delete(actor.id)) return;
     grace?.cancelTimeout();
     grace?.reconnection.reject(false);
-    served.zone.leaveAreas(actor);
+    sessions.zone.leaveAreas(actor);
     onExit(actor, why);
     host.leases.release(lease);
-    served.closeSession(actor);
-    served.zone.remove(actor);
+    sessions.closeSession(actor);
+    sessions.zone.remove(actor);
   }
 }

@@ -1,14 +1,14 @@
-import { distance, GRID_SIZE, type Point } from "../shared/math/geometry.js";
-import { standpoint } from "../shared/movement/motion.js";
-import { MARGIN_UNITS } from "../shared/protocol/interest.js";
-import { viewMarginTicks } from "../shared/time/delay.js";
-import { TICK_MS } from "../shared/time/ticks.js";
-import type { WorldHost } from "./host.js";
-import { USUAL_TRAVEL_UNITS } from "./replication/leg-history.js";
-import type { ServedZone } from "./session/served-zone.js";
-import type { Actor } from "./zone/actor.js";
-import { checkCircle } from "./zone/checks.js";
-import { ZoneActor } from "./zone/zone-actor.js";
+import { distance, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
+import { standpoint } from "../../shared/movement/motion.js";
+import { MARGIN_UNITS } from "../../shared/protocol/interest.js";
+import { viewMarginTicks } from "../../shared/time/delay.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
+import { USUAL_TRAVEL_UNITS } from "../replication/leg-history.js";
+import type { Sessions } from "../session/sessions.js";
+import type { WorldHost } from "../world/host.js";
+import type { Actor } from "../zone/actor.js";
+import { checkCircle } from "../zone/checks.js";
+import { ZoneActor } from "../zone/zone-actor.js";
 
 /** The map as one player's screen showed it. */
 export interface SeenMap<A extends Actor = Actor> {
@@ -21,10 +21,10 @@ export interface SeenMap<A extends Actor = Actor> {
 /** A patch may come this much earlier than the slowest, by which a client sets its clock for others. */
 const EARLY_PATCH_TICKS = 1;
 
-export function seenMap(served: ServedZone, host: WorldHost, player: ZoneActor): SeenMap<ZoneActor> {
-  const { zone, time } = served;
+export function seenMap(sessions: Sessions, host: WorldHost, player: ZoneActor): SeenMap<ZoneActor> {
+  const { zone, time } = sessions;
   const { tick } = zone.simulation;
-  const session = served.sessionOf(player);
+  const session = sessions.sessionOf(player);
   const view = session?.viewTime() ?? { othersTick: tick, ownTick: tick };
   const oldestTick = time.exactTick() - host.maxRewindMs / TICK_MS;
   const othersTick = Math.min(Math.max(view.othersTick, oldestTick), tick);
@@ -34,7 +34,7 @@ export function seenMap(served: ServedZone, host: WorldHost, player: ZoneActor):
   const maybeHeardTick = Math.min(heardTick, tick);
   const { x, y } = standpoint(
     player.body.ground,
-    served.expectedMotion(player),
+    sessions.expectedMotion(player),
     Math.max(view.ownTick, tick),
   );
   const own = { x, y };

@@ -1,5 +1,5 @@
 import { type ChangeTree, type Encoder, encodeSchemaOperation, OPERATION } from "@colyseus/schema";
-import { empty } from "./aoi.js";
+import { empty } from "../base/empty.js";
 import { ByteWriter } from "./byte-writer.js";
 import { NestedEncoder } from "./nested-encoder.js";
 import type { Published } from "./published.js";

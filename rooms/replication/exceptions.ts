@@ -1,4 +1,4 @@
-import { type Aoi, type AoiDiff, adjacent, type BlockKey } from "./aoi.js";
+import { type Aoi, type AoiDiff, adjacent, type BlockKey } from "../sight/aoi.js";
 import type { Replica } from "./replica.js";
 
 // What a client has follows from its block, with few exceptions: itself while hidden, those whom it watches,

@@ -3,7 +3,7 @@ import { length } from "../../shared/math/geometry.js";
 import type { Leg } from "../../shared/movement/leg.js";
 import { FIRST_HEADING, packHeading } from "../../shared/protocol/entity.js";
 import type { Body } from "../../shared/simulation/body.js";
-import { AoiMember, type BlockKey } from "./aoi.js";
+import { AoiMember, type BlockKey } from "../sight/aoi.js";
 import type { Published } from "./published.js";
 import type { Entity } from "./state.js";
 import type { Timeline } from "./timeline.js";

@@ -1,6 +1,6 @@
 import { SchemaSerializer } from "@colyseus/core";
 import type { Iterator, MapSchema, Schema } from "@colyseus/schema";
-import type { Aoi } from "./aoi.js";
+import type { Aoi } from "../sight/aoi.js";
 import { type Move, settleMove, type TrackMoves } from "./moves.js";
 import type { PackPatch, Patches, Replica } from "./replica.js";
 import { type Entity, entitiesOf, type MapState } from "./state.js";

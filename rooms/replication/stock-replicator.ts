@@ -1,6 +1,6 @@
 import { type Client, ClientState, Protocol } from "@colyseus/core";
 import { Encoder, StateView } from "@colyseus/schema";
-import type { Aoi, BlockKey } from "./aoi.js";
+import type { Aoi, BlockKey } from "../sight/aoi.js";
 import { hasExceptions, mayBeSent, mergeDiffs, noteException, takeOwnDiff } from "./exceptions.js";
 import type { TrackMoves } from "./moves.js";
 import type { PackPatch, Patches, Replica } from "./replica.js";

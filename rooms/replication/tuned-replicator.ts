@@ -1,6 +1,6 @@
 import { Protocol } from "@colyseus/core";
 import { $changes, $refId, type ChangeTree, OPERATION } from "@colyseus/schema";
-import type { Aoi, AoiDiff } from "./aoi.js";
+import type { Aoi, AoiDiff } from "../sight/aoi.js";
 import { ByteWriter } from "./byte-writer.js";
 import { EntityBytes } from "./entity-bytes.js";
 import { firstSeen, hasExceptions, mergeDiffs, takeOwnDiff } from "./exceptions.js";

@@ -1,4 +1,4 @@
-import type { Aoi } from "./aoi.js";
+import type { Aoi } from "../sight/aoi.js";
 import type { Replica } from "./replica.js";
 import { Timeline } from "./timeline.js";
 

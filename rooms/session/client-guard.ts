@@ -4,16 +4,16 @@ import { LeaveCode, MessageType, TRUESTEP_TYPES, U16_MARKER } from "../../shared
 import { isRequestType } from "../../shared/simulation/requests.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
-import { decodingWeight } from "../colyseus/decoding-weight.js";
-import { MESSAGE_HEADER_BYTES } from "../colyseus/frames.js";
-import { hangUp } from "../colyseus/hang-up.js";
-import { hasInputs, isInput, timedSink } from "../colyseus/inputs.js";
 import { beforeEachSend, noteActivity, removeOnPlainLeave } from "../colyseus/messages.js";
-import { isOpen, wireOf } from "../colyseus/wire.js";
+import { decodingWeight } from "../wire/decoding-weight.js";
+import { MESSAGE_HEADER_BYTES } from "../wire/frames.js";
+import { hangUp } from "../wire/hang-up.js";
+import { isOpen, wireOf } from "../wire/wire.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
 import type { ClientSession } from "./client-session.js";
+import { hasInputs, isInput, timedSink } from "./inputs.js";
 import { MessageMeter } from "./message-meter.js";
-import type { ServedZone } from "./served-zone.js";
+import type { Sessions } from "./sessions.js";
 
 /** A client that has not confirmed its join by then never will, and what is queued for it only grows. */
 const JOIN_TIMEOUT_MS = 10_000;
@@ -22,7 +22,7 @@ export const INPUT_RATE_FACTOR = 2;
 
 export interface ClientGuardOptions {
   readonly room: Room;
-  readonly served: ServedZone;
+  readonly sessions: Sessions;
   readonly limits: Limits;
   readonly log: Log;
   readonly nowMs: () => number;
@@ -41,13 +41,13 @@ export class ClientGuard {
   }
 
   connect(actor: ZoneActor, client: Client): ClientSession {
-    const { room, served, kick } = this.#options;
-    const session = served.openSession(actor, wireOf(client));
+    const { room, sessions, kick } = this.#options;
+    const session = sessions.openSession(actor, wireOf(client));
     const { controlFrames } = session.meters;
     this.#byClient.set(client, session);
     actor.client = client;
     if (hasInputs(client)) actor.replica.sink = timedSink(session.queue, room, client);
-    beforeEachSend(client, () => served.sessionOf(actor)?.flush());
+    beforeEachSend(client, () => sessions.sessionOf(actor)?.flush());
     removeOnPlainLeave(client, (reason) => kick(actor, LeaveCode.Kicked, reason));
     client.ref.on("ping", () => this.#count(session, controlFrames));
     client.ref.on("pong", (payload: Buffer) => {
@@ -65,8 +65,8 @@ export class ClientGuard {
   receive(client: Client, frame: Buffer, passOn: () => void): void {
     const session = this.sessionOf(client);
     if (!session) return;
-    const { room, served, log, kick } = this.#options;
-    served.counters.bytesReceived += frame.length;
+    const { room, sessions, log, kick } = this.#options;
+    sessions.counters.bytesReceived += frame.length;
     const { messages } = session.meters;
     try {
       if (frame[0] === Protocol.ROOM_DATA_BYTES && frame[1] === U16_MARKER && frame[3] === TRUESTEP_TYPES) {
@@ -94,9 +94,9 @@ export class ClientGuard {
   }
 
   dropNonReaders(): void {
-    const { served, limits, nowMs } = this.#options;
+    const { sessions, limits, nowMs } = this.#options;
     const joinedBeforeMs = nowMs() - JOIN_TIMEOUT_MS;
-    for (const session of served.sessions()) {
+    for (const session of sessions.all()) {
       const stuck = session.queue.ready
         ? session.wire.backlogBytes > limits.maxBacklogBytes + session.downloadBytes
         : session.openedAtMs < joinedBeforeMs;
@@ -125,8 +125,8 @@ export class ClientGuard {
   }
 
   #disconnect({ actor }: ClientSession, why: "Flooding" | "NotReading", reason: string): void {
-    const { served, log, kick } = this.#options;
-    served.counters.disconnections[why]++;
+    const { sessions, log, kick } = this.#options;
+    sessions.counters.disconnections[why]++;
     log.warn({ sessionId: actor.id, why }, "a client was disconnected");
     kick(actor, LeaveCode[why], reason);
     hangUp(actor.client?.ref as Partial<WebSocket>);

@@ -15,8 +15,9 @@ import { encodeOwnState } from "../../shared/protocol/own-state.js";
 import { isRequestType, type RequestType } from "../../shared/simulation/requests.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
 import type { Counters } from "../base/counters.js";
-import { messageFrame, pingFrame } from "../colyseus/frames.js";
-import type { Wire } from "../colyseus/wire.js";
+import type { RoomTime } from "../timing/pacer.js";
+import { messageFrame, pingFrame } from "../wire/frames.js";
+import type { Wire } from "../wire/wire.js";
 import type { ActorOwner, GameChange } from "../zone/actor-host.js";
 import type { Zone } from "../zone/zone.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
@@ -30,13 +31,6 @@ const BLIND_WAIT_TICKS = TICK_HZ / 2;
 /** A WebSocket ping with this payload measures the delay. It is too short to be taken for an epoch. */
 const PROBE = Uint8Array.of(1);
 const PROBE_ID = -1;
-
-/** What a Pong reports. */
-export interface RoomTime {
-  /** The tick, with the fraction of it that has passed. */
-  exactTick(): number;
-  readonly patchIntervalTicks: number;
-}
 
 /** What the sessions of one room share. */
 export interface SessionContext {

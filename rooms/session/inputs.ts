@@ -1,6 +1,7 @@
 import { type Client, type ClientPrivate, Protocol, ProtocolModifier, type Room } from "@colyseus/core";
+import { PROTOCOL_CODE_MASK } from "../colyseus/messages.js";
 import type { PatchSink } from "../replication/replica.js";
-import { frameOf, PROTOCOL_CODE_MASK, payloadsOf } from "./frames.js";
+import { frameOf, payloadsOf } from "../wire/frames.js";
 
 // In a room with `defineInput`, each state and patch starts with the room's time and the client's latest
 // input that the game has consumed. Colyseus's serializer writes that, and Truestep has its own.

@@ -3,7 +3,7 @@ import type { Grid } from "../../shared/map/grid.js";
 import { type CellChange, encodeCellChanges, encodeMapInfo } from "../../shared/protocol/map-info.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeTerrainInfo } from "../../shared/protocol/terrain-info.js";
-import { messageFrame } from "../colyseus/frames.js";
+import { messageFrame } from "../wire/frames.js";
 
 interface Compressed {
   /** What the frames were made from, apart from the cells. */

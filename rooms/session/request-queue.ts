@@ -5,8 +5,8 @@ import { REQUEST_KINDS, type RequestType } from "../../shared/simulation/request
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
 import type { Counters } from "../base/counters.js";
-import { replyFrame } from "../colyseus/frames.js";
-import { empty } from "../replication/aoi.js";
+import { empty } from "../base/empty.js";
+import { replyFrame } from "../wire/frames.js";
 import type { Refusal } from "../zone/actor.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
 import type { ClientSession } from "./client-session.js";

@@ -1,7 +1,7 @@
 import type { Counters } from "../base/counters.js";
-import { joinFrames } from "../colyseus/frames.js";
-import type { Wire } from "../colyseus/wire.js";
 import type { PatchSink } from "../replication/replica.js";
+import { joinFrames } from "../wire/frames.js";
+import type { Wire } from "../wire/wire.js";
 
 /** The frames that wait to be sent on one connection, so that a tick's replies and patch leave in one write. */
 export class SendQueue implements PatchSink {

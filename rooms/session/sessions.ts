@@ -3,23 +3,24 @@ import type { Motion } from "../../shared/movement/motion.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { RequestType } from "../../shared/simulation/requests.js";
 import type { Counters } from "../base/counters.js";
-import { frameOf } from "../colyseus/frames.js";
 import { trackMoves } from "../colyseus/schema-root.js";
-import type { Wire } from "../colyseus/wire.js";
+import type { RoomTime } from "../timing/pacer.js";
+import { frameOf } from "../wire/frames.js";
+import type { Wire } from "../wire/wire.js";
 import { planMapChange } from "../zone/map-change.js";
 import { Zone, type ZoneEvents, type ZoneOptions } from "../zone/zone.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
-import { ClientSession, type Meters, type RoomTime, type SessionContext } from "./client-session.js";
+import { ClientSession, type Meters, type SessionContext } from "./client-session.js";
 import { cellChangesFrame, MapDownload } from "./map-download.js";
 import { MessageMeter, type RateLimits } from "./message-meter.js";
 import { type RefusalListener, RequestQueue } from "./request-queue.js";
 
-export interface ServedZoneEvents extends Omit<ZoneEvents, "cellsChanged"> {
+export interface SessionsEvents extends Omit<ZoneEvents, "cellsChanged"> {
   readonly refused: RefusalListener;
 }
 
-export interface ServedZoneOptions extends Omit<ZoneOptions, "pack" | "trackMoves" | "events"> {
-  readonly events: ServedZoneEvents;
+export interface SessionsOptions extends Omit<ZoneOptions, "pack" | "trackMoves" | "events"> {
+  readonly events: SessionsEvents;
   readonly time: RoomTime;
   readonly limits: RateLimits;
   readonly counters: Counters;
@@ -27,20 +28,20 @@ export interface ServedZoneOptions extends Omit<ZoneOptions, "pack" | "trackMove
 }
 
 /** A zone with its clients' sessions: requests in, replies and patches out. It needs no Colyseus room. */
-export class ServedZone implements SessionContext {
+export class Sessions implements SessionContext {
   readonly zone: Zone;
   readonly time: RoomTime;
   download: MapDownload;
   readonly counters: Counters;
   readonly needingCorrection = new Set<ClientSession>();
-  readonly #options: ServedZoneOptions;
+  readonly #options: SessionsOptions;
   readonly #requests: RequestQueue;
   readonly #byActor = new Map<ZoneActor, ClientSession>();
   /** Kept across reconnections, which would otherwise each bring a fresh burst. */
   readonly #meters = new WeakMap<ZoneActor, Meters>();
   #beatCount = 0;
 
-  constructor(options: ServedZoneOptions) {
+  constructor(options: SessionsOptions) {
     const { map, aoiBlockCells, events, counters } = options;
     this.#options = options;
     const cellsChanged = (changes: readonly CellChange[]): void => this.#cellsChanged(changes);
@@ -79,7 +80,7 @@ export class ServedZone implements SessionContext {
     return this.#byActor.get(actor);
   }
 
-  sessions(): Iterable<ClientSession> {
+  all(): Iterable<ClientSession> {
     return this.#byActor.values();
   }
 
@@ -108,7 +109,7 @@ export class ServedZone implements SessionContext {
     if (!this.zone.replicator.skipsPatchesUnderLoad) return false;
     if (this.#beatCount++ % this.time.patchIntervalTicks === 0) return false;
     this.#queueReplies();
-    for (const { queue } of this.sessions()) queue.flush();
+    for (const { queue } of this.all()) queue.flush();
     return true;
   }
 
@@ -121,7 +122,7 @@ export class ServedZone implements SessionContext {
       const differs = !download.equalsWithoutTerrain(this.download);
       this.download = download;
       this.zone.changeMap(map, change);
-      for (const session of this.sessions()) if (differs || session.predictsAll) session.mapChanged();
+      for (const session of this.all()) if (differs || session.predictsAll) session.mapChanged();
     };
   }
 
@@ -139,6 +140,6 @@ export class ServedZone implements SessionContext {
   #cellsChanged(changes: readonly CellChange[]): void {
     this.#requests.cellsChangedAtTick = this.zone.simulation.tick;
     const frame = cellChangesFrame(changes);
-    for (const session of this.sessions()) if (session.downloadBytes > 0) session.queue.push(frame);
+    for (const session of this.all()) if (session.downloadBytes > 0) session.queue.push(frame);
   }
 }

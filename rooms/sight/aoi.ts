@@ -1,5 +1,6 @@
 import { GRID_SIZE } from "../../shared/math/geometry.js";
 import { blockMarginUnits } from "../../shared/protocol/interest.js";
+import { empty } from "../base/empty.js";
 
 /** A block's two 16-bit coordinates in one small integer. */
 export type BlockKey = number;
@@ -274,9 +275,4 @@ export class Aoi<M extends AoiMember> {
     block.hasNews = true;
     return block;
   }
-}
-
-/** Popping is several times cheaper than setting the length to 0, and keeps the array's storage. */
-export function empty(items: unknown[]): void {
-  while (items.length > 0) items.pop();
 }

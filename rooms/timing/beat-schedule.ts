@@ -1,12 +1,12 @@
 import type { Room } from "@colyseus/core";
-import type { CancelTimer } from "../shared/time/clock.js";
-import { TICK_HZ, TICK_MS } from "../shared/time/ticks.js";
-import { beforeEachSeat, hasClientsOrSeats } from "./colyseus/seats.js";
-import { SleepingClock } from "./colyseus/sleeping-clock.js";
-import { runTimestep, setSimulationInterval } from "./colyseus/timers.js";
-import type { WorldHost } from "./host.js";
+import type { CancelTimer, Clock } from "../../shared/time/clock.js";
+import { TICK_HZ, TICK_MS } from "../../shared/time/ticks.js";
+import { beforeEachSeat, hasClientsOrSeats } from "../colyseus/seats.js";
+import { SleepingClock } from "../colyseus/sleeping-clock.js";
+import { runTimestep, setSimulationInterval } from "../colyseus/timers.js";
+import type { Zone } from "../zone/zone.js";
 import type { Pacer } from "./pacer.js";
-import type { Zone } from "./zone/zone.js";
+import type { SharedTimers } from "./shared-timers.js";
 
 /** An empty room's metrics are this old at most. It has to stay below what `/healthz` takes for a stall. */
 const EMPTY_BEAT_TICKS = TICK_HZ;
@@ -22,7 +22,7 @@ export interface BeatWork {
 
 export interface BeatScheduleOptions {
   readonly room: Room & { onTick?: unknown };
-  readonly host: WorldHost;
+  readonly host: { readonly clock: Clock; readonly sharedTimers: SharedTimers; readonly nowMs: () => number };
   readonly zone: Zone;
   readonly pacer: Pacer;
   readonly work: BeatWork;
@@ -36,7 +36,7 @@ export interface BeatScheduleOptions {
  */
 export class BeatSchedule {
   readonly #room: BeatScheduleOptions["room"];
-  readonly #host: WorldHost;
+  readonly #host: BeatScheduleOptions["host"];
   readonly #zone: Zone;
   readonly #pacer: Pacer;
   readonly #work: BeatWork;

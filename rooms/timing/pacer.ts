@@ -1,5 +1,4 @@
-import { TICK_HZ, TICK_MS } from "../shared/time/ticks.js";
-import type { RoomTime } from "./session/client-session.js";
+import { TICK_HZ, TICK_MS } from "../../shared/time/ticks.js";
 
 /** After a longer hitch the rest is dropped: the world pauses rather than spirals. */
 export const MAX_CATCH_UP_TICKS = 5;
@@ -14,6 +13,13 @@ const CALM_SECONDS_TO_RECOVER = 3;
 const STEADY_SECONDS_TO_TRY = 30;
 /** The share of a tick that the work may be expected to fill after recovering. */
 const RECOVERED_LOAD = 0.75;
+
+/** What a Pong reports. */
+export interface RoomTime {
+  /** The tick, with the fraction of it that has passed. */
+  exactTick(): number;
+  readonly patchIntervalTicks: number;
+}
 
 /**
  * Counts due ticks on a monotonic clock, and thins out patches while ticks overrun. A beat is one run of

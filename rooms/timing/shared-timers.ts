@@ -1,4 +1,4 @@
-import type { CancelTimer, Clock } from "../shared/time/clock.js";
+import type { CancelTimer, Clock } from "../../shared/time/clock.js";
 
 interface Batch {
   readonly runs: ((() => void) | undefined)[];

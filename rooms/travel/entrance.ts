@@ -1,18 +1,18 @@
 import { ServerError } from "@colyseus/core";
-import { pointBlocked } from "../shared/map/line.js";
-import type { MovementProfile } from "../shared/map/profile.js";
-import { cellCenter, cellOf, type Point } from "../shared/math/geometry.js";
-import { allowanceCap } from "../shared/movement/track.js";
-import { JoinErrorCode } from "../shared/protocol/messages.js";
-import { TICK_MS } from "../shared/time/ticks.js";
-import type { WorldHost } from "./host.js";
-import type { RoomAddress } from "./matchmaking/local-rooms.js";
-import type { LiveRecord } from "./players/lease.js";
-import type { PlayerRecord } from "./players/player-store.js";
-import type { Ticket } from "./players/ticket.js";
-import type { PlaceWish } from "./zone/placement.js";
-import type { NewActor, Zone } from "./zone/zone.js";
-import type { ZoneActor } from "./zone/zone-actor.js";
+import { pointBlocked } from "../../shared/map/line.js";
+import type { MovementProfile } from "../../shared/map/profile.js";
+import { cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
+import { allowanceCap } from "../../shared/movement/track.js";
+import { JoinErrorCode } from "../../shared/protocol/messages.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
+import type { RoomAddress } from "../matchmaking/local-rooms.js";
+import type { LiveRecord } from "../players/lease.js";
+import type { PlayerRecord } from "../players/player-store.js";
+import type { Ticket } from "../players/ticket.js";
+import type { WorldHost } from "../world/host.js";
+import type { PlaceWish } from "../zone/placement.js";
+import type { NewActor, Zone } from "../zone/zone.js";
+import type { ZoneActor } from "../zone/zone-actor.js";
 
 /** Leaving just after a tick and joining just before the next loses no time, so this much is never credited. */
 const UNCREDITED_ABSENCE_MS = 2 * TICK_MS;

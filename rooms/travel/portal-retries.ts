@@ -1,7 +1,7 @@
-import type { Portal } from "../shared/map/game-map.js";
-import { TICK_HZ } from "../shared/time/ticks.js";
-import type { ServedZone } from "./session/served-zone.js";
-import type { ZoneActor } from "./zone/zone-actor.js";
+import type { Portal } from "../../shared/map/game-map.js";
+import { TICK_HZ } from "../../shared/time/ticks.js";
+import type { Sessions } from "../session/sessions.js";
+import type { ZoneActor } from "../zone/zone-actor.js";
 
 /** Longer than the client library goes without a ping. */
 const AWAY_TICKS = 3 * TICK_HZ;
@@ -14,19 +14,19 @@ interface Retry {
 
 /** A portal's transfer is called off if the client is away. If the player is still on it when back, it is made again. */
 export class PortalRetries {
-  readonly #served: ServedZone;
+  readonly #sessions: Sessions;
   readonly #waiting = new Map<ZoneActor, Retry>();
 
-  constructor(served: ServedZone) {
-    this.#served = served;
+  constructor(sessions: Sessions) {
+    this.#sessions = sessions;
   }
 
   /** Makes a portal's transfer, now and again as needed. `travel` resolves to whether it worked. */
   take(player: ZoneActor, portal: Portal, travel: () => Promise<boolean>): void {
-    const before = this.#served.sessionOf(player);
+    const before = this.#sessions.sessionOf(player);
     void travel().then((arrived) => {
-      const { tick } = this.#served.zone.simulation;
-      const session = this.#served.sessionOf(player);
+      const { tick } = this.#sessions.zone.simulation;
+      const session = this.#sessions.sessionOf(player);
       const wasThere = session && session === before && tick - session.heardAtTick < AWAY_TICKS;
       if (arrived || wasThere) return;
       this.#waiting.set(player, {
@@ -41,7 +41,7 @@ export class PortalRetries {
   update(): void {
     for (const [player, { portal, failedAtTick, travel }] of this.#waiting) {
       const stillOnIt = player.present && player.portal === portal;
-      const isBack = (this.#served.sessionOf(player)?.heardAtTick ?? 0) > failedAtTick;
+      const isBack = (this.#sessions.sessionOf(player)?.heardAtTick ?? 0) > failedAtTick;
       if (!stillOnIt || isBack) this.#waiting.delete(player);
       if (stillOnIt && isBack) travel();
     }

@@ -1,14 +1,26 @@
-import type { Portal } from "../shared/map/game-map.js";
-import { sleep, withDeadline } from "../shared/time/clock.js";
-import { TICK_MS } from "../shared/time/ticks.js";
-import type { WorldHost } from "./host.js";
-import type { RoomAddress } from "./matchmaking/local-rooms.js";
-import { type Destination, parseHolder } from "./players/ticket.js";
-import type { RoomEngine } from "./room-engine.js";
-import type { ZoneActor } from "./zone/zone-actor.js";
+import type { GameMap, Portal } from "../../shared/map/game-map.js";
+import { sleep, withDeadline } from "../../shared/time/clock.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
+import type { RoomAddress } from "../matchmaking/local-rooms.js";
+import { type Destination, parseHolder } from "../players/ticket.js";
+import type { WorldHost } from "../world/host.js";
+import type { Zone } from "../zone/zone.js";
+import type { ZoneActor } from "../zone/zone-actor.js";
 
 /** A place, or wherever the player with that `playerId` is. */
 export type TravelTarget = Destination | { readonly with: string };
+
+/** The room that a player travels from. */
+interface TravelOrigin {
+  readonly host: WorldHost;
+  readonly roomId: string;
+  readonly map: GameMap;
+  readonly instance: string | undefined;
+  readonly zone: Zone;
+  readonly players: {
+    transfer(actor: ZoneActor, to: Destination, room?: { roomId: string }): Promise<boolean>;
+  };
+}
 
 const MAX_INSTANCE_LENGTH = 256;
 /** Control characters, and lone surrogates, which would not come back from a store as they went in. */
@@ -39,7 +51,7 @@ export function checkTarget({ membership: { directory } }: WorldHost, to: Travel
 }
 
 /** Where a portal leads, given what `onPortal` returned. One within a map stays within the room. */
-export function portalTarget({ map, instance }: RoomEngine, portal: Portal, answer: unknown): TravelTarget {
+export function portalTarget({ map, instance }: TravelOrigin, portal: Portal, answer: unknown): TravelTarget {
   const isTarget = typeof answer === "object" && answer !== null && ("map" in answer || "with" in answer);
   if (isTarget) return answer as TravelTarget;
   const { cell, spawn } = portal;
@@ -47,7 +59,7 @@ export function portalTarget({ map, instance }: RoomEngine, portal: Portal, answ
 }
 
 /** Resolves to whether the player is there. */
-export function travel(engine: RoomEngine, player: ZoneActor, to: TravelTarget): Promise<boolean> {
+export function travel(engine: TravelOrigin, player: ZoneActor, to: TravelTarget): Promise<boolean> {
   if ("with" in to) return travelWith(engine, player, to.with);
   if (to.map !== engine.map.name || to.instance !== engine.instance)
     return engine.players.transfer(player, to);
@@ -55,7 +67,7 @@ export function travel(engine: RoomEngine, player: ZoneActor, to: TravelTarget):
   return Promise.resolve(true);
 }
 
-async function travelWith(engine: RoomEngine, player: ZoneActor, playerId: string): Promise<boolean> {
+async function travelWith(engine: TravelOrigin, player: ZoneActor, playerId: string): Promise<boolean> {
   const { host, players } = engine;
   const timeoutMs = host.limits.transferSeconds * 1000;
   const address = await withDeadline(

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { Protocol, ProtocolModifier } from "@colyseus/core";
 import { decode } from "@colyseus/schema";
-import { PROTOCOL_CODE_MASK } from "./frames.js";
+import { PROTOCOL_CODE_MASK } from "../colyseus/messages.js";
 import { msgpackWeight } from "./msgpack-weight.js";
 
 const STRING_LENGTH_BYTES: Readonly<Record<number, number>> = { 217: 1, 218: 2, 219: 4 };

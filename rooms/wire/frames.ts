@@ -9,8 +9,6 @@ const BINARY_FRAME = 0x82;
 const PING_FRAME = 0x89;
 /** A Colyseus byte message starts with its protocol code and its type as a little-endian u16. */
 export const MESSAGE_HEADER_BYTES = 4;
-/** The bits of a Colyseus frame's first byte that hold its protocol code. */
-export const PROTOCOL_CODE_MASK = 0x1f;
 
 const SLAB_BYTES = 64 * 1024;
 let slab = Buffer.allocUnsafeSlow(SLAB_BYTES);

@@ -1,11 +1,11 @@
 import type { Socket } from "node:net";
 import type { Client, ClientPrivate } from "@colyseus/core";
 import { WebSocket } from "ws";
+import { delaysSending } from "../colyseus/latency.js";
+import { sendDirectly } from "../colyseus/messages.js";
+import { nativeSocketOf, watchBacklog } from "../colyseus/uwebsockets.js";
 import { DirectWriter } from "./direct-write.js";
 import { payloadsOf } from "./frames.js";
-import { delaysSending } from "./latency.js";
-import { sendDirectly } from "./messages.js";
-import { nativeSocketOf, watchBacklog } from "./uwebsockets.js";
 
 /** A connection, as far as sending goes. */
 export interface Wire {

@@ -1,7 +1,7 @@
 import { CloseCode, matchMaker } from "@colyseus/core";
-import { excludeFromRestoring } from "./colyseus/dev-mode.js";
+import { excludeFromRestoring } from "../colyseus/dev-mode.js";
+import type { PlayerStore } from "../players/player-store.js";
 import type { WorldHost } from "./host.js";
-import type { PlayerStore } from "./players/player-store.js";
 
 export interface ReloadableWorld {
   readonly host: WorldHost;

@@ -1,20 +1,20 @@
-import type { GameMap } from "../shared/map/game-map.js";
-import type { MovementProfile } from "../shared/map/profile.js";
-import type { Random } from "../shared/math/random.js";
-import type { Clock } from "../shared/time/clock.js";
-import type { Counters } from "./base/counters.js";
-import type { Limits } from "./base/limits.js";
-import type { Log } from "./base/log.js";
-import type { Membership } from "./cluster/membership.js";
-import type { RecurringTask } from "./cluster/recurring-task.js";
-import type { Channels } from "./matchmaking/channels.js";
-import type { MapGenerator } from "./matchmaking/generators.js";
-import type { Instances } from "./matchmaking/instances.js";
-import type { MergeableRoom } from "./matchmaking/listing-upkeep.js";
-import type { RoomOpener } from "./matchmaking/room-opener.js";
-import type { Leases } from "./players/leases.js";
-import type { SharedTimers } from "./shared-timers.js";
-import type { Zone } from "./zone/zone.js";
+import type { GameMap } from "../../shared/map/game-map.js";
+import type { MovementProfile } from "../../shared/map/profile.js";
+import type { Random } from "../../shared/math/random.js";
+import type { Clock } from "../../shared/time/clock.js";
+import type { Counters } from "../base/counters.js";
+import type { Limits } from "../base/limits.js";
+import type { Log } from "../base/log.js";
+import type { Membership } from "../cluster/membership.js";
+import type { RecurringTask } from "../cluster/recurring-task.js";
+import type { Channels } from "../matchmaking/channels.js";
+import type { MapGenerator } from "../matchmaking/generators.js";
+import type { Instances } from "../matchmaking/instances.js";
+import type { MergeableRoom } from "../matchmaking/listing-upkeep.js";
+import type { RoomOpener } from "../matchmaking/room-opener.js";
+import type { Leases } from "../players/leases.js";
+import type { SharedTimers } from "../timing/shared-timers.js";
+import type { Zone } from "../zone/zone.js";
 
 /** A room of this process, as the server around it sees it. */
 export interface RunningRoom extends MergeableRoom {

@@ -1,9 +1,9 @@
 import { matchMaker, type Room } from "@colyseus/core";
-import { hideListing, refuseSeatsWhileLocked } from "./colyseus/private-room.js";
-import { hasClientsOrSeats } from "./colyseus/seats.js";
+import { hideListing, refuseSeatsWhileLocked } from "../colyseus/private-room.js";
+import { hasClientsOrSeats } from "../colyseus/seats.js";
+import { INSTANCE_CHANNEL } from "../matchmaking/listing.js";
+import type { Ticket } from "../players/ticket.js";
 import type { WorldHost } from "./host.js";
-import { INSTANCE_CHANNEL } from "./matchmaking/listing.js";
-import type { Ticket } from "./players/ticket.js";
 
 /** Keeps an instance's room private, and closes it when it has been empty for `instanceSeconds`. */
 export class InstanceLifetime {

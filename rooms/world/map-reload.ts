@@ -1,7 +1,7 @@
-import type { GameMap } from "../shared/map/game-map.js";
+import type { GameMap } from "../../shared/map/game-map.js";
+import { AreaIndex } from "../zone/area-index.js";
+import { mapFault } from "../zone/map-check.js";
 import type { WorldHost } from "./host.js";
-import { AreaIndex } from "./zone/area-index.js";
-import { mapFault } from "./zone/map-check.js";
 
 /** Has every room of the map on this process take it up. If it rejects, nothing has changed in any. */
 export async function reloadMap(host: WorldHost, map: GameMap): Promise<void> {

@@ -3,7 +3,7 @@ import type { MapObject } from "../../shared/map/map-object.js";
 import { GRID_SIZE, type Point } from "../../shared/math/geometry.js";
 import { STANDING_UNITS } from "../../shared/movement/track.js";
 import type { Box } from "../../shared/simulation/route-boxes.js";
-import { empty } from "../replication/aoi.js";
+import { empty } from "../base/empty.js";
 import { addCrossings, type Crossing } from "./area-crossings.js";
 import { AreaIndex, meets } from "./area-index.js";
 import type { ZoneActor } from "./zone-actor.js";

@@ -3,8 +3,9 @@ import { cellsAlong, GRID_SIZE } from "../../shared/math/geometry.js";
 import { waypointAt } from "../../shared/movement/track.js";
 import { holds } from "../../shared/pathfinding/avoid.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
-import { type Aoi, empty } from "../replication/aoi.js";
+import { empty } from "../base/empty.js";
 import type { Replica } from "../replication/replica.js";
+import type { Aoi } from "../sight/aoi.js";
 import { BucketIndex } from "./bucket-index.js";
 import type { ZoneActor } from "./zone-actor.js";
 

@@ -7,9 +7,9 @@ import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { type MapChange, Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
+import { empty } from "../base/empty.js";
 import { PlanningBudget } from "../following/budget.js";
 import { type FollowEvents, Followers } from "../following/followers.js";
-import { Aoi, empty } from "../replication/aoi.js";
 import { LegHistory } from "../replication/leg-history.js";
 import type { TrackMoves } from "../replication/moves.js";
 import { deliverPatches, type PackPatch, type Patches, type Replica } from "../replication/replica.js";
@@ -18,6 +18,7 @@ import { type Entity, entityClassOf, type MapState, setGameFields } from "../rep
 import { StockReplicator } from "../replication/stock-replicator.js";
 import { TunedReplicator } from "../replication/tuned-replicator.js";
 import { Visibility } from "../replication/visibility.js";
+import { Aoi } from "../sight/aoi.js";
 import type { ActorHost, GameChange } from "./actor-host.js";
 import { type AreaEvents, AreaTracker } from "./area-tracker.js";
 import { type CellEvents, CellTracker } from "./cell-tracker.js";

@@ -1,6 +1,6 @@
 import { type Log, throttled } from "../../rooms/base/log.js";
 import { systemClock } from "../../rooms/base/system-clock.js";
-import type { RoomObserver, RunningRoom } from "../../rooms/host.js";
+import type { RoomObserver, RunningRoom } from "../../rooms/world/host.js";
 import { withDeadline } from "../../shared/time/clock.js";
 import { RoomJournal } from "./room-journal.js";
 import { Spool } from "./spool.js";

@@ -1,6 +1,6 @@
 import { matchMaker } from "@colyseus/core";
 import { Router } from "express";
-import type { WorldHost } from "../../rooms/host.js";
+import type { WorldHost } from "../../rooms/world/host.js";
 
 /** A room that has not finished a tick for this long has stalled. */
 const STALL_MS = 2000;

@@ -1,6 +1,6 @@
 import { type AuthContext, createAuthContext, matchMaker } from "@colyseus/core";
 import express, { type ErrorRequestHandler, type Request, Router } from "express";
-import type { WorldHost } from "../../rooms/host.js";
+import type { WorldHost } from "../../rooms/world/host.js";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import type { AddressLimits } from "./addresses.js";
 

@@ -1,8 +1,8 @@
 import type { Duplex } from "node:stream";
 import { WebSocket } from "ws";
 import type { Limits } from "../../rooms/base/limits.js";
-import { hangUp } from "../../rooms/colyseus/hang-up.js";
 import { MessageMeter } from "../../rooms/session/message-meter.js";
+import { hangUp } from "../../rooms/wire/hang-up.js";
 import { LeaveCode } from "../../shared/protocol/messages.js";
 
 /** A map's room applies the limits itself, and more precisely. This leaves it room to be first. */

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Counters } from "../../rooms/base/counters.js";
-import type { RunningRoom, WorldHost } from "../../rooms/host.js";
+import type { RunningRoom, WorldHost } from "../../rooms/world/host.js";
 import type { AddressLimits } from "./addresses.js";
 import { isStoreFailing, partsOf } from "./health.js";
 

@@ -2,7 +2,7 @@ import { CloseCode, connectClientToRoom, createAuthContext, matchMaker } from "@
 import { Client, type Room } from "@colyseus/sdk";
 import { WebSocketClient } from "@colyseus/ws-transport";
 import type { WebSocket } from "ws";
-import type { WorldHost } from "../../rooms/host.js";
+import type { WorldHost } from "../../rooms/world/host.js";
 import type { Random } from "../../shared/math/random.js";
 import { DelayedStream, type NetworkConditions } from "../client/connection/bad-network.js";
 import type { SimulatedClock } from "./simulated-clock.js";

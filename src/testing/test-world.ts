@@ -1,10 +1,10 @@
 import { LocalDriver, LocalPresence, matchMaker } from "@colyseus/core";
 import { createLog } from "../../rooms/base/log.js";
 import { cancelUnusedSeats } from "../../rooms/colyseus/seats.js";
-import type { WorldHost } from "../../rooms/host.js";
 import type { MapRoom } from "../../rooms/map-room.js";
 import { type MapRoomClass, type MountedWorld, mountWorld, type WorldOptions } from "../../rooms/mount.js";
 import type { PlayerStore } from "../../rooms/players/player-store.js";
+import type { WorldHost } from "../../rooms/world/host.js";
 import type { GameMap } from "../../shared/map/game-map.js";
 import { type Random, seededRandom } from "../../shared/math/random.js";
 import type { Clock } from "../../shared/time/clock.js";

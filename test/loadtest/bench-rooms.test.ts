@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { drill } from "../support/runs.js";
-import { tempFolder } from "../support/temp.js";
 import { startTool } from "./support.js";
 
 drill("every bot comes back to a restarted server, in each of the ways", async () => {
@@ -12,10 +11,4 @@ drill("every bot comes back to a restarted server, in each of the ways", async (
   const { results } = JSON.parse(stdout).parts.rejoin;
   expect(results.map(({ spreads }) => spreads.backSeconds.median > 0)).toEqual([true, true, true]);
   expect(readdirSync(temp)).toEqual([]);
-});
-
-test("a folder without a built release is named", async () => {
-  const folder = tempFolder();
-  const { code, stderr } = await startTool("bench/main.js", ["idle", "--released", folder]).ended;
-  expect([code, stderr]).toEqual([1, expect.stringContaining(`${folder} holds no built copy`)]);
 });

@@ -5,7 +5,7 @@ import { FrameReader, Opcode } from "../../loadtest/bots/frame-reader.js";
 import { KnownRoom } from "../../loadtest/bots/known-room.js";
 import { ViewCheck } from "../../loadtest/bots/view-check.js";
 import { GAITS, Walker } from "../../loadtest/bots/walker.js";
-import { frameOf, pingFrame } from "../../rooms/colyseus/frames.js";
+import { frameOf, pingFrame } from "../../rooms/wire/frames.js";
 import { cellCenter, cellOf, distance } from "../../shared/math/geometry.js";
 import { seededRandom } from "../../shared/math/random.js";
 import { paceAt } from "../../shared/movement/motion.js";

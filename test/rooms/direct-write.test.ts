@@ -2,7 +2,7 @@ import { once } from "node:events";
 import net from "node:net";
 import tls from "node:tls";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { DirectWriter } from "../../rooms/colyseus/direct-write.js";
+import { DirectWriter } from "../../rooms/wire/direct-write.js";
 import { seededRandom } from "../../shared/math/random.js";
 
 const key = Buffer.alloc(16, 7);

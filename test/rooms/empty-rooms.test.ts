@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { MapRoom } from "../../rooms/map-room.js";
 import { reserveSeat } from "../../rooms/matchmaking/reserve-seat.js";
-import { SharedTimers } from "../../rooms/shared-timers.js";
+import { SharedTimers } from "../../rooms/timing/shared-timers.js";
 import { SimulatedClock } from "../../src/testing/simulated-clock.js";
 import { openMap } from "../support/maps.js";
 import { runs } from "../support/runs.js";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MapRoom } from "../../rooms/map-room.js";
-import { MAX_CATCH_UP_TICKS, Pacer } from "../../rooms/pacer.js";
 import { PlainMapState } from "../../rooms/replication/state.js";
+import { MAX_CATCH_UP_TICKS, Pacer } from "../../rooms/timing/pacer.js";
 import { seededRandom } from "../../shared/math/random.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { maps } from "../server/support.js";

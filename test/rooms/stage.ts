@@ -2,7 +2,7 @@ import { Protocol } from "@colyseus/core";
 import { Reflection } from "@colyseus/schema";
 import { afterEach, beforeEach, expect, vi } from "vitest";
 import { socketlessZone } from "../../loadtest/bench/offline/socketless-zone.js";
-import { payloadsOf } from "../../rooms/colyseus/frames.js";
+import { payloadsOf } from "../../rooms/wire/frames.js";
 import { Grid } from "../../shared/index.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
 import { openMap } from "../support/maps.js";

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { launchServer } from "../../loadtest/bots/server-process.js";
-import { runTsc } from "../../loadtest/released/tsc.js";
 import { cellCenter, type Point } from "../../shared/math/geometry.js";
 import type { connect, Player } from "../../src/client/index.js";
 import { packagePath } from "../../src/package-root.js";
 import { nextEvent } from "./player-waits.js";
+import { runTsc } from "./tsc.js";
 
 /** How a game compiles. Colyseus's types need `skipLibCheck`. */
 export const GAME_TSC_FLAGS = "--strict --skipLibCheck --module nodenext --target es2022 --types node".split(

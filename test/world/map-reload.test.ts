@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { socketlessZone } from "../../loadtest/bench/offline/socketless-zone.js";
-import { payloadsOf } from "../../rooms/colyseus/frames.js";
+import { payloadsOf } from "../../rooms/wire/frames.js";
 import { cellCenter, MessageType, Terrain } from "../../shared/index.js";
 import { lineBlocked, pointBlocked } from "../../shared/map/line.js";
 import { pick, seededRandom } from "../../shared/math/random.js";

@@ -2,14 +2,12 @@ import { Counters } from "../../../rooms/base/counters.js";
 import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_MAX_REWIND_MS } from "../../../rooms/base/defaults.js";
 import { resolveLimits } from "../../../rooms/base/limits.js";
 import { PlainMapState } from "../../../rooms/replication/state.js";
-import { ServedZone, type ServedZoneOptions } from "../../../rooms/session/served-zone.js";
+import { Sessions, type SessionsOptions } from "../../../rooms/session/sessions.js";
 
 /** A room's zone and sessions with no Colyseus room, no game and no clock: step and publish it yourself. */
-export function socketlessZone(
-  options: Pick<ServedZoneOptions, "map"> & Partial<ServedZoneOptions>,
-): ServedZone {
+export function socketlessZone(options: Pick<SessionsOptions, "map"> & Partial<SessionsOptions>): Sessions {
   const ignore = (): void => {};
-  const served: ServedZone = new ServedZone({
+  const served: Sessions = new Sessions({
     state: new PlainMapState(),
     aoiBlockCells: DEFAULT_AOI_BLOCK_CELLS,
     maxRewindMs: DEFAULT_MAX_REWIND_MS,

@@ -1,7 +1,7 @@
 import type { Client } from "@colyseus/core";
 import { Encoder, type MapSchema, type Schema, StateView, schema, t } from "@colyseus/schema";
 import { DEFAULT_AOI_BLOCK_CELLS } from "../../../rooms/base/defaults.js";
-import { Aoi, AoiMember, type BlockKey } from "../../../rooms/replication/aoi.js";
+import { Aoi, AoiMember, type BlockKey } from "../../../rooms/sight/aoi.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import type { Random } from "../../../shared/math/random.js";
 import type { Motion } from "../../../shared/movement/motion.js";

@@ -1,6 +1,6 @@
 import { type Client, ClientState, Protocol } from "@colyseus/core";
-import { frameOf, MESSAGE_HEADER_BYTES } from "../../../rooms/colyseus/frames.js";
-import { type Wire, wireOf } from "../../../rooms/colyseus/wire.js";
+import { frameOf, MESSAGE_HEADER_BYTES } from "../../../rooms/wire/frames.js";
+import { type Wire, wireOf } from "../../../rooms/wire/wire.js";
 import type { Motion } from "../../../shared/movement/motion.js";
 import { MessageType, U16_MARKER, viewOf } from "../../../shared/protocol/messages.js";
 import { REPLY_BYTES, writeReply } from "../../../shared/protocol/reply.js";

@@ -1,8 +1,8 @@
 import { type Client, Room } from "@colyseus/core";
 import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_SPEED } from "../../../rooms/base/defaults.js";
 import { stopPatchTimerAfterSimulationStarts } from "../../../rooms/colyseus/timers.js";
-import { Pacer } from "../../../rooms/pacer.js";
 import type { PlayerStore } from "../../../rooms/players/player-store.js";
+import { Pacer } from "../../../rooms/timing/pacer.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { cellCenter } from "../../../shared/math/geometry.js";
 import { pick, type Random } from "../../../shared/math/random.js";

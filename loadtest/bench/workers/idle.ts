@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type * as Shared from "../../../shared/index.js";
-import type * as Truestep from "../../../src/index.js";
-import { importEntry } from "../../released/history.js";
+import { Grid } from "../../../shared/index.js";
+import { MapRoom, startServer } from "../../../src/index.js";
 import { cpuMsSince } from "../../report/statistics.js";
 import { answerCalls } from "../worker.js";
 
@@ -12,8 +11,6 @@ const TIMER_MS = 1000;
 export type IdleGame = "none" | "timer" | "onTick";
 
 export interface IdleOptions {
-  /** A built copy of Truestep. Only its public entries are used, so any release will do. */
-  readonly folder: string;
   readonly dataFolder: string;
   readonly game: IdleGame;
   readonly maps: number;
@@ -29,17 +26,8 @@ export interface IdleFigures {
 }
 
 const methods = {
-  async measure({
-    folder,
-    dataFolder,
-    game,
-    maps,
-    warmUpSeconds,
-    seconds,
-  }: IdleOptions): Promise<IdleFigures> {
-    const { MapRoom, startServer } = await importEntry<typeof Truestep>(folder, ".");
-    const { Grid } = await importEntry<typeof Shared>(folder, "./shared");
-    const rooms: Truestep.MapRoom[] = [];
+  async measure({ dataFolder, game, maps, warmUpSeconds, seconds }: IdleOptions): Promise<IdleFigures> {
+    const rooms: MapRoom[] = [];
 
     class Plain extends MapRoom {
       override onReady(): void {

@@ -1,5 +1,5 @@
 import { createLog } from "../../../rooms/base/log.js";
-import type { RunningRoom } from "../../../rooms/host.js";
+import type { RunningRoom } from "../../../rooms/world/host.js";
 import { Grid } from "../../../shared/map/grid.js";
 import { type RunningServer, startServer } from "../../../src/server/start-server.js";
 import { cpuMsSince } from "../../report/statistics.js";

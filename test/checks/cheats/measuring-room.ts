@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MapRoomClass } from "../../../rooms/mount.js";
-import { MAX_CATCH_UP_TICKS } from "../../../rooms/pacer.js";
+import { MAX_CATCH_UP_TICKS } from "../../../rooms/timing/pacer.js";
 import { GRID_SIZE } from "../../../shared/math/geometry.js";
 import { TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
 import { type Actor, MapRoom } from "../../../src/index.js";

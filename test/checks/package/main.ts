@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Command } from "commander";
 import { launchServer } from "../../../loadtest/bots/server-process.js";
-import { runTsc } from "../../../loadtest/released/tsc.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { packagePath } from "../../../src/package-root.js";
 import { GAME_TSC_FLAGS } from "../../support/doc-examples.js";
+import { runTsc } from "../../support/tsc.js";
 import { expectOneColyseus, npm, pack, run } from "./commands.js";
 import { mountInTemplateApp } from "./template-app.js";
 

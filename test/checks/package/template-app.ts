@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { launchServer } from "../../../loadtest/bots/server-process.js";
-import { runTsc } from "../../../loadtest/released/tsc.js";
 import { packagePath } from "../../../src/package-root.js";
 import { GAME_TSC_FLAGS } from "../../support/doc-examples.js";
+import { runTsc } from "../../support/tsc.js";
 import { expectOneColyseus, npm, run } from "./commands.js";
 
 const MY_ROOM = `
