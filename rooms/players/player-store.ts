@@ -1,6 +1,6 @@
 import { type Clock, withDeadline } from "../../shared/time/clock.js";
 
-/** What is remembered of a player. */
+/** What is remembered of a player. A room's own data is kept in one too, under an id that begins with `room:`. */
 export interface PlayerRecord {
   readonly map: string;
   /** In units. */
@@ -12,6 +12,8 @@ export interface PlayerRecord {
   readonly savedAtMs: number;
   /** Where they are in an instance. `map`, `x` and `y` are then where they entered it from. */
   readonly instance?: InstancePlace;
+  /** What else outlasts a session, such as a root or a travel that has begun, as JSON text. Each write replaces it. */
+  readonly extra?: string;
   /** The game's own data, as JSON text. */
   readonly data?: string;
   /** Comes with `data`. Of two versions of one player's data, the later one sorts last. */
@@ -40,6 +42,13 @@ export interface PlayerWrite {
   readonly release: boolean;
   /** This holder has written the record's `data` before, so a store that keeps it apart may skip it. */
   readonly dataUnchanged?: boolean;
+  /** Writes of one call with the same number are next to each other, and are applied all together or not at all. */
+  readonly group?: number;
+}
+
+export interface ListedRecord {
+  readonly playerId: string;
+  readonly record: PlayerRecord;
 }
 
 /** A player as the store had them before it lost writes. */
@@ -53,6 +62,7 @@ export const TAKE_LOCK: unique symbol = Symbol.for("truestep.takeLock");
 export const RESTORE: unique symbol = Symbol.for("truestep.restore");
 
 export const GUEST_PREFIX = "guest:";
+export const ROOM_PREFIX = "room:";
 
 /**
  * Keeps players between visits. Only a player's holder may write its record, which is what keeps a
@@ -60,19 +70,26 @@ export const GUEST_PREFIX = "guest:";
  * an empty answer would be taken for a new player.
  */
 export interface PlayerStore {
+  /** Says that `save` honours `group`, and keeps a record's `extra`. */
+  readonly savesGroups?: boolean;
   load(playerId: string): Promise<StoredPlayer>;
   /**
    * Makes `holder` the holder and returns what was stored before, in one atomic step. When `onlyFrom`
    * is given, even as "", a player who is held by anyone else is left as they are.
    */
   claim(playerId: string, holder: string, onlyFrom?: string): Promise<StoredPlayer>;
-  /** Applies each write whose holder is the stored one, and says for each whether it was. */
+  /**
+   * Applies each write whose holder is the stored one and whose `dataVersion` is not below the stored one, and says
+   * for each whether it was. One refused write refuses its whole group. After a rejection any groups may be stored.
+   */
   save(writes: readonly PlayerWrite[]): Promise<boolean[]>;
   close(): Promise<void>;
   /** Removes all that is kept of a player if `holder` is the stored one, and says whether it was. */
   deleteHeld?(playerId: string, holder: string): Promise<boolean>;
   /** Removes the guests who were last saved before this Unix time, and counts them. */
   expireGuests?(savedBeforeMs: number): Promise<number>;
+  /** Every record, of players and rooms, a page at a time and in any order. */
+  list?(): AsyncIterable<readonly ListedRecord[]>;
   /** @internal Rejects if this process cannot be the store's only writer. */
   [TAKE_LOCK]?(): Promise<void>;
   /**
@@ -92,4 +109,14 @@ export function withinStoreTimeout<T>(clock: Clock, work: Promise<T>): Promise<T
 /** Whether a claim with this `onlyFrom` takes a player who is stored like this. */
 export function isClaimable({ holder }: StoredPlayer, onlyFrom: string | undefined): boolean {
   return onlyFrom === undefined || holder === undefined || holder === onlyFrom;
+}
+
+/** Splits the writes of one `save` into the runs that are applied together. A write with no `group` is a run of one. */
+export function groupsOf(writes: readonly PlayerWrite[]): PlayerWrite[][] {
+  const groups: PlayerWrite[][] = [];
+  for (const [index, write] of writes.entries()) {
+    if (write.group === undefined || write.group !== writes[index - 1]?.group) groups.push([]);
+    groups[groups.length - 1].push(write);
+  }
+  return groups;
 }

@@ -1,7 +1,9 @@
 import {
   GUEST_PREFIX,
+  groupsOf,
   isClaimable,
   type PlayerStore,
+  type PlayerWrite,
   type StoredPlayer,
 } from "../../rooms/players/player-store.js";
 import { isBehind } from "./format.js";
@@ -9,7 +11,18 @@ import { isBehind } from "./format.js";
 /** Keeps players for as long as the process runs. */
 export function memoryStore(): PlayerStore {
   const players = new Map<string, StoredPlayer>();
+  const isAllowed = ({ playerId, holder, record }: PlayerWrite): boolean => {
+    const before = players.get(playerId);
+    return before?.holder === holder && !isBehind(record, before.record?.dataVersion);
+  };
+  const apply = ({ playerId, holder, record, release }: PlayerWrite): void => {
+    const { data, dataVersion } =
+      record.data === undefined ? (players.get(playerId)?.record ?? record) : record;
+    const kept = structuredClone(data === undefined ? record : { ...record, data, dataVersion });
+    players.set(playerId, { record: kept, holder: release ? undefined : holder });
+  };
   return {
+    savesGroups: true,
     load: async (playerId) => ({ ...players.get(playerId) }),
     async claim(playerId, holder, onlyFrom) {
       const before = { ...players.get(playerId) };
@@ -17,14 +30,14 @@ export function memoryStore(): PlayerStore {
       return before;
     },
     save: async (writes) =>
-      writes.map(({ playerId, holder, record, release }) => {
-        const before = players.get(playerId);
-        if (before?.holder !== holder || isBehind(record, before.record?.dataVersion)) return false;
-        const { data, dataVersion } = record.data === undefined ? (before.record ?? record) : record;
-        const kept = structuredClone(data === undefined ? record : { ...record, data, dataVersion });
-        players.set(playerId, { record: kept, holder: release ? undefined : holder });
-        return true;
+      groupsOf(writes).flatMap((group) => {
+        const applied = group.every(isAllowed);
+        if (applied) group.forEach(apply);
+        return group.map(() => applied);
       }),
+    async *list() {
+      for (const [playerId, { record }] of players) if (record) yield [{ playerId, record }];
+    },
     deleteHeld: async (playerId, holder) =>
       players.get(playerId)?.holder === holder && players.delete(playerId),
     async expireGuests(savedBeforeMs) {
