@@ -38,4 +38,5 @@ export { JoinErrorCode, LeaveCode, MessageType } from "./protocol/messages.js";
 export { decodeMoveReq, encodeMoveReq } from "./protocol/move-req.js";
 export { decodePathPacket, encodePathPacket } from "./protocol/path-packet.js";
 export { decodeReply, type Reply } from "./protocol/reply.js";
+export { PROTOCOL_VERSION } from "./protocol/version.js";
 export { TICK_HZ, TICK_MS } from "./time/ticks.js";

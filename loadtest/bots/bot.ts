@@ -1,9 +1,8 @@
 import type { Point } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
-import { decodePong, encodeU32, HELLO_PREDICTS, HELLO_PREDICTS_ALL } from "../../shared/protocol/control.js";
+import { decodePong, encodeU32, HELLO } from "../../shared/protocol/control.js";
 import { MessageType } from "../../shared/protocol/messages.js";
-import { decodeOwnMotion, type OwnMotion } from "../../shared/protocol/own-motion.js";
-import { decodeOwnState } from "../../shared/protocol/own-state.js";
+import { decodeOwnState, type OwnState } from "../../shared/protocol/own-state.js";
 import { decodeReply } from "../../shared/protocol/reply.js";
 import { type RequestName, requestAnsweredBy } from "../../shared/simulation/requests.js";
 import type { Connection } from "./connection.js";
@@ -44,7 +43,7 @@ export class Bot {
     this.#options = options;
     this.connection = options.connection;
     this.room = options.room;
-    this.connection.send(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS | HELLO_PREDICTS_ALL));
+    this.connection.send(MessageType.Hello, HELLO);
   }
 
   /** Sends what is due. */
@@ -70,8 +69,8 @@ export class Bot {
     const request = requestAnsweredBy(type);
     if (request) {
       this.#hearReply(request, payload);
-    } else if (type === MessageType.OwnState || type === MessageType.OwnMotion) {
-      const decoded = (type === MessageType.OwnState ? decodeOwnState : decodeOwnMotion)(payload);
+    } else if (type === MessageType.OwnState) {
+      const decoded = decodeOwnState(payload);
       if (decoded.ok) this.#hearMotion(decoded.own);
     } else if (type === MessageType.TerrainInfo) {
       this.room.hearTerrain(payload);
@@ -100,7 +99,7 @@ export class Bot {
     this.view?.replied(reply);
   }
 
-  #hearMotion(own: OwnMotion): void {
+  #hearMotion(own: OwnState): void {
     const { room } = this;
     if (!room.map) return;
     const { motion, epoch } = own;

@@ -53,7 +53,7 @@ export class KnownRoom {
   }
 
   /** The map as a bot with that body and those factors meets it. Call it once the map is known. */
-  groundFor(own: Partial<OwnState>): Ground {
+  groundFor(own: OwnState): Ground {
     const { grid, terrain } = this.map as MapInfo;
     this.#grounds ??= new Grounds(grid, terrain);
     return this.#grounds.for(profileOf(own, terrain));

@@ -3,7 +3,7 @@ import { REASONS, type Reason } from "../../shared/movement/reasons.js";
 /** Running totals for one map in one process. */
 export class Counters {
   ticks = 0;
-  /** Beats that ended after the next was due. */
+  /** Full ticks that ended after the next was due. */
   overruns = 0;
   instancesOpened = 0;
   /** Instances that this process asked for and did not get. */

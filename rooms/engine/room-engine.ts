@@ -13,8 +13,8 @@ import type { MapState } from "../replication/state.js";
 import { ClientGuard, INPUT_RATE_FACTOR } from "../session/client-guard.js";
 import { hasInputs, withTiming } from "../session/inputs.js";
 import { Sessions, type SessionsEvents } from "../session/sessions.js";
-import { BeatSchedule, type BeatWork } from "../timing/beat-schedule.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "../timing/pacer.js";
+import { TickSchedule, type TickWork } from "../timing/tick-schedule.js";
 import { PortalRetries } from "../travel/portal-retries.js";
 import type { RunningRoom, WorldHost } from "../world/host.js";
 import { InstanceLifetime } from "../world/instance-lifetime.js";
@@ -46,7 +46,7 @@ export interface EngineOptions {
 }
 
 /** Runs a zone inside a Colyseus room: on its simulation interval, its serializer and its connections. */
-export class RoomEngine implements RunningRoom, BeatWork {
+export class RoomEngine implements RunningRoom, TickWork {
   readonly roomId: string;
   readonly channel: number;
   readonly instance: string | undefined;
@@ -62,7 +62,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
   readonly #sessions: Sessions;
   readonly #guard: ClientGuard;
   readonly #counters: Counters;
-  readonly #schedule: BeatSchedule;
+  readonly #schedule: TickSchedule;
   readonly #figures: ListingFigures;
   readonly #gameTimestep: GameTimestep;
   readonly #lifetime: InstanceLifetime | undefined;
@@ -108,7 +108,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
     });
     this.#sessions = sessions;
     this.zone = sessions.zone;
-    this.#schedule = new BeatSchedule({ room, host, zone: this.zone, pacer: this.pacer, work: this });
+    this.#schedule = new TickSchedule({ room, host, zone: this.zone, pacer: this.pacer, work: this });
     this.#figures = new ListingFigures(room, this.zone, channel, log);
     this.portalRetries = new PortalRetries(sessions);
     this.#guard = new ClientGuard({
@@ -214,7 +214,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
   }
 
   /** Runs the ticks that are due, and sends what they changed. */
-  beat(): void {
+  runFullTick(): void {
     this.#schedule.wake(1);
     const startedMs = this.host.nowMs();
     if (!this.#ready) this.lastTickAtMs = startedMs;
@@ -234,10 +234,10 @@ export class RoomEngine implements RunningRoom, BeatWork {
       this.host.log.warn({ map: this.map.name, patchIntervalTicks }, "the patch rate changed with the load");
     this.#report();
     if (this.open) this.#lifetime?.update();
-    this.#schedule.beatEnded(this.#lifetime?.updateAtMs);
+    this.#schedule.fullTickEnded(this.#lifetime?.updateAtMs);
   }
 
-  runTicks(): void {
+  runBareTicks(): void {
     const startedMs = this.host.nowMs();
     const ticks = this.pacer.takeDueTicks(startedMs);
     for (let count = 0; count < ticks; count++) this.zone.step();
@@ -255,7 +255,7 @@ export class RoomEngine implements RunningRoom, BeatWork {
     const endedMs = this.host.nowMs();
     this.lastTickAtMs = endedMs;
     this.#unreportedMs.push(endedMs - startedMs);
-    if (this.pacer.finishBeat(ticks, endedMs)) this.#counters.overruns++;
+    if (this.pacer.finishTicks(ticks, endedMs)) this.#counters.overruns++;
   }
 
   /** Brings the metrics and the listing up to date. */

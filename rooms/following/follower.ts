@@ -68,8 +68,8 @@ export class Follower<W extends Walker = Walker> {
 
   /** Whether the planner may move it at `tick`. */
   canWalkAt(tick: number): boolean {
-    const { speed, thrust } = this.body.motion;
-    return speed > 0 && !this.walker.held && !(thrust && thrust.endTick > tick);
+    const { speed, dashOrPush } = this.body.motion;
+    return speed > 0 && !this.walker.held && !(dashOrPush && dashOrPush.endTick > tick);
   }
 }
 

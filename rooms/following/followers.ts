@@ -227,15 +227,15 @@ export class Followers<W extends Walker> {
   #giveUp({ walker, body, pack }: Follower<W>, why: GiveUpReason): void {
     const { simulation, budget } = this.#planning;
     const { tick } = simulation;
-    const { thrust, track } = body.motion;
-    const isThrust = thrust !== undefined && thrust.endTick > tick;
-    if (!isThrust && lastWaypoint(track).tick > tick)
+    const { dashOrPush, track } = body.motion;
+    const isDashOrPush = dashOrPush !== undefined && dashOrPush.endTick > tick;
+    if (!isDashOrPush && lastWaypoint(track).tick > tick)
       walker.takeRoute({ op: "route", id: body.id, corners: [], startTick: tick + walker.noticeTicks });
     this.end(walker);
     budget.spend(WORK.giveUp);
     const { motion } = body;
     const isIdle = (): boolean => walker.present && body.motion === motion && !this.#followerOf(walker);
-    if (!isThrust && takesRoom(walker) && motion.speed > 0)
+    if (!isDashOrPush && takesRoom(walker) && motion.speed > 0)
       this.#jobs.add(stepAside(this.#planning, walker, isIdle));
     this.#events.gaveUp(walker, pack.target, why);
   }

@@ -57,7 +57,7 @@ function isActive({ planning, pack, tick }: Aim, follower: Follower): boolean {
   planning.budget.spend(WORK.look);
   if (follower.ended || follower.unreachable) return false;
   if (follower.canWalkAt(tick)) return planning.navigatorFor(follower.body.ground).ready;
-  const endTick = follower.body.motion.thrust?.endTick ?? 0;
+  const endTick = follower.body.motion.dashOrPush?.endTick ?? 0;
   if (endTick > tick) pack.wakeBy(endTick + 1);
   return false;
 }

@@ -1,6 +1,7 @@
 import { type Client, CloseCode, Protocol, type Room } from "@colyseus/core";
 import type { WebSocket } from "ws";
 import { LeaveCode, MessageType, TRUESTEP_TYPES, U16_MARKER } from "../../shared/protocol/messages.js";
+import { PROTOCOL_VERSION, versionAdvice } from "../../shared/protocol/version.js";
 import { isRequestType } from "../../shared/simulation/requests.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
@@ -74,7 +75,9 @@ export class ClientGuard {
         const isFree = type === MessageType.ViewTime && !session.hasViewTime;
         const overRate = !isFree && !this.#count(session, messages);
         if (isRequestType(type)) noteActivity(room, client);
-        if (session.open) session.receive(type, frame.subarray(MESSAGE_HEADER_BYTES), overRate);
+        const payload = frame.subarray(MESSAGE_HEADER_BYTES);
+        if (type === MessageType.Hello) this.#checkVersion(session, payload[0]);
+        if (session.open) session.receive(type, payload, overRate);
         return;
       }
       const weight = decodingWeight(frame);
@@ -102,6 +105,15 @@ export class ClientGuard {
         : session.openedAtMs < joinedBeforeMs;
       if (stuck) this.#disconnect(session, "NotReading", "the client stopped reading");
     }
+  }
+
+  /** A Hello without a version only asks for the map. */
+  #checkVersion({ actor }: ClientSession, version = 0): void {
+    if (version === 0 || version === PROTOCOL_VERSION) return;
+    const { log, kick } = this.#options;
+    const advice = versionAdvice(version, PROTOCOL_VERSION);
+    log.warn({ sessionId: actor.id, advice }, "a client of another protocol version was refused");
+    kick(actor, LeaveCode.OtherVersion, advice);
   }
 
   #inputMeterOf({ actor }: ClientSession): MessageMeter {

@@ -1,16 +1,13 @@
-import { CloseCode } from "@colyseus/core";
 import type { Ground } from "../../shared/map/ground.js";
 import {
   decodeU32,
   decodeViewTime,
   encodePong,
   encodeU32,
-  HELLO_PREDICTS,
-  HELLO_PREDICTS_ALL,
+  HELLO,
   type ViewTime,
 } from "../../shared/protocol/control.js";
 import { MessageType } from "../../shared/protocol/messages.js";
-import { encodeOwnMotion } from "../../shared/protocol/own-motion.js";
 import { encodeOwnState } from "../../shared/protocol/own-state.js";
 import { isRequestType, type RequestType } from "../../shared/simulation/requests.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
@@ -61,10 +58,8 @@ export class ClientSession implements ActorOwner {
   readonly queue: SendQueue;
   readonly meters: Meters;
   readonly openedAtMs: number;
-  /** Whether the client times its MoveReqs and acknowledges OwnMotion. */
+  /** Whether the client times its MoveReqs and acknowledges OwnState and Pong. */
   predicts = false;
-  /** Whether it can also predict terrain, bodies, pace, dashes and pushes. */
-  predictsAll = false;
   /** When it last sent one of Truestep's messages. */
   heardAtTick: number;
   /** Requests judged so far. */
@@ -81,9 +76,6 @@ export class ClientSession implements ActorOwner {
   #saidViewTime: ViewTime | undefined;
   /** Whether the actor has been teleported since the latest correction. */
   #teleported = false;
-  /** With its first Pong, a client has finished joining. */
-  #hasPong = false;
-  #keepsOldMap = false;
 
   constructor(context: SessionContext, actor: ZoneActor, wire: Wire, meters: Meters, nowMs: number) {
     this.#context = context;
@@ -98,13 +90,6 @@ export class ClientSession implements ActorOwner {
 
   get open(): boolean {
     return this.actor.owner === this;
-  }
-
-  /** Whether the client predicts by rules that do not hold for its actor, and so has to be corrected after every request. */
-  get mispredicts(): boolean {
-    if (!this.predicts || this.predictsAll) return false;
-    const { ground, motion } = this.actor.body;
-    return !ground.uniform || ground.radius > 0 || ground.hasTerrainWalls || (motion.maxPace ?? 1) < 1;
   }
 
   get roundTripTicks(): number | undefined {
@@ -138,7 +123,7 @@ export class ClientSession implements ActorOwner {
     else if (type === MessageType.MotionAck) this.#acknowledge(payload);
     else if (type === MessageType.PongAck) this.#notePongAck(payload);
     else if (type === MessageType.ViewTime) this.#noteViewTime(payload);
-    else if (type === MessageType.Hello) this.#greet(payload[0] ?? 0);
+    else if (type === MessageType.Hello) this.#greet(payload[0] === HELLO[0]);
     else if (type === MessageType.Ping && !overRate) this.#answerPing(payload);
   }
 
@@ -164,7 +149,7 @@ export class ClientSession implements ActorOwner {
     // Truestep's client acknowledges Pongs. For any other, a WebSocket ping has to do.
     const exactTick = this.#context.time.exactTick();
     const due = !this.#delay.awaitsAnswer && exactTick - this.#delay.probedAtTick > TICK_HZ;
-    if (this.predictsAll || !due || !this.wire.carriesPings || !this.queue.ready) return;
+    if (this.predicts || !due || !this.wire.carriesPings || !this.queue.ready) return;
     this.#delay.probeSent(PROBE_ID, exactTick);
     this.queue.push(pingFrame(PROBE));
     this.queue.flush();
@@ -184,10 +169,7 @@ export class ClientSession implements ActorOwner {
 
   /** The room's map has been reloaded. A client that has yet to ask for it gets the new one then. */
   mapChanged(): void {
-    if (this.downloadBytes === 0) return;
-    this.#keepsOldMap = this.predicts && !this.predictsAll;
-    if (this.#keepsOldMap) this.#renewConnectionIfDue();
-    else this.#sendMap();
+    if (this.downloadBytes > 0) this.#sendMap();
   }
 
   oweCorrection(): void {
@@ -202,15 +184,15 @@ export class ClientSession implements ActorOwner {
     if (this.predicts) {
       const { tick } = zone.simulation;
       const motion = { ...body.motion, track: [body.now(tick), ...body.ahead(tick)] };
-      const own = { motion, requestCount: this.requestCount, epoch, teleported: this.#teleported };
-      this.queue.push(
-        this.predictsAll
-          ? messageFrame(
-              MessageType.OwnState,
-              encodeOwnState({ ...own, radius: body.ground.radius, factors: ownFactors(body.ground) }),
-            )
-          : messageFrame(MessageType.OwnMotion, encodeOwnMotion(own)),
-      );
+      const own = encodeOwnState({
+        motion,
+        requestCount: this.requestCount,
+        epoch,
+        teleported: this.#teleported,
+        radius: body.ground.radius,
+        factors: ownFactors(body.ground),
+      });
+      this.queue.push(messageFrame(MessageType.OwnState, own));
     } else if (this.#sentEpoch !== epoch) {
       // Every WebSocket answers a ping by itself, so the pong marks the end of the requests in flight.
       this.queue.push(pingFrame(encodeU32(epoch)));
@@ -226,27 +208,21 @@ export class ClientSession implements ActorOwner {
   }
 
   /** The map goes out only once a connection, since it is large and the message that asks for it is not. */
-  #greet(flags: number): void {
+  #greet(predicts: boolean): void {
     this.oweCorrection();
     if (this.downloadBytes > 0) return;
-    this.predicts = (flags & HELLO_PREDICTS) !== 0;
-    this.predictsAll = this.predicts && (flags & HELLO_PREDICTS_ALL) !== 0;
+    this.predicts = predicts;
+    this.queue.push(messageFrame(MessageType.Hello, HELLO));
     this.#sendMap();
   }
 
   #sendMap(): void {
     const { download, zone } = this.#context;
     this.downloadBytes = Math.min(this.downloadBytes, this.wire.backlogBytes);
-    for (const frame of download.frames(this.predictsAll, zone.simulation.doors.changes)) {
+    for (const frame of download.frames(zone.simulation.doors.changes)) {
       this.queue.push(frame);
       this.downloadBytes += frame.length;
     }
-  }
-
-  /** The first release's client takes one map a connection. It resumes its session by itself, unless it is still joining. */
-  #renewConnectionIfDue(): void {
-    if (this.#keepsOldMap && this.#hasPong)
-      this.actor.client?.leave(CloseCode.MAY_TRY_RECONNECT, "the map was reloaded");
   }
 
   #notePongAck(payload: Uint8Array): void {
@@ -265,11 +241,9 @@ export class ClientSession implements ActorOwner {
     if (!ping.ok || !this.queue.ready) return;
     const { time } = this.#context;
     const pong = { echo: ping.value, tick: time.exactTick(), patchIntervalTicks: time.patchIntervalTicks };
-    if (this.predictsAll) this.#delay.probeSent(pong.echo, pong.tick);
+    if (this.predicts) this.#delay.probeSent(pong.echo, pong.tick);
     this.queue.push(messageFrame(MessageType.Pong, encodePong(pong)));
     this.queue.flush();
-    this.#hasPong = true;
-    this.#renewConnectionIfDue();
   }
 }
 

@@ -42,14 +42,9 @@ export class MapDownload {
     this.#compressed = compressed(map, aoiBlockCells);
   }
 
-  /** Whether a client that takes no terrain would get the same from both. */
-  equalsWithoutTerrain(other: MapDownload): boolean {
-    return Buffer.compare(this.#compressed.original, other.#compressed.original) === 0;
-  }
-
-  frames(withTerrain: boolean, changes: readonly CellChange[] = []): Uint8Array[] {
+  frames(changes: readonly CellChange[] = []): Uint8Array[] {
     const { original, terrain } = this.#compressed;
-    const frames = withTerrain && terrain ? [original, terrain] : [original];
+    const frames = terrain ? [original, terrain] : [original];
     return changes.length > 0 ? [...frames, cellChangesFrame(changes)] : frames;
   }
 }

@@ -113,25 +113,15 @@ export class RequestQueue {
     if (wantedTick < startTick) session.lateAtTick = this.#simulation.tick;
     if (!admission.ok)
       this.#refuse(request, admission.reason, stale || this.#isExcused(actor, admission.reason));
-    else if (predicts && (wantedTick !== startTick || session.mispredicts)) this.#correct(session);
+    else if (predicts && wantedTick !== startTick) this.#correct(session);
   }
 
   #refuse(request: QueuedRequest, reason: RefusalReason, excused: boolean): void {
     const { session, type } = request;
-    // The first release's client would send such a claim for ever. After MapVersion it walks by MoveReq instead.
-    const cannotClaim =
-      session.mispredicts &&
-      type === MessageType.PathClaim &&
-      (reason === "TooFast" || reason === "ThroughWall");
-    request.reason = cannotClaim ? "MapVersion" : reason;
+    request.reason = reason;
     if (session.predicts) this.#correct(session);
     const late = this.#isRecent(session.lateAtTick);
-    this.#onRefusal(session.actor, {
-      request: REQUEST_KINDS[type].name,
-      reason,
-      excused: excused || (session.mispredicts && reason !== "RateLimited"),
-      late,
-    });
+    this.#onRefusal(session.actor, { request: REQUEST_KINDS[type].name, reason, excused, late });
   }
 
   /** The client may be on a newer connection than the request came by. */

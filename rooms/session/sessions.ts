@@ -39,7 +39,7 @@ export class Sessions implements SessionContext {
   readonly #byActor = new Map<ZoneActor, ClientSession>();
   /** Kept across reconnections, which would otherwise each bring a fresh burst. */
   readonly #meters = new WeakMap<ZoneActor, Meters>();
-  #beatCount = 0;
+  #fullTickCount = 0;
 
   constructor(options: SessionsOptions) {
     const { map, aoiBlockCells, events, counters } = options;
@@ -107,7 +107,7 @@ export class Sessions implements SessionContext {
   /** Under load, sends only the replies if the encoding saves work that way. If it returns false, call `publish`. */
   skipPatch(): boolean {
     if (!this.zone.replicator.skipsPatchesUnderLoad) return false;
-    if (this.#beatCount++ % this.time.patchIntervalTicks === 0) return false;
+    if (this.#fullTickCount++ % this.time.patchIntervalTicks === 0) return false;
     this.#queueReplies();
     for (const { queue } of this.all()) queue.flush();
     return true;
@@ -119,10 +119,9 @@ export class Sessions implements SessionContext {
     const change = planMapChange(this.zone.simulation, map, random);
     const download = new MapDownload(map, aoiBlockCells);
     return () => {
-      const differs = !download.equalsWithoutTerrain(this.download);
       this.download = download;
       this.zone.changeMap(map, change);
-      for (const session of this.all()) if (differs || session.predictsAll) session.mapChanged();
+      for (const session of this.all()) session.mapChanged();
     };
   }
 

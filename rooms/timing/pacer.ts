@@ -5,7 +5,7 @@ export const MAX_CATCH_UP_TICKS = 5;
 /** Ticks fall due on multiples of this, so that rooms without players can share a few timers. */
 const PHASE_MS = 10;
 const MAX_PATCH_INTERVAL_TICKS = 4;
-/** Late beats in a second that mean overload and not a stray pause. */
+/** Late full ticks in a second that mean overload and not a stray pause. */
 const OVERRUNS_TO_BACK_OFF = 4;
 /** Seconds of room to spare before patches are sent more often again. */
 const CALM_SECONDS_TO_RECOVER = 3;
@@ -22,7 +22,7 @@ export interface RoomTime {
 }
 
 /**
- * Counts due ticks on a monotonic clock, and thins out patches while ticks overrun. A beat is one run of
+ * Counts due ticks on a monotonic clock, and thins out patches while ticks overrun. A full tick is one run of
  * the simulation interval: the ticks that are due, usually one, and then one patch.
  */
 export class Pacer implements RoomTime {
@@ -82,7 +82,7 @@ export class Pacer implements RoomTime {
   }
 
   /** Call when the work for `ticks` due ticks is done. Returns whether it overran. */
-  finishBeat(ticks: number, nowMs = this.#nowMs()): boolean {
+  finishTicks(ticks: number, nowMs = this.#nowMs()): boolean {
     // Counted from when the first of them was due, so time taken by sockets and other rooms counts too.
     const busyMs = ticks * TICK_MS - (this.nextTickAtMs - nowMs);
     const overran = busyMs > TICK_MS;

@@ -37,7 +37,7 @@ export class PortalRetries {
     });
   }
 
-  /** Call once a beat. */
+  /** Call once a full tick. */
   update(): void {
     for (const [player, { portal, failedAtTick, travel }] of this.#waiting) {
       const stillOnIt = player.present && player.portal === portal;

@@ -75,7 +75,7 @@ export interface WorldHost {
   readonly membership: Membership;
   /** Repairs the list of rooms, and merges duplicates. */
   readonly upkeep: RecurringTask;
-  /** For the beats of rooms without clients. */
+  /** For the full ticks of rooms without clients. */
   readonly sharedTimers: SharedTimers;
   /** By map. */
   readonly counters: ReadonlyMap<string, Counters>;

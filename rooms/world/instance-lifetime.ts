@@ -23,7 +23,7 @@ export class InstanceLifetime {
     return this.#closesAtMs ?? Number.NEGATIVE_INFINITY;
   }
 
-  /** Call once a beat, from when the room is ready. */
+  /** Call once a full tick, from when the room is ready. */
   update(): void {
     // Until Redis has taken its listing, the room can be neither found nor closed.
     if (!matchMaker.getLocalRoomById(this.#room.roomId)) return;

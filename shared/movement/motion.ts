@@ -22,9 +22,9 @@ export interface Motion {
   /** When its latest dash began. The cooldown counts from there, whatever rule the game sets meanwhile. */
   readonly lastDashTick?: number;
   /** Its latest dash or push, which may be over. */
-  readonly thrust?: Thrust;
+  readonly dashOrPush?: DashOrPush;
   /** The dash or push that was still under way when that dash was asked for. Only the room needs it. */
-  readonly earlierThrust?: Thrust;
+  readonly earlierDashOrPush?: DashOrPush;
 }
 
 export interface PaceChange {
@@ -40,7 +40,7 @@ export interface DashRule {
 }
 
 /** Straight motion that is not walking: terrain and pace do not count, and it ends at a wall. */
-export interface Thrust {
+export interface DashOrPush {
   readonly kind: "dash" | "push";
   readonly startTick: number;
   readonly endTick: number;
@@ -50,7 +50,8 @@ export interface Thrust {
 
 /** Every request makes one. Written out, all have one hidden class, where spreads of spreads would have many. */
 export function withTrack(motion: Motion, track: Track): Motion {
-  const { speed, rooted, lastPathId, maxPace, paces, dashRule, lastDashTick, thrust, earlierThrust } = motion;
+  const { speed, rooted, lastPathId, maxPace, paces, dashRule, lastDashTick, dashOrPush, earlierDashOrPush } =
+    motion;
   const copy = {
     track,
     speed,
@@ -60,8 +61,8 @@ export function withTrack(motion: Motion, track: Track): Motion {
     paces,
     dashRule,
     lastDashTick,
-    thrust,
-    earlierThrust,
+    dashOrPush,
+    earlierDashOrPush,
   };
   return copy satisfies Record<keyof Motion, unknown>;
 }
@@ -87,13 +88,13 @@ export function keepUntil(walls: Blocker, motion: Motion, now: Waypoint, tick: n
 }
 
 /** No request starts before a dash has ended, or before the latest change of pace: neither can be taken back. */
-export function earliestStartTick({ thrust, paces }: Motion): number {
-  return Math.max(thrust?.endTick ?? 0, paces?.[paces.length - 1].tick ?? 0);
+export function earliestStartTick({ dashOrPush, paces }: Motion): number {
+  return Math.max(dashOrPush?.endTick ?? 0, paces?.[paces.length - 1].tick ?? 0);
 }
 
 /** Whether a request that starts at `tick` may move the entity. */
-export function canMoveAt({ rooted, speed, thrust }: Motion, tick: number): boolean {
-  return !rooted && speed > 0 && !(thrust?.kind === "push" && tick < thrust.endTick);
+export function canMoveAt({ rooted, speed, dashOrPush }: Motion, tick: number): boolean {
+  return !rooted && speed > 0 && !(dashOrPush?.kind === "push" && tick < dashOrPush.endTick);
 }
 
 export function paceAt(motion: Motion, tick: number): number {

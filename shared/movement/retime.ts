@@ -1,20 +1,20 @@
 import type { Ground } from "../map/ground.js";
 import { samePlace } from "../math/geometry.js";
+import { unfinished, withDashOrPush } from "./dash-or-push.js";
 import { clampPace, gaitOf, keepUntil, type Motion, paceAt, withChanges, withTrack } from "./motion.js";
-import { unfinished, withThrust } from "./thrust.js";
 import { timeCorners } from "./timing.js";
 import { allowanceCap, cornersAfter, crossesWall, type Track, type Waypoint } from "./track.js";
 
 /** The motion on a track that the game has given it. That ends a dash or push, and brings a change of pace forward. */
 export function redirected(motion: Motion, track: Track): Motion {
-  if (!motion.thrust && !motion.paces) return withTrack(motion, track);
+  if (!motion.dashOrPush && !motion.paces) return withTrack(motion, track);
   const { tick } = track[0];
   // The pace of the step just taken is kept, since the game may have yet to read it.
   const paces = motion.paces && [
     { tick: 0, pace: clampPace(motion, paceAt(motion, tick - 1)) },
     { tick, pace: clampPace(motion, paceAt(motion, Number.POSITIVE_INFINITY)) },
   ];
-  return withChanges(motion, { track, paces, thrust: undefined, earlierThrust: undefined });
+  return withChanges(motion, { track, paces, dashOrPush: undefined, earlierDashOrPush: undefined });
 }
 
 /**
@@ -23,18 +23,18 @@ export function redirected(motion: Motion, track: Track): Motion {
  */
 export function retimed(ground: Ground, motion: Motion, now: Waypoint): Motion {
   const start = { ...now, allowance: Math.min(now.allowance, allowanceCap(motion.speed)) };
-  const thrust = unfinished(motion.thrust, now.tick);
-  const earlier = unfinished(motion.earlierThrust, now.tick);
+  const dashOrPush = unfinished(motion.dashOrPush, now.tick);
+  const earlier = unfinished(motion.earlierDashOrPush, now.tick);
   const standing = redirected(motion, [start]);
   const corners = cornersAfter(motion.track, now.tick).filter(
-    ({ tick }) => tick <= (thrust?.startTick ?? tick),
+    ({ tick }) => tick <= (dashOrPush?.startTick ?? tick),
   );
   const before = earlier
-    ? withThrust(ground, standing, [start], earlier)
+    ? withDashOrPush(ground, standing, [start], earlier)
     : walking(ground, standing, corners);
-  if (!thrust || (motion.speed === 0 && thrust.startTick > now.tick)) return before;
-  const kept = keepUntil(ground, before, start, thrust.startTick);
-  return withThrust(ground, { ...before, earlierThrust: earlier }, kept, thrust);
+  if (!dashOrPush || (motion.speed === 0 && dashOrPush.startTick > now.tick)) return before;
+  const kept = keepUntil(ground, before, start, dashOrPush.startTick);
+  return withDashOrPush(ground, { ...before, earlierDashOrPush: earlier }, kept, dashOrPush);
 }
 
 /** Waits are dropped, since they were timed for the old speed. */

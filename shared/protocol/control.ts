@@ -1,10 +1,9 @@
 import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";
+import { PROTOCOL_VERSION } from "./version.js";
 
-/** The Hello flag by which a client asks for timed MoveReqs and OwnMotion, and promises MotionAck. */
-export const HELLO_PREDICTS = 1;
-/** With that, the flag by which it asks for TerrainInfo, and OwnState in place of OwnMotion. */
-export const HELLO_PREDICTS_ALL = 2;
+/** The payload of Hello, from a client that predicts and from the room that answers it. */
+export const HELLO = Uint8Array.of(PROTOCOL_VERSION);
 
 /** The payload of Ping (any number, echoed) of PongAck (the Pong's echo) and of MotionAck (the epoch seen). */
 export function encodeU32(value: number): Uint8Array {

@@ -9,7 +9,6 @@ export const MessageType = {
   Hello: 0x0207,
   MapInfo: 0x0208,
   CellChanges: 0x0209,
-  OwnMotion: 0x020a,
   MotionAck: 0x020b,
   Transfer: 0x020c,
   TerrainInfo: 0x020d,
@@ -36,6 +35,7 @@ export const LeaveCode = {
   Flooding: 4103,
   NotReading: 4104,
   Kicked: 4105,
+  OtherVersion: 4106,
 } as const;
 
 /** Codes of refused joins. They are HTTP statuses, since matchmaking answers with them. */

@@ -3,7 +3,7 @@ import { failure, type Result } from "../movement/reasons.js";
 import type { Waypoint } from "../movement/track.js";
 import { viewOf } from "./messages.js";
 
-/** The room's account of a client's own entity, sent whenever the client cannot have predicted it. */
+/** The first part of an OwnState. */
 export interface OwnMotion {
   /** Its track starts at the room's latest finished tick. */
   readonly motion: Motion;

@@ -1,33 +1,29 @@
 import type { MovementProfile } from "../map/profile.js";
 import type { Terrain } from "../map/terrain.js";
-import type { Motion, PaceChange, Thrust } from "../movement/motion.js";
+import type { DashOrPush, Motion, PaceChange } from "../movement/motion.js";
 import { failure, type Result } from "../movement/reasons.js";
 import type { Waypoint } from "../movement/track.js";
 import { viewOf } from "./messages.js";
 import { decodeOwnMotion, encodeOwnMotion, type OwnMotion } from "./own-motion.js";
 
-/** OwnMotion, and with it all that a client needs to predict terrain, a body, pace and dashes. */
+/** The room's account of a client's own entity, sent whenever the client cannot have predicted it. */
 export interface OwnState extends OwnMotion {
   readonly radius: number;
   /** The actor's own factors, by the terrain's index in the map's `kinds`. */
   readonly factors: readonly (readonly [kind: number, factor: number])[];
 }
 
-/** An OwnMotion, which has neither field, gives the default profile. */
-export function profileOf(
-  { radius = 0, factors = [] }: Partial<Pick<OwnState, "radius" | "factors">>,
-  terrain: Terrain | undefined,
-): MovementProfile {
+export function profileOf({ radius, factors }: OwnState, terrain: Terrain | undefined): MovementProfile {
   const named = factors.map(([kind, factor]) => [terrain?.kinds[kind]?.name, factor]);
   return { radius, terrainSpeeds: Object.fromEntries(named) };
 }
 
-const THRUST_KINDS = ["dash", "push"] as const;
+const DASH_OR_PUSH = ["dash", "push"] as const;
 const NUMBER_BYTES = 8;
 
 /** A u32 length, an OwnMotion of that length, and then f64 numbers. Each list starts with its count. */
 export function encodeOwnState(own: OwnState): Uint8Array {
-  const { track, maxPace = 1, paces = [], dashRule, lastDashTick, thrust } = own.motion;
+  const { track, maxPace = 1, paces = [], dashRule, lastDashTick, dashOrPush } = own.motion;
   const list = (items: readonly (readonly number[])[]): number[] => [items.length, ...items.flat()];
   const marked = track.flatMap(({ effort = 1, split }, index) =>
     effort !== 1 || split ? [[index, effort, Number(!!split)]] : [],
@@ -40,14 +36,14 @@ export function encodeOwnState(own: OwnState): Uint8Array {
     ...list(dashRule ? [[dashRule.distance, dashRule.durationTicks, dashRule.cooldownTicks]] : []),
     ...list(lastDashTick === undefined ? [] : [[lastDashTick]]),
     ...list(
-      thrust
+      dashOrPush
         ? [
             [
-              THRUST_KINDS.indexOf(thrust.kind),
-              thrust.startTick,
-              thrust.endTick,
-              thrust.velocity.x,
-              thrust.velocity.y,
+              DASH_OR_PUSH.indexOf(dashOrPush.kind),
+              dashOrPush.startTick,
+              dashOrPush.endTick,
+              dashOrPush.velocity.x,
+              dashOrPush.velocity.y,
             ],
           ]
         : [],
@@ -64,7 +60,6 @@ export function encodeOwnState(own: OwnState): Uint8Array {
   return bytes;
 }
 
-/** Numbers after the last list are left unread, so that a later release can add some. */
 export function decodeOwnState(bytes: Uint8Array): Result<{ readonly own: OwnState }> {
   if (bytes.length < 4) return failure("ShortPayload");
   const view = viewOf(bytes);
@@ -88,9 +83,9 @@ export function decodeOwnState(bytes: Uint8Array): Result<{ readonly own: OwnSta
   const paces = list((): PaceChange => ({ tick: number(), pace: number() }));
   const [dashRule] = list(() => ({ distance: number(), durationTicks: number(), cooldownTicks: number() }));
   const [lastDashTick] = list(number);
-  const [thrust] = list(
-    (): Thrust => ({
-      kind: THRUST_KINDS[number()],
+  const [dashOrPush] = list(
+    (): DashOrPush => ({
+      kind: DASH_OR_PUSH[number()],
       startTick: number(),
       endTick: number(),
       velocity: { x: number(), y: number() },
@@ -109,7 +104,7 @@ export function decodeOwnState(bytes: Uint8Array): Result<{ readonly own: OwnSta
     paces: paces.length > 0 ? paces : undefined,
     dashRule,
     lastDashTick,
-    thrust,
+    dashOrPush,
   };
   return { ok: true, own: { ...base.own, motion, radius, factors } };
 }

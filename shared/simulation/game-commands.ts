@@ -1,8 +1,8 @@
 import type { Ground } from "../map/ground.js";
 import { cornerPoints } from "../movement/claims.js";
+import { withDashOrPush } from "../movement/dash-or-push.js";
 import { clampPace, gaitOf, keepUntil, type Motion, withChanges } from "../movement/motion.js";
 import { redirected, retimed } from "../movement/retime.js";
-import { withThrust } from "../movement/thrust.js";
 import { timeCorners } from "../movement/timing.js";
 import { lastWaypoint, type Waypoint } from "../movement/track.js";
 import type { Body } from "./body.js";
@@ -36,7 +36,7 @@ export function motionAfter(command: MotionCommand, { motion, ground }: Body, no
       const { offset, ticks } = command;
       const velocity = { x: offset.x / ticks, y: offset.y / ticks };
       const push = { kind: "push", startTick: now.tick, endTick: now.tick + ticks, velocity } as const;
-      return withThrust(ground, redirected(motion, [now]), [now], push);
+      return withDashOrPush(ground, redirected(motion, [now]), [now], push);
     }
     case "walk":
       return routed(ground, motion, now, { corners: cornerPoints(ground, now, command.corners) });

@@ -5,10 +5,10 @@ import { nearestPlace } from "../map/place.js";
 import { DEFAULT_PROFILE } from "../map/profile.js";
 import type { Terrain } from "../map/terrain.js";
 import type { Cell, Point } from "../math/geometry.js";
+import { unfinished } from "../movement/dash-or-push.js";
 import { type Motion, withTrack } from "../movement/motion.js";
 import { failure } from "../movement/reasons.js";
 import { redirected, retimed, walksAlike } from "../movement/retime.js";
-import { unfinished } from "../movement/thrust.js";
 import { allowanceCap, crossesWall, indexAfter } from "../movement/track.js";
 import { World } from "../movement/world.js";
 import { TICK_SECONDS } from "../time/ticks.js";
@@ -115,7 +115,7 @@ export class Simulation {
       if (wakeTicks[id] > tick) continue;
       const body = this.#body(id);
       const legChanged = this.#beginLeg(body);
-      if (!legChanged && wakeTicks[id] === NEVER && !endsInThrust(body.motion)) this.arrivals.push(body);
+      if (!legChanged && wakeTicks[id] === NEVER && !endsInDashOrPush(body.motion)) this.arrivals.push(body);
     }
     this.#atRest =
       moved.length + this.arrivals.length + this.dashes.length + this.#aboutToDash.size === 0 &&
@@ -156,8 +156,8 @@ export class Simulation {
     this.bodies[body.id] = body;
     this.#routeBoxes.set(body.id, body.motion.track, body.ground.bodyRadius);
     this.#scheduleWake(body);
-    const { thrust } = body.motion;
-    if (thrust?.kind === "dash" && thrust.startTick >= this.tick) this.#aboutToDash.add(body);
+    const { dashOrPush } = body.motion;
+    if (dashOrPush?.kind === "dash" && dashOrPush.startTick >= this.tick) this.#aboutToDash.add(body);
   }
 
   request(command: RequestCommand): Judgement {
@@ -171,7 +171,7 @@ export class Simulation {
 
     const next = judgement.admission.motion;
     this.#atRest = false;
-    if (next.thrust !== motion.thrust) this.#aboutToDash.add(body);
+    if (next.dashOrPush !== motion.dashOrPush) this.#aboutToDash.add(body);
     // A request that starts later leaves the current leg true until then, so observers hear nothing yet.
     this.#setMotion(body, next, judgement.startTick <= this.tick);
     return judgement;
@@ -233,8 +233,8 @@ export class Simulation {
         this.#setMotion(body, redirected(motion, [{ ...body.now(this.tick), x, y }]), true);
         disturbed.pushed.push(body);
       } else if (crossesWall(ground, [now, ...body.ahead(this.tick)])) {
-        const thrusting = unfinished(motion.thrust, this.tick);
-        this.#setMotion(body, thrusting ? retimed(ground, motion, now) : redirected(motion, [now]), true);
+        const underWay = unfinished(motion.dashOrPush, this.tick);
+        this.#setMotion(body, underWay ? retimed(ground, motion, now) : redirected(motion, [now]), true);
         disturbed.stopped.push(body);
       }
     }
@@ -270,11 +270,11 @@ export class Simulation {
 
   #noteDashes(): void {
     for (const body of this.#aboutToDash) {
-      const { thrust } = body.motion;
-      if (thrust?.kind === "dash" && thrust.startTick >= this.tick) continue;
+      const { dashOrPush } = body.motion;
+      if (dashOrPush?.kind === "dash" && dashOrPush.startTick >= this.tick) continue;
       this.#aboutToDash.delete(body);
       // Otherwise the game has called it off before it began.
-      if (thrust?.kind === "dash" && thrust.startTick === this.tick - 1) this.dashes.push(body);
+      if (dashOrPush?.kind === "dash" && dashOrPush.startTick === this.tick - 1) this.dashes.push(body);
     }
   }
 
@@ -293,6 +293,6 @@ export class Simulation {
 }
 
 /** The end of a dash or push is no arrival. */
-function endsInThrust({ track, thrust }: Motion): boolean {
-  return thrust !== undefined && track[track.length - 1].tick <= thrust.endTick;
+function endsInDashOrPush({ track, dashOrPush }: Motion): boolean {
+  return dashOrPush !== undefined && track[track.length - 1].tick <= dashOrPush.endTick;
 }

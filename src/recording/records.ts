@@ -2,7 +2,7 @@ import { MAX_RADIUS, type MovementProfile } from "../../shared/map/profile.js";
 import type { TerrainKind } from "../../shared/map/terrain.js";
 import { type Cell, length, type Point } from "../../shared/math/geometry.js";
 import type { Leg } from "../../shared/movement/leg.js";
-import type { DashRule, Motion, PaceChange, Thrust } from "../../shared/movement/motion.js";
+import type { DashOrPush, DashRule, Motion, PaceChange } from "../../shared/movement/motion.js";
 import type { Waypoint } from "../../shared/movement/track.js";
 import type { Command } from "../../shared/simulation/commands.js";
 import { REQUEST_TYPES } from "../../shared/simulation/requests.js";
@@ -66,8 +66,8 @@ const dashRule = field.struct<DashRule>({
   durationTicks: ticks,
   cooldownTicks: field.u32,
 });
-const thrust = field.checked(
-  field.struct<Thrust>({
+const dashOrPush = field.checked(
+  field.struct<DashOrPush>({
     kind: field.oneOf(["dash", "push"]),
     startTick: field.f64,
     endTick: field.f64,
@@ -118,8 +118,8 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
       paces: added(field.checked(field.list(paceChange), (paces) => paces.length > 0, "a list of paces")),
       dashRule: added(dashRule),
       lastDashTick: added(field.f64),
-      thrust: added(thrust),
-      earlierThrust: added(thrust),
+      dashOrPush: added(dashOrPush),
+      earlierDashOrPush: added(dashOrPush),
     }),
     leg: field.struct<Leg>({
       fromX: coordinate,

@@ -117,10 +117,10 @@ function profileText({ radius, terrainSpeeds }: MovementProfile): string {
 
 function legText({ leg, motion }: Body): string {
   if (leg.endTick === leg.startTick) return "stands";
-  const thrust = [motion.thrust, motion.earlierThrust].find(
+  const dashOrPush = [motion.dashOrPush, motion.earlierDashOrPush].find(
     (each) => each && each.startTick <= leg.startTick && leg.startTick < each.endTick,
   );
-  return `${LEG_VERBS[thrust?.kind ?? "walk"]} to ${place({ x: leg.toX, y: leg.toY })}, due at tick ${Number(leg.endTick.toFixed(2))}`;
+  return `${LEG_VERBS[dashOrPush?.kind ?? "walk"]} to ${place({ x: leg.toX, y: leg.toY })}, due at tick ${Number(leg.endTick.toFixed(2))}`;
 }
 
 function place({ x, y }: Point): string {

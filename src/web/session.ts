@@ -1,3 +1,4 @@
+import { LeaveCode } from "../../shared/protocol/messages.js";
 import { nameFault } from "../../shared/protocol/name.js";
 import { type PageFacts, type PageFields, RENAME_MESSAGE } from "../../shared/protocol/page.js";
 import { isAnswer } from "../client/connection/dialer.js";
@@ -12,7 +13,7 @@ const SERVER_URL = new URL(".", location.href).href.replace(/\/$/, "");
 
 /** Why the page is out of the world, until the player chooses a way back in. */
 export interface Absence {
-  readonly cause: Exclude<Closure["cause"], "left"> | "refused" | "noSuchMap";
+  readonly cause: Exclude<Closure["cause"], "left"> | "refused" | "noSuchMap" | "otherVersion";
   readonly message: string;
 }
 
@@ -92,7 +93,7 @@ export class Session {
       if (!isAnswer(error)) return false;
       const cause = this.facts.missingMaps.length > 0 ? "noSuchMap" : "refused";
       this.#listener.statusChanged("closed");
-      this.#listener.ended({ cause, message: (error as Error).message });
+      this.#end(cause, error as Error);
     }
     return true;
   }
@@ -117,12 +118,16 @@ export class Session {
       // If the server has gone meanwhile, its return brings another `map` event.
       if (portals.length > 0) this.#askAbout(portals.map(({ map }) => map)).catch(() => {});
     });
-    player.on("close", ({ cause, message }) => {
-      if (cause === "left") return;
+    player.on("close", (closure) => {
+      if (closure.cause === "left") return;
       this.player = undefined;
-      this.#listener.ended({ cause, message });
+      this.#end(closure.cause, closure);
     });
     this.#listener.joined(player);
+  }
+
+  #end(cause: Absence["cause"], { code, message }: { code?: number; message: string }): void {
+    this.#listener.ended({ cause: code === LeaveCode.OtherVersion ? "otherVersion" : cause, message });
   }
 
   /** Without a connection it does nothing, and is called again when there is one. */

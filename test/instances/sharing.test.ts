@@ -37,7 +37,7 @@ test("whichever grid changes, each reads and is searched as a full copy would be
 
 test("rooms of one map send the same download, until the map is another", () => {
   const map = openMap("field", 40, 40);
-  const frameOf = (of) => new MapDownload(of, 16).frames(true)[0];
+  const frameOf = (of) => new MapDownload(of, 16).frames()[0];
   const first = frameOf(map);
   expect(frameOf({ ...map, grid: map.grid.share() })).toBe(first);
   expect(frameOf({ ...map, name: "other" })).not.toEqual(first);

@@ -73,10 +73,10 @@ describe("what is recorded", () => {
     const random = seededRandom(7);
     const replayed = new Set();
     const seen = new Set();
-    const note = ({ tick }, { motion: { thrust, paces } }, { kind, command, judgement }) => {
-      if (kind === "present" && thrust?.startTick < tick && tick < thrust.endTick)
-        seen.add(`mid-${thrust.kind}`);
-      if (kind === "present" && thrust?.startTick > tick) seen.add("dash to come");
+    const note = ({ tick }, { motion: { dashOrPush, paces } }, { kind, command, judgement }) => {
+      if (kind === "present" && dashOrPush?.startTick < tick && tick < dashOrPush.endTick)
+        seen.add(`mid-${dashOrPush.kind}`);
+      if (kind === "present" && dashOrPush?.startTick > tick) seen.add("dash to come");
       if (kind === "present" && paces?.at(-1).tick > tick) seen.add("pace to come");
       if (judgement?.admission.ok) seen.add(command.type);
     };

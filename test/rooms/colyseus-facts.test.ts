@@ -177,9 +177,9 @@ test("only the simulation interval ticks the room's clock", async () => {
   const server = await testServer({ maps });
   const room = server.room();
   const clockTicks = vi.spyOn(room.clock, "tick");
-  const beats = vi.spyOn(room.engine, "beat");
-  await until(() => beats.mock.calls.length >= 5);
-  expect(clockTicks).toHaveBeenCalledTimes(beats.mock.calls.length);
+  const fullTicks = vi.spyOn(room.engine, "runFullTick");
+  await until(() => fullTicks.mock.calls.length >= 5);
+  expect(clockTicks).toHaveBeenCalledTimes(fullTicks.mock.calls.length);
 });
 
 test("a seat that nobody took does not keep a room from closing", async () => {

@@ -18,7 +18,7 @@ class Diary extends MapRoom {
 
   onReady() {
     this.npcs = [0, 5].map((n) => this.spawnNpc({ name: "Guard", at: place(n) }));
-    // This hook keeps a room to a whole beat for every tick.
+    // This hook keeps a room to full ticks.
     if (this.map.name === "awake") this.onBeforePatch = () => {};
   }
 

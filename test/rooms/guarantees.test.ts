@@ -22,18 +22,18 @@ const ORDINARY = {
   speeds: [5, 32, 32, 77, 400],
   factors: [0, 0.25, 0.4, 1, 1.5, 4],
   maxPaces: [0.1, 0.5, 1, 1.75, 3],
-  thrustUnits: [0, 5, 24, 300],
+  dashOrPushUnits: [0, 5, 24, 300],
 };
 const EXTREME = {
   speeds: [5e-324, 1e-300, 1e-12, 1e-3, 32, 1e9, 1e300, Number.MAX_VALUE],
   factors: [0, 0.001, 1, 1000],
   maxPaces: [0.1, 1, 100],
-  thrustUnits: [0, 5e-324, 1e-170, 24, 32_000],
+  dashOrPushUnits: [0, 5e-324, 1e-170, 24, 32_000],
 };
 const ROUNDING_UNITS = 1e-4;
 
 /** One player on a random map, in a game that makes every call there is. It keeps its own account of what it allowed. */
-function randomGame(random, { speeds, factors, maxPaces, thrustUnits }) {
+function randomGame(random, { speeds, factors, maxPaces, dashOrPushUnits }) {
   const ground = randomGround(random, pick(RADII, random), { withTerrain: random() < 0.85 });
   const at = randomStandingPoint(random, ground);
   fc.pre(at !== undefined);
@@ -78,14 +78,14 @@ function randomGame(random, { speeds, factors, maxPaces, thrustUnits }) {
     );
   };
   const push = () => {
-    const [units, angle, ticks] = [pick(thrustUnits, random), random() * 7, pick([1, 4, 15], random)];
+    const [units, angle, ticks] = [pick(dashOrPushUnits, random), random() * 7, pick([1, 4, 15], random)];
     actor.push({ x: units * Math.cos(angle), y: units * Math.sin(angle) }, ticks * 50);
     const velocity = { x: (units * Math.cos(angle)) / ticks, y: (units * Math.sin(angle)) / ticks };
     game.push = { epoch: actor.epoch, endTick: simulation.tick + ticks, velocity };
   };
   game.call = () => {
     const dash = {
-      distance: pick(thrustUnits, random),
+      distance: pick(dashOrPushUnits, random),
       durationMs: pick([0, 150, 600], random),
       cooldownMs: pick([0, 400, 1500], random),
     };

@@ -19,7 +19,7 @@ function loop({ adapts = true, startMs = 1234.567 } = {}) {
     stall(ms) {
       nowMs += ms;
     },
-    /** `workMs` gives a beat's cost from the patch interval. Returns the ticks and the intervals in turn. */
+    /** `workMs` gives a full tick's cost from the patch interval. Returns the ticks and the intervals in turn. */
     run(seconds, workMs) {
       const intervals = [pacer.patchIntervalTicks];
       let ticks = 0;
@@ -28,7 +28,7 @@ function loop({ adapts = true, startMs = 1234.567 } = {}) {
         const due = pacer.takeDueTicks();
         ticks += due;
         nowMs += workMs(pacer.patchIntervalTicks);
-        pacer.finishBeat(due);
+        pacer.finishTicks(due);
         if (intervals.at(-1) !== pacer.patchIntervalTicks) intervals.push(pacer.patchIntervalTicks);
       }
       return { ticks, intervals };
@@ -116,22 +116,22 @@ test("an overloaded room sends every fourth tick's patch, and still runs every t
   const server = await testServer({ maps, room: Marching });
   const client = await server.join();
   const room = server.room();
-  const beat = (afterMs) => {
+  const fullTick = (afterMs) => {
     server.advance(afterMs);
-    room.engine.beat();
+    room.engine.runFullTick();
   };
   const writesInTwelveTicks = () => {
     const counters = server.host.counters.get("field");
     let writes = 0;
     for (let tick = 0; tick < 12; tick++) {
       const before = counters.bytesSent;
-      beat(50);
+      fullTick(50);
       if (counters.bytesSent > before) writes++;
     }
     return writes;
   };
-  // A beat that starts more than a tick late has overrun.
-  for (let count = 0; count < 30; count++) beat(150);
+  // A full tick that starts more than a tick late has overrun.
+  for (let count = 0; count < 30; count++) fullTick(150);
   expect(room.tick).toBe(90);
   expect(writesInTwelveTicks()).toBe(3);
   await server.step(220);

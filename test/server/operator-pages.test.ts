@@ -152,7 +152,7 @@ test("/metrics gives tick time, overruns, players, bytes and replies by reason",
   client.move(1, { x: 300, y: 300 });
   await client.step(3);
   server.advance(120);
-  server.room().engine.beat();
+  server.room().engine.runFullTick();
   for (let count = 0; count < 2; count++)
     await postJoin(loopback(server), "joinOrCreate/field", "{}", { "x-forwarded-for": "192.0.2.1" });
 

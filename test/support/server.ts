@@ -60,7 +60,7 @@ export async function testServer({ realTime = false, ...options }) {
       await settle();
       for (let count = 0; count < ticks; count++) {
         nowMs += TICK_MS;
-        for (const room of server.host.rooms) room.beat();
+        for (const room of server.host.rooms) room.runFullTick();
       }
       await settle();
     },

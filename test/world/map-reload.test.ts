@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { socketlessZone } from "../../loadtest/bench/offline/socketless-zone.js";
-import { payloadsOf } from "../../rooms/wire/frames.js";
-import { cellCenter, MessageType, Terrain } from "../../shared/index.js";
+import { cellCenter, Terrain } from "../../shared/index.js";
 import { lineBlocked, pointBlocked } from "../../shared/map/line.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
 import { MapRoom } from "../../src/index.js";
@@ -96,41 +95,6 @@ test("whoever is deep inside a new wall goes to a spawn", async () => {
   const npcs = [33, 34].map((x) => world.room().spawnNpc({ name: "", at: cellCenter(x, 0) }));
   await world.reloadMap(yard(`S.${"#".repeat(98)}`));
   expect(npcs.map(({ cell }) => cell.x)).toEqual([1, 0]);
-});
-
-test("a client that keeps one map a connection is closed once it has joined, and only if its map differs", () => {
-  const served = socketlessZone({ map: OPEN });
-  const connect = (key, flags) => {
-    const actor = served.zone.add({
-      key,
-      name: "",
-      isPlayer: true,
-      at: cellCenter(0, 0),
-      speed: 1,
-      allowance: 0,
-    });
-    const client = { maps: 0, closes: [], leave: (code) => client.closes.push(code) };
-    actor.client = client;
-    const write = (frames) => {
-      for (const payload of payloadsOf(frames))
-        if (Buffer.from(payload).readUInt16LE(2) === MessageType.MapInfo) client.maps++;
-    };
-    const session = served.openSession(actor, { write, backlogBytes: 0, carriesPings: false });
-    session.firstState();
-    session.receive(MessageType.Hello, Uint8Array.of(flags), false);
-    return Object.assign(client, { ping: () => session.receive(MessageType.Ping, new Uint8Array(4), false) });
-  };
-  const clients = [connect("plain", 0), connect("joined", 1), connect("joining", 1), connect("latest", 3)];
-  const after = (map) => {
-    served.planReload(map)();
-    served.publish();
-    return clients.map(({ maps, closes }) => [maps, ...closes]);
-  };
-  clients[1].ping();
-  expect(after({ ...OPEN, objects: [] })).toEqual([[1], [1], [1], [2]]);
-  expect(after(yard("S#"))).toEqual([[2], [1, 4010], [1], [3]]);
-  clients[2].ping();
-  expect(clients[2].closes).toEqual([4010]);
 });
 
 test("doors stay as the game set them through any edit, until it sets them again", async () => {

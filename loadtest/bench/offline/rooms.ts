@@ -1,7 +1,7 @@
 import { type Client, ClientState, getMessageBytes, Protocol, SchemaSerializer } from "@colyseus/core";
 import { dataTextOf } from "../../../rooms/players/data-text.js";
 import type { Motion } from "../../../shared/movement/motion.js";
-import { HELLO_PREDICTS, HELLO_PREDICTS_ALL } from "../../../shared/protocol/control.js";
+import { HELLO } from "../../../shared/protocol/control.js";
 import { NPC_KEY_PREFIX } from "../../../shared/protocol/entity.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { totalOf } from "../../bots/tally.js";
@@ -56,7 +56,7 @@ export function offlineZone({ workload, map, random, heroes }: Stage): OfflineRo
         enterGame(heroes, player, follower, dataTextOf);
       }
       session.firstState();
-      session.receive(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS | HELLO_PREDICTS_ALL), false);
+      session.receive(MessageType.Hello, HELLO, false);
       return {
         motion: actor.body.motion,
         send: ({ type, payload }) => session.receive(type, payload, false),

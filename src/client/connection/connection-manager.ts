@@ -60,8 +60,10 @@ export class ConnectionManager {
     const manager = new ConnectionManager(options, platform);
     const connection = await manager.#open(await manager.#dialer.join());
     const { session, ending } = connection;
-    if (!session.ready)
-      throw new Error(`the connection closed while joining: ${ending?.reason || ending?.code}`);
+    if (!session.ready) {
+      const { code, reason } = ending as Ending;
+      throw Object.assign(new Error(`the connection closed while joining: ${reason || code}`), { code });
+    }
     manager.#adopt(connection);
     void manager.#attend();
     platform.clock.after(0, () => manager.events.release());

@@ -164,7 +164,9 @@ export function isRefusal(error: unknown): boolean {
   return (
     (code >= 400 && code < JoinErrorCode.TooManyJoins && !timedOut) ||
     code === ErrorCode.AUTH_FAILED ||
-    code === LeaveCode.Replaced
+    code === LeaveCode.Replaced ||
+    code === LeaveCode.Kicked ||
+    code === LeaveCode.OtherVersion
   );
 }
 

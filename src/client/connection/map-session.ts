@@ -1,4 +1,4 @@
-import { decodePong, encodeU32, encodeViewTime } from "../../../shared/protocol/control.js";
+import { decodePong, encodeU32, encodeViewTime, HELLO } from "../../../shared/protocol/control.js";
 import {
   type CellChange,
   decodeCellChanges,
@@ -6,14 +6,13 @@ import {
   type MapInfo,
 } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
-import { decodeOwnMotion, type OwnMotion } from "../../../shared/protocol/own-motion.js";
-import { decodeOwnState } from "../../../shared/protocol/own-state.js";
+import { decodeOwnState, type OwnState } from "../../../shared/protocol/own-state.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
 import { decodeTerrainInfo } from "../../../shared/protocol/terrain-info.js";
 import { requestAnsweredBy } from "../../../shared/simulation/requests.js";
 import { ClockSync } from "../interpolation/clock-sync.js";
 import { type EntityState, InterpolatedEntity } from "../interpolation/others.js";
-import { Avatar, type AvatarLink, HELLO } from "../prediction/avatar.js";
+import { Avatar, type AvatarLink } from "../prediction/avatar.js";
 import type { Emit } from "./events.js";
 
 export interface SessionLink extends AvatarLink {
@@ -61,13 +60,12 @@ export class MapSession {
 
   /** Tells the room what the screen shows. Call it just before each of the game's own messages. */
   sendViewTime(): void {
-    // A room of the first release would count it against the rate limit.
-    if (!this.ready || !this.avatar || this.avatar.firstRelease) return;
+    if (!this.ready || !this.avatar) return;
     const view = { othersTick: this.clock.viewTick(this.#link.nowMs()), ownTick: this.avatar.drawnTick };
     this.#link.send(MessageType.ViewTime, encodeViewTime(view));
   }
 
-  /** Messages that cannot be decoded, or that a newer server has added, are passed over. */
+  /** Messages that cannot be decoded are passed over. */
   receive(type: number, payload: Uint8Array): void {
     const request = requestAnsweredBy(type);
     if (request) {
@@ -88,8 +86,8 @@ export class MapSession {
     } else if (type === MessageType.TerrainInfo && this.#nextMap) {
       const decoded = decodeTerrainInfo(payload, this.#nextMap.grid);
       if (decoded.ok) this.#nextMap = { ...this.#nextMap, terrain: decoded.terrain };
-    } else if (type === MessageType.OwnState || type === MessageType.OwnMotion) {
-      const decoded = (type === MessageType.OwnState ? decodeOwnState : decodeOwnMotion)(payload);
+    } else if (type === MessageType.OwnState) {
+      const decoded = decodeOwnState(payload);
       if (decoded.ok) this.#takeMotion(decoded.own);
     }
   }
@@ -120,7 +118,7 @@ export class MapSession {
     });
   }
 
-  #takeMotion(own: OwnMotion): void {
+  #takeMotion(own: OwnState): void {
     const map = this.#nextMap;
     if (!map) {
       this.avatar?.onMotion(own);

@@ -1,5 +1,6 @@
 import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
-import { MessageType, TRUESTEP_TYPES } from "../../../shared/protocol/messages.js";
+import { LeaveCode, MessageType, TRUESTEP_TYPES } from "../../../shared/protocol/messages.js";
+import { PROTOCOL_VERSION, versionAdvice } from "../../../shared/protocol/version.js";
 import { type Clock, repeat, withDeadline } from "../../../shared/time/clock.js";
 import type { Emit } from "./events.js";
 import type { GameMessage } from "./game-messages.js";
@@ -16,6 +17,8 @@ const QUIET_MS = 400;
 const STALL_MS = 2800;
 /** Allows for the download of the largest map. */
 const READY_TIMEOUT_MS = 60_000;
+/** Rooms up to this version send their map without saying Hello, and refuse no client by its version. */
+const UNSTATED_VERSION = 3;
 
 export interface RoomConnectionOwner {
   readonly traffic: Traffic;
@@ -89,11 +92,17 @@ export class RoomConnection {
       this.#heardAtMs = nowMs();
       if (this.#live) this.syncEntities();
     });
+    let roomVersion = UNSTATED_VERSION;
     room.onMessage("*", (type, message) => {
       this.#heardAtMs = nowMs();
       if (type === MessageType.Transfer) {
         this.offer = JSON.parse(new TextDecoder().decode(message));
         this.onChange?.();
+      } else if (type === MessageType.Hello) {
+        [roomVersion] = message;
+      } else if (type === MessageType.MapInfo && roomVersion !== PROTOCOL_VERSION) {
+        this.#end({ code: LeaveCode.OtherVersion, reason: versionAdvice(PROTOCOL_VERSION, roomVersion) });
+        room.connection.close(CloseCode.CONSENTED);
       } else if (typeof type === "number" && type >> 8 === TRUESTEP_TYPES) {
         session.receive(type, message);
         if (session.ready) settleReady(true);

@@ -2,15 +2,9 @@ import { type Ground, Grounds } from "../../../shared/map/ground.js";
 import { type Cell, distance, type Point } from "../../../shared/math/geometry.js";
 import { paceAt } from "../../../shared/movement/motion.js";
 import { cornersAfter, lastWaypoint } from "../../../shared/movement/track.js";
-import {
-  encodeU32,
-  HELLO_PREDICTS,
-  HELLO_PREDICTS_ALL,
-  type Pong,
-} from "../../../shared/protocol/control.js";
+import { encodeU32, HELLO, type Pong } from "../../../shared/protocol/control.js";
 import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
-import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
 import { type OwnState, profileOf } from "../../../shared/protocol/own-state.js";
 import type { Reply } from "../../../shared/protocol/reply.js";
 import { encodeDash } from "../../../shared/protocol/timed-requests.js";
@@ -26,8 +20,6 @@ import { NOTICEABLE_UNITS, Smoothing } from "./smoothing.js";
 /** A push may be over by the time that the client hears of it. It is shown for this long all the same. */
 const PUSH_SHOWN_TICKS = 3;
 
-export const HELLO = Uint8Array.of(HELLO_PREDICTS | HELLO_PREDICTS_ALL);
-
 /** How an avatar reaches its room and its listeners. */
 export interface AvatarLink {
   send(type: number, payload: Uint8Array): void;
@@ -35,13 +27,8 @@ export interface AvatarLink {
   nowMs(): number;
 }
 
-/** A room of the first release sends only OwnMotion. */
-type RoomsWord = OwnMotion & Partial<OwnState>;
-
 /** The player's own entity on one connection: predicted, steered, and drawn without jumps. */
 export class Avatar {
-  /** Whether the room is of the first release. */
-  readonly firstRelease: boolean;
   #map: MapInfo;
   #grounds: Grounds;
   readonly #predictor: Predictor;
@@ -57,10 +44,9 @@ export class Avatar {
     map: MapInfo,
     clock: ClockSync,
     link: AvatarLink,
-    first: RoomsWord,
+    first: OwnState,
     others: ReadonlyMap<string, { readonly position: Point }>,
   ) {
-    this.firstRelease = first.radius === undefined;
     this.#map = map;
     this.#grounds = new Grounds(map.grid, map.terrain);
     this.#clock = clock;
@@ -70,7 +56,6 @@ export class Avatar {
     this.#smoothing = new Smoothing(this.#predictor);
     this.#planner = new MovePlanner(this.#predictor, {
       portals: () => this.#map.portals,
-      firstRelease: this.firstRelease,
       positionOf: (id) => others.get(id)?.position,
       drawnTick: (ownTick) => this.#smoothing.drawnTick(ownTick),
       send: (type, payload, tick) => this.request(type, payload, tick),
@@ -197,19 +182,22 @@ export class Avatar {
   }
 
   /** Reconciliation: starts again from the room's word, with the unanswered requests on top. */
-  onMotion(own: RoomsWord): void {
+  onMotion(own: OwnState): void {
     const planner = this.#planner;
     const ground = this.#groundOf(own);
     const takenOver = own.epoch !== this.#epoch;
     this.#epoch = own.epoch;
     if (takenOver) this.#link.send(MessageType.MotionAck, encodeU32(own.epoch));
-    const pushed = takenOver && own.motion.thrust?.kind === "push";
+    const pushed = takenOver && own.motion.dashOrPush?.kind === "push";
     const followsOn = pushed && planner.intent?.kind === "follow";
     const dropped = takenOver && !followsOn ? this.#dropDestination() : undefined;
     // Other ways may be open now, or quicker.
     if (ground !== this.#predictor.ground) planner.planAgain();
     if (pushed)
-      planner.waitUntilTick = Math.max(own.motion.thrust.endTick, Math.floor(this.tick) + PUSH_SHOWN_TICKS);
+      planner.waitUntilTick = Math.max(
+        own.motion.dashOrPush.endTick,
+        Math.floor(this.tick) + PUSH_SHOWN_TICKS,
+      );
     if (own.teleported && planner.intent?.kind === "steer")
       planner.intent = afterPortal(planner.intent, this.#map.portals, own.motion.track[0], this.#map.name);
     const resumeTick = pushed ? planner.waitUntilTick : undefined;
@@ -229,7 +217,7 @@ export class Avatar {
   }
 
   /** The room has reloaded its map, and this is its first word on the new one. */
-  onMapReloaded(map: MapInfo, own: RoomsWord): void {
+  onMapReloaded(map: MapInfo, own: OwnState): void {
     this.#map = map;
     this.#grounds = new Grounds(map.grid, map.terrain);
     this.onMotion(own);
@@ -245,7 +233,7 @@ export class Avatar {
     return this.#clock.synced && !this.#clock.doubted && this.#pausedAtTick === undefined;
   }
 
-  #groundOf(own: RoomsWord): Ground {
+  #groundOf(own: OwnState): Ground {
     return this.#grounds.for(profileOf(own, this.#map.terrain));
   }
 

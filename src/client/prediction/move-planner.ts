@@ -1,7 +1,6 @@
 import type { Portal } from "../../../shared/map/game-map.js";
 import { canWalk } from "../../../shared/map/line.js";
 import {
-  along,
   type Cell,
   cellCenter,
   cellOf,
@@ -14,7 +13,6 @@ import {
 } from "../../../shared/math/geometry.js";
 import { clampPace, earliestStartTick, gaitOf, paceAt } from "../../../shared/movement/motion.js";
 import { FAR_REACH_UNITS } from "../../../shared/movement/move-rule.js";
-import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
 import { cornersAfter, lastWaypoint, type Waypoint } from "../../../shared/movement/track.js";
 import { planWalk } from "../../../shared/pathfinding/plan-walk.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
@@ -34,8 +32,8 @@ const REQUESTS_PER_TICK = 2;
 const SEND_AHEAD_TICKS = 2;
 /** How long before a piece of a long route ends the next is sent: enough to ride out a stall. */
 const RENEW_TICKS = 5 * TICK_HZ;
-/** Short of the limit, so that a request that arrives two ticks late is still within it. */
-const NEAR_REACH_UNITS = MAX_REQUEST_DISTANCE - 4;
+const MIN_REACH_UNITS = 20;
+/** Short of the limit, so that a request that arrives late is still within it. */
 const MAX_REACH_UNITS = FAR_REACH_UNITS - 6 * GRID_SIZE;
 const REACH_SECONDS = 0.5;
 const SAME_HEADING_COSINE = 0.9999;
@@ -53,8 +51,6 @@ interface Piece {
 /** What a planner needs of its avatar. */
 export interface PlannerHost {
   portals(): readonly Portal[];
-  /** Whether the room is of the first release, and so knows no RouteClaim, Pace or FarMoveReq. */
-  readonly firstRelease: boolean;
   /** Where someone else is drawn, while they are in view. */
   positionOf(id: string): Point | undefined;
   /** The tick of the track that is on the screen. */
@@ -128,7 +124,7 @@ export class MovePlanner {
   #keepPace(startTick: number): void {
     const { motion } = this.#predictor;
     const pace = clampPace(motion, this.wantedPace);
-    const maySend = !this.#host.firstRelease && this.#budget.left > 0 && startTick !== this.#pacedAtTick;
+    const maySend = this.#budget.left > 0 && startTick !== this.#pacedAtTick;
     if (!maySend || pace === paceAt(motion, startTick)) return;
     this.#pacedAtTick = startTick;
     this.#send(MessageType.Pace, encodePace({ startTick, pace }));
@@ -188,9 +184,8 @@ export class MovePlanner {
     }
     const { reached } = route;
     const corners = pursuit?.shorten(ground, start, route.corners) ?? route.corners;
-    const sent = this.#host.firstRelease ? corners.slice(0, 1) : firstPiece(ground, start, corners);
-    if (this.#host.firstRelease) this.#hopTowards(start, corners[0]);
-    else this.#send(MessageType.RouteClaim, encodeRoute({ startTick: start.tick, corners: sent }));
+    const sent = firstPiece(ground, start, corners);
+    this.#send(MessageType.RouteClaim, encodeRoute({ startTick: start.tick, corners: sent }));
     const { x, y, tick } = lastWaypoint(this.#predictor.motion.track);
     const isLast = samePlace({ x, y }, corners[corners.length - 1]);
     // A piece may end partway along a leg, and then that leg's corner is still to come.
@@ -204,14 +199,6 @@ export class MovePlanner {
     };
   }
 
-  #hopTowards(start: Waypoint, corner: Point): void {
-    const hop =
-      distance(start, corner) > NEAR_REACH_UNITS
-        ? along(start, directionOf(start, corner), NEAR_REACH_UNITS)
-        : corner;
-    if (!samePlace(hop, lastWaypoint(this.#predictor.motion.track))) this.#move(start, hop);
-  }
-
   #steer({ direction, sincePortal }: SteerIntent, start: Waypoint, ownTick: number): void {
     if (start.tick === this.#steeredAtTick) return;
     this.#steeredAtTick = start.tick;
@@ -223,10 +210,8 @@ export class MovePlanner {
       this.#predictor.at(ownTick),
       this.#predictor.at(Math.max(this.#host.drawnTick(ownTick), ownTick)),
     );
-    const aheadUnits = Math.max(NEAR_REACH_UNITS, topSpeed * REACH_SECONDS);
-    const reachUnits = this.#host.firstRelease
-      ? NEAR_REACH_UNITS
-      : Math.min(aheadUnits + leadUnits, MAX_REACH_UNITS);
+    const aheadUnits = Math.max(MIN_REACH_UNITS, topSpeed * REACH_SECONDS);
+    const reachUnits = Math.min(aheadUnits + leadUnits, MAX_REACH_UNITS);
     const unitsPerTick = topSpeed * TICK_SECONDS;
     const goal = steerGoal({
       ground,
@@ -260,14 +245,15 @@ export class MovePlanner {
       cornersAfter(motion.track, drawnTick).length === 1
     )
       return false;
-    const reachUnits = this.#host.firstRelease ? NEAR_REACH_UNITS : MAX_REACH_UNITS;
-    this.#move(start, distance(start, drawn) <= reachUnits && canWalk(ground, start, drawn) ? drawn : start);
+    this.#move(
+      start,
+      distance(start, drawn) <= MAX_REACH_UNITS && canWalk(ground, start, drawn) ? drawn : start,
+    );
     return true;
   }
 
   #move(start: Waypoint, goal: Point): void {
-    const type = this.#host.firstRelease ? MessageType.MoveReq : MessageType.FarMoveReq;
-    this.#send(type, encodeMoveReq(goal, start.tick * TICK_MS));
+    this.#send(MessageType.FarMoveReq, encodeMoveReq(goal, start.tick * TICK_MS));
   }
 
   #send(type: RequestType, payload: Uint8Array): void {

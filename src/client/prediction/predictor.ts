@@ -66,7 +66,7 @@ export class Predictor {
     this.#run(pending);
   }
 
-  /** Returns false when the verdict is not the expected one, and no OwnMotion has said what happened. */
+  /** Returns false when the verdict is not the expected one, and no OwnState has said what happened. */
   settle(reason: Reason): boolean {
     if (this.#pending[0]?.number !== ++this.#replyCount) return true;
     const { outcome } = this.#pending.shift() as Pending;

@@ -2,7 +2,7 @@ import type { Blocker } from "../../../shared/map/grid.js";
 import type { Ground } from "../../../shared/map/ground.js";
 import { canWalk, pointBlocked } from "../../../shared/map/line.js";
 import { along, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
-import { clearUnits } from "../../../shared/movement/thrust.js";
+import { clearUnits } from "../../../shared/movement/dash-or-push.js";
 import { type CellRectangle, entersAny } from "../../../shared/pathfinding/avoid.js";
 
 const MAX_CLEARANCE_UNITS = 2;

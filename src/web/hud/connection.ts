@@ -17,6 +17,7 @@ const ABSENCE_TITLES: Readonly<Record<Absence["cause"], string>> = {
   lost: "Disconnected",
   refused: "The server refused to let you in",
   noSuchMap: "That map is not here",
+  otherVersion: "The server has changed",
 };
 
 export function showStatus(status: Status | "joining"): void {
@@ -61,7 +62,9 @@ export function enterWorld(session: Session): void {
   };
   const join = (): void => {
     dialog.close();
-    void session.join();
+    // The server has the page that goes with it.
+    if (dialog.dataset.cause === "otherVersion") location.reload();
+    else void session.join();
   };
 
   for (const box of [name, awayName]) box.addEventListener("input", () => showFault(box, undefined));

@@ -58,7 +58,7 @@ export function fuzzDecoders(count: number, random: Random): string[] {
       lastPathId: null,
       paces: [{ tick: 0, pace: 1.5 }],
       dashRule: { distance: 24, durationTicks: 3, cooldownTicks: 20 },
-      thrust: { kind: "push", startTick: 97, endTick: 100, velocity: { x: 8, y: 0 } },
+      dashOrPush: { kind: "push", startTick: 97, endTick: 100, velocity: { x: 8, y: 0 } },
     },
     requestCount: 1,
     epoch: 1,

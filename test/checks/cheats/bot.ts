@@ -3,7 +3,7 @@ import { Grid } from "../../../shared/map/grid.js";
 import { cellCenter, cellOf, type Point } from "../../../shared/math/geometry.js";
 import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
-import { encodeU32, HELLO_PREDICTS } from "../../../shared/protocol/control.js";
+import { encodeU32, HELLO } from "../../../shared/protocol/control.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePathPacket } from "../../../shared/protocol/path-packet.js";
@@ -152,7 +152,7 @@ export class Bot {
     room.onLeave((code) => {
       if (this.#room === room) this.#awaited?.done(new Error(`"${this.#options.name}" was dropped: ${code}`));
     });
-    if (this.#options.timed) room.sendBytes(MessageType.Hello, Uint8Array.of(HELLO_PREDICTS));
+    if (this.#options.timed) room.sendBytes(MessageType.Hello, HELLO);
     await this.send(this.walk());
   }
 

@@ -81,7 +81,7 @@ const ownStates = record({
       paces: fc.array(record({ tick: f64, pace: f64 }), { minLength: 1 }),
       dashRule: record({ distance: f64, durationTicks: u32, cooldownTicks: u32 }),
       lastDashTick: f64,
-      thrust: record({
+      dashOrPush: record({
         kind: fc.constantFrom("dash", "push"),
         startTick: f64,
         endTick: f64,

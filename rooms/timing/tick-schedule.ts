@@ -9,46 +9,46 @@ import type { Pacer } from "./pacer.js";
 import type { SharedTimers } from "./shared-timers.js";
 
 /** An empty room's metrics are this old at most. It has to stay below what `/healthz` takes for a stall. */
-const EMPTY_BEAT_TICKS = TICK_HZ;
+const EMPTY_FULL_TICK_INTERVAL = TICK_HZ;
 
-export interface BeatWork {
-  /** Runs the ticks that are due, with a patch and all the bookkeeping. It ends by calling `beatEnded`. */
-  beat(): void;
+export interface TickWork {
+  /** Runs the ticks that are due, with a patch and all the bookkeeping. It ends by calling `fullTickEnded`. */
+  runFullTick(): void;
   /** Runs the ticks that are due, and nothing else. */
-  runTicks(): void;
+  runBareTicks(): void;
   /** Counts ticks in which nothing could have happened. */
   skipTicks(count: number): void;
 }
 
-export interface BeatScheduleOptions {
+export interface TickScheduleOptions {
   readonly room: Room & { onTick?: unknown };
   readonly host: { readonly clock: Clock; readonly sharedTimers: SharedTimers; readonly nowMs: () => number };
   readonly zone: Zone;
   readonly pacer: Pacer;
-  readonly work: BeatWork;
+  readonly work: TickWork;
 }
 
 /**
- * When a room runs. With clients, it has a beat for every tick, on Colyseus's simulation interval. An empty room
+ * When a room runs. With clients, every tick is a full one, on Colyseus's simulation interval. An empty room
  * has one a second, and bare ticks in between. If those could do nothing either, it sleeps through them, and
  * counts them as soon as anything asks for its time. Each step matters because a tick's cost is mostly in
  * reaching the room's objects, which a thousand rooms push out of the processor's cache.
  */
-export class BeatSchedule {
-  readonly #room: BeatScheduleOptions["room"];
-  readonly #host: BeatScheduleOptions["host"];
+export class TickSchedule {
+  readonly #room: TickScheduleOptions["room"];
+  readonly #host: TickScheduleOptions["host"];
   readonly #zone: Zone;
   readonly #pacer: Pacer;
-  readonly #work: BeatWork;
+  readonly #work: TickWork;
   #sleepingClock: SleepingClock | undefined;
   #cancelTimer: CancelTimer | undefined;
   #state: "opening" | "running" | "stopped" = "opening";
-  /** While the room is empty, the time of the tick that gets the next beat. */
-  #nextBeatAtMs: number | undefined;
+  /** While the room is empty, the time of the tick that gets the next full tick. */
+  #nextFullTickAtMs: number | undefined;
   /** While the room sleeps, how many ticks it may skip. */
   #skippableTicks = 0;
 
-  constructor({ room, host, zone, pacer, work }: BeatScheduleOptions) {
+  constructor({ room, host, zone, pacer, work }: TickScheduleOptions) {
     this.#room = room;
     this.#host = host;
     this.#zone = zone;
@@ -56,7 +56,7 @@ export class BeatSchedule {
     this.#work = work;
   }
 
-  /** Until `start`, beats come at a plain interval. */
+  /** Until `start`, full ticks come at a plain interval. */
   open(): void {
     this.#schedule();
     beforeEachSeat(this.#room, () => this.#expectClient());
@@ -74,12 +74,12 @@ export class BeatSchedule {
     this.#cancelTimer?.();
   }
 
-  /** `neededAtMs` is when the room needs a beat at the latest, even if it is empty. */
-  beatEnded(neededAtMs = Number.POSITIVE_INFINITY): void {
+  /** `neededAtMs` is when the room needs a full tick at the latest, even if it is empty. */
+  fullTickEnded(neededAtMs = Number.POSITIVE_INFINITY): void {
     // Nobody would get a patch, but a game's hook before each one counts on their rate.
     const isEmpty = !hasClientsOrSeats(this.#room) && !this.#room.onBeforePatch;
-    const inASecondMs = this.#pacer.nextTickAtMs + (EMPTY_BEAT_TICKS - 1) * TICK_MS;
-    this.#nextBeatAtMs = isEmpty ? Math.min(inASecondMs, neededAtMs) : undefined;
+    const inASecondMs = this.#pacer.nextTickAtMs + (EMPTY_FULL_TICK_INTERVAL - 1) * TICK_MS;
+    this.#nextFullTickAtMs = isEmpty ? Math.min(inASecondMs, neededAtMs) : undefined;
     this.#pacer.hasClients = !isEmpty;
   }
 
@@ -104,9 +104,9 @@ export class BeatSchedule {
 
   /** The patch makes a first state whole, and keeps `afterNextPatch` messages from someone who came later. */
   #expectClient(): void {
-    if (this.#nextBeatAtMs === undefined || this.#state === "stopped") return;
+    if (this.#nextFullTickAtMs === undefined || this.#state === "stopped") return;
     this.#catchUp(0);
-    this.#nextBeatAtMs = undefined;
+    this.#nextFullTickAtMs = undefined;
     this.#pacer.hasClients = true;
     this.#schedule();
     this.#room.broadcastPatch();
@@ -117,7 +117,7 @@ export class BeatSchedule {
     if (this.#state === "stopped") return;
     const { clock, sharedTimers } = this.#host;
     this.#cancelTimer?.();
-    if (this.#nextBeatAtMs === undefined) {
+    if (this.#nextFullTickAtMs === undefined) {
       const delayMs = this.#state === "running" ? Math.ceil(this.#pacer.msUntilNextTick()) : TICK_MS;
       this.#cancelTimer = setSimulationInterval(this.#room, clock, this.#run, Math.max(1, delayMs));
     } else {
@@ -134,9 +134,9 @@ export class BeatSchedule {
   readonly #run = (): void => {
     let skippableTicks = 0;
     try {
-      const beatAtMs = this.#nextBeatAtMs;
-      if (beatAtMs === undefined || this.#host.nowMs() >= beatAtMs) this.#work.beat();
-      else this.#work.runTicks();
+      const fullTickAtMs = this.#nextFullTickAtMs;
+      if (fullTickAtMs === undefined || this.#host.nowMs() >= fullTickAtMs) this.#work.runFullTick();
+      else this.#work.runBareTicks();
       skippableTicks = this.#ticksWithNothingToDo();
     } finally {
       this.#schedule(skippableTicks);
@@ -145,13 +145,13 @@ export class BeatSchedule {
   };
 
   #ticksWithNothingToDo(): number {
-    if (this.#nextBeatAtMs === undefined || this.#state === "stopped") return 0;
+    if (this.#nextFullTickAtMs === undefined || this.#state === "stopped") return 0;
     if (this.#room.onTick || !this.#zone.atRest) return 0;
     this.#sleepingClock ??= new SleepingClock(this.#room, this.#wakeNow);
-    const untilBeatMs = this.#nextBeatAtMs - this.#pacer.nextTickAtMs;
+    const untilFullTickMs = this.#nextFullTickAtMs - this.#pacer.nextTickAtMs;
     const untilTimerMs = this.#sleepingClock.msUntilNextTimer() - TICK_MS;
     // A timer with no valid delay gives NaN.
-    return Math.max(0, Math.ceil(Math.min(untilBeatMs, untilTimerMs) / TICK_MS) || 0);
+    return Math.max(0, Math.ceil(Math.min(untilFullTickMs, untilTimerMs) / TICK_MS) || 0);
   }
 
   #sleep(ticks: number): void {

@@ -1,27 +1,32 @@
 import type { Blocker } from "../map/grid.js";
 import { canWalk } from "../map/line.js";
 import { along, length, normalize, type Point } from "../math/geometry.js";
-import { type Motion, type Thrust, withChanges } from "./motion.js";
+import { type DashOrPush, type Motion, withChanges } from "./motion.js";
 import { MIN_LEG_TICKS } from "./timing.js";
 import { lastWaypoint, nextWaypoint, type Waypoint } from "./track.js";
 
-/** How near a thrust gets to the wall that ends it. More than the error of a leg as others see it. */
+/** How near a dash or push gets to the wall that ends it. More than the error of a leg as others see it. */
 const WALL_GAP_UNITS = 1 / 8;
 
-export function unfinished(thrust: Thrust | undefined, tick: number): Thrust | undefined {
-  return thrust && thrust.endTick > tick ? thrust : undefined;
+export function unfinished(dashOrPush: DashOrPush | undefined, tick: number): DashOrPush | undefined {
+  return dashOrPush && dashOrPush.endTick > tick ? dashOrPush : undefined;
 }
 
-/** The motion that follows `track`, and then what is left of the thrust at the track's last tick. */
-export function withThrust(walls: Blocker, motion: Motion, track: Waypoint[], thrust: Thrust): Motion {
+/** The motion that follows `track`, and then what is left of the dash or push at the track's last tick. */
+export function withDashOrPush(
+  walls: Blocker,
+  motion: Motion,
+  track: Waypoint[],
+  dashOrPush: DashOrPush,
+): Motion {
   const from = lastWaypoint(track);
-  const { velocity } = thrust;
-  const wantedTicks = thrust.endTick - from.tick;
+  const { velocity } = dashOrPush;
+  const wantedTicks = dashOrPush.endTick - from.tick;
   const wanted = along(from, velocity, wantedTicks);
   if (canWalk(walls, from, wanted)) {
     return withChanges(motion, {
-      track: [...track, nextWaypoint(from, wanted, thrust.endTick, motion.speed, 0)],
-      thrust,
+      track: [...track, nextWaypoint(from, wanted, dashOrPush.endTick, motion.speed, 0)],
+      dashOrPush,
     });
   }
 
@@ -31,8 +36,8 @@ export function withThrust(walls: Blocker, motion: Motion, track: Waypoint[], th
   const tick = from.tick + Math.max(units / unitsPerTick, MIN_LEG_TICKS);
   const end = nextWaypoint(from, along(from, direction, units), tick, motion.speed, 0);
   // A dash gives control back at the wall. A push keeps it for as long as the game said.
-  const endTick = thrust.kind === "dash" ? Math.ceil(tick) : thrust.endTick;
-  return withChanges(motion, { track: [...track, end], thrust: { ...thrust, endTick } });
+  const endTick = dashOrPush.kind === "dash" ? Math.ceil(tick) : dashOrPush.endTick;
+  return withChanges(motion, { track: [...track, end], dashOrPush: { ...dashOrPush, endTick } });
 }
 
 /** How far one can go in a direction, up to `mostUnits`, ending a little short of whatever is in the way. */
