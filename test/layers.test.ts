@@ -32,19 +32,34 @@ test.each([
   expect(own.filter(({ target }) => !allowed.test(target))).toEqual([]);
 });
 
-test.each(["shared", "rooms", "src/client"])("no folder in %s/ imports one that imports it back", (layer) => {
-  const edges = imports
+/** The imports within a layer that are part of a circle, between the units that `unitOf` puts its files in. */
+function circlesIn(layer, unitOf) {
+  let left = imports
     .filter(({ file, target }) => file.startsWith(`${layer}/`) && target.startsWith(`./${layer}/`))
-    .map(({ file, target }) => [dirname(file), dirname(target.slice(2))])
+    .map(({ file, target }) => [unitOf(file), unitOf(target.slice(2).replace(/\.js$/, ".ts"))])
     .filter(([from, to]) => from !== to);
-  expect(new Set(edges.flat()).size).toBeGreaterThan(3);
-  // Taking away the folders that import nothing, again and again, leaves only the cycles.
-  let left = edges;
+  expect(new Set(left.flat()).size).toBeGreaterThan(3);
+  // Taking away the units that import nothing, or that nothing imports, again and again, leaves only the circles.
   for (let before = -1; before !== left.length; ) {
     before = left.length;
-    left = left.filter(([, to]) => left.some(([from]) => from === to));
+    const [importers, imported] = [0, 1].map((end) => new Set(left.map((edge) => edge[end])));
+    left = left.filter(([from, to]) => imported.has(from) && importers.has(to));
   }
-  expect([...new Set(left.map((edge) => edge.join(" imports ")))]).toEqual([]);
+  return [...new Set(left.map((edge) => edge.join(" imports ")))];
+}
+
+test.each(["shared", "rooms", "src/client"])("no folder in %s/ imports one that imports it back", (layer) => {
+  expect(circlesIn(layer, dirname)).toEqual([]);
+});
+
+test.each(["shared", "src/client"])("no files in %s/ import each other, not even for types", (layer) => {
+  expect(circlesIn(layer, (file) => file)).toEqual([]);
+});
+
+test("rooms/ has at most six loose files", () => {
+  const loose = sources.map(({ file }) => file).filter((file) => dirname(file) === "rooms");
+  expect(loose).toContain("rooms/map-room.ts");
+  expect(loose.length, loose.join(" ")).toBeLessThanOrEqual(6);
 });
 
 test("a zone and its replication know no connection", () => {
@@ -78,7 +93,7 @@ test("the entries export what has been promised, and nothing by accident", async
   );
   expect(await namesOf("../src/testing/index.js")).toBe("testWorld");
   expect(await namesOf("../shared/index.js")).toBe(
-    "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PathValidator REASONS TICK_HZ TICK_MS Terrain World " +
+    "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PROTOCOL_VERSION PathValidator REASONS TICK_HZ TICK_MS Terrain World " +
       "cellCenter cellLineBlocked cellOf decodeMoveReq decodePathPacket decodeReply distance encodeMoveReq encodePathPacket " +
       "findPath legPosition lineBlocked normalize pixelsToUnits planRoute smoothPath unitsToPixels",
   );

@@ -1,7 +1,7 @@
 import { DELETER } from "../../rooms/players/removal.js";
 
 // A player is a hash: `holder`, `record` as JSON, and the game's `data` with its `dataVersion`. The last two
-// are fields of their own, so that a process of format 1, which knows only the first two, cannot erase them.
+// are fields of their own, so that a step does not send the data again.
 
 export const FIELDS = ["holder", "record", "data", "dataVersion"] as const;
 

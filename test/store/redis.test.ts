@@ -67,7 +67,7 @@ describeWithRedis("the Redis store", () => {
     expect(await store.load("gone")).toEqual({ holder: "deleted//login" });
   });
 
-  test("format 1 becomes format 2, which the first release refuses to start on", async () => {
+  test("format 1 becomes format 2", async () => {
     const redis = await testRedis();
     await run(redis, ...FORMAT_1);
     await (await openRedisStore(redis.url)).close();

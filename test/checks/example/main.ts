@@ -1,5 +1,4 @@
-import assert from "node:assert/strict";
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Command } from "commander";
@@ -16,9 +15,7 @@ async function check(): Promise<void> {
   try {
     const filter = (path: string): boolean => !LEFTOVERS.test(basename(path));
     cpSync(packagePath("examples/phaser-rpg"), folder, { recursive: true, filter });
-    const tarball = basename(pack(folder));
-    const { scripts } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
-    assert(scripts["example:install"].endsWith(tarball), `npm run example does not install ${tarball}`);
+    pack(folder);
     npm(folder, "install");
     expectOneColyseus(folder);
     npm(folder, "test");

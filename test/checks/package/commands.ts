@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../../../src/package-root.js";
 
@@ -20,10 +19,10 @@ export function npm(cwd: string, ...args: string[]): string {
   return script ? run(cwd, process.execPath, script, ...args) : run(cwd, "npm", ...args);
 }
 
-/** Builds and packs Truestep into a folder that has no tarball yet, and returns the tarball's path. */
+/** Builds and packs Truestep into a folder, and returns the tarball's path. */
 export function pack(folder: string): string {
-  npm(packagePath(), "pack", "--pack-destination", folder);
-  return join(folder, readdirSync(folder).filter((name) => name.endsWith(".tgz"))[0]);
+  npm(packagePath(), "run", "tarball", "--", folder);
+  return join(folder, "truestep.tgz");
 }
 
 export function expectOneColyseus(folder: string): void {
