@@ -12,6 +12,7 @@ import { systemClock } from "./base/system-clock.js";
 import { Directory } from "./cluster/directory.js";
 import { Membership } from "./cluster/membership.js";
 import { RecurringTask } from "./cluster/recurring-task.js";
+import { checkPrivateMembers } from "./colyseus/check-members.js";
 import { surviveRedisFailures } from "./colyseus/redis.js";
 import { checkNamesAreFree, defineMapRoom } from "./colyseus/room-types.js";
 import { provideWebSocketGlobal } from "./colyseus/websocket-global.js";
@@ -96,6 +97,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     throw new Error("create the Colyseus Server before mounting a world on it");
   await options.store[TAKE_LOCK]?.();
   await matchMaker.onReady;
+  checkPrivateMembers();
   provideWebSocketGlobal();
   surviveRedisFailures(settings.clock);
   checkNamesAreFree(settings.mapNames);

@@ -1,10 +1,9 @@
 import { CloseCode, isDevMode, matchMaker, type Room } from "@colyseus/core";
+import { getRoomRestoreListKey } from "@colyseus/core/utils/DevMode";
 
 // In devMode, Colyseus restores each room after a reload from its state and its seats. Neither says where
 // anyone is, so a map's room opens afresh instead, and its players come back from the player store.
 
-/** The hash in Colyseus's presence that lists the rooms to restore. */
-const HISTORY_KEY = "roomhistory";
 /** What each `onCacheRoom` returned, until the room's successor opens. devMode keeps presence through a restart. */
 const CACHES_KEY = "truestep:room-caches";
 
@@ -19,7 +18,7 @@ export function excludeFromRestoring(
   const { presence } = matchMaker;
   const { hgetall } = presence;
   presence.hgetall = async (key): Promise<Record<string, string>> => {
-    if (key !== HISTORY_KEY) return hgetall.call(presence, key);
+    if (key !== getRoomRestoreListKey()) return hgetall.call(presence, key);
     for (const [roomId, entry] of Object.entries(await hgetall.call(presence, key)))
       if (isMap(JSON.parse(entry).roomName)) await presence.hdel(key, roomId);
     await onRestore();

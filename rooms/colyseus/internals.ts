@@ -1,6 +1,6 @@
 import type { Client, IRoomCache, Room } from "@colyseus/core";
 
-/** The private members of a Colyseus 0.18 room that this folder relies on. */
+/** The private members of a Colyseus 0.18 room that this folder relies on. Each needs a row in `private-members.ts`. */
 export interface RoomInternals {
   _listing: IRoomCache;
   _internalState: number;
