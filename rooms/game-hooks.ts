@@ -1,13 +1,35 @@
 import type { Portal } from "../shared/map/game-map.js";
-import type { GameHooks } from "./engine/room-engine.js";
-import type { MapRoom } from "./map-room.js";
-import { roomMap } from "./room-map.js";
-import { portalTarget } from "./travel/travel.js";
+import type { MapObject } from "../shared/map/map-object.js";
+import type { Cell } from "../shared/math/geometry.js";
+import type { GameHooks, RoomEngine } from "./engine/room-engine.js";
+import type { GiveUpReason } from "./following/follower.js";
+import { type RoomMap, roomMap } from "./room-map.js";
+import { portalTarget, type TravelTarget } from "./travel/travel.js";
+import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
 import type { ZoneActor } from "./zone/zone-actor.js";
+
+/** What is called on a `MapRoom`, which says what each of these means. */
+export interface HookedRoom {
+  readonly engine: RoomEngine;
+  travel(player: Actor, to: TravelTarget): Promise<boolean>;
+  onUncaughtException(error: Error, methodName: string): void;
+  onExit?(player: Actor, why: ExitReason): void;
+  onTick?(tick: number): void;
+  onCellChange?(actor: Actor, cell: Cell): void;
+  onAreaEnter?(actor: Actor, object: MapObject): void;
+  onAreaLeave?(actor: Actor, object: MapObject): void;
+  onArrive?(actor: Actor): void;
+  onReach?(actor: Actor, target: Actor): void;
+  onGiveUp?(actor: Actor, target: Actor, why: GiveUpReason): void;
+  onDash?(player: Actor): void;
+  onPortal?(player: Actor, portal: Portal): unknown;
+  onMapReload?(previous: RoomMap): void;
+  onRefusal?(player: Actor, refusal: Refusal): void;
+}
 
 /** Runs the game's code, and logs what it throws. For an async hook, returns a promise of its end, which never rejects. */
 export function callHook<Args extends unknown[]>(
-  room: Pick<MapRoom, "onUncaughtException">,
+  room: Pick<HookedRoom, "onUncaughtException">,
   hook: ((...args: Args) => unknown) | undefined,
   ...args: Args
 ): Promise<unknown> | undefined {
@@ -23,7 +45,7 @@ export function callHook<Args extends unknown[]>(
 }
 
 /** Passes what happens in a room on to the hooks that its subclass has. */
-export function hooksOf(room: MapRoom, hasRunOnReady: () => boolean): GameHooks {
+export function hooksOf(room: HookedRoom, hasRunOnReady: () => boolean): GameHooks {
   return {
     exiting: (player, why) => callHook(room, room.onExit, player, why),
     reloaded: (previous) => hasRunOnReady() && callHook(room, room.onMapReload, roomMap(previous)),
@@ -46,7 +68,7 @@ export function hooksOf(room: MapRoom, hasRunOnReady: () => boolean): GameHooks 
   };
 }
 
-function takePortal(room: MapRoom, player: ZoneActor, portal: Portal): void {
+function takePortal(room: HookedRoom, player: ZoneActor, portal: Portal): void {
   const { engine } = room;
   if (!engine.host.membership.directory.knows(portal.map)) return;
   const answer = room.onPortal?.(player, portal);

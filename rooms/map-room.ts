@@ -14,6 +14,7 @@ import type { TerrainSpeeds } from "../shared/map/profile.js";
 import type { Cell, Point } from "../shared/math/geometry.js";
 import { allowanceCap } from "../shared/movement/track.js";
 import { NPC_KEY_PREFIX } from "../shared/protocol/entity.js";
+import { LeaveCode } from "../shared/protocol/messages.js";
 import { isReload, restoreCache, saveCache } from "./colyseus/dev-mode.js";
 import { GameTimestep } from "./colyseus/game-timestep.js";
 import { rejectFailedRequests } from "./colyseus/requests.js";
@@ -211,7 +212,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
       map,
       channel,
       instance,
-      hooks: hooksOf(this as unknown as MapRoom, () => hasRunOnReady),
+      hooks: hooksOf(this, () => hasRunOnReady),
       gameTimestep,
     });
     this.#engine = engine;
@@ -249,7 +250,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     this.engine.players.leave(client);
   }
 
-  override kickClient(sessionId: string, closeCode?: number, reason?: string): void {
+  override kickClient(sessionId: string, closeCode: number = LeaveCode.Kicked, reason?: string): void {
     this.#engine?.players.noteKick(sessionId);
     super.kickClient(sessionId, closeCode, reason);
   }

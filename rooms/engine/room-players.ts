@@ -88,10 +88,10 @@ export class RoomPlayers {
         name: ticket.name,
         playerId: ticket.playerId,
         isPlayer: true,
+        dataKeeper: new SessionData(lease, host.leases.saver, host.log),
         ...startOf(sessions.zone, host, entranceOf(host, this.#address, ticket, lease.record), lease.record),
       });
       this.#bySession.set(client.sessionId, { actor, ticket, lease, roomIsOpen: isOpen });
-      actor.dataKeeper = new SessionData(lease, host.leases.saver, host.log);
       client.auth = ticket.auth;
       client.view = actor.replica.view;
       guard.connect(actor, client);

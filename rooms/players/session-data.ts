@@ -14,11 +14,11 @@ export class SessionData {
     this.#log = log;
   }
 
-  get value(): unknown {
+  get data(): unknown {
     return this.#lease.data.value;
   }
 
-  set(value: unknown): void {
+  setData(value: unknown): void {
     if (this.#lease.onMap) this.#lease.data.set(value);
     else this.#log.warn({}, "setData was ignored: the player has left this map");
   }

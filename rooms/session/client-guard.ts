@@ -43,10 +43,9 @@ export class ClientGuard {
 
   connect(actor: ZoneActor, client: Client): ClientSession {
     const { room, sessions, kick } = this.#options;
-    const session = sessions.openSession(actor, wireOf(client));
+    const session = sessions.openSession(actor, wireOf(client), client);
     const { controlFrames } = session.meters;
     this.#byClient.set(client, session);
-    actor.client = client;
     if (hasInputs(client)) actor.replica.sink = timedSink(session.queue, room, client);
     beforeEachSend(client, () => sessions.sessionOf(actor)?.flush());
     removeOnPlainLeave(client, (reason) => kick(actor, LeaveCode.Kicked, reason));

@@ -124,6 +124,7 @@ export class ClientSession implements ActorOwner {
     else if (type === MessageType.PongAck) this.#notePongAck(payload);
     else if (type === MessageType.ViewTime) this.#noteViewTime(payload);
     else if (type === MessageType.Hello) this.#greet(payload[0] === HELLO[0]);
+    else if (type === MessageType.TakePortal && !overRate) this.#context.zone.clickPortal(this.actor);
     else if (type === MessageType.Ping && !overRate) this.#answerPing(payload);
   }
 

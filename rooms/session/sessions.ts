@@ -1,3 +1,4 @@
+import type { Client } from "@colyseus/core";
 import type { GameMap } from "../../shared/map/game-map.js";
 import type { Motion } from "../../shared/movement/motion.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
@@ -53,7 +54,7 @@ export class Sessions implements SessionContext {
   }
 
   /** Opens a session for a player, in place of any earlier one. */
-  openSession(actor: ZoneActor, wire: Wire): ClientSession {
+  openSession(actor: ZoneActor, wire: Wire, client?: Client): ClientSession {
     const { limits, nowMs } = this.#options;
     this.closeSession(actor);
     const meters = this.#meters.get(actor) ?? {
@@ -63,7 +64,7 @@ export class Sessions implements SessionContext {
     const session = new ClientSession(this, actor, wire, meters, nowMs());
     this.#meters.set(actor, meters);
     this.#byActor.set(actor, session);
-    actor.owner = session;
+    actor.connect(session, client);
     actor.replica.sink = session.queue;
     return session;
   }
@@ -73,7 +74,8 @@ export class Sessions implements SessionContext {
     if (!session) return;
     this.#byActor.delete(actor);
     this.needingCorrection.delete(session);
-    actor.owner = actor.replica.sink = undefined;
+    actor.disconnect();
+    actor.replica.sink = undefined;
   }
 
   sessionOf(actor: ZoneActor): ClientSession | undefined {

@@ -3,9 +3,9 @@ import type { Ground } from "../../shared/map/ground.js";
 import type { Point } from "../../shared/math/geometry.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import type { PlanningBudget } from "../following/budget.js";
+import type { Walker } from "../following/follower.js";
 import type { Followers } from "../following/followers.js";
 import type { Visibility } from "../replication/visibility.js";
-import type { ZoneActor } from "./zone-actor.js";
 
 /** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
 export type GameChange = "adjusted" | "takenOver" | "teleported";
@@ -18,15 +18,18 @@ export interface ActorOwner {
   motionChanged(how: GameChange): void;
 }
 
-export interface ActorHost {
+/** A zone, as far as its actors know it. */
+export interface ActorHost<A extends Walker> {
   readonly simulation: Simulation;
   readonly visibility: Visibility;
   readonly portals: readonly Portal[];
   readonly planningBudget: PlanningBudget;
+  /** Those with a root that ends by itself. */
+  readonly rootedForATime: Set<A>;
   /** None until somebody follows, so that other rooms pay nothing for it. */
-  readonly followers: Followers<ZoneActor> | undefined;
-  startFollowers(): Followers<ZoneActor>;
+  readonly followers: Followers<A> | undefined;
+  startFollowers(): Followers<A>;
   /** A spawn, or some other place, at which this ground's body fits. Throws if there is none. */
   refugeOn(ground: Ground): Point;
-  changedByGame(actor: ZoneActor, how: GameChange): void;
+  changedByGame(actor: A, how: GameChange): void;
 }

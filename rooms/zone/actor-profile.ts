@@ -5,17 +5,18 @@ import type { BodyCommand } from "../../shared/simulation/commands.js";
 import type { ActorHost, GameChange } from "./actor-host.js";
 import { nearestPlaceAfterChange } from "./placement.js";
 
+type Host = Pick<ActorHost<never>, "simulation" | "refugeOn">;
 type Control = (command: BodyCommand, how: GameChange) => void;
 
 /** Gives a body the radius and terrain speeds that the game asks for, and moves it to where it then fits. */
 export class ActorProfile {
   /** What the game has asked for. Only a player who has just entered may have another. */
   wanted: MovementProfile;
-  readonly #host: ActorHost;
+  readonly #host: Host;
   readonly #body: Body;
   readonly #control: Control;
 
-  constructor(host: ActorHost, body: Body, wanted: MovementProfile, control: Control) {
+  constructor(host: Host, body: Body, wanted: MovementProfile, control: Control) {
     this.wanted = wanted;
     this.#host = host;
     this.#body = body;

@@ -66,8 +66,11 @@ export interface Actor<E extends Entity = Entity> {
   /** Knockback: straight, ending at a wall. Its client's requests are void meanwhile. */
   push(offset: Point, durationMs: number): void;
   stop(): void;
-  /** Stops it, and refuses its player's requests until `unroot`. The game can still move it. */
-  root(): void;
+  /**
+   * Stops it, and refuses its player's requests until `unroot`. The game can still move it. With a duration it also
+   * ends by itself, and until then lasts through travel, logout and a second login.
+   */
+  root(durationMs?: number): void;
   unroot(): void;
   /** Throws if the position is in or on a wall. */
   teleport(to: Point): void;

@@ -1,5 +1,5 @@
 import type { Portal } from "../../shared/map/game-map.js";
-import { cellsAlong, GRID_SIZE } from "../../shared/math/geometry.js";
+import { cellsAlong, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
 import { waypointAt } from "../../shared/movement/track.js";
 import { holds } from "../../shared/pathfinding/avoid.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
@@ -24,6 +24,7 @@ interface CellTrackerOptions {
 
 /** Follows a zone's actors through its cells, blocks and portals. */
 export class CellTracker {
+  readonly portalClickers = new Set<ZoneActor>();
   readonly #simulation: Simulation;
   readonly #aoi: Aoi<Replica>;
   #portals: BucketIndex<Portal>;
@@ -51,7 +52,7 @@ export class CellTracker {
     const { position, cell } = actor;
     this.#place(actor.replica, position.x, position.y);
     actor.portal = this.#portalAt(cell.x, cell.y);
-    actor.passedCells = undefined;
+    actor.passedCells = actor.beforePortal = undefined;
   }
 
   /** A portal that appears under someone does not count as entered either. */
@@ -78,6 +79,15 @@ export class CellTracker {
     empty(inNewCell);
   }
 
+  reportPortalClicks(): void {
+    if (this.portalClickers.size === 0) return;
+    for (const player of this.portalClickers) {
+      const mayGo = player.present && !player.body.motion.rooted && player.speed > 0 && !player.beingPushed;
+      if (mayGo && player.portal) this.#events.enteredPortal(player, player.portal);
+    }
+    this.portalClickers.clear();
+  }
+
   #portalAt(x: number, y: number): Portal | undefined {
     for (const portal of this.#portals.nearCell(x, y)) if (holds(portal, { x, y })) return portal;
     return undefined;
@@ -99,8 +109,11 @@ export class CellTracker {
     this.#inNewCell.push(actor);
     if (cellsAway === 1) return;
     // A fast entity, or a claim that spends the allowance at once, must not hop over a portal or a trap.
-    const { track, speed } = actor.body.motion;
-    actor.passedCells = cellsAlong(waypointAt(track, this.#simulation.tick - 1, speed), { x, y });
+    actor.passedCells = cellsAlong(this.#placeLastTick(actor), { x, y });
+  }
+
+  #placeLastTick({ body: { motion } }: ZoneActor): Point {
+    return waypointAt(motion.track, this.#simulation.tick - 1, motion.speed);
   }
 
   #reportPassage(actor: ZoneActor): void {
@@ -120,6 +133,7 @@ export class CellTracker {
     if (!actor.present || (x === actor.cellX && y === actor.cellY)) return;
     const portal = this.#portalAt(x, y);
     const steppedOn = portal !== actor.portal;
+    if (steppedOn) actor.beforePortal = portal && (actor.beforePortal ?? this.#placeLastTick(actor));
     actor.cellX = x;
     actor.cellY = y;
     actor.portal = portal;

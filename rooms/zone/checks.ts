@@ -10,6 +10,7 @@ import type { DashOptions, FollowOptions } from "./actor.js";
 /** The side of the largest map. */
 const MAX_DISTANCE_UNITS = 4096 * GRID_SIZE;
 const MAX_DURATION_MS = 24 * 3600 * 1000;
+const MAX_ROOT_MS = 3650 * MAX_DURATION_MS;
 
 export function checkSpeed(unitsPerSecond: number): void {
   if (!(Number.isFinite(unitsPerSecond) && unitsPerSecond >= 0)) {
@@ -67,6 +68,11 @@ export function checkPush(offset: Point, durationMs: number): number {
     MAX_DISTANCE_UNITS,
   );
   return ticksOf("a push's durationMs", durationMs);
+}
+
+export function rootTicksOf(durationMs: number): number {
+  checkBetween("a root's durationMs", durationMs, 0, MAX_ROOT_MS);
+  return Math.ceil(durationMs / TICK_MS);
 }
 
 /** To the nearest whole tick, and at least one. */

@@ -1,7 +1,7 @@
 /** What stands behind an actor's `data`, `setData` and `save`. */
 export interface DataKeeper {
-  readonly value: unknown;
-  set(json: unknown): void;
+  readonly data: unknown;
+  setData(json: unknown): void;
   save(): Promise<void>;
 }
 
@@ -9,4 +9,4 @@ function refuse(): never {
   throw new TypeError("only players have saved data, and this is an NPC");
 }
 
-export const NO_DATA: DataKeeper = { value: undefined, set: refuse, save: refuse };
+export const NO_DATA: DataKeeper = { data: undefined, setData: refuse, save: refuse };

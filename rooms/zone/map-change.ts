@@ -21,7 +21,7 @@ export function planMapChange(simulation: Simulation, map: GameMap, random: Rand
     if (pointBlocked(ground, body.mover.pos))
       moves.set(
         body.id,
-        nearestPlaceAfterChange(body, ground, MAX_SEARCH_CELLS) ?? placeOn(ground, map.spawns, {}, random),
+        nearestPlaceAfterChange(body, ground, MAX_SEARCH_CELLS) ?? placeOn(ground, map, {}, random),
       );
   }
   return { grounds, doors, moves };

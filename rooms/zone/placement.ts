@@ -1,4 +1,4 @@
-import type { Portal, Spawn } from "../../shared/map/game-map.js";
+import type { GameMap, Portal } from "../../shared/map/game-map.js";
 import type { Ground } from "../../shared/map/ground.js";
 import { nearestPlace, placeIn } from "../../shared/map/place.js";
 import { type Cell, cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
@@ -8,26 +8,28 @@ import type { Body } from "../../shared/simulation/body.js";
 export type PlaceWish = Pick<Portal, "cell" | "spawn">;
 
 /**
- * The cell asked for, else a spawn of the name asked for, else a start, else any spawn, else any cell: whichever is free.
- * A body that is too large for that cell gets the nearest place that holds it.
+ * The cell asked for, else a spawn of the name asked for, else a start, else any spawn, else any cell. Where the
+ * game has closed that place, or the body is too large for it, the nearest one on this side of the map's walls.
  */
 export function placeOn(
   ground: Ground,
-  spawns: readonly Spawn[],
+  { spawns, grid: walls }: Pick<GameMap, "spawns" | "grid">,
   { cell, spawn }: PlaceWish,
   random: Random,
 ): Point {
   const isFree = ({ x, y }: Cell): boolean => !ground.blocked(x, y);
-  const near = (at: Cell): Point | undefined =>
-    placeIn(ground, at) ?? nearestPlace(ground, cellCenter(at.x, at.y), () => false);
-  const wished = cell && isFree(cell) ? near(cell) : undefined;
-  if (wished) return wished;
-
-  const free = spawns.filter(isFree);
-  const named = free.filter(({ name }) => name.toLowerCase() === spawn?.toLowerCase());
-  const starts = free.filter(({ arrivalOnly }) => !arrivalOnly);
-  const choice = [named, starts, free].find(({ length }) => length > 0);
-  const place = (choice && near(pick(choice, random))) ?? anyPlace(ground);
+  const isClosed = ({ x, y }: Cell): boolean => ground.grid.blocked(x, y) && !walls.blocked(x, y);
+  const atOneOf = (cells: readonly Cell[]): Point | undefined => {
+    const choice = cells.some(isFree) ? cells.filter(isFree) : cells.filter(isClosed);
+    const at = choice.length > 0 ? pick(choice, random) : undefined;
+    return at && (placeIn(ground, at) ?? nearestPlace(ground, cellCenter(at.x, at.y), isClosed));
+  };
+  const place =
+    (cell && atOneOf([cell])) ??
+    atOneOf(spawns.filter(({ name }) => name.toLowerCase() === spawn?.toLowerCase())) ??
+    atOneOf(spawns.filter(({ arrivalOnly }) => !arrivalOnly)) ??
+    atOneOf(spawns) ??
+    anyPlace(ground);
   if (place) return place;
   throw new RangeError(
     ground.radius > 0

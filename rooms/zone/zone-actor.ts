@@ -2,9 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Client } from "@colyseus/core";
 import type { Portal } from "../../shared/map/game-map.js";
 import { checkTerrainSpeeds, type MovementProfile, type TerrainSpeeds } from "../../shared/map/profile.js";
-import { type Cell, cellOf, GRID_SIZE, isFinitePoint, type Point } from "../../shared/math/geometry.js";
-import { MIN_PACE, paceAt } from "../../shared/movement/motion.js";
-import { lastWaypoint } from "../../shared/movement/track.js";
+import { type Cell, GRID_SIZE, isFinitePoint, type Point } from "../../shared/math/geometry.js";
+import { MIN_PACE } from "../../shared/movement/motion.js";
 import { planWalk, type WalkResult } from "../../shared/pathfinding/plan-walk.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { BodyCommand, RouteCommand } from "../../shared/simulation/commands.js";
@@ -15,6 +14,8 @@ import type { Entity } from "../replication/state.js";
 import type { Actor, DashOptions, FollowOptions, WalkToOptions } from "./actor.js";
 import type { ActorHost, ActorOwner, GameChange } from "./actor-host.js";
 import { ActorProfile } from "./actor-profile.js";
+import { ActorRoot } from "./actor-root.js";
+import { BodyView } from "./body-view.js";
 import {
   checkBetween,
   checkPush,
@@ -22,6 +23,7 @@ import {
   checkStandable,
   dashRuleOf,
   followOptionsOf,
+  rootTicksOf,
 } from "./checks.js";
 import { type DataKeeper, NO_DATA } from "./data-keeper.js";
 
@@ -32,15 +34,18 @@ const ASSUMED_ROUND_TRIP_TICKS = 6;
 const NOTICE_SLACK_TICKS = 2;
 const MAX_NOTICE_TICKS = 16;
 
-/** The Actor that a game holds, with what the zone keeps for it. */
-export class ZoneActor implements Actor, Walker {
+export interface ActorParts {
   readonly body: Body;
+  readonly entity: Entity;
+  readonly isPlayer: boolean;
+  readonly profile: MovementProfile;
+  readonly dataKeeper?: DataKeeper;
+}
+
+/** The Actor that a game holds, with what the zone keeps for it. */
+export class ZoneActor extends BodyView implements Actor, Walker {
   readonly replica: Replica;
   readonly isPlayer: boolean;
-  client: Client | undefined = undefined;
-  owner: ActorOwner | undefined = undefined;
-  dataKeeper: DataKeeper = NO_DATA;
-  present = true;
   /** The cell that hooks last heard of. */
   cellX: number;
   cellY: number;
@@ -50,96 +55,77 @@ export class ZoneActor implements Actor, Walker {
   arrivedInEpoch = 0;
   /** The portal that it stands on. Only stepping onto one counts, so nobody bounces back on arrival. */
   portal: Portal | undefined = undefined;
+  /** Where it was just before it walked onto that portal, if it did. */
+  beforePortal: Point | undefined = undefined;
   /** Counts the times that the game has taken it over: stopped, rooted, walked, pushed or teleported it. */
   epoch = 0;
   changedAtTick = Number.NEGATIVE_INFINITY;
-  readonly addedAtTick: number;
-  removedAtTick = Number.POSITIVE_INFINITY;
   /** Whether its route is one that it walks to follow someone, whose end is no arrival. */
   onFollowedRoute = false;
-  readonly #host: ActorHost;
-  #rootedByGame = false;
-  #held = false;
-  #awaitsProfile = false;
+  readonly #host: ActorHost<ZoneActor>;
+  readonly #root = new ActorRoot();
   readonly #profile: ActorProfile;
+  readonly #dataKeeper: DataKeeper;
+  #client: Client | undefined = undefined;
+  #owner: ActorOwner | undefined = undefined;
 
-  constructor(host: ActorHost, body: Body, entity: Entity, isPlayer: boolean, profile: MovementProfile) {
+  constructor(
+    host: ActorHost<ZoneActor>,
+    { body, entity, isPlayer, profile, dataKeeper = NO_DATA }: ActorParts,
+  ) {
+    super(host.simulation, body);
     this.#profile = new ActorProfile(host, body, profile, (command, how) => this.#control(command, how));
     this.#host = host;
-    this.addedAtTick = host.simulation.tick;
-    this.body = body;
+    this.#dataKeeper = dataKeeper;
     this.replica = new Replica(body.id, body.key, entity);
     this.isPlayer = isPlayer;
     ({ x: this.cellX, y: this.cellY } = this.cell);
-  }
-
-  get id(): string {
-    return this.body.key;
   }
 
   get entity(): Entity {
     return this.replica.entity;
   }
 
-  get playerId(): string | undefined {
-    return this.body.playerId;
+  get client(): Client | undefined {
+    return this.#client;
+  }
+
+  /** The session of that connection, while it is open. */
+  get owner(): ActorOwner | undefined {
+    return this.#owner;
+  }
+
+  connect(owner: ActorOwner, client: Client | undefined): void {
+    this.#owner = owner;
+    this.#client = client;
+  }
+
+  disconnect(): void {
+    this.#owner = undefined;
   }
 
   get data(): unknown {
-    return this.dataKeeper.value;
+    return this.#dataKeeper.data;
   }
 
   setData(json: unknown): void {
-    this.dataKeeper.set(json);
+    this.#dataKeeper.setData(json);
   }
 
   save(): Promise<void> {
-    return this.dataKeeper.save();
-  }
-
-  get position(): Point {
-    return this.body.mover.pos;
-  }
-
-  get cell(): Cell {
-    return cellOf(this.position);
-  }
-
-  get moving(): boolean {
-    return this.present && lastWaypoint(this.body.motion.track).tick > this.#host.simulation.tick;
-  }
-
-  get speed(): number {
-    return this.body.motion.speed;
+    return this.#dataKeeper.save();
   }
 
   get rooted(): boolean {
-    return this.#rootedByGame;
+    return this.#root.byGame;
   }
 
-  get heading(): Point {
-    return this.body.heading;
-  }
-
-  get destination(): Point | undefined {
-    const { x, y } = lastWaypoint(this.body.motion.track);
-    return this.moving ? { x, y } : undefined;
-  }
-
-  get terrain(): string | undefined {
-    const { x, y } = this.cell;
-    return this.body.ground.terrain?.nameAt(x, y);
+  get rootEndTick(): number | undefined {
+    return this.#root.endTick;
   }
 
   get radius(): number {
     return this.#profile.wanted.radius;
-  }
-
-  get pace(): number {
-    const { motion } = this.body;
-    const { tick } = this.#host.simulation;
-    // The higher of the two, so that a client that changes its pace every tick hides no sprint from the game.
-    return Math.min(Math.max(paceAt(motion, tick - 1), paceAt(motion, tick)), motion.maxPace ?? 1);
   }
 
   get hidden(): boolean {
@@ -159,7 +145,7 @@ export class ZoneActor implements Actor, Walker {
     this.#setWatching(actor, false);
   }
 
-  isOf(host: ActorHost): boolean {
+  isOf(host: ActorHost<ZoneActor>): boolean {
     return host === this.#host;
   }
 
@@ -172,7 +158,7 @@ export class ZoneActor implements Actor, Walker {
   }
 
   get held(): boolean {
-    return this.#held;
+    return this.#root.has("travel");
   }
 
   get noticeTicks(): number {
@@ -201,13 +187,13 @@ export class ZoneActor implements Actor, Walker {
   /** Gives a player who entered where their profile does not fit the one that the game has settled on. */
   settleProfile(): void {
     if (this.present) this.#profile.settle();
-    this.#awaitsProfile = false;
+    this.#root.set("profile", false);
     this.#applyRoot(false);
   }
 
   /** Keeps such a player still until then, or they could cross what is a wall to them. */
   awaitProfile(): void {
-    this.#awaitsProfile = this.#profile.isPending;
+    this.#root.set("profile", this.#profile.isPending);
     this.#applyRoot(false);
   }
 
@@ -233,20 +219,28 @@ export class ZoneActor implements Actor, Walker {
     this.#control({ op: "stop", id: this.body.id }, "takenOver");
   }
 
-  root(): void {
+  root(durationMs?: number): void {
+    if (durationMs === undefined) this.#root.set("game", true);
+    else this.#root.lastUntil(this.#host.simulation.tick + rootTicksOf(durationMs));
+    if (durationMs !== undefined && this.present) this.#host.rootedForATime.add(this);
     this.#endFollowing();
-    this.#rootedByGame = true;
     this.#applyRoot(true);
   }
 
   unroot(): void {
-    this.#rootedByGame = false;
+    this.#root.set("game", false);
+    this.endTimedRoot();
+  }
+
+  endTimedRoot(): void {
+    this.#root.endTick = undefined;
+    this.#host.rootedForATime.delete(this);
     this.#applyRoot(false);
   }
 
   /** Roots it for the length of a transfer, apart from whatever the game does. */
   hold(held: boolean): void {
-    this.#held = held;
+    this.#root.set("travel", held);
     this.#applyRoot(held);
     if (this.following) this.#host.followers?.motionChanged(this);
   }
@@ -288,8 +282,14 @@ export class ZoneActor implements Actor, Walker {
     this.#host.simulation.control(route);
     this.#host.followers?.plansChanged(this);
     // Not a takeover, or a player could never get a move of their own in.
+    this.noteChange("adjusted");
+  }
+
+  /** Its motion is no longer what its client has predicted. */
+  noteChange(how: GameChange): void {
     this.changedAtTick = this.#host.simulation.tick;
-    this.owner?.motionChanged("adjusted");
+    if (how !== "adjusted") this.epoch++;
+    this.#owner?.motionChanged(how);
   }
 
   ownRequestAccepted(isMove: boolean): void {
@@ -320,7 +320,7 @@ export class ZoneActor implements Actor, Walker {
 
   /** The game may have walked an actor that is rooted already, so rooting it again `stops` it. */
   #applyRoot(stops: boolean): void {
-    const rooted = this.#rootedByGame || this.#held || this.#awaitsProfile;
+    const rooted = this.#root.byAnything;
     if (rooted === this.body.motion.rooted && !(stops && this.moving)) return;
     this.#control({ op: "root", id: this.body.id, rooted }, rooted ? "takenOver" : "adjusted");
   }

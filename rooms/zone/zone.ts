@@ -23,6 +23,7 @@ import type { ActorHost, GameChange } from "./actor-host.js";
 import { type AreaEvents, AreaTracker } from "./area-tracker.js";
 import { type CellEvents, CellTracker } from "./cell-tracker.js";
 import { checkSpeed, checkStandable } from "./checks.js";
+import type { DataKeeper } from "./data-keeper.js";
 import { cellsCommand } from "./doors.js";
 import { type PlaceWish, placeOn } from "./placement.js";
 import { ZoneActor } from "./zone-actor.js";
@@ -50,6 +51,7 @@ export interface ZoneOptions {
 
 export interface NewActor extends Omit<AddCommand, "op" | "id"> {
   readonly isPlayer: boolean;
+  readonly dataKeeper?: DataKeeper;
   /** Values for the game's own fields of its entity. */
   readonly entityFields?: object;
   /** For a player whom `profile` would not allow at `at`: what they have until `settleProfile`. */
@@ -57,7 +59,7 @@ export interface NewActor extends Omit<AddCommand, "op" | "id"> {
 }
 
 /** One running copy of a map: its simulation, its actors and their replication. It has no clock and no sockets. */
-export class Zone implements ActorHost {
+export class Zone implements ActorHost<ZoneActor> {
   readonly simulation: Simulation;
   readonly replicator: Replicator;
   readonly history: LegHistory;
@@ -67,6 +69,7 @@ export class Zone implements ActorHost {
   /** The players. */
   readonly viewers: Replica[] = [];
   readonly planningBudget = new PlanningBudget();
+  readonly rootedForATime = new Set<ZoneActor>();
   followers: Followers<ZoneActor> | undefined;
   readonly #options: ZoneOptions;
   readonly #entityClass: new () => Entity;
@@ -109,7 +112,9 @@ export class Zone implements ActorHost {
   /** Whether a step would only count the tick, and call `ticked`. A recording needs each one at its time. */
   get atRest(): boolean {
     const { atRest, journal } = this.simulation;
-    return atRest && !journal && !this.followers?.isAnyoneFollowing && !this.#areas?.hasJumpers;
+    const isWaiting =
+      this.followers?.isAnyoneFollowing || this.#areas?.hasJumpers || this.rootedForATime.size > 0;
+    return atRest && !journal && !isWaiting;
   }
 
   get portals(): readonly Portal[] {
@@ -118,6 +123,7 @@ export class Zone implements ActorHost {
 
   add({
     isPlayer,
+    dataKeeper,
     entityFields,
     profile = DEFAULT_PROFILE,
     enteringProfile = profile,
@@ -130,7 +136,7 @@ export class Zone implements ActorHost {
     if (entityFields !== undefined) setGameFields(entity, entityFields);
     entity.name = fields.name;
     const body = simulation.add({ op: "add", id: simulation.freeId(), profile: enteringProfile, ...fields });
-    const actor = new ZoneActor(this, body, entity, isPlayer, profile);
+    const actor = new ZoneActor(this, { body, entity, isPlayer, profile, dataKeeper });
     const { replica } = actor;
     replica.showLeg(body);
     this.#byId[body.id] = actor;
@@ -152,8 +158,8 @@ export class Zone implements ActorHost {
     this.leaveAreas(actor);
     if (!actor.present) return;
     const { body, replica } = actor;
-    actor.present = false;
-    actor.removedAtTick = this.simulation.tick;
+    actor.markRemoved();
+    this.rootedForATime.delete(actor);
     this.followers?.removed(actor);
     this.simulation.control({ op: "remove", id: body.id });
     this.#byId[body.id] = undefined;
@@ -200,13 +206,18 @@ export class Zone implements ActorHost {
     if (earlierFollowers) this.startFollowers().takeOver(earlierFollowers);
   }
 
-  /** The cell or spawn asked for if it is free, and otherwise a free spawn. Throws if the body fits nowhere. */
+  /** At or beside the cell or spawn asked for, or else at a spawn. Throws if the body fits nowhere. */
   placeFor(wish: PlaceWish, ground: Ground): Point {
-    return placeOn(ground, this.map.spawns, wish, this.#options.random);
+    return placeOn(ground, this.map, wish, this.#options.random);
   }
 
   refugeOn(ground: Ground): Point {
     return this.placeFor({}, ground);
+  }
+
+  /** A player has clicked the portal that they stand on. It counts as a step onto it, in the next tick. */
+  clickPortal(player: ZoneActor): void {
+    this.#cells.portalClickers.add(player);
   }
 
   startFollowers(): Followers<ZoneActor> {
@@ -222,9 +233,7 @@ export class Zone implements ActorHost {
   }
 
   changedByGame(actor: ZoneActor, how: GameChange): void {
-    actor.changedAtTick = this.simulation.tick;
-    if (how !== "adjusted") actor.epoch++;
-    actor.owner?.motionChanged(how);
+    actor.noteChange(how);
     this.followers?.motionChanged(actor);
     if (how !== "teleported") return;
     this.#cells.teleported(actor);
@@ -245,11 +254,18 @@ export class Zone implements ActorHost {
       this.#areas = new AreaTracker(this.map, events.areas, this.actors.values());
     const { atRest } = this.simulation;
     const movedIds = this.simulation.step();
+    if (this.rootedForATime.size > 0) this.#endTimedRoots();
     if (!atRest || this.#areas?.hasJumpers) this.#reportMovement(movedIds);
+    this.#cells.reportPortalClicks();
     this.followers?.report();
     events.ticked(this.simulation.tick);
     this.followers?.plan();
     this.planningBudget.spent = 0;
+  }
+
+  #endTimedRoots(): void {
+    for (const actor of this.rootedForATime)
+      if ((actor.rootEndTick as number) <= this.simulation.tick) actor.endTimedRoot();
   }
 
   #reportMovement(movedIds: readonly number[]): void {

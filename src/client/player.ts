@@ -120,10 +120,7 @@ export class Player<Fields = unknown> {
 
   /** Walks to the centre of the cell that holds `point`, or of the nearest reachable one, however far. */
   moveTo(point: Point): void {
-    const target = cellOf(finite(point, "moveTo"));
-    const { intent } = this.#connection.avatar;
-    if (intent?.kind !== "route" || !samePlace(intent.target, target))
-      this.#connection.avatar.want({ kind: "route", target });
+    this.#connection.avatar.moveTo(cellOf(finite(point, "moveTo")));
   }
 
   /** Walks in a direction, sliding along walls, until told otherwise. The zero vector stops. */

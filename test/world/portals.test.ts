@@ -4,7 +4,7 @@ import { loadMaps, MapRoom } from "../../src/index.js";
 import { packagePath } from "../../src/package-root.js";
 import { mapOf, openMap } from "../support/maps.js";
 import { LAG, openWorld } from "../support/world.js";
-import { guestKey, maps, TOWN_PORTAL } from "./support.js";
+import { CAVE_LANDING, guestKey, maps, TOWN_PORTAL } from "./support.js";
 
 vi.spyOn(console, "warn").mockImplementation(() => {});
 
@@ -67,3 +67,32 @@ test.each([
     expect([ada.map.name, ada.status, onPortal.mock.calls.length]).toEqual(["cave", "connected", 1]);
   },
 );
+
+test("a click on the portal underfoot takes it, but not a button that is still held, or a rooted player's", async () => {
+  const world = await openWorld({ maps });
+  const ada = await world.join({ network: LAG });
+  const visited = [];
+  ada.on("map", ({ name }) => visited.push(name));
+  await world.step();
+  visited.length = 0;
+  for (let tick = 0; tick < 80; tick++) {
+    ada.moveTo(ada.map.name === "town" ? TOWN_PORTAL : CAVE_LANDING);
+    await world.step();
+  }
+  world.actorOf(ada).root(1000);
+  await world.step(10);
+  ada.moveTo(CAVE_LANDING);
+  await world.step(30);
+  expect(visited).toEqual(["cave"]);
+  ada.moveTo(CAVE_LANDING);
+  await world.step(30);
+  expect(visited).toEqual(["cave", "town"]);
+});
+
+test("newcomers stand beside a spawn that the game has closed, and not in a sealed cell", async () => {
+  const world = await openWorld({
+    maps: [mapOf("yard", [".#####", "##.###", "######", "##S...", "######"])],
+  });
+  world.room().closeCells([2, 3].map((x) => ({ x, y: 3 })));
+  expect((await world.join()).position).toEqual(cellCenter(4, 3));
+});

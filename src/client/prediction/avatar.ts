@@ -1,7 +1,8 @@
 import { type Ground, Grounds } from "../../../shared/map/ground.js";
-import { type Cell, distance, type Point } from "../../../shared/math/geometry.js";
+import { type Cell, cellOf, distance, type Point, samePlace } from "../../../shared/math/geometry.js";
 import { paceAt } from "../../../shared/movement/motion.js";
 import { cornersAfter, lastWaypoint } from "../../../shared/movement/track.js";
+import { holds } from "../../../shared/pathfinding/avoid.js";
 import { encodeU32, HELLO, type Pong } from "../../../shared/protocol/control.js";
 import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
@@ -19,6 +20,8 @@ import { NOTICEABLE_UNITS, Smoothing } from "./smoothing.js";
 
 /** A push may be over by the time that the client hears of it. It is shown for this long all the same. */
 const PUSH_SHOWN_TICKS = 3;
+/** Calls of `moveTo` that are closer together are a button that is held, which must not take the portal back. */
+const SAME_CLICK_MS = 250;
 
 /** How an avatar reaches its room and its listeners. */
 export interface AvatarLink {
@@ -37,6 +40,7 @@ export class Avatar {
   readonly #clock: ClockSync;
   readonly #link: AvatarLink;
   #epoch: number;
+  #clickedAtMs = Number.NEGATIVE_INFINITY;
   /** While the room is silent, the tick at which the avatar stands. */
   #pausedAtTick: number | undefined;
 
@@ -124,6 +128,17 @@ export class Avatar {
     this.update();
   }
 
+  /** Only a step onto a portal takes it, so a click on the one underfoot has a message of its own. */
+  moveTo(target: Cell): void {
+    const { intent } = this;
+    const nowMs = this.#link.nowMs();
+    const isNewClick = nowMs - this.#clickedAtMs > SAME_CLICK_MS;
+    this.#clickedAtMs = nowMs;
+    if (isNewClick && !this.moving && this.#isOnPortalWith(target))
+      this.#link.send(MessageType.TakePortal, new Uint8Array());
+    if (intent?.kind !== "route" || !samePlace(intent.target, target)) this.want({ kind: "route", target });
+  }
+
   wantPace(pace: number): void {
     this.#planner.wantedPace = pace;
     this.update();
@@ -148,6 +163,7 @@ export class Avatar {
     const destination = destinationOf(intent);
     const sameMap = !travelled && previous.#map.name === this.#map.name;
     this.#smoothing.earlierHeading = previous.heading;
+    this.#clickedAtMs = previous.#clickedAtMs;
     this.#planner.wantedPace = previous.#planner.wantedPace;
     if (sameMap) this.#smoothing.keepAt(previous.position, this.tick, this.#link.nowMs());
     // The epoch carries on through a resumed connection, so a new one means that the game took over meanwhile.
@@ -231,6 +247,11 @@ export class Avatar {
 
   get #mayRequest(): boolean {
     return this.#clock.synced && !this.#clock.doubted && this.#pausedAtTick === undefined;
+  }
+
+  #isOnPortalWith(cell: Cell): boolean {
+    const own = cellOf(this.#predictedAt(this.#link.nowMs()));
+    return this.#map.portals.some((portal) => holds(portal, own) && holds(portal, cell));
   }
 
   #groundOf(own: OwnState): Ground {
