@@ -22,5 +22,5 @@ export type { MapObject, Properties, PropertyValue } from "../shared/map/map-obj
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";
 export { MapError } from "./maps/map-error.js";
 export { type RunningServer, type ServerOptions, startServer } from "./server/start-server.js";
+export { openSqliteStore } from "./store/open-store.js";
 export { openRedisStore } from "./store/redis-store.js";
-export { openSqliteStore } from "./store/sqlite-store.js";

@@ -1,7 +1,7 @@
 import type { PlayerRecord } from "../../rooms/players/player-store.js";
 
-/** The layout of stored players, in SQLite and in Redis. Raise it only together with a tested migration. */
-export const STORE_FORMAT_VERSION = 2;
+/** The layout of stored players, in every built-in store. Raise it only together with a tested migration. */
+export const STORE_FORMAT_VERSION = 3;
 
 export function unknownFormat(where: string, found: unknown): Error {
   return new Error(

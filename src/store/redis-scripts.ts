@@ -5,10 +5,10 @@ import { DELETER } from "../../rooms/players/removal.js";
 
 export const FIELDS = ["holder", "record", "data", "dataVersion"] as const;
 
-/** Format 2 only adds fields, so the migration is this one atomic step. Returns the format afterwards. */
+/** Each format has only added fields, so the migration is this one atomic step. Returns the format afterwards. */
 export const MIGRATE_SCRIPT = `
   local format = redis.call("GET", KEYS[1])
-  if not format or format == "1" then redis.call("SET", KEYS[1], ARGV[1]) end
+  if not format or format == "1" or format == "2" then redis.call("SET", KEYS[1], ARGV[1]) end
   return redis.call("GET", KEYS[1])`;
 
 export const CLAIM_SCRIPT = `

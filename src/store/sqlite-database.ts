@@ -1,12 +1,16 @@
-import type Database from "libsql";
 import {
   GUEST_PREFIX,
+  groupsOf,
   isClaimable,
+  type ListedRecord,
+  type PlayerRecord,
   type PlayerWrite,
   type StoredPlayer,
 } from "../../rooms/players/player-store.js";
-import { STORE_FORMAT_VERSION } from "./format.js";
-import { checkedFormatOf, checkIntegrity, migrate, openExisting } from "./sqlite-file.js";
+import { PAGE_DATA_LENGTH, PAGE_RECORDS } from "./built-in-store.js";
+import { isBehind } from "./format.js";
+import type { SqliteConnection } from "./sqlite-connection.js";
+import { checkIntegrity, openExisting } from "./sqlite-file.js";
 import { SqliteFileWatch } from "./sqlite-file-watch.js";
 
 interface Row {
@@ -17,6 +21,7 @@ interface Row {
   readonly allowance: number;
   readonly saved_at_ms: number;
   readonly instance: string | null;
+  readonly extra: string | null;
   readonly version: string | null;
   readonly data: string | null;
 }
@@ -27,42 +32,19 @@ export interface ExpiredPage {
   readonly lastId: string | undefined;
 }
 
-/** Guests looked at in one transaction, so that saves get their turn in between. */
-const EXPIRY_PAGE_ROWS = 500;
+/** The driver would end a text at a NUL, and so make two ids one. They go to it as bytes. */
+const ID = "CAST(? AS TEXT)";
+const PLAYERS = "players LEFT JOIN player_data USING (id)";
 
 /** The players' tables. Every call blocks, so this runs in a worker thread. */
 export class SqliteDatabase {
   readonly watch: SqliteFileWatch;
-  readonly #db: Database.Database;
-  readonly #select: Database.Statement;
-  readonly #claim: Database.Statement;
-  readonly #update: Database.Statement;
-  readonly #updateData: Database.Statement;
-  readonly #deletions: readonly Database.Statement[];
+  readonly #db: SqliteConnection;
 
   constructor(file: string) {
-    const version = checkedFormatOf(file);
-    const db = openExisting(file, "rw");
+    const db = openExisting(file);
     this.#db = db;
     try {
-      db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-      if (version < STORE_FORMAT_VERSION) this.#inTransaction(() => migrate(db));
-      this.#select = db.prepare("SELECT * FROM players LEFT JOIN player_data USING (id) WHERE id = ?");
-      this.#claim = db.prepare(
-        "INSERT INTO players (id, holder) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET holder = excluded.holder",
-      );
-      // The last condition is `isBehind`. Reading the version first would take ten times as long as the update.
-      this.#update = db.prepare(
-        `UPDATE players SET map = ?, x = ?, y = ?, allowance = ?, saved_at_ms = ?, instance = ?, holder = ?
-         WHERE id = ? AND holder = ?
-         AND NOT EXISTS (SELECT 1 FROM player_data WHERE player_data.id = players.id AND version > ?)`,
-      );
-      this.#updateData = db.prepare(
-        "INSERT OR REPLACE INTO player_data (id, version, data) VALUES (?, ?, ?)",
-      );
-      this.#deletions = ["players", "player_data"].map((table) =>
-        db.prepare(`DELETE FROM ${table} WHERE id = ?`),
-      );
       // The write-ahead log is there to be watched only after a read.
       this.load("");
       this.watch = new SqliteFileWatch(file, () => checkIntegrity(db));
@@ -73,37 +55,41 @@ export class SqliteDatabase {
   }
 
   load(playerId: string): StoredPlayer {
-    const [row] = this.#select.all([playerId]) as (Row | undefined)[];
-    if (!row) return {};
-    const { map, x, y, allowance, saved_at_ms: savedAtMs, instance, version, data } = row;
-    const optional = {
-      ...(instance !== null && { instance: JSON.parse(instance) }),
-      ...(data !== null && { data, dataVersion: version ?? undefined }),
-    };
-    return {
-      holder: row.holder ?? undefined,
-      record: map === null ? undefined : { map, x, y, allowance, savedAtMs, ...optional },
-    };
+    const [row] = this.#db.all<Row>(`SELECT * FROM ${PLAYERS} WHERE id = ${ID}`, Buffer.from(playerId));
+    return row ? { holder: row.holder || undefined, record: recordOf(row) } : {};
   }
 
   claim(playerId: string, holder: string, onlyFrom?: string): StoredPlayer {
     // A power cut ends every session anyway, so a rush of joins need not wait for the disk one by one.
     this.#db.exec("PRAGMA synchronous = NORMAL");
-    return this.#inTransaction(() => {
+    return this.#db.inTransaction(() => {
       const before = this.load(playerId);
-      if (isClaimable(before, onlyFrom)) this.#claim.run([playerId, holder]);
+      if (isClaimable(before, onlyFrom)) {
+        const sql = `INSERT INTO players (id, holder) VALUES (${ID}, ?) ON CONFLICT DO UPDATE SET holder = excluded.holder`;
+        this.#db.run(sql, Buffer.from(playerId), holder || null);
+      }
       return before;
     });
   }
 
   save(writes: readonly PlayerWrite[]): boolean[] {
-    this.#db.exec("PRAGMA synchronous = FULL");
-    return this.#inTransaction(() => writes.map((write) => this.#write(write)));
+    return this.#durably(() =>
+      groupsOf(writes).flatMap((group) => {
+        const applied = group.every((write) => this.#allows(write));
+        if (applied) for (const write of group) this.#put(write, write.release ? null : write.holder);
+        return group.map(() => applied);
+      }),
+    );
+  }
+
+  insert(records: readonly ListedRecord[]): void {
+    this.#durably(() => {
+      for (const listed of records) this.#put(listed, null);
+    });
   }
 
   deleteHeld(playerId: string, holder: string): boolean {
-    this.#db.exec("PRAGMA synchronous = FULL");
-    return this.#inTransaction(() => {
+    return this.#durably(() => {
       const held = this.load(playerId).holder === holder;
       if (held) this.#delete(playerId);
       return held;
@@ -111,50 +97,86 @@ export class SqliteDatabase {
   }
 
   expireGuests(savedBeforeMs: number, afterId = GUEST_PREFIX): ExpiredPage {
-    return this.#inTransaction(() => {
-      const rows = this.#db
-        .prepare("SELECT id, saved_at_ms FROM players WHERE id > ? ORDER BY id LIMIT ?")
-        .all([afterId, EXPIRY_PAGE_ROWS]) as { id: string; saved_at_ms: number | null }[];
+    return this.#db.inTransaction(() => {
+      const rows = this.#db.all<{ id: string; saved_at_ms: number | null }>(
+        "SELECT id, saved_at_ms FROM players WHERE id > ? ORDER BY id LIMIT ?",
+        afterId,
+        PAGE_RECORDS,
+      );
       const guests = rows.filter(({ id }) => id.startsWith(GUEST_PREFIX));
       const expired = guests.filter(({ saved_at_ms: atMs }) => atMs !== null && atMs < savedBeforeMs);
       for (const { id } of expired) this.#delete(id);
-      return { count: expired.length, lastId: guests[EXPIRY_PAGE_ROWS - 1]?.id };
+      return { count: expired.length, lastId: guests[PAGE_RECORDS - 1]?.id };
     });
+  }
+
+  listAfter(afterId: string): ListedRecord[] {
+    const sql = `SELECT * FROM ${PLAYERS} WHERE id > ${ID} AND map IS NOT NULL ORDER BY id`;
+    const page: ListedRecord[] = [];
+    let dataLength = 0;
+    for (const row of this.#db.iterate<Row & { id: string }>(sql, Buffer.from(afterId))) {
+      page.push({ playerId: row.id, record: recordOf(row) as PlayerRecord });
+      dataLength += row.data?.length ?? 0;
+      if (page.length === PAGE_RECORDS || dataLength >= PAGE_DATA_LENGTH) break;
+    }
+    return page;
   }
 
   /** SQLite opens a file that it cannot write without a word, and complains only at the first write. */
   checkWritable(): void {
-    this.#inTransaction(() => this.#db.exec("DELETE FROM players WHERE false"));
+    this.#db.inTransaction(() => this.#db.exec("DELETE FROM players WHERE false"));
   }
 
   close(): void {
-    // After this the main file is whole by itself, for whoever copies only that.
-    this.#db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
-    this.#db.close();
+    try {
+      // After this the main file is whole by itself, for whoever copies only that.
+      this.#db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    } finally {
+      this.#db.close();
+    }
   }
 
-  #write({ playerId, holder, release, record }: PlayerWrite): boolean {
-    const { map, x, y, allowance, savedAtMs, instance, data, dataVersion = null } = record;
-    const place = [map, x, y, allowance, savedAtMs, instance ? JSON.stringify(instance) : null];
-    if (this.#update.run([...place, release ? null : holder, playerId, holder, dataVersion]).changes === 0)
-      return false;
-    if (data !== undefined) this.#updateData.run([playerId, dataVersion, data]);
-    return true;
+  #allows({ playerId, holder, record }: PlayerWrite): boolean {
+    const sql = `SELECT holder, version FROM ${PLAYERS} WHERE id = ${ID}`;
+    const [row] = this.#db.all<Pick<Row, "holder" | "version">>(sql, Buffer.from(playerId));
+    return row?.holder === holder && !isBehind(record, row.version ?? undefined);
+  }
+
+  #put({ playerId, record }: ListedRecord, holder: string | null): void {
+    const { map, x, y, allowance, savedAtMs, instance, extra = null, data, dataVersion = null } = record;
+    const id = Buffer.from(playerId);
+    this.#db.run(
+      `REPLACE INTO players (id, holder, map, x, y, allowance, saved_at_ms, instance, extra)
+       VALUES (${ID}, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[id, holder, map, x, y, allowance, savedAtMs, instance ? JSON.stringify(instance) : null, extra],
+    );
+    if (data !== undefined)
+      this.#db.run(
+        `REPLACE INTO player_data (id, version, data) VALUES (${ID}, ?, ?)`,
+        id,
+        dataVersion,
+        data,
+      );
   }
 
   #delete(playerId: string): void {
-    for (const deletion of this.#deletions) deletion.run([playerId]);
+    for (const table of ["players", "player_data"])
+      this.#db.run(`DELETE FROM ${table} WHERE id = ${ID}`, Buffer.from(playerId));
   }
 
-  #inTransaction<T>(work: () => T): T {
-    this.#db.exec("BEGIN IMMEDIATE");
-    try {
-      const result = work();
-      this.#db.exec("COMMIT");
-      return result;
-    } catch (error) {
-      if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
-      throw error;
-    }
+  #durably<T>(work: () => T): T {
+    this.#db.exec("PRAGMA synchronous = FULL");
+    return this.#db.inTransaction(work);
   }
+}
+
+function recordOf(row: Row): PlayerRecord | undefined {
+  const { map, x, y, allowance, saved_at_ms: savedAtMs, instance, extra, version, data } = row;
+  if (map === null) return undefined;
+  return {
+    ...{ map, x, y, allowance, savedAtMs },
+    ...(instance !== null && { instance: JSON.parse(instance) }),
+    ...(extra !== null && { extra }),
+    ...(data !== null && { data, dataVersion: version ?? undefined }),
+  };
 }

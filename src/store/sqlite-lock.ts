@@ -1,9 +1,11 @@
 import { accessSync, constants, existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Database from "libsql";
+import { ResultCode, resultCodeOf, SqliteConnection } from "./sqlite-connection.js";
 
 /** The locks of this process, whose stores share them, by file. */
-const held = new Map<string, { readonly db: Database.Database; users: number }>();
+const held = new Map<string, { readonly db: SqliteConnection; users: number }>();
+
+export class FolderInUse extends Error {}
 
 export function lockFileIn(folder: string): string {
   return join(folder, "players.lock");
@@ -26,17 +28,17 @@ export function lockStore(storeFile: string): () => void {
   };
 }
 
-function take(file: string): Database.Database {
+function take(file: string): SqliteConnection {
   // SQLite would open a read-only file, and take no lock on it.
   accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);
-  const db = new Database(file);
+  const db = new SqliteConnection(file);
   try {
     db.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return db;
   } catch (error) {
     db.close();
-    if ((error as NodeJS.ErrnoException).code !== "SQLITE_BUSY") throw error;
-    throw new Error(
+    if (resultCodeOf(error) !== ResultCode.Busy) throw error;
+    throw new FolderInUse(
       "another process is using its folder. Stop that one, or give each server a folder of its own",
     );
   }

@@ -71,14 +71,14 @@ describeWithRedis("the Redis store", () => {
     const redis = await testRedis();
     await run(redis, ...FORMAT_1);
     await (await openRedisStore(redis.url)).close();
-    expect(await run(redis, ["GET", "truestep:format"])).toEqual(["2"]);
+    expect(await run(redis, ["GET", "truestep:format"])).toEqual(["3"]);
   });
 
   test("a newer format is refused, untouched", async () => {
     const redis = await testRedis();
-    await run(redis, ["SET", "truestep:format", "3"]);
-    await expect(testServer({ maps, redis: redis.url })).rejects.toThrow("store format 3");
-    expect(await run(redis, ["KEYS", "*"], ["GET", "truestep:format"])).toEqual([["truestep:format"], "3"]);
+    await run(redis, ["SET", "truestep:format", "4"]);
+    await expect(testServer({ maps, redis: redis.url })).rejects.toThrow("store format 4");
+    expect(await run(redis, ["KEYS", "*"], ["GET", "truestep:format"])).toEqual([["truestep:format"], "4"]);
   });
 
   test("a Redis that is not there is named, without its password", async () => {

@@ -1,8 +1,20 @@
-import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { openSqliteStore } from "../../src/index.js";
+import { packagePath } from "../../src/package-root.js";
+import { createIfMissing } from "../../src/store/sqlite-file.js";
 import { truestep } from "../support/cli.js";
 import { tempFolder } from "../support/temp.js";
 import { storeContract } from "./contract.js";
@@ -12,7 +24,7 @@ const FORMAT_2 = readFileSync(new URL("format-2.sql", import.meta.url), "utf8");
 const fileIn = (folder) => join(folder, "players.db");
 
 function runSql(folder, sql) {
-  const database = new Database(fileIn(folder));
+  const database = new DatabaseSync(fileIn(folder));
   database.exec(sql);
   database.close();
 }
@@ -27,7 +39,7 @@ storeContract(() => {
 });
 
 test.each([
-  ["a newer format", (folder) => runSql(folder, `${FORMAT_1} PRAGMA user_version = 3`), "store format 3"],
+  ["a newer format", (folder) => runSql(folder, `${FORMAT_1} PRAGMA user_version = 4`), "store format 4"],
   ["another program's database", (folder) => runSql(folder, "CREATE TABLE notes (text)"), "other program"],
   [
     "a file that is no database",
@@ -44,37 +56,82 @@ test.each([
 
 test("serve refuses a newer store that was left by a crash in one line, with its log untouched too", () => {
   const [live, crashed] = [tempFolder(), tempFolder()];
-  const database = new Database(fileIn(live));
-  database.exec(`PRAGMA journal_mode = WAL; ${FORMAT_1} PRAGMA user_version = 3`);
+  const database = new DatabaseSync(fileIn(live));
+  database.exec(`PRAGMA journal_mode = WAL; ${FORMAT_1} PRAGMA user_version = 4`);
   const files = ["players.db", "players.db-wal"];
   for (const file of files) copyFileSync(join(live, file), join(crashed, file));
   const { status, stderr } = truestep(["serve", "--port", "0", "--data", crashed]);
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: .*players\.db.*store format 3.*\n$/)]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: .*players\.db.*store format 4.*\n$/)]);
   for (const file of files)
     expect(readFileSync(join(crashed, file)).equals(readFileSync(join(live, file)))).toBe(true);
   database.close();
 });
 
-test("a crash at any point of the migration from format 1 loses nothing", async () => {
-  const folder = tempFolder();
-  runSql(folder, `${FORMAT_1} PRAGMA journal_mode = WAL`);
-  const before = readFileSync(fileIn(folder));
-  const migrated = await openSqliteStore(folder);
-  onTestFinished(() => migrated.close());
-  const everyone = (store) =>
-    Promise.all(["account:7", "guest:5e88", "account:never saved"].map((id) => store.load(id)));
-  // The migration only appends to the write-ahead log, so a crash leaves some first part of that.
-  expect(readFileSync(fileIn(folder)).equals(before)).toBe(true);
-  const log = readFileSync(`${fileIn(folder)}-wal`);
-  expect(log.length).toBeGreaterThan(8000);
-  for (let bytes = log.length; bytes > 0; bytes -= 2060) {
-    const crashed = tempFolder();
-    writeFileSync(fileIn(crashed), before);
-    writeFileSync(`${fileIn(crashed)}-wal`, log.subarray(0, bytes));
-    const store = await openSqliteStore(crashed);
-    expect(await everyone(store)).toEqual(await everyone(migrated));
+test.each([
+  [1, FORMAT_1],
+  [2, FORMAT_2],
+])(
+  "a crash at any point of the migration from format %i leaves one format or the other",
+  async (format, sql) => {
+    const folder = tempFolder();
+    runSql(folder, `${sql} PRAGMA journal_mode = WAL`);
+    const before = readFileSync(fileIn(folder));
+    // While a reader is there, the log is not folded into the file.
+    const reader = new DatabaseSync(fileIn(folder));
+    onTestFinished(() => reader.close());
+    reader.exec("SELECT * FROM players");
+    const migrated = await openSqliteStore(folder);
+    onTestFinished(() => migrated.close());
+    const everyone = (store) =>
+      Promise.all(["account:7", "guest:5e88", "account:never saved"].map((id) => store.load(id)));
+    // The migration only appends to the write-ahead log, so a crash leaves some first part of that.
+    expect(readFileSync(fileIn(folder)).equals(before)).toBe(true);
+    const log = readFileSync(`${fileIn(folder)}-wal`);
+    const formats = new Set();
+    for (let bytes = log.length; bytes > 0; bytes -= 2060) {
+      const crashed = tempFolder();
+      writeFileSync(fileIn(crashed), before);
+      writeFileSync(`${fileIn(crashed)}-wal`, log.subarray(0, bytes));
+      const found = new DatabaseSync(fileIn(crashed), { readOnly: true });
+      formats.add(found.prepare("PRAGMA user_version").get().user_version);
+      found.close();
+      const store = await openSqliteStore(crashed);
+      expect(await everyone(store)).toEqual(await everyone(migrated));
+      await store.close();
+    }
+    expect([...formats]).toEqual([3, format]);
+  },
+);
+
+// Windows cannot rename or remove a file that is open.
+test.skipIf(process.platform !== "linux")(
+  "no file stays open, under its draft's name or after a close",
+  async () => {
+    const folder = realpathSync(tempFolder());
+    const targetOf = (link) => (existsSync(link) ? [readlinkSync(link)] : []);
+    const openFiles = () =>
+      readdirSync("/proc/self/fd")
+        .flatMap((fd) => targetOf(`/proc/self/fd/${fd}`))
+        .filter((file) => file.startsWith(folder));
+    createIfMissing(fileIn(folder));
+    expect(openFiles()).toEqual([]);
+    const store = await openSqliteStore(folder);
+    await store.claim("ada", "one");
+    expect(openFiles()).toContain(fileIn(folder));
     await store.close();
-  }
+    expect(openFiles()).toEqual([]);
+  },
+);
+
+test("without a driver for this host, only opening a SQLite store fails", () => {
+  const program = `const { openSqliteStore } = await import("truestep");
+    await openSqliteStore(process.argv[1]).catch(({ message }) => console.log(message));`;
+  const { stdout } = spawnSync(process.execPath, ["--input-type=module", "-e", program, tempFolder()], {
+    cwd: packagePath(),
+    encoding: "utf8",
+    env: { ...process.env, npm_config_arch: "vax" },
+  });
+  expect(stdout).toMatch(/^cannot load the SQLite driver for .*vax.*\n$/);
 });
 
 test("unchanged data is not written again", async () => {
@@ -112,7 +169,7 @@ test("a database that another program has locked fails, and then works again", a
   const folder = tempFolder();
   const store = await openSqliteStore(folder);
   onTestFinished(() => store.close());
-  const other = new Database(fileIn(folder));
+  const other = new DatabaseSync(fileIn(folder));
   other.exec("BEGIN IMMEDIATE");
   await expect(store.claim("ada", "one")).rejects.toThrow("locked");
   other.exec("ROLLBACK");

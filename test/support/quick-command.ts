@@ -45,7 +45,7 @@ export async function setup(project) {
     logLevel: "error",
     publicDir: false,
     plugins: [asIfInPlace],
-    ssr: { noExternal: true, external: ["libsql"] },
+    ssr: { noExternal: true, external: ["@photostructure/sqlite"] },
     build: { ssr: TRUESTEP_SCRIPT, outDir: folder, rolldownOptions: { output } },
   });
   const script = join(folder, "truestep.cjs");

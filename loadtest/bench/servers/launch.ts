@@ -5,7 +5,7 @@ import { DEFAULT_HOST } from "../../../src/defaults.js";
 import { listen } from "../../../src/server/listen.js";
 import { startServer } from "../../../src/server/start-server.js";
 import { PacedTransport } from "../../../src/server/transport.js";
-import { openSqliteStore } from "../../../src/store/sqlite-store.js";
+import { openSqliteStore } from "../../../src/store/open-store.js";
 import { gameRoomClass } from "../game/our-room.js";
 import { MAP_NAME, type Stage } from "../workload.js";
 import { BaselineRoom } from "./baseline.js";

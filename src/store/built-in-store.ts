@@ -1,0 +1,17 @@
+import type { ListedRecord, PlayerStore } from "../../rooms/players/player-store.js";
+
+/** A page of records ends at either of these, so that no step takes long or holds much memory. */
+export const PAGE_RECORDS = 500;
+export const PAGE_DATA_LENGTH = 2 ** 20;
+
+/** What a copy needs of a store, beyond what a world does. */
+export interface BuiltInStore extends PlayerStore {
+  /** Where it is, for messages. It holds no password. */
+  readonly description: string;
+  deleteHeld(playerId: string, holder: string): Promise<boolean>;
+  list(): AsyncIterable<readonly ListedRecord[]>;
+  /** Whether a server or another program is using it. */
+  isInUse(): Promise<boolean>;
+  /** Adds records that nobody holds. */
+  insert(records: readonly ListedRecord[]): Promise<void>;
+}
