@@ -1,5 +1,5 @@
 import { type DestinationStream, type LevelWithSilent, pino } from "pino";
-import { TokenBucket } from "./token-bucket.js";
+import { TokenBucket } from "../../shared/time/token-bucket.js";
 
 /** The part of a pino logger that Truestep uses. Messages are fixed text; what varies goes in `fields`. */
 export interface Log {

@@ -3,7 +3,7 @@ import { setupRoomPlugins } from "@colyseus/core/RoomPlugin";
 import { getRoomRestoreListKey } from "@colyseus/core/utils/DevMode";
 import { $changes, $childType, $refId, Encoder, schema, t } from "@colyseus/schema";
 import { WebSocketClient, WebSocketTransport } from "@colyseus/ws-transport";
-import { WebSocket } from "ws";
+import * as ws from "ws";
 import type { RoomInternals } from "./internals.js";
 import { stockOnMessage } from "./latency.js";
 
@@ -22,7 +22,7 @@ export interface PackageMembers {
   readonly members: Readonly<Record<string, Probe>>;
 }
 
-const Sample = schema({ rows: t.map("string") }, "Sample");
+const Sample = schema({ rows: t.map("string"), note: t.string().optional() }, "Sample");
 const SampleInput = schema({ x: t.int8() }, "SampleInput");
 
 const isMethod = (value: unknown): boolean => typeof value === "function";
@@ -30,6 +30,7 @@ const isMethod = (value: unknown): boolean => typeof value === "function";
 const mentions = (method: unknown, name: string): boolean => new RegExp(`\\.${name}\\b`).test(String(method));
 const newRoom = (): Untyped => new Room();
 const newTransport = (): Untyped => new WebSocketTransport({ noServer: true });
+const newSocket = (): Untyped => new (ws as Untyped).WebSocket(null, undefined, {});
 const newTree = (): Untyped => (new Encoder(new Sample()).state as Untyped)[$changes];
 const driver = (): Untyped => matchMaker.driver;
 const presence = (): Untyped => matchMaker.presence;
@@ -104,6 +105,7 @@ export const PRIVATE_MEMBERS: Readonly<Record<string, PackageMembers>> = {
       $changes: () => newTree().ref instanceof Sample,
       $childType: () => (new Sample().rows as Untyped)[$childType] === "string",
       $refId: () => newTree().ref[$refId] === 0,
+      "Metadata.optional": () => (Sample as Untyped)[Symbol.metadata][1].optional,
       "ChangeTree.needsRestage": () => "needsRestage" in newTree(),
       "Root.add": () => isMethod(newTree().root.add),
       "Root.remove": () => isMethod(newTree().root.remove),
@@ -124,7 +126,11 @@ export const PRIVATE_MEMBERS: Readonly<Record<string, PackageMembers>> = {
   ws: {
     // Bun puts a module of its own in its place, and its sockets are written to through the transport.
     inUse: () => !process.versions.bun,
-    members: { "WebSocket._socket": () => "_socket" in new (WebSocket as Untyped)(null, undefined, {}) },
+    members: {
+      "WebSocket._socket": () => "_socket" in newSocket(),
+      "WebSocket._receiver": () => "_receiver" in newSocket(),
+      "Receiver._maxPayload": () => new (ws as Untyped).Receiver({ maxPayload: 7 })._maxPayload === 7,
+    },
   },
   "@colyseus/monitor": {
     inUse: () => "getInspectData" in Room.prototype,

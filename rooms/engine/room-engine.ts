@@ -175,7 +175,7 @@ export class RoomEngine implements RunningRoom, TickWork {
     interceptFrames(room, (client, frame, passOn) => this.#guard.receive(client, frame, passOn));
     ignoreUnknownMessages(room);
     countSeatsOnlyNearTheLimit(room);
-    guardStateEditing(room, (path, why) =>
+    guardStateEditing(room, this.host.limits.maxNameLength, (path, why) =>
       log.warn({ map, path, why }, "an edit in the monitor was refused"),
     );
     runRoomClockOn(room, clock);

@@ -6,7 +6,7 @@ import { isRequestType } from "../../shared/simulation/requests.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
 import { beforeEachSend, noteActivity, removeOnPlainLeave } from "../colyseus/messages.js";
-import { decodingWeight } from "../wire/decoding-weight.js";
+import { decodingWeight, isGameMessage } from "../wire/decoding-weight.js";
 import { MESSAGE_HEADER_BYTES } from "../wire/frames.js";
 import { hangUp } from "../wire/hang-up.js";
 import { isOpen, wireOf } from "../wire/wire.js";
@@ -18,6 +18,7 @@ import type { Sessions } from "./sessions.js";
 
 /** A client that has not confirmed its join by then never will, and what is queued for it only grows. */
 const JOIN_TIMEOUT_MS = 10_000;
+const STALL_SECONDS = 3;
 /** Colyseus's inputs may come this many times as often as messages, so that 60 a second is well within. */
 export const INPUT_RATE_FACTOR = 2;
 
@@ -35,7 +36,6 @@ export interface ClientGuardOptions {
 export class ClientGuard {
   readonly #options: ClientGuardOptions;
   readonly #byClient = new WeakMap<Client, ClientSession>();
-  readonly #inputMeters = new WeakMap<ZoneActor, MessageMeter>();
 
   constructor(options: ClientGuardOptions) {
     this.#options = options;
@@ -67,12 +67,12 @@ export class ClientGuard {
     if (!session) return;
     const { room, sessions, log, kick } = this.#options;
     sessions.counters.bytesReceived += frame.length;
-    const { messages } = session.meters;
+    const { movement, gameMessages } = session.meters;
     try {
       if (frame[0] === Protocol.ROOM_DATA_BYTES && frame[1] === U16_MARKER && frame[3] === TRUESTEP_TYPES) {
         const type = frame.readUInt16LE(2);
         const isFree = type === MessageType.ViewTime && !session.hasViewTime;
-        const overRate = !isFree && !this.#count(session, messages);
+        const overRate = !isFree && !this.#count(session, movement);
         if (isRequestType(type)) noteActivity(room, client);
         const payload = frame.subarray(MESSAGE_HEADER_BYTES);
         if (type === MessageType.Hello) this.#checkVersion(session, payload[0]);
@@ -81,7 +81,8 @@ export class ClientGuard {
       }
       const weight = decodingWeight(frame);
       const input = isInput(frame) && hasInputs(client);
-      const withinRate = this.#count(session, input ? this.#inputMeterOf(session) : messages, weight);
+      const meter = input ? this.#inputMeterOf(session) : isGameMessage(frame) ? gameMessages : movement;
+      const withinRate = this.#count(session, meter, weight);
       // An input is a difference from the one before, so none may be left out, short of a flood.
       const wanted = input ? session.open : withinRate;
       const essential = frame[0] === Protocol.LEAVE_ROOM || frame[0] === Protocol.JOIN_ROOM;
@@ -115,22 +116,20 @@ export class ClientGuard {
     kick(actor, LeaveCode.OtherVersion, advice);
   }
 
-  #inputMeterOf({ actor }: ClientSession): MessageMeter {
-    let meter = this.#inputMeters.get(actor);
-    if (!meter) {
-      const { limits, nowMs } = this.#options;
-      meter = new MessageMeter(
-        { ...limits, messagesPerSecond: INPUT_RATE_FACTOR * limits.messagesPerSecond },
-        nowMs(),
-      );
-      this.#inputMeters.set(actor, meter);
-    }
-    return meter;
+  #inputMeterOf({ meters }: ClientSession): MessageMeter {
+    const { limits, nowMs } = this.#options;
+    const messagesPerSecond = INPUT_RATE_FACTOR * limits.messagesPerSecond;
+    meters.inputs ??= new MessageMeter({ ...limits, messagesPerSecond }, nowMs());
+    return meters.inputs;
   }
 
   /** Returns whether the message is within the client's rate. */
   #count(session: ClientSession, meter: MessageMeter, weight?: number): boolean {
-    const rate = meter.count(this.#options.nowMs(), weight);
+    const { limits, nowMs } = this.#options;
+    // Truestep's client keeps to the limits by its own clock, and a stall then bunches its messages up.
+    const paced = session.predicts && meter === session.meters.gameMessages;
+    const overdraft = paced ? limits.messageBurst + STALL_SECONDS * limits.messagesPerSecond : 0;
+    const rate = meter.count(nowMs(), weight, overdraft);
     if (rate === "flood" && session.open) this.#disconnect(session, "Flooding", "too many messages");
     return rate === "within";
   }

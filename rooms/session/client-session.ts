@@ -3,6 +3,7 @@ import {
   decodeU32,
   decodeViewTime,
   encodePong,
+  encodeRoomHello,
   encodeU32,
   HELLO,
   type ViewTime,
@@ -20,7 +21,7 @@ import type { Zone } from "../zone/zone.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
 import { DelayMeter } from "./delay-meter.js";
 import type { MapDownload } from "./map-download.js";
-import type { MessageMeter } from "./message-meter.js";
+import type { Meters } from "./message-meter.js";
 import { SendQueue } from "./send-queue.js";
 
 /** How long requests stay void after a takeover when there is no way to learn that the client has heard. */
@@ -38,12 +39,6 @@ export interface SessionContext {
   /** Those that are owed a correction at the end of this tick. */
   readonly needingCorrection: Set<ClientSession>;
   queueRequest(session: ClientSession, type: RequestType, payload: Uint8Array, overRate: boolean): void;
-}
-
-/** Pings and pongs cost the room time too. They count apart, since most pongs are asked for. */
-export interface Meters {
-  readonly messages: MessageMeter;
-  readonly controlFrames: MessageMeter;
 }
 
 /**
@@ -213,7 +208,9 @@ export class ClientSession implements ActorOwner {
     this.oweCorrection();
     if (this.downloadBytes > 0) return;
     this.predicts = predicts;
-    this.queue.push(messageFrame(MessageType.Hello, HELLO));
+    const { limits } = this.meters;
+    const maxPayloadBytes = this.wire.maxPayloadBytes ?? limits.maxPayloadBytes;
+    this.queue.push(messageFrame(MessageType.Hello, encodeRoomHello({ ...limits, maxPayloadBytes })));
     this.#sendMap();
   }
 

@@ -1,5 +1,5 @@
+import { TokenBucket } from "../../shared/time/token-bucket.js";
 import type { Limits } from "../base/limits.js";
-import { TokenBucket } from "../base/token-bucket.js";
 
 export type MessageRate = "within" | "over" | "flood";
 export type RateLimits = Pick<
@@ -26,11 +26,30 @@ export class MessageMeter {
   }
 
   /** A message that is costly to decode has the `weight` of several. */
-  count(nowMs: number, weight = 1): MessageRate {
-    if (this.#allowed.take(nowMs, weight)) return "within";
+  count(nowMs: number, weight = 1, overdraft = 0): MessageRate {
+    if (this.#allowed.take(nowMs, weight, overdraft)) return "within";
     if (nowMs - this.#lastExcessMs > CALM_MS) this.#excessSinceMs = nowMs;
     this.#lastExcessMs = nowMs;
     const lasting = nowMs - this.#excessSinceMs > this.#floodMs;
     return lasting || !this.#tolerated.take(nowMs, weight) ? "flood" : "over";
+  }
+}
+
+/** Each kind of traffic has the whole rate, so that none can crowd another out. */
+export class Meters {
+  readonly limits: Limits;
+  /** Truestep's own messages, and Colyseus's. */
+  readonly movement: MessageMeter;
+  readonly gameMessages: MessageMeter;
+  /** WebSocket pings and pongs. */
+  readonly controlFrames: MessageMeter;
+  /** Colyseus's inputs, in a room that takes them. */
+  inputs: MessageMeter | undefined;
+
+  constructor(limits: Limits, nowMs: number) {
+    this.limits = limits;
+    this.movement = new MessageMeter(limits, nowMs);
+    this.gameMessages = new MessageMeter(limits, nowMs);
+    this.controlFrames = new MessageMeter(limits, nowMs);
   }
 }

@@ -4,6 +4,7 @@ import type { Motion } from "../../shared/movement/motion.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { RequestType } from "../../shared/simulation/requests.js";
 import type { Counters } from "../base/counters.js";
+import type { Limits } from "../base/limits.js";
 import { trackMoves } from "../colyseus/schema-root.js";
 import type { RoomTime } from "../timing/pacer.js";
 import { frameOf } from "../wire/frames.js";
@@ -11,9 +12,9 @@ import type { Wire } from "../wire/wire.js";
 import { planMapChange } from "../zone/map-change.js";
 import { Zone, type ZoneEvents, type ZoneOptions } from "../zone/zone.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
-import { ClientSession, type Meters, type SessionContext } from "./client-session.js";
+import { ClientSession, type SessionContext } from "./client-session.js";
 import { cellChangesFrame, MapDownload } from "./map-download.js";
-import { MessageMeter, type RateLimits } from "./message-meter.js";
+import { Meters } from "./message-meter.js";
 import { type RefusalListener, RequestQueue } from "./request-queue.js";
 
 export interface SessionsEvents extends Omit<ZoneEvents, "cellsChanged"> {
@@ -23,7 +24,7 @@ export interface SessionsEvents extends Omit<ZoneEvents, "cellsChanged"> {
 export interface SessionsOptions extends Omit<ZoneOptions, "pack" | "trackMoves" | "events"> {
   readonly events: SessionsEvents;
   readonly time: RoomTime;
-  readonly limits: RateLimits;
+  readonly limits: Limits;
   readonly counters: Counters;
   readonly nowMs: () => number;
 }
@@ -57,10 +58,7 @@ export class Sessions implements SessionContext {
   openSession(actor: ZoneActor, wire: Wire, client?: Client): ClientSession {
     const { limits, nowMs } = this.#options;
     this.closeSession(actor);
-    const meters = this.#meters.get(actor) ?? {
-      messages: new MessageMeter(limits, nowMs()),
-      controlFrames: new MessageMeter(limits, nowMs()),
-    };
+    const meters = this.#meters.get(actor) ?? new Meters(limits, nowMs());
     const session = new ClientSession(this, actor, wire, meters, nowMs());
     this.#meters.set(actor, meters);
     this.#byActor.set(actor, session);

@@ -1,10 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { Protocol, ProtocolModifier } from "@colyseus/core";
 import { decode } from "@colyseus/schema";
+import { msgpackWeight } from "../../shared/protocol/msgpack-weight.js";
 import { PROTOCOL_CODE_MASK } from "../colyseus/messages.js";
-import { msgpackWeight } from "./msgpack-weight.js";
 
 const STRING_LENGTH_BYTES: Readonly<Record<number, number>> = { 217: 1, 218: 2, 219: 4 };
+
+export function isGameMessage(frame: Buffer): boolean {
+  const code = frame[0] & PROTOCOL_CODE_MASK;
+  return code === Protocol.ROOM_DATA || code === Protocol.ROOM_DATA_BYTES || code === Protocol.ROOM_REQUEST;
+}
 
 /**
  * How many messages a frame counts as, by what Colyseus would spend on decoding it. Nothing for a frame
@@ -17,8 +22,7 @@ export function decodingWeight(frame: Buffer): number | undefined {
     // Colyseus loops over as many time stamps as the frame claims to have.
     return decode.number(frame, { offset: 1 }) <= frame.length ? 1 : undefined;
   }
-  if (code !== Protocol.ROOM_DATA && code !== Protocol.ROOM_DATA_BYTES && code !== Protocol.ROOM_REQUEST)
-    return 1;
+  if (!isGameMessage(frame)) return 1;
   const cursor = { offset: 1 };
   if (code === Protocol.ROOM_REQUEST) decode.number(frame, cursor);
   if (decode.stringCheck(frame, cursor)) {

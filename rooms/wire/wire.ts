@@ -14,6 +14,8 @@ export interface Wire {
   readonly backlogBytes: number;
   /** Whether ping frames go out and their pongs are reported. */
   readonly carriesPings: boolean;
+  /** The largest message that the transport takes, if it tells. An app of the game's own has set that itself. */
+  readonly maxPayloadBytes?: number;
 }
 
 export function wireOf(client: Client): Wire {
@@ -27,13 +29,20 @@ export function isOpen(client: Client): boolean {
   return (client as Client & ClientPrivate).readyState === WebSocket.OPEN;
 }
 
+function maxPayloadOf({ ref }: Client): number | undefined {
+  const bytes = (ref as { _receiver?: { _maxPayload: number } })._receiver?._maxPayload;
+  return bytes === 0 ? Number.POSITIVE_INFINITY : bytes;
+}
+
 class SocketWire extends DirectWriter implements Wire {
+  readonly maxPayloadBytes: number | undefined;
   readonly #client: Client;
   readonly #clientPrototype: Client;
 
   constructor(client: Client, socket: Socket) {
     super(socket);
     this.#client = client;
+    this.maxPayloadBytes = maxPayloadOf(client);
     this.#clientPrototype = Object.getPrototypeOf(client);
   }
 
@@ -51,12 +60,14 @@ class SocketWire extends DirectWriter implements Wire {
 
 class TransportWire implements Wire {
   readonly carriesPings = false;
+  readonly maxPayloadBytes: number | undefined;
   readonly #client: Client;
   readonly #readBacklog: () => number;
 
   constructor(client: Client) {
     const native = nativeSocketOf(client);
     this.#client = client;
+    this.maxPayloadBytes = maxPayloadOf(client);
     this.#readBacklog = native
       ? watchBacklog(native)
       : () => (client.ref as Partial<WebSocket>).bufferedAmount ?? 0;

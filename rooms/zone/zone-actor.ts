@@ -7,6 +7,7 @@ import { MIN_PACE } from "../../shared/movement/motion.js";
 import { planWalk, type WalkResult } from "../../shared/pathfinding/plan-walk.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { BodyCommand, RouteCommand } from "../../shared/simulation/commands.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
 import { WORK } from "../following/budget.js";
 import type { Walker } from "../following/follower.js";
 import { Replica } from "../replication/replica.js";
@@ -207,6 +208,19 @@ export class ZoneActor extends BodyView implements Actor, Walker {
     const rule = options && dashRuleOf(options);
     if (!isDeepStrictEqual(rule, this.body.motion.dashRule))
       this.#control({ op: "dashRule", id: this.body.id, rule }, "adjusted");
+    if (!rule) this.#callOffComingDash();
+  }
+
+  /** A client may ask for a dash well ahead. A dash or push that is under way until then still runs its course. */
+  #callOffComingDash(): void {
+    const { dashOrPush: coming, earlierDashOrPush: present } = this.body.motion;
+    const { tick } = this.#host.simulation;
+    if (coming?.kind !== "dash" || coming.startTick < tick) return;
+    const ticks =
+      present && (present.kind === "push" || present.startTick < tick) ? present.endTick - tick : 0;
+    if (present && ticks > 0)
+      this.push({ x: present.velocity.x * ticks, y: present.velocity.y * ticks }, ticks * TICK_MS);
+    else this.stop();
   }
 
   push({ x, y }: Point, durationMs: number): void {

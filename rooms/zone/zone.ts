@@ -236,6 +236,7 @@ export class Zone implements ActorHost<ZoneActor> {
     actor.noteChange(how);
     this.followers?.motionChanged(actor);
     if (how !== "teleported") return;
+    actor.entity.teleportCount = ((actor.entity.teleportCount ?? 0) + 1) & 0xff;
     this.#cells.teleported(actor);
     this.#areas?.placed(actor);
     this.history.noteFarMove(actor.replica, this.simulation.tick);

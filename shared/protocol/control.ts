@@ -2,8 +2,39 @@ import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";
 import { PROTOCOL_VERSION } from "./version.js";
 
-/** The payload of Hello, from a client that predicts and from the room that answers it. */
+/** The payload of Hello, from a client that predicts. */
 export const HELLO = Uint8Array.of(PROTOCOL_VERSION);
+
+/** What a room allows of the game's own messages. */
+export interface MessageLimits {
+  readonly messagesPerSecond: number;
+  readonly messageBurst: number;
+  readonly maxPayloadBytes: number;
+}
+
+const ROOM_HELLO_BYTES = 25;
+
+export function encodeRoomHello({
+  messagesPerSecond,
+  messageBurst,
+  maxPayloadBytes,
+}: MessageLimits): Uint8Array {
+  const bytes = new Uint8Array(ROOM_HELLO_BYTES);
+  const view = viewOf(bytes);
+  view.setUint8(0, PROTOCOL_VERSION);
+  view.setFloat64(1, messagesPerSecond);
+  view.setFloat64(9, messageBurst);
+  view.setFloat64(17, maxPayloadBytes);
+  return bytes;
+}
+
+export function decodeRoomHello(bytes: Uint8Array): Result<{ readonly limits: MessageLimits }> {
+  if (bytes.length < ROOM_HELLO_BYTES) return failure("ShortPayload");
+  const [messagesPerSecond, messageBurst, maxPayloadBytes] = [1, 9, 17].map((at) =>
+    viewOf(bytes).getFloat64(at),
+  );
+  return { ok: true, limits: { messagesPerSecond, messageBurst, maxPayloadBytes } };
+}
 
 /** The payload of Ping (any number, echoed) of PongAck (the Pong's echo) and of MotionAck (the epoch seen). */
 export function encodeU32(value: number): Uint8Array {

@@ -174,11 +174,9 @@ export class Player<Fields = unknown> {
     return this.#connection.gameMessages.on(type, listener);
   }
 
-  /** Sends one of the game's own messages. Returns false, and sends nothing, while there is no connection. */
+  /** Sends one of the game's own messages. Returns false, and sends nothing, while there is no connection or past the room's limits. */
   send(type: string | number, message?: unknown): boolean {
-    const { canSend } = this.#connection;
-    if (canSend) this.room.send(type, message);
-    return canSend;
+    return this.#connection.send(type, message);
   }
 
   leave(): Promise<void> {

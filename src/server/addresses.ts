@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import ipaddr from "ipaddr.js";
 import proxyaddr from "proxy-addr";
 import type { Limits } from "../../rooms/base/limits.js";
-import { TokenBucket } from "../../rooms/base/token-bucket.js";
+import { TokenBucket } from "../../shared/time/token-bucket.js";
 
 /** A browser keeps some HTTP connections open beside its WebSocket. */
 const SOCKETS_PER_CONNECTION = 4;

@@ -43,6 +43,7 @@ export async function createHttpApp({
     "/monitor",
     operatorsOnly,
     ignoreBackPressure,
+    express.Router().get("/api/room/call", editState),
     monitor({ columns: ["name", ...figures, "roomId", "clients", "maxClients", "processId", "elapsedTime"] }),
   );
 
@@ -62,6 +63,14 @@ export async function createHttpApp({
   };
   return app.use(answerError);
 }
+
+/** The monitor itself would answer 200 to an edit that a room on another process has refused. */
+const editState: RequestHandler = async ({ query: { roomId, method, args } }, response, next) => {
+  const isEdit = method === "_editStateProperty" || method === "_deleteStateProperty";
+  if (!isEdit || matchMaker.getLocalRoomById(String(roomId))) return next();
+  const answer = await matchMaker.remoteRoomCall(String(roomId), method, JSON.parse(String(args)));
+  response.status(answer?.refused ? 400 : 200).json(answer ?? {});
+};
 
 /** The monitor writes each answer in one piece, and never ends one for which `write` returned false. */
 const ignoreBackPressure: RequestHandler = (_request, response, next) => {

@@ -5,8 +5,8 @@ import { MessageMeter } from "../../rooms/session/message-meter.js";
 import { hangUp } from "../../rooms/wire/hang-up.js";
 import { LeaveCode } from "../../shared/protocol/messages.js";
 
-/** A map's room applies the limits itself, and more precisely. This leaves it room to be first. */
-const LENIENCE = 3;
+/** A map's room applies the limits itself: once each to movement, the game's messages and their view times, and twice to inputs. */
+const LENIENCE = 5;
 /** More than an honest client sends between two turns of the event loop, unless it has stalled. */
 const BYTES_PER_TURN = 2048;
 

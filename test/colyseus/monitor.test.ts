@@ -10,7 +10,7 @@ import { maps } from "./support.js";
 const WEB_FONT = /^https:\/\/fonts\.googleapis\.com\//;
 
 class Game extends MapRoom {
-  state = new (defineMapState(Entity.extend({ gold: t.uint32().default(5) })).extend({
+  state = new (defineMapState(Entity.extend({ gold: t.uint32().default(5).optional() })).extend({
     weather: t.string().default("fair"),
   }))();
 }
@@ -20,7 +20,10 @@ async function watchedRoom() {
   const server = await testServer({ maps, room: Game, realTime: true });
   const [ada, bob] = [await server.connect({ name: "Ada" }), await server.connect({ name: "Bob" })];
   const device = { viewport: { width: 1100, height: 1200 } };
-  const window = await openWindow(server.url, { device, expected: WEB_FONT });
+  const window = await openWindow(server.url, {
+    device,
+    expected: new RegExp(`${WEB_FONT.source}|400|room/call`),
+  });
   // The monitor links a web font, which is answered here so that the test stays on this machine.
   await window.route(WEB_FONT, (route) => route.fulfill({ contentType: "text/css", body: "" }));
   await window.route(/favicon/, (route) => route.fulfill({ body: "" }));

@@ -49,7 +49,10 @@ test("the members of Redis's presence and driver are checked when those are in u
     (Class) => new (class Own extends Class {})(new Redis({ lazyConnect: true })),
   );
   await matchMaker.setup(presence, driver);
-  onTestFinished(() => matchMaker.setup());
+  onTestFinished(async () => {
+    await matchMaker.setup();
+    await matchMaker.gracefullyShutdown();
+  });
   checkPrivateMembers();
   delete presence.pub;
   delete driver._client;

@@ -9,6 +9,7 @@ import type { MapSession } from "./map-session.js";
 import type { Platform } from "./platform.js";
 import { retryDelayMs } from "./retry.js";
 import { type Ending, RoomConnection } from "./room-connection.js";
+import { SendBudget } from "./send-budget.js";
 import type { Traffic } from "./socket-tap.js";
 
 export interface ConnectOptions extends DialOptions {
@@ -41,6 +42,7 @@ export class ConnectionManager {
   /** Whether a transfer or a reconnection is under way. */
   #busy = false;
   #inInstance = false;
+  readonly #budget = new SendBudget();
   readonly #platform: Platform;
   readonly #dialer: Dialer;
   readonly #nowMs: () => number;
@@ -87,9 +89,11 @@ export class ConnectionManager {
     return !this.#connection.ending;
   }
 
-  /** Whether the game's messages can be sent. During a stall they wait in the socket. */
-  get canSend(): boolean {
-    return this.online && (this.status === "connected" || (this.status === "reconnecting" && !this.#busy));
+  /** Returns whether the game's message was sent. During a stall it waits in the socket. */
+  send(type: string | number, message: unknown): boolean {
+    const isOpen = this.status === "connected" || (this.status === "reconnecting" && !this.#busy);
+    if (!this.online || !isOpen) return false;
+    return this.#budget.sending(type, () => this.room.send(type, message));
   }
 
   async leave(): Promise<void> {
@@ -104,6 +108,7 @@ export class ConnectionManager {
   async #open(room: Room): Promise<RoomConnection> {
     const connection = new RoomConnection(room, {
       traffic: this.traffic,
+      budget: this.#budget,
       nowMs: this.#nowMs,
       emit: (name, event) => this.events.emit(name, event),
       platform: this.#platform,

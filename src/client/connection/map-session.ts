@@ -55,6 +55,7 @@ export class MapSession {
     // Pinging only once the map is here keeps its download out of the first sample.
     const pingId = this.avatar && this.clock.takePing(this.#link.nowMs());
     if (pingId) this.#link.send(MessageType.Ping, encodeU32(pingId));
+    for (const other of this.others.values()) if (other.finished) this.#drop(other);
     if (this.ready) this.avatar?.update();
   }
 
@@ -96,9 +97,9 @@ export class MapSession {
   syncEntities(entities: Entities): void {
     const { emit, nowMs } = this.#link;
     for (const [id, other] of this.others) {
-      if (entities.has(id)) continue;
-      this.others.delete(id);
-      emit("leave", other);
+      if (!entities.has(id)) other.depart();
+      // Whoever is back before the screen has lost them is a new object in the state.
+      if (other.finished || (other.departed && entities.has(id))) this.#drop(other);
     }
     const walls = { blocked: (x: number, y: number) => (this.map as MapInfo).grid.blocked(x, y) };
     const scene = { walls, clock: this.clock, nowMs };
@@ -116,6 +117,11 @@ export class MapSession {
         emit("enter", added);
       }
     });
+  }
+
+  #drop(other: InterpolatedEntity): void {
+    this.others.delete(other.id);
+    this.#link.emit("leave", other);
   }
 
   #takeMotion(own: OwnState): void {

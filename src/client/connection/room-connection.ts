@@ -1,4 +1,5 @@
 import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
+import { decodeRoomHello } from "../../../shared/protocol/control.js";
 import { LeaveCode, MessageType, TRUESTEP_TYPES } from "../../../shared/protocol/messages.js";
 import { PROTOCOL_VERSION, versionAdvice } from "../../../shared/protocol/version.js";
 import { type Clock, repeat, withDeadline } from "../../../shared/time/clock.js";
@@ -6,6 +7,7 @@ import type { Emit } from "./events.js";
 import type { GameMessage } from "./game-messages.js";
 import { type Entities, MapSession } from "./map-session.js";
 import type { Platform } from "./platform.js";
+import type { SendBudget } from "./send-budget.js";
 import { type Traffic, tapSocket } from "./socket-tap.js";
 
 const UPDATE_INTERVAL_MS = 20;
@@ -22,6 +24,7 @@ const UNSTATED_VERSION = 3;
 
 export interface RoomConnectionOwner {
   readonly traffic: Traffic;
+  readonly budget: SendBudget;
   readonly platform: Platform;
   readonly emit: Emit;
   nowMs(): number;
@@ -57,9 +60,14 @@ export class RoomConnection {
     this.room = room;
     // The SDK's own reconnection loses byte messages, and cannot follow a player to another process.
     room.reconnection.enabled = false;
-    const cutOff = tapSocket(room, owner.traffic, platform, () => session.sendViewTime());
+    const cutOff = tapSocket(room, owner.traffic, platform, (frame) => {
+      const admitted = owner.budget.admit(frame, nowMs(), session.clock.silenceMs(nowMs()));
+      if (admitted) session.sendViewTime();
+      return admitted;
+    });
     const session = new MapSession(room.sessionId, {
       nowMs,
+      messagesPerSecond: () => owner.budget.messagesPerSecond,
       emit: (name, event) => this.#live && owner.emit(name, event),
       send: (type, payload) => room.connection.isOpen && room.sendBytes(type, payload),
     });
@@ -100,6 +108,8 @@ export class RoomConnection {
         this.onChange?.();
       } else if (type === MessageType.Hello) {
         [roomVersion] = message;
+        const hello = decodeRoomHello(message);
+        if (hello.ok) owner.budget.setLimits(hello.limits, nowMs());
       } else if (type === MessageType.MapInfo && roomVersion !== PROTOCOL_VERSION) {
         this.#end({ code: LeaveCode.OtherVersion, reason: versionAdvice(PROTOCOL_VERSION, roomVersion) });
         room.connection.close(CloseCode.CONSENTED);

@@ -11,14 +11,14 @@ export interface Traffic {
 }
 
 /**
- * Counts a room's bytes, and delays them when asked to. `beforeGameMessage` runs before each of the game's own,
+ * Counts a room's bytes, and delays them when asked to. `admitGameMessage` is asked about each of the game's own,
  * however it is sent. Returns a function that cuts both directions off.
  */
 export function tapSocket(
   room: Room,
   traffic: Traffic,
   { clock, random }: Platform,
-  beforeGameMessage: () => void,
+  admitGameMessage: (frame: Uint8Array) => boolean,
 ): () => void {
   const { connection } = room;
   let cut = false;
@@ -36,10 +36,10 @@ export function tapSocket(
   const send = connection.send.bind(connection);
   const sendLater = delayed<Uint8Array>((bytes) => connection.isOpen && send(bytes));
   connection.send = (bytes: Uint8Array): void => {
-    traffic.bytesSent += bytes.length;
     // The SDK writes its next message into the same buffer.
     const copy = new Uint8Array(bytes);
-    if (isGameMessage(copy)) beforeGameMessage();
+    if (isGameMessage(copy) && !admitGameMessage(copy)) return;
+    traffic.bytesSent += copy.length;
     sendLater(copy);
   };
   const receiveLater = delayed(connection.events.onmessage as (event: MessageEvent) => void);

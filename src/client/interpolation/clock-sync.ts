@@ -11,6 +11,8 @@ const LEAD_MARGIN_TICKS = 0.5;
 const SLEW_RATE = 0.03;
 const HURRIED_SLEW_RATE = 0.1;
 const JUMP_TICKS = 5;
+/** A patch may come this much quicker than any pong did. */
+const QUICK_PATCH_TICKS = 0.4;
 
 /** A tick offset from the local clock that moves to a new value gradually. */
 class SlewedOffset {
@@ -80,6 +82,13 @@ export class ClockSync {
 
   viewTick(nowMs: number): number {
     return this.#view.tickAt(nowMs);
+  }
+
+  /** The latest tick that a patch which arrives now can be of. */
+  heardTick(nowMs: number): number {
+    return Math.floor(
+      nowMs / TICK_MS + Math.max(...this.#samples.map(({ down }) => down)) + QUICK_PATCH_TICKS,
+    );
   }
 
   /** How long the latest ping has gone unanswered. */

@@ -2,7 +2,6 @@ import type { Blocker } from "../../../shared/map/grid.js";
 import { lineBlocked, nudgeOffWall } from "../../../shared/map/line.js";
 import { directionOf, distance, type Point } from "../../../shared/math/geometry.js";
 import { type Leg, legPosition } from "../../../shared/movement/leg.js";
-import { MAX_REQUEST_DISTANCE } from "../../../shared/movement/mover.js";
 import { FIRST_HEADING, NPC_KEY_PREFIX, unpackHeading } from "../../../shared/protocol/entity.js";
 import { Blend } from "./blend.js";
 import type { ClockSync } from "./clock-sync.js";
@@ -12,6 +11,8 @@ export interface EntityState extends Leg {
   readonly name: string;
   /** @internal */
   readonly standingHeading?: number;
+  /** @internal */
+  readonly teleportCount?: number;
 }
 
 /** Another player or an NPC, within view. */
@@ -49,12 +50,16 @@ export class InterpolatedEntity implements Other {
   readonly #scene: Scene;
   readonly #legs: HeadedLeg[];
   readonly #blend = new Blend();
+  #teleportCount: number | undefined;
+  /** The last tick of it that the screen shows. */
+  #goneAtTick = Number.POSITIVE_INFINITY;
 
   constructor(id: string, entity: EntityState, scene: Scene) {
     this.id = id;
     this.entity = entity;
     this.#scene = scene;
     this.#legs = [copyLeg(entity, FIRST_HEADING)];
+    this.#teleportCount = entity.teleportCount;
   }
 
   get name(): string {
@@ -67,13 +72,13 @@ export class InterpolatedEntity implements Other {
   }
 
   get moving(): boolean {
-    const tick = this.#scene.clock.viewTick(this.#scene.nowMs());
+    const tick = this.#tickAt(this.#scene.nowMs());
     const { startTick, endTick } = this.#legAt(tick);
     return tick >= startTick && tick < endTick;
   }
 
   get heading(): Point {
-    return this.#legAt(this.#scene.clock.viewTick(this.#scene.nowMs())).heading;
+    return this.#legAt(this.#tickAt(this.#scene.nowMs())).heading;
   }
 
   get isPlayer(): boolean {
@@ -83,6 +88,8 @@ export class InterpolatedEntity implements Other {
   /** Takes up the entity's leg if it is a new one. */
   refresh(): void {
     const previous = this.#legs[this.#legs.length - 1];
+    const teleported = this.#teleportCount !== this.entity.teleportCount;
+    this.#teleportCount = this.entity.teleportCount;
     if (sameLeg(previous, this.entity)) return;
     const { walls, clock } = this.#scene;
     const nowMs = this.#scene.nowMs();
@@ -92,7 +99,6 @@ export class InterpolatedEntity implements Other {
     const leg = copyLeg(this.entity, previous.heading);
     const from = { x: leg.fromX, y: leg.fromY };
     const gap = distance(legPosition(previous, leg.startTick), from);
-    const teleported = gap > MAX_REQUEST_DISTANCE;
     // Legs shorter than the time between two patches are never sent, and leave a gap.
     const startTick = Math.max(previous.startTick, leg.startTick - clock.patchIntervalTicks);
     const left = legPosition(previous, startTick);
@@ -114,8 +120,30 @@ export class InterpolatedEntity implements Other {
     else if (distance(truth, truthBefore) > ROUNDING_UNITS) this.#blend.absorb(drawnBefore, truth, nowMs);
   }
 
+  /** Call when it is no longer in the state. The screen is behind, so someone who walks has a little way to go yet. */
+  depart(): void {
+    if (this.departed) return;
+    const { clock, nowMs } = this.#scene;
+    const viewTick = clock.viewTick(nowMs());
+    const hasFurtherToGo = this.#legs[this.#legs.length - 1].endTick > viewTick;
+    this.#goneAtTick = hasFurtherToGo ? Math.max(viewTick, clock.heardTick(nowMs())) : viewTick;
+  }
+
+  get departed(): boolean {
+    return this.#goneAtTick < Number.POSITIVE_INFINITY;
+  }
+
+  /** Whether it has departed, and the screen has shown all that it did before. */
+  get finished(): boolean {
+    return this.departed && this.#scene.clock.viewTick(this.#scene.nowMs()) >= this.#goneAtTick;
+  }
+
+  #tickAt(nowMs: number): number {
+    return Math.min(this.#scene.clock.viewTick(nowMs), this.#goneAtTick);
+  }
+
   #truthAt(nowMs: number): Point {
-    const tick = this.#scene.clock.viewTick(nowMs);
+    const tick = this.#tickAt(nowMs);
     return nudgeOffWall(this.#scene.walls, legPosition(this.#legAt(tick), tick));
   }
 

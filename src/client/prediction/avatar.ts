@@ -28,6 +28,8 @@ export interface AvatarLink {
   send(type: number, payload: Uint8Array): void;
   emit<Name extends keyof AvatarEvents>(name: Name, event: AvatarEvents[Name]): void;
   nowMs(): number;
+  /** The rate that the room allows. */
+  messagesPerSecond(): number;
 }
 
 /** The player's own entity on one connection: predicted, steered, and drawn without jumps. */
@@ -60,6 +62,7 @@ export class Avatar {
     this.#smoothing = new Smoothing(this.#predictor);
     this.#planner = new MovePlanner(this.#predictor, {
       portals: () => this.#map.portals,
+      messagesPerSecond: link.messagesPerSecond,
       positionOf: (id) => others.get(id)?.position,
       drawnTick: (ownTick) => this.#smoothing.drawnTick(ownTick),
       send: (type, payload, tick) => this.request(type, payload, tick),
@@ -209,6 +212,7 @@ export class Avatar {
     const dropped = takenOver && !followsOn ? this.#dropDestination() : undefined;
     // Other ways may be open now, or quicker.
     if (ground !== this.#predictor.ground) planner.planAgain();
+    if (takenOver) planner.waitUntilTick = 0;
     if (pushed)
       planner.waitUntilTick = Math.max(
         own.motion.dashOrPush.endTick,

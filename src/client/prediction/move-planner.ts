@@ -26,8 +26,9 @@ import type { Pursuit } from "./pursuit.js";
 import { firstPiece } from "./route-pieces.js";
 import { steerGoal } from "./steering.js";
 
-/** 40 a second, which leaves room under the rate limit for pings and the game's own messages. */
-const REQUESTS_PER_TICK = 2;
+const MAX_REQUESTS_PER_TICK = 2;
+/** The rest of the room's rate is for pings and acknowledgements. */
+const RATE_SHARE = 2 / 3;
 /** What follows a dash or push is sent this long before it ends, so that there is no pause. */
 const SEND_AHEAD_TICKS = 2;
 /** How long before a piece of a long route ends the next is sent: enough to ride out a stall. */
@@ -51,6 +52,7 @@ interface Piece {
 /** What a planner needs of its avatar. */
 export interface PlannerHost {
   portals(): readonly Portal[];
+  messagesPerSecond(): number;
   /** Where someone else is drawn, while they are in view. */
   positionOf(id: string): Point | undefined;
   /** The tick of the track that is on the screen. */
@@ -70,7 +72,7 @@ export class MovePlanner {
   #piece: Piece | undefined;
   #steeredAtTick = -1;
   #pacedAtTick = -1;
-  #budget = { tick: -1, left: 0 };
+  #budget = { tick: Number.NEGATIVE_INFINITY, left: 0 };
   readonly #predictor: Predictor;
   readonly #host: PlannerHost;
 
@@ -107,13 +109,13 @@ export class MovePlanner {
   update(ownTick: number): void {
     const tick = Math.floor(ownTick);
     const startTick = Math.max(tick, earliestStartTick(this.#predictor.motion), this.waitUntilTick);
-    if (this.#budget.tick !== tick) this.#budget = { tick, left: REQUESTS_PER_TICK };
+    if (this.#budget.tick !== tick) this.#renewBudget(tick);
     if (startTick > tick + SEND_AHEAD_TICKS) return;
     this.#keepPace(startTick);
 
     const intent = this.#intent;
     const { rooted, speed } = this.#predictor.motion;
-    if (!intent || rooted || speed === 0 || this.#budget.left === 0) return;
+    if (!intent || rooted || speed === 0 || this.#budget.left < 1) return;
     const start = this.#predictor.at(startTick);
     if (intent.kind === "route") this.#walkTo(intent.target, start, ownTick);
     else if (intent.kind === "follow") this.#pursue(intent.pursuit, start, ownTick);
@@ -121,10 +123,16 @@ export class MovePlanner {
     else if (!this.#halt(start, ownTick) && !this.#predictor.hasPending) this.intent = undefined;
   }
 
+  #renewBudget(tick: number): void {
+    const perTick = Math.min(MAX_REQUESTS_PER_TICK, (RATE_SHARE * this.#host.messagesPerSecond()) / TICK_HZ);
+    const earned = perTick * Math.abs(tick - this.#budget.tick);
+    this.#budget = { tick, left: Math.min(Math.ceil(perTick), this.#budget.left + earned) };
+  }
+
   #keepPace(startTick: number): void {
     const { motion } = this.#predictor;
     const pace = clampPace(motion, this.wantedPace);
-    const maySend = this.#budget.left > 0 && startTick !== this.#pacedAtTick;
+    const maySend = this.#budget.left >= 1 && startTick !== this.#pacedAtTick;
     if (!maySend || pace === paceAt(motion, startTick)) return;
     this.#pacedAtTick = startTick;
     this.#send(MessageType.Pace, encodePace({ startTick, pace }));

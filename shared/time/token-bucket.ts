@@ -11,10 +11,11 @@ export class TokenBucket {
     this.#atMs = nowMs;
   }
 
-  take(nowMs: number, tokens = 1): boolean {
+  /** It may go `overdraft` tokens into debt. */
+  take(nowMs: number, tokens = 1, overdraft = 0): boolean {
     this.#tokens = this.#tokensAt(nowMs);
     this.#atMs = nowMs;
-    if (this.#tokens < tokens) return false;
+    if (this.#tokens + overdraft < tokens) return false;
     this.#tokens -= tokens;
     return true;
   }

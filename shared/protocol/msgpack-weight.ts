@@ -15,7 +15,7 @@ const FIXEXT_1 = 0xd4;
 const FOLLOWING_BYTES = [1, 2, 4, 1, 2, 4, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 16, 1, 2, 4, 2, 4, 2, 4];
 
 /** How many plain messages the MessagePack from `start` on counts as; nothing if it must not be decoded. */
-export function msgpackWeight(bytes: Buffer, start: number): number | undefined {
+export function msgpackWeight(bytes: Uint8Array, start: number): number | undefined {
   let records = 0;
   for (let at = start; at < bytes.length; ) {
     const marker = bytes[at++];
@@ -25,7 +25,9 @@ export function msgpackWeight(bytes: Buffer, start: number): number | undefined 
     const following = FOLLOWING_BYTES[marker - 0xc4];
     if (at + following > bytes.length) return undefined;
     const hasLength = marker <= 0xc9 || (marker >= 0xd9 && marker <= 0xdb);
-    const dataBytes = hasLength ? bytes.readUIntBE(at, following) : following;
+    const dataBytes = hasLength
+      ? bytes.subarray(at, at + following).reduce((sum, byte) => sum * 256 + byte)
+      : following;
     if (hasLength) at += following;
     const isExtension = (marker >= 0xc7 && marker <= 0xc9) || (marker >= FIXEXT_1 && marker <= 0xd8);
     if (isExtension) {
