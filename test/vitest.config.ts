@@ -32,6 +32,7 @@ class WaitersFirst extends BaseSequencer {
 
 /** Each of their tests starts several servers or browser windows. `npm test` leaves them to `npm run test:full`. */
 const MANY_PROCESSES = [
+  "test/cli/first-process.test.ts",
   "test/cluster/{redis-faults,rolling-deploy}.test.ts",
   "test/colyseus/{monitor,reloading}.test.ts",
   "test/instances/cluster.test.ts",
@@ -41,6 +42,8 @@ const MANY_PROCESSES = [
 
 // Every Node process would parse these certificates as it starts, and no test leaves the machine.
 delete process.env.NODE_EXTRA_CA_CERTS;
+// A developer's own settings must not lead a test's server to their store.
+for (const name of Object.keys(process.env)) if (/^(TRUESTEP_|PORT$)/.test(name)) delete process.env[name];
 
 // `npm test` has the mode "quick" and `npm run test:full` has "full". Without either, tests import the source.
 export default defineConfig(({ mode }) => ({

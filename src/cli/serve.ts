@@ -14,6 +14,7 @@ import {
 import { loadMaps } from "../maps/load.js";
 import { packagePath } from "../package-root.js";
 import { DEFAULT_RECORD_BYTES } from "../recording/recorder.js";
+import { loadEnvFiles } from "../server/environment.js";
 import {
   collect,
   type MapFlags,
@@ -23,19 +24,22 @@ import {
   wholeNumber,
   withMapFlags,
 } from "./arguments.js";
+import { fillFromVariables } from "./variables.js";
 import { MapWatcher, warningsOf } from "./watch-maps.js";
 
 const BUNDLED_ENTRY = "town";
 const BUNDLED_WANDERERS = 8;
 const BYTES_PER_MB = 2 ** 20;
+/** `startServer` looks at these flags' variables itself. */
+const READ_BY_THE_SERVER = ["port", "data"];
 
 interface ServeFlags extends MapFlags {
-  readonly port: number;
-  readonly host: string;
+  readonly port?: number;
+  readonly host?: string;
   readonly speed?: number;
   readonly radius: number;
   readonly watch?: boolean;
-  readonly data: string;
+  readonly data?: string;
   readonly redis?: string;
   readonly publicAddress?: string;
   readonly record?: string;
@@ -55,8 +59,12 @@ export function serveCommand(): Command {
   return withMapFlags(new Command("serve"))
     .description("serve maps, or the bundled world")
     .argument("[maps...]", "map files, or folders of them")
-    .option("--port <number>", "0 takes any free port", wholeNumber(0, 65535), DEFAULT_PORT)
-    .option("--host <address>", "the address to listen on", DEFAULT_HOST)
+    .option(
+      "--port <number>",
+      `0 takes any free port (default: PORT, or ${DEFAULT_PORT})`,
+      wholeNumber(0, 65535),
+    )
+    .option("--host <address>", `the address to listen on (default: ${DEFAULT_HOST})`)
     .option(
       "--speed <units>",
       `units a second; a cell is 8 units (default: ${DEFAULT_SPEED} times the cells per tile)`,
@@ -69,7 +77,7 @@ export function serveCommand(): Command {
       0,
     )
     .option("--watch", "reload a map when it is saved, with everyone still on it")
-    .option("--data <dir>", "the folder of the player store", DEFAULT_DATA_FOLDER)
+    .option("--data <dir>", `the folder of the player store (default: ${DEFAULT_DATA_FOLDER})`)
     .option("--redis <url>", "join the cluster on this Redis, and keep players there")
     .option("--public-address <host:port>", "where clients reach this process of a cluster")
     .option("--record <dir>", "record every room in this folder, for truestep replay")
@@ -109,11 +117,16 @@ export function serveCommand(): Command {
       [
         "\nLimits, with their defaults:",
         ...limits,
-        "\nEnvironment:",
+        "\nEnvironment, or the working folder's .env:",
+        "  TRUESTEP_HOST and so on    one for each flag, which wins over it; lists have commas",
         "  TRUESTEP_MONITOR_PASSWORD  turns /monitor and /metrics on for public addresses",
         "  JWT_SECRET                 requires accounts, and turns guests off",
       ].join("\n"),
     )
+    .hook("preAction", (command) => {
+      loadEnvFiles();
+      fillFromVariables(command, READ_BY_THE_SERVER);
+    })
     .action(serve);
 }
 

@@ -4,6 +4,7 @@ import ipaddr from "ipaddr.js";
 import proxyaddr from "proxy-addr";
 import type { Limits } from "../../rooms/base/limits.js";
 import { TokenBucket } from "../../shared/time/token-bucket.js";
+import { isProxied, otherForwardedAddress } from "./forwarding.js";
 
 /** A browser keeps some HTTP connections open beside its WebSocket. */
 const SOCKETS_PER_CONNECTION = 4;
@@ -11,11 +12,6 @@ const SOCKETS_PER_CONNECTION = 4;
 const UPGRADES_PER_JOIN = 2;
 const REQUEST_BURST_SECONDS = 10;
 const SWEEP_INTERVAL_MS = 10_000;
-
-export function isLoopback(host: string): boolean {
-  const bare = host.replace(/^\[|\]$/g, "");
-  return bare === "localhost" || (ipaddr.isValid(bare) && ipaddr.process(bare).range() === "loopback");
-}
 
 /** What limits count an address as; nothing for loopback. One IPv6 customer has a whole /64. */
 function limitKey(address: string | undefined): string | undefined {
@@ -38,7 +34,7 @@ export class AddressLimits {
   readonly #webSockets: OpenSockets;
   readonly #sockets: OpenSockets;
 
-  /** `X-Forwarded-For` is believed only as far as it was written by `trustedProxies`. */
+  /** `X-Forwarded-For` is believed only as far as it was written by `trustedProxies`, or on this machine. */
   constructor(limits: Limits, trustedProxies: readonly string[], nowMs: () => number) {
     const { requestsPerSecond, joinsPerMinute, connectionsPerAddress } = limits;
     const upgradesPerMinute = joinsPerMinute * UPGRADES_PER_JOIN;
@@ -48,14 +44,25 @@ export class AddressLimits {
     this.#webSockets = new OpenSockets(connectionsPerAddress);
     this.#sockets = new OpenSockets(connectionsPerAddress * SOCKETS_PER_CONNECTION);
     try {
-      this.#trusts = proxyaddr.compile([...trustedProxies]);
+      this.#trusts = proxyaddr.compile(["loopback", ...trustedProxies]);
     } catch (error) {
       throw new RangeError(`bad trusted proxy: ${(error as Error).message}`);
     }
   }
 
   addressOf(request: IncomingMessage): string {
-    return proxyaddr(request, this.#trusts);
+    const told = this.#isProxy(request.socket) ? otherForwardedAddress(request) : undefined;
+    return told ?? proxyaddr(request, this.#trusts);
+  }
+
+  /** Whether a request has come through a proxy whose clients all count as one. */
+  isFromUnnamedProxy(request: IncomingMessage): boolean {
+    return !this.#isProxy(request.socket) && "x-forwarded-for" in request.headers;
+  }
+
+  /** Whether a request is from a client on another machine, with nothing in between. */
+  isDirect(request: IncomingMessage): boolean {
+    return !this.#isProxy(request.socket) && !isProxied(request);
   }
 
   allowRequest(request: IncomingMessage): boolean {
@@ -77,9 +84,14 @@ export class AddressLimits {
 
   /** Bounds the sockets that never become a WebSocket. A proxy's are many clients', and not counted. */
   allowSocket(socket: Socket): boolean {
-    const { remoteAddress } = socket;
-    if (remoteAddress && this.#trusts(remoteAddress, 0)) return true;
-    return this.#allow("connectionsPerAddress", remoteAddress, (key) => this.#sockets.add(key, socket));
+    if (this.#isProxy(socket)) return true;
+    return this.#allow("connectionsPerAddress", socket.remoteAddress, (key) =>
+      this.#sockets.add(key, socket),
+    );
+  }
+
+  #isProxy({ remoteAddress }: Socket): boolean {
+    return remoteAddress !== undefined && this.#trusts(remoteAddress, 0);
   }
 
   #allow(

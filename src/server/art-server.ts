@@ -5,7 +5,7 @@ import type { ArtAnswer } from "../../shared/art/manifest.js";
 import type { GameMap } from "../../shared/map/game-map.js";
 import type { ImageFile } from "../maps/art/images.js";
 import { type Art, type ArtReading, readArt } from "../maps/art/read.js";
-import { isProxied } from "./operator-guard.js";
+import type { Exposure } from "./forwarding.js";
 
 const OFF = "the server does not share it (see --art)";
 const EMPTY_CHUNK = encodeChunk(new Map(), []);
@@ -21,10 +21,10 @@ export class ArtServer {
   readonly #log: Log;
 
   /** With `wanted` undefined, art is for this machine only. */
-  constructor(wanted: boolean | undefined, exposed: boolean, log: Log) {
-    this.#enabled = wanted ?? !exposed;
+  constructor(wanted: boolean | undefined, exposure: Exposure, log: Log) {
+    this.#enabled = wanted ?? !exposure.isExposed;
     this.#log = log;
-    const allows = (request: Request): boolean => this.#enabled && (wanted || !isProxied(request));
+    const allows = (request: Request): boolean => this.#enabled && (wanted || !exposure.mayBeRemote(request));
     const find = <Found>(request: Request, look: (art: Art) => Found | undefined): Found | undefined =>
       allows(request)
         ? [...this.#readings.values()].map(({ art }) => art && look(art)).find(Boolean)

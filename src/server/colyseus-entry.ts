@@ -3,7 +3,7 @@ import { type Log, loggable } from "../../rooms/base/log.js";
 /** msgpackr quotes the start of a message that is too long, and a game's messages may hold secrets. */
 const QUOTED_MESSAGE = /(?<=end of buffer not reached).*/g;
 
-/** Importing `colyseus` loads `.env` files, which is wanted, and prints about it, which would spoil our output. */
+/** Importing `colyseus` looks for `.env` files too, and prints about it, which would spoil our output. */
 export async function importColyseus(): Promise<typeof import("colyseus")> {
   const { log, info, error } = console;
   console.log = console.info = console.error = (): void => {};

@@ -29,7 +29,11 @@ export async function createHttpApp({
   const operatorsOnly = operatorGuard(guard);
   const metrics = createMetrics(host, addresses);
 
-  app.use("/matchmake", openToAllOrigins, matchmakingRoute(addresses, host));
+  const noteJoin: RequestHandler = (request, _response, next) => {
+    guard.exposure.noteJoin(request);
+    next();
+  };
+  app.use("/matchmake", noteJoin, openToAllOrigins, matchmakingRoute(addresses, host));
   app.get("/world", openToAllOrigins, (_request, response) => {
     response.json({ entry: host.entries[0] });
   });

@@ -5,6 +5,8 @@ import { type AddressInfo, isIPv6 } from "node:net";
 const ACCEPT_BACKLOG = 4096;
 /** A request that trickles in holds a socket. Node's defaults allow it five minutes. */
 const TIMEOUTS_MS = { requestTimeout: 15_000, headersTimeout: 10_000, connectionsCheckingInterval: 2000 };
+/** A balancer answers 502 if we close a connection just as it uses it again. Google's keeps one for 600 s, most for 60. */
+const KEEP_ALIVE_MS = 620_000;
 
 export interface Listening {
   readonly http: Server;
@@ -15,7 +17,7 @@ export interface Listening {
 
 /** Takes the port before anything else is opened, and answers 503 until the real routes are set. */
 export function listen(host: string, port: number): Promise<Listening> {
-  const http = createServer(TIMEOUTS_MS, (_request, response) => {
+  const http = createServer({ ...TIMEOUTS_MS, keepAliveTimeout: KEEP_ALIVE_MS }, (_request, response) => {
     response.writeHead(503).end("starting\n");
   });
   const shownHost = isIPv6(host) ? `[${host}]` : host;

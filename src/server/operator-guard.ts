@@ -1,21 +1,13 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import type { Request, RequestHandler } from "express";
-import { isLoopback } from "./addresses.js";
+import { variableOf } from "./environment.js";
+import { type Exposure, hostNameOf, isLoopback, parsedUrl } from "./forwarding.js";
 
-export const PASSWORD_VARIABLE = "TRUESTEP_MONITOR_PASSWORD";
-const FORWARDING_HEADERS = [
-  "forwarded",
-  "via",
-  "x-forwarded-for",
-  "x-forwarded-host",
-  "x-forwarded-proto",
-  "x-real-ip",
-];
+const PASSWORD_VARIABLE = variableOf("monitor-password");
 
 export interface GuardRules {
-  /** Whether anyone but this machine can reach the server. */
-  readonly exposed: boolean;
+  readonly exposure: Exposure;
   readonly password: string | undefined;
   /** The names that the server goes by, besides IP addresses and localhost. */
   readonly hostNames: readonly string[];
@@ -25,11 +17,11 @@ export interface GuardRules {
  * Guards the monitor and the metrics. The monitor has no authentication of its own, and calls room
  * methods on a GET, so any page open in the operator's browser could otherwise use it.
  */
-export function operatorGuard({ exposed, password, hostNames }: GuardRules): RequestHandler {
+export function operatorGuard({ exposure, password, hostNames }: GuardRules): RequestHandler {
   return (request, response, next) => {
     const refuse = (status: number, why: string): void =>
       void response.status(status).type("text/plain").send(`${why}\n`);
-    if (!password && (exposed || isProxied(request))) {
+    if (!password && exposure.mayBeRemote(request)) {
       return refuse(404, `This is off on public addresses until ${PASSWORD_VARIABLE} is set.`);
     }
     const hostName = hostNameOf(request.headers.host ?? "");
@@ -47,19 +39,6 @@ export function operatorGuard({ exposed, password, hostNames }: GuardRules): Req
     response.set({ "Content-Security-Policy": "frame-ancestors 'none'", "Cache-Control": "no-store" });
     next();
   };
-}
-
-export function isProxied(request: Request): boolean {
-  return FORWARDING_HEADERS.some((name) => name in request.headers);
-}
-
-/** The name in `HOST`, `HOST:PORT` or `HOST/PATH`, in lower case; empty if there is none. */
-export function hostNameOf(address: string): string {
-  return parsedUrl(`http://${address}`)?.hostname ?? "";
-}
-
-function parsedUrl(text: string): URL | undefined {
-  return URL.canParse(text) ? new URL(text) : undefined;
 }
 
 function isCrossSite(request: Request): boolean {

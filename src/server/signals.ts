@@ -1,4 +1,5 @@
 import type { Log } from "../../rooms/base/log.js";
+import { onNpmShellEnd } from "./npm-shell.js";
 
 /** Longer than the store's last attempts, and shorter than the 30 s that orchestrators usually allow. */
 const STOP_TIMEOUT_MS = 25_000;
@@ -35,7 +36,9 @@ export function stopOnSignals(close: () => Promise<void>, log: Log): () => void 
   };
   for (const [event, listener] of Object.entries(listeners))
     process.prependListener(event as "SIGINT", listener);
+  const stopWatchingShell = onNpmShellEnd(() => stop(0));
   return () => {
+    stopWatchingShell();
     if (!stopping) for (const [event, listener] of Object.entries(listeners)) process.off(event, listener);
   };
 }

@@ -12,15 +12,17 @@ import type { WorldHost } from "../../rooms/world/host.js";
 import { withDeadline } from "../../shared/time/clock.js";
 import { DEFAULT_DATA_FOLDER, DEFAULT_HOST, DEFAULT_PORT } from "../defaults.js";
 import { openRecorder } from "../recording/recorder.js";
+import type { BuiltInStore } from "../store/built-in-store.js";
 import { openSqliteStore } from "../store/open-store.js";
 import { openRedisStore } from "../store/redis-store.js";
-import { AddressLimits, isLoopback } from "./addresses.js";
+import { AddressLimits } from "./addresses.js";
 import { ArtServer } from "./art-server.js";
 import { clusterOptions } from "./cluster.js";
 import { colyseusLogger, importColyseus } from "./colyseus-entry.js";
+import { type HostOptions, loadEnvFiles, withEnvironment } from "./environment.js";
+import { Exposure, hostNameOf, isLoopback } from "./forwarding.js";
 import { createHttpApp } from "./http-app.js";
 import { listen } from "./listen.js";
-import { hostNameOf, PASSWORD_VARIABLE } from "./operator-guard.js";
 import { limitRequests } from "./request-limits.js";
 import { stopOnSignals } from "./signals.js";
 import { PacedTransport } from "./transport.js";
@@ -28,28 +30,11 @@ import { PacedTransport } from "./transport.js";
 /** How long a stop waits for Colyseus, which waits for ever on a Redis that is away. */
 const ROOMS_CLOSE_MS = 3000;
 
-export interface ServerOptions extends Omit<WorldOptions, "store" | "openOnDemand"> {
-  /** 0 takes any free port. */
-  readonly port?: number;
-  readonly host?: string;
-  /** The folder of the SQLite player store. */
-  readonly data?: string;
-  /** A Redis URL. Processes on one Redis form a cluster, and keep their players there. */
-  readonly redis?: string;
-  /** A store of the game's own, in place of both. The server closes it. */
+export interface ServerOptions extends HostOptions, Omit<WorldOptions, "store" | "openOnDemand"> {
+  /** A store of the game's own, in place of SQLite or Redis. The server closes it. */
   readonly store?: PlayerStore;
-  /** `HOST:PORT` or `HOST/PATH` at which clients reach this very process of a cluster. */
-  readonly publicAddress?: string;
-  /** A folder in which every room is recorded, for `truestep replay`. */
-  readonly record?: string;
-  /** The oldest recordings there are deleted to stay within this. 1 GiB by default. */
+  /** The oldest recordings in `record` are deleted to stay within this. 1 GiB by default. */
   readonly recordMaxBytes?: number;
-  /** Addresses or CIDR ranges of the proxies whose `X-Forwarded-For` is to be believed. */
-  readonly trustProxy?: readonly string[];
-  /** Host names under which the monitor may be opened. */
-  readonly allowHosts?: readonly string[];
-  /** For the monitor and the metrics. `TRUESTEP_MONITOR_PASSWORD` by default. */
-  readonly monitorPassword?: string;
   /** Lets the bundled page have the maps' visible layers and their images. By default, on loopback only. */
   readonly art?: boolean;
   /** Adds the game's own routes. They come before the bundled page, and so can replace it. */
@@ -73,8 +58,9 @@ export interface RunningServer extends Pick<MountedWorld, "deletePlayer" | "relo
 }
 
 /** Builds and starts the whole server. Colyseus keeps global state, so a process runs one at a time. */
-export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { Server, JWT } = await importColyseus();
+export async function startServer(given: ServerOptions): Promise<RunningServer> {
+  loadEnvFiles();
+  const options = withEnvironment(given);
   const { host: bindHost = DEFAULT_HOST, redis, trustProxy = [], publicAddress } = options;
   const log = throttled(options.log ?? createLog(), systemClock.nowMs);
   const limits = resolveLimits(options.limits);
@@ -95,7 +81,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     closing ??= runAll(undo.reverse());
     return closing;
   };
+  // A container's first process ignores a signal that it does not listen for. Until the start there is nobody to save.
+  let hasStarted = false;
+  const onSignal = async (): Promise<void> => (hasStarted ? close() : undefined);
+  if (options.handleSignals ?? true) undo.push(stopOnSignals(onSignal, log));
   try {
+    const { Server, JWT } = await importColyseus();
     const { http, port, authority } = await listen(bindHost, options.port ?? DEFAULT_PORT);
     const transport = new PacedTransport({
       limits,
@@ -140,24 +131,19 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       );
       await world?.close();
     });
-    const jwtAccounts =
-      Boolean(JWT.settings.secret || process.env.JWT_SECRET) && !(options.room && hasOwnOnAuth(options.room));
-    world = await mountWorld({
-      ...options,
-      store,
-      observers,
-      accounts: options.accounts ?? jwtAccounts,
-      openOnDemand: Boolean(redis),
-    });
+    const hasSecret = Boolean(JWT.settings.secret || process.env.JWT_SECRET);
+    const hasOwnAuth = options.room !== undefined && hasOwnOnAuth(options.room);
+    const accounts = options.accounts ?? (hasSecret && !hasOwnAuth);
+    world = await mountWorld({ ...options, store, observers, accounts, openOnDemand: Boolean(redis) });
     const { host, deletePlayer } = world;
 
     const ownNames = [bindHost, ...(publicAddress ? [hostNameOf(publicAddress)] : [])];
     const guard = {
-      exposed: !ownNames.every(isLoopback) || trustProxy.length > 0,
-      password: options.monitorPassword ?? process.env[PASSWORD_VARIABLE],
+      exposure: new Exposure(!ownNames.every(isLoopback) || trustProxy.length > 0),
+      password: options.monitorPassword,
       hostNames: [...ownNames, ...(options.allowHosts ?? []).map(hostNameOf)],
     };
-    const art = new ArtServer(options.art, guard.exposed, log);
+    const art = new ArtServer(options.art, guard.exposure, log);
     art.load(host.maps.values());
     const reloadWalls = world.reloadMap;
     const reloadMap: MountedWorld["reloadMap"] = (map) => reloadWalls(map).then(() => art.load([map]));
@@ -173,13 +159,21 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     transport.server = createServer();
     await colyseus.serverless();
     transport.server = http;
-    http.removeAllListeners("request").on("request", limitRequests(app, addresses));
-    if (options.handleSignals ?? true) undo.unshift(stopOnSignals(close, log));
+    http.removeAllListeners("request").on("request", limitRequests(app, addresses, log));
+    hasStarted = true;
+    log.info({ store: (store as Partial<BuiltInStore>).description }, whoMayJoin(accounts, hasOwnAuth));
     return { url: `http://${authority}`, port, colyseus, close, host, art, deletePlayer, reloadMap };
   } catch (error) {
     await close().catch(() => {});
     throw error;
   }
+}
+
+function whoMayJoin(accounts: boolean, hasOwnAuth: boolean): string {
+  if (accounts) return "started; accounts are on, and guests are refused";
+  return hasOwnAuth
+    ? "started; accounts are on through the game's onAuth, which may let guests in"
+    : "started; accounts are off, and anyone may join as a guest";
 }
 
 /** Runs every step even when one fails, and then throws the first failure. */

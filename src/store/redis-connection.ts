@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import type { Redis, RedisOptions } from "ioredis";
 import { systemClock } from "../../rooms/base/system-clock.js";
 import { type Clock, withDeadline } from "../../shared/time/clock.js";
+import { clusterModeFault, infoOf } from "./redis-settings.js";
 import { SelfHealingRedis } from "./self-healing-redis.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -9,10 +10,13 @@ const CONNECT_TIMEOUT_MS = 10_000;
 /** The URL without its password, for messages. */
 export function describeRedis(url: string): string {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  if (!parsed?.host || !/^rediss?:$/.test(parsed.protocol)) {
-    throw new Error("the Redis URL must look like redis://HOST:PORT or rediss://HOST:PORT");
+  // ioredis would take a database that is no number for 0.
+  if (!parsed?.host || !/^rediss?:$/.test(parsed.protocol) || !/^\/?\d*$/.test(parsed.pathname)) {
+    throw new Error(
+      "the Redis URL must look like redis://HOST:PORT or rediss://USER:PASSWORD@HOST:PORT/NUMBER",
+    );
   }
-  return `${parsed.protocol}//${parsed.host}`;
+  return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
 }
 
 /** Fails at once if Redis is not there now. Later outages are ridden out by reconnecting. */
@@ -30,12 +34,15 @@ export async function connectRedis(
   });
   try {
     await withDeadline(systemClock, redis.connect(), CONNECT_TIMEOUT_MS, "it");
-    return redis;
   } catch (error) {
     redis.disconnect();
     const cause = (firstError ?? error) as NodeJS.ErrnoException;
     throw new Error(`cannot reach Redis at ${where}: ${cause.message || cause.code}`);
   }
+  const fault = clusterModeFault(await infoOf(redis).catch(() => ({})));
+  if (!fault) return redis;
+  redis.disconnect();
+  throw new Error(`cannot use Redis at ${where}: ${fault}`);
 }
 
 /** Node sends no server name unless told to, and hosted Redis is often routed by it. An IP address is not a name. */

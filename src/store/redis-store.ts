@@ -19,6 +19,7 @@ import {
   SAVE_SCRIPT,
   SaveOutcome,
 } from "./redis-scripts.js";
+import { durabilityFault } from "./redis-settings.js";
 
 const FORMAT_KEY = "truestep:format";
 const TOMBSTONE_SECONDS = 24 * 60 * 60;
@@ -34,6 +35,8 @@ export async function openRedisStore(url: string): Promise<PlayerStore> {
   // Commands fail rather than queue while Redis is away: a claim that ran late would unseat a live login.
   const redis = await connectRedis(url, { enableOfflineQueue: false, maxRetriesPerRequest: 0 });
   try {
+    const fault = await durabilityFault(redis);
+    if (fault) throw new Error(`cannot use Redis at ${describeRedis(url)}: ${fault}`);
     const format = await redis.eval(MIGRATE_SCRIPT, 1, FORMAT_KEY, STORE_FORMAT_VERSION);
     if (format !== String(STORE_FORMAT_VERSION))
       throw unknownFormat(`Redis at ${describeRedis(url)}`, format);

@@ -64,10 +64,22 @@ export class SelfHealingRedis extends Redis {
   }
 
   override sendCommand(...[command, pipeline]: Parameters<Redis["sendCommand"]>): unknown {
+    if (command.name === "select") this.#hangUpIfRefused(command);
     if (this.status !== "connect" || !SENT_TOO_EARLY.test(command.name))
       return super.sendCommand(command, pipeline);
     this.#afterHandshake.push(() => this.sendCommand(command));
     return command.promise;
+  }
+
+  /** ioredis would carry on in database 0, which may be another world's. */
+  #hangUpIfRefused(select: Command): void {
+    const { stream } = this;
+    select.promise.catch(({ message }: Error) => {
+      const error = new Error(`database ${select.args[0]} cannot be selected: ${message}`);
+      if (stream.destroyed) return;
+      stream.destroy();
+      this.emit("error", error);
+    });
   }
 
   #sendHeldCommands(): void {

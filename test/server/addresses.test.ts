@@ -1,8 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { connect } from "node:net";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { AddressLimits } from "../../src/server/addresses.js";
+import { limitRequests } from "../../src/server/request-limits.js";
 import { postJoin } from "../support/raw-messages.js";
 import { testServer, until } from "../support/server.js";
 import { get, maps, rawPlayer, rawSocket } from "./support.js";
@@ -32,13 +33,37 @@ test("loopback is exempt", async () => {
   for (let count = 0; count < 12; count++) expect((await rawPlayer(server)).open).toBe(true);
 });
 
-test.each([[[]], [["198.51.100.0/24"]]])(
-  "with the proxies %j, a forwarded address is not believed",
-  async (trustProxy) => {
-    const server = await testServer({ maps, trustProxy, limits: { joinsPerMinute: 1 } });
-    expect(await joinStatuses(server, ["192.0.2.1", "192.0.2.1"])).toEqual([200, 200]);
-  },
-);
+test.each([
+  ["X-Forwarded-For", from],
+  ["X-Real-IP", (address) => ({ "x-real-ip": address })],
+  ["Forwarded", (address) => ({ forwarded: `for=127.0.0.1, for="${address}:80";proto=https` })],
+])("the address that an unnamed proxy on loopback gives in %s is limited", async (_, headersFor) => {
+  const server = await testServer({ maps, limits: { joinsPerMinute: 1 } });
+  const statuses = [];
+  for (const address of ["192.0.2.1", "192.0.2.1", "192.0.2.2"])
+    statuses.push((await postJoin(server.url, "joinOrCreate/field", "{}", headersFor(address))).status);
+  expect(statuses).toEqual([200, 429, 200]);
+});
+
+test("a proxy's connection is kept longer than any balancer keeps it", async () => {
+  const server = await testServer({ maps });
+  expect((await fetch(`${server.url}/healthz`)).headers.get("keep-alive")).toBe("timeout=620");
+});
+
+test("a browser's idle connection is not, and a proxy that is not named is logged once", () => {
+  const warn = vi.fn();
+  const listener = limitRequests(() => {}, new AddressLimits(resolveLimits(), [], () => 0), { warn });
+  const idleMsAfter = (remoteAddress, headers) => {
+    const [socket, response] = [{ remoteAddress, setTimeout: vi.fn() }, new EventEmitter()];
+    listener({ socket, headers }, response);
+    response.emit("close");
+    return socket.setTimeout.mock.lastCall?.[0];
+  };
+  expect([idleMsAfter("192.0.2.1", {}), idleMsAfter("127.0.0.1", {})]).toEqual([5000, undefined]);
+  for (const client of ["192.0.2.1", "192.0.2.2"])
+    expect(idleMsAfter("198.51.100.1", from(client))).toBeUndefined();
+  expect(warn.mock.calls).toEqual([[{ address: "198.51.100.1" }, expect.stringContaining("--trust-proxy")]]);
+});
 
 test.each([
   ["what a client wrote before the proxy's entry", "127.0.0.1, 192.0.2.1", "203.0.113.9, 192.0.2.1"],

@@ -16,10 +16,11 @@ const TOKEN = "an-accounts-token";
 const lacksNginx = !process.env.CI && !existsSync(NGINX);
 if (lacksNginx) process.stderr.write("SKIPPED, because nginx is not installed: the nginx example\n");
 
-/** Runs the example from the docs, with only its ports and folders changed. */
-async function startExample(portA, portB) {
+const [, EXAMPLE] = /```nginx\r?\n(.*?)```/s.exec(readFileSync(packagePath("docs/deploying.md"), "utf8"));
+
+/** Runs the example from the docs, or another, with only its ports and folders changed. */
+async function startExample(portA, portB, example = EXAMPLE) {
   const [folder, port] = [tempFolder(), await freePort()];
-  const [, example] = /```nginx\r?\n(.*?)```/s.exec(readFileSync(packagePath("docs/deploying.md"), "utf8"));
   const site = example
     .replace("listen 443", `listen 127.0.0.1:${port}`)
     .replace(/:256([78])\b/g, (_, last) => `:${last === "7" ? portA : portB}`)
@@ -39,6 +40,7 @@ async function startExample(portA, portB) {
   await until(() => existsSync(join(folder, "nginx.pid")));
   const read = (name) => (existsSync(join(folder, name)) ? readFileSync(join(folder, name), "utf8") : "");
   return {
+    url: `http://127.0.0.1:${port}`,
     logs: () => ["error.log", "access.log", "truestep.log"].map(read).join(""),
     open: (path) =>
       new WebSocket(`wss://127.0.0.1:${port}${path}`, { ca: read(`${NAME}.crt`), servername: NAME }),
@@ -71,3 +73,19 @@ test.skipIf(lacksNginx)(
     expect(logs()).not.toContain(TOKEN);
   },
 );
+
+test.skipIf(lacksNginx).each([
+  ["its defaults", ""],
+  [
+    "only the lines for WebSockets",
+    'proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection "upgrade";',
+  ],
+])("an nginx with %s does not open the monitor to its visitors", async (_, lines) => {
+  const server = await testServer({ maps });
+  const site = `server { listen 443; location / { ${lines} proxy_pass http://127.0.0.1:2567; } }`;
+  const { url } = await startExample(server.port, undefined, site);
+  const statuses = ["/healthz", "/monitor/api", "/metrics"].map(
+    async (path) => (await fetch(url + path)).status,
+  );
+  expect(await Promise.all(statuses)).toEqual([200, 404, 404]);
+});

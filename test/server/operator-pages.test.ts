@@ -49,6 +49,16 @@ describe("the guard", () => {
     expect((await get(server, "/monitor/")).headers).not.toHaveProperty("access-control-allow-origin");
   });
 
+  test("it is off once a page from elsewhere has joined, which shows a proxy that leaves no mark", async () => {
+    const server = await testServer({ maps });
+    const statusAfterJoinFrom = async (origin) => {
+      await postJoin(server.url, "joinOrCreate/field", "{}", { origin });
+      return (await get(server, "/metrics")).status;
+    };
+    expect(await statusAfterJoinFrom("http://localhost:5173")).toBe(200);
+    expect(await statusAfterJoinFrom("https://play.example")).toBe(404);
+  });
+
   test.each([
     ["Straße", "utf8"],
     ["Straße", "latin1"],

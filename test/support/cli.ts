@@ -23,6 +23,6 @@ export async function serveProcess(args = [], { env = {}, cwd = tempFolder() } =
   return { ...server, url: await server.listening };
 }
 
-/** What a server has logged, but for the warning that any busy machine brings about. */
+/** What a server has logged, but for its start and the warning that any busy machine brings about. */
 export const complaintsOf = ({ output }) =>
-  output.stderr.replace(/.*the patch rate changed with the load.*\n/g, "");
+  output.stderr.replace(/.*("started;|the patch rate changed with the load).*\n/g, "");

@@ -1,26 +1,32 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
 import { Redis } from "ioredis";
 
 const PORT_ATTEMPTS = 5;
+const DURABLE = ["--appendonly", "yes", "--appendfsync", "always"];
 
 export function hasRedisServer(): boolean {
   return spawnSync("redis-server", ["--version"]).status === 0;
 }
 
-/** A `redis-server` of our own on a free loopback port. It saves to `folder` only when told to. */
+/** A `redis-server` of our own on a free loopback port. It keeps its files in `folder`. */
 export class RedisServer {
   readonly #folder: string;
+  readonly #settings: readonly string[];
   #port = 0;
   #child: ChildProcess | undefined;
 
-  private constructor(folder: string) {
+  private constructor(folder: string, settings: readonly string[]) {
     this.#folder = folder;
+    this.#settings = settings;
   }
 
-  static async start(folder: string): Promise<RedisServer> {
-    const redis = new RedisServer(folder);
+  /** `settings` are more flags, such as `--appendonly no`. */
+  static async start(folder: string, settings: readonly string[] = []): Promise<RedisServer> {
+    const redis = new RedisServer(folder, settings);
     // Redis cannot pick a port itself, and another program may take ours before it does.
     for (let left = PORT_ATTEMPTS; ; left--) {
       redis.#port = await freePort();
@@ -41,10 +47,13 @@ export class RedisServer {
     return `redis://127.0.0.1:${this.#port}`;
   }
 
-  /** Starts it again after `kill`, with whatever it had saved. */
-  launch(): Promise<void> {
+  /** Starts it again after `kill`. It has lost all since its last SAVE, unless it is to `keep` its append-only file. */
+  launch({ keep = false } = {}): Promise<void> {
+    if (!keep) this.#goBackToSnapshot();
     const flags = ["--port", `${this.#port}`, "--bind", "127.0.0.1", "--dir", this.#folder, "--save", ""];
-    const child = spawn("redis-server", flags, { stdio: ["ignore", "pipe", "ignore"] });
+    const child = spawn("redis-server", [...flags, ...DURABLE, ...this.#settings], {
+      stdio: ["ignore", "pipe", "ignore"],
+    });
     this.#child = child;
     return new Promise((resolve, reject) => {
       let output = "";
@@ -59,6 +68,20 @@ export class RedisServer {
 
   kill(): Promise<void> {
     return killChild(this.#child);
+  }
+
+  /** Stops and continues it, as a machine that hangs. */
+  signal(signal: "SIGSTOP" | "SIGCONT"): void {
+    this.#child?.kill(signal);
+  }
+
+  /** Redis reads a snapshot as the beginning of an append-only file. */
+  #goBackToSnapshot(): void {
+    const [snapshot, log, logs] = ["dump.rdb", "appendonly.aof", "appendonlydir"].map((name) =>
+      join(this.#folder, name),
+    );
+    for (const path of [log, logs]) rmSync(path, { recursive: true, force: true });
+    if (existsSync(snapshot)) copyFileSync(snapshot, log);
   }
 }
 

@@ -14,8 +14,8 @@ export function describeWithRedis(name, tests) {
 }
 
 /** A Redis of the test's own, killed when the test ends. */
-export async function testRedis() {
-  const redis = await RedisServer.start(tempFolder());
+export async function testRedis(...settings) {
+  const redis = await RedisServer.start(tempFolder(), settings);
   onTestFinished(() => redis.kill());
   return redis;
 }

@@ -32,6 +32,10 @@ export async function testServer({ realTime = false, ...options }) {
     nowMs: realTime ? undefined : () => nowMs,
     ...options,
   });
+  const [started] = logs.splice(
+    logs.findIndex(({ message }) => message.startsWith("started;")),
+    1,
+  );
   const clients = [];
   const players = [];
   onTestFinished(async () => {
@@ -42,7 +46,9 @@ export async function testServer({ realTime = false, ...options }) {
 
   return {
     ...server,
+    /** What it has logged, but for the line of its start. */
     logs,
+    started,
     /** Resolves when the server has read all that stock clients sent, and they all that it sent. */
     settle,
     /** The server's MapRoom. */

@@ -69,7 +69,6 @@ async function useAsInstalled(folder: string, source: string, ownPackages: reado
   run(folder, process.execPath, "simulated.js");
   npm(folder, "exec", "--no", "--", "truestep", "--help");
 
-  // Not through npx, which would not pass a signal on.
   const command = join(folder, "node_modules/truestep/dist/src/cli/main.js");
   const server = launchServer(command, ["serve", "--port", "0"], { cwd: folder, showErrors: true });
   try {

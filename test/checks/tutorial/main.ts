@@ -54,9 +54,8 @@ const playOwnPage: Visit = async (tabs, url, restart) => {
 };
 
 async function serve(folder: string, line: string, visit: Visit): Promise<void> {
-  // On a free port, and not through npx, which would not pass a signal on.
   const launch = (port: string) => {
-    const command = line.replace(/^npx truestep (.*)/, `node ${INSTALLED_COMMAND} $1 --port ${port}`);
+    const command = line.replace("./node_modules/.bin/truestep", `node ${INSTALLED_COMMAND}`);
     const [, script, ...args] = command.split(" ");
     return launchServer(script, args, { cwd: folder, env: { PORT: port } });
   };

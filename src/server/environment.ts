@@ -1,0 +1,81 @@
+import { statSync } from "node:fs";
+import { parse } from "dotenv";
+import { readText } from "../maps/read-text.js";
+
+/** The options of `startServer` that say where it runs. Each has a variable, which counts when it is left out. */
+export interface HostOptions {
+  /** 0 takes any free port. `PORT`, or else 2567, by default. */
+  readonly port?: number;
+  readonly host?: string;
+  /** The folder of the SQLite player store. */
+  readonly data?: string;
+  /** A Redis URL. Processes on one Redis form a cluster, and keep their players there. */
+  readonly redis?: string;
+  /** `HOST:PORT` or `HOST/PATH` at which clients reach this very process of a cluster. */
+  readonly publicAddress?: string;
+  /** A folder in which every room is recorded, for `truestep replay`. */
+  readonly record?: string;
+  /** Addresses or CIDR ranges of the proxies whose `X-Forwarded-For` is to be believed, besides loopback. */
+  readonly trustProxy?: readonly string[];
+  /** Host names under which the monitor may be opened. */
+  readonly allowHosts?: readonly string[];
+  /** For the monitor and the metrics. */
+  readonly monitorPassword?: string;
+}
+
+const PREFIX = "TRUESTEP_";
+
+/**
+ * Adds the working folder's `.env` files to the environment, which wins over them. Colyseus would load only the
+ * first that it finds, and looks two folders up before it looks here.
+ */
+export function loadEnvFiles(): void {
+  for (const file of [`.env.${process.env.NODE_ENV || "development"}`, ".env"]) {
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) continue;
+    for (const [name, value] of Object.entries(parse(readText(file)))) process.env[name] ??= value;
+  }
+}
+
+export function variableOf(flag: string): string {
+  return PREFIX + flag.toUpperCase().replaceAll("-", "_");
+}
+
+/** An empty variable counts as unset, since that is what a template leaves of one that nobody filled in. */
+export function textOf(flag: string): string | undefined {
+  return process.env[variableOf(flag)]?.trim() || undefined;
+}
+
+export function listOf(flag: string): string[] | undefined {
+  return textOf(flag)
+    ?.split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+/** The options, with what they leave out taken from the environment. */
+export function withEnvironment<Options extends HostOptions>(options: Options): Options {
+  return {
+    ...options,
+    port: options.port ?? portFromEnvironment(),
+    host: options.host ?? textOf("host"),
+    data: options.data ?? textOf("data"),
+    redis: options.redis ?? textOf("redis"),
+    publicAddress: options.publicAddress ?? textOf("public-address"),
+    record: options.record ?? textOf("record"),
+    trustProxy: options.trustProxy ?? listOf("trust-proxy"),
+    allowHosts: options.allowHosts ?? listOf("allow-host"),
+    monitorPassword: options.monitorPassword ?? process.env[variableOf("monitor-password")],
+  };
+}
+
+function portFromEnvironment(): number | undefined {
+  for (const name of [variableOf("port"), "PORT"]) {
+    const text = process.env[name]?.trim();
+    // Kubernetes sets TRUESTEP_PORT to the URL of a service that is named truestep.
+    if (!text || text.startsWith("tcp://")) continue;
+    if (!/^\d+$/.test(text) || Number(text) > 65535)
+      throw new RangeError(`${name} is "${text}". It must be a whole number from 0 to 65535`);
+    return Number(text);
+  }
+  return undefined;
+}
