@@ -1,4 +1,5 @@
 // What an instance costs to open, and whether anything is left of it afterwards. Needs --expose-gc.
+
 import { setImmediate } from "node:timers/promises";
 import { LocalDriver, LocalPresence, matchMaker } from "@colyseus/core";
 import { createLog } from "../../rooms/base/log.js";
@@ -8,6 +9,7 @@ import { seededRandom } from "../../shared/math/random.js";
 import { loadMap, mountWorld } from "../../src/index.js";
 import { packagePath } from "../../src/package-root.js";
 import { memoryStore } from "../../src/store/memory-store.js";
+import { percentile } from "../report/statistics.js";
 
 const CYCLES = 10_000;
 const WARM_UP_CYCLES = 1000;
@@ -75,7 +77,7 @@ function report(line: string, met: boolean): void {
 
 function reportTimes(what: string, timesMs: number[], targetMs: number): void {
   const meanMs = timesMs.reduce((sum, ms) => sum + ms) / timesMs.length;
-  const p99Ms = timesMs.toSorted((a, b) => a - b)[Math.ceil(0.99 * timesMs.length) - 1];
+  const p99Ms = percentile(timesMs, 99);
   report(
     `${what}: ${meanMs.toFixed(2)} ms of CPU on average (target ${targetMs}), p99 ${p99Ms.toFixed(2)}`,
     meanMs < targetMs,

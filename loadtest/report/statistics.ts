@@ -1,3 +1,5 @@
+import { quantile } from "simple-statistics";
+
 /** The median of repeated runs, and how far they spread. */
 export interface Spread {
   readonly median: number;
@@ -7,18 +9,13 @@ export interface Spread {
 
 /** Leaves out the values that are NaN; with none left, so is the result. */
 export function spreadOf(values: readonly number[]): Spread {
-  const sorted = values.filter((value) => !Number.isNaN(value)).sort((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return {
-    median: (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2,
-    min: sorted[0] ?? Number.NaN,
-    max: sorted.at(-1) ?? Number.NaN,
-  };
+  const known = values.filter((value) => !Number.isNaN(value));
+  return { median: percentile(known, 50), min: percentile(known, 0), max: percentile(known, 100) };
 }
 
-/** By nearest rank: the least value that `percent` of the values do not exceed. */
-export function percentile(values: readonly number[], percent: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1] ?? Number.NaN;
+/** NaN if there are no values. */
+export function percentile(values: number[], percent: number): number {
+  return values.length > 0 ? quantile(values, percent / 100) : Number.NaN;
 }
 
 /** A least-squares line. As a rate, its slope does not hang on how late the first and last points were. */

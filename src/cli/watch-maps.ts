@@ -27,7 +27,8 @@ export interface MapWatcherOptions {
 
 /**
  * Reloads a map when one of its files has been saved. It polls, since change events miss saves that replace a
- * file or its folder, and saves on network drives and from outside a container.
+ * file or its folder, and saves on network drives and from outside a container. chokidar, polling or not, misses
+ * a file that is deleted and comes back later, as when a branch is switched.
  */
 export class MapWatcher {
   readonly #options: MapWatcherOptions;

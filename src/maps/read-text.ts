@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
+import { decodeBuffer } from "encoding-sniffer";
 import { MAX_FILE_BYTES } from "./limits.js";
 import { MapError } from "./map-error.js";
 
@@ -32,21 +33,10 @@ export function readText(file: string): string {
     );
   }
   const bytes = onDisk(file, () => readFileSync(file));
+  // Every format starts with ASCII, half of which is zeros in UTF-16. A text editor leaves XML's declaration as it was.
+  const userEncoding =
+    ["utf-16be", "utf-16le"][bytes.indexOf(0)] ?? (isUtf8(bytes) ? "utf-8" : "windows-1252");
+  const text = decodeBuffer(bytes, { userEncoding });
   // DOS tools end a file with Ctrl-Z, and some tools add a second byte-order mark.
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/^\uFEFF+/, "");
-  return text.endsWith("\x1a") ? text.slice(0, -1) : text;
-}
-
-function encodingOf(bytes: Buffer): string {
-  // Every format starts with ASCII, so a zero byte gives away UTF-16 that has no mark.
-  if ((bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0)) return "utf-16le";
-  if ((bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] !== 0)) return "utf-16be";
-  if (isUtf8(bytes)) return "utf-8";
-  const declared = /<\?xml[^>]*encoding=["']([\w-]+)/.exec(bytes.toString("latin1", 0, 200))?.[1];
-  try {
-    const { encoding } = new TextDecoder(declared);
-    return encoding.startsWith("utf-") ? "windows-1252" : encoding;
-  } catch {
-    return "windows-1252";
-  }
+  return (text.endsWith("\x1a") ? text.slice(0, -1) : text).replace(/^\uFEFF+/, "");
 }

@@ -1,4 +1,4 @@
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MapWatcher } from "../../src/cli/watch-maps.js";
@@ -111,4 +111,15 @@ test("it prints why the server refused a map, new warnings, and that a new map n
     "warning: cave.txt: the map has no walls",
     "warning: mine.txt is a new map; restart the server to serve it",
   ]);
+});
+
+test("a folder that is gone for a while is taken up when it is back, even with older files", async () => {
+  const { folder, save, settle } = watching();
+  await settle();
+  save("art/set.tsx", tiles(0));
+  utimesSync(join(folder, "art/set.tsx"), 1000, 1000);
+  renameSync(join(folder, "art"), join(folder, "away"));
+  expect((await settle())[0]).toEqual([]);
+  renameSync(join(folder, "away"), join(folder, "art"));
+  expect(wallsOf(await settle())[0]).toEqual(["##./###"]);
 });

@@ -15,7 +15,7 @@ const bench = (...args) => startTool("bench/main.js", args);
 test("medians, percentiles and rates", () => {
   expect(spreadOf([10, Number.NaN, 2, 9, 1])).toEqual({ median: 5.5, min: 1, max: 10 });
   expect(spreadOf([]).median).toBeNaN();
-  const hundred = Array.from({ length: 100 }, (_, index) => 100 - index);
+  const hundred = Array.from({ length: 101 }, (_, index) => 100 - index);
   expect([50, 99, 100].map((percent) => percentile(hundred, percent))).toEqual([50, 99, 100]);
   const trend = new Trend();
   for (let tick = 0; tick <= 100; tick++) trend.add(5000 + tick / 20 + (tick === 100 ? 0.04 : 0), tick);

@@ -177,3 +177,8 @@ describe("limits", () => {
     expect(() => loadMap(file)).toThrow("the file is 129 MiB; the limit is 128 MiB");
   });
 });
+
+test("the quotes, dashes and euro sign of Windows-1252 are read as themselves", () => {
+  const [text] = Object.values(tmx({}, objectLayer("things", object({ id: 1, name: "\x92\x96\x80" }))));
+  expect(load({ "a.tmx": Buffer.from(text, "latin1") }).objects[0].name).toBe("’–€");
+});

@@ -103,7 +103,6 @@ test.each([
     csvLayer("a", CORNER, properties({ solid: "top" })),
     'layer "a": the property "solid" is "top", neither true nor',
   ],
-  [objectLayer("a", object({}, properties({ solid: true }))), 'layer "a": it is not a collision layer'],
   [csvLayer("a", CORNER), "some tiles belong to no tileset"],
   [element("group", { offsetx: 20 }, csvLayer("Collision", CORNER)), "it is drawn offset by (20, 0) px"],
 ])("what may be a missed wall is a warning: %#", (layer, warning) => {
@@ -229,4 +228,15 @@ describe("portals", () => {
       expect.stringContaining("(0, 0) is in a wall"),
     ]);
   });
+});
+
+test("an object with a true flag blocks on any layer, unless it is a spawn or a portal", () => {
+  const at = (x, fields, flags) => object({ x, y: 0, width: 10, height: 10, ...fields }, properties(flags));
+  const things = [
+    at(0, {}, { solid: true }),
+    at(10, {}, { solid: false }),
+    at(20, { type: "portal" }, { solid: true, map: "cave" }),
+  ];
+  const { grid, warnings } = load(tmx({}, objectLayer("things", ...things)));
+  expect([grid.toRows(), warnings]).toEqual([["#..", "..."], []]);
 });

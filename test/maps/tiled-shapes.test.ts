@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { findPath } from "../../shared/index.js";
 import { walkableAreas } from "../../src/maps/areas.js";
 import { element, load, object, objectLayer, rowsOf, tileset, tmx } from "./support.js";
 
@@ -64,12 +65,15 @@ test("isometric objects are measured in tile heights, and tile objects stand on 
   expect(map.tiles).toEqual({ orientation: "isometric", tileWidthPx: 20, tileHeightPx: 10, originXPx: 40 });
 });
 
-test("a slanted sliver that covers only some centres gets a warning", () => {
-  const sliver = object({ id: 1, x: 2, width: 250, height: 2, rotation: 33 });
-  const { warnings } = load(tmx({ width: 30, height: 30 }, objectLayer("walls", sliver)));
-  expect(warnings).toEqual([
-    expect.stringContaining("object 1: the shape is so thin that its wall has gaps"),
-  ]);
+test.each([20, 33, 45, 58, 70])("a sliver slanted by %i degrees is a wall without gaps", (rotation) => {
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 30 }), fc.integer({ min: 0, max: 9 }), (height, x) => {
+      const sliver = object({ id: 1, x: x - 10, y: -10, width: 500, height, rotation });
+      const { grid } = load(tmx({ width: 30, height: 30 }, objectLayer("walls", sliver)));
+      expect(findPath(grid, { x: 29, y: 0 }, { x: 0, y: 29 }).ok).toBe(false);
+    }),
+    { numRuns: 40 },
+  );
 });
 
 test("a turned rectangle or ellipse blocks exactly the centres inside it", () => {

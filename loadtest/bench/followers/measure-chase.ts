@@ -1,6 +1,7 @@
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { distance, type Point } from "../../../shared/math/geometry.js";
 import { TICK_HZ } from "../../../shared/time/ticks.js";
+import { percentile } from "../../report/statistics.js";
 import { socketlessZone } from "../offline/socketless-zone.js";
 import { Chase, type ChaseOptions, RADIUS } from "./chase.js";
 import { detourChasers } from "./detour-chasers.js";
@@ -55,7 +56,7 @@ export async function measureChase(map: GameMap, side: Side, options: ChaseOptio
   return {
     cpuMsPerTick: cpuMs / options.ticks,
     closeShare: closeCount / distances.length,
-    medianUnits: Float64Array.from(distances).sort()[distances.length >> 1],
+    medianUnits: percentile(distances, 50),
     legsPerSecond: ours && ((ours.legCount - legsBefore) * TICK_HZ) / options.ticks / options.followers,
     atRest: ours && comeToRest(chase, ours),
   };

@@ -10,7 +10,10 @@ const MAX_IMAGE_BYTES = 64 * 2 ** 20;
 const MAX_BYTES_A_MAP = 256 * 2 ** 20;
 const SNIFFED_BYTES = 18;
 
-/** How each format starts, in hexadecimal. SVG is left out, since it can hold scripts. */
+/**
+ * How each format starts, in hexadecimal. SVG is left out, since it can hold scripts. These decide what may be
+ * served, and `file-type` takes any text that starts with "BM" or "GIF" for an image.
+ */
 const SIGNATURES: readonly (readonly [type: string, start: RegExp])[] = [
   ["image/png", /^89504e470d0a1a0a0000000d49484452/],
   ["image/jpeg", /^ffd8ff/],

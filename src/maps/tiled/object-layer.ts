@@ -1,4 +1,4 @@
-import { counted, quote, wordsOf } from "../wording.js";
+import { wordsOf } from "../wording.js";
 import { GameObject } from "./game-objects.js";
 import type { RuledLayer } from "./layer-rules.js";
 import type { PlacedObject } from "./objects.js";
@@ -12,7 +12,6 @@ const HITBOX_WORDS = /\b(collect[ai]ble|pick ?up|coin|monster|mob|enemy|enemie|n
 export function readObjectLayer(reading: Reading, layer: RuledLayer, rule?: WallRule): void {
   const { projection, walls, unreadWalls, portals, starts, flags, warn } = reading;
   const layerSample = rule ? undefined : unreadWalls.ofLayer(layer);
-  let unheeded = 0;
   for (const object of reading.objects.objectsOn(layer)) {
     const shape = shapeOf(object, projection, layer.offsetPx);
     // A label blocks nothing, but the game gets its box.
@@ -35,17 +34,12 @@ export function readObjectLayer(reading: Reading, layer: RuledLayer, rule?: Wall
       if (isMarker || isOpened) continue;
       for (const wall of tileShapes) block(reading, object, wall, walls.byTileShape);
     } else if (flag) {
-      if (!(hasTerrain && object.tile)) unheeded++;
+      const isWall =
+        !(hasTerrain && object.tile) && !isMarker && (hasOwnFlag || !flags.areIn(layer.properties));
+      if (isWall) block(reading, object, shape, walls.byObjectFlag);
     } else if (!isMarker && !hasTerrain && shape.kind !== "point") {
       (layerSample ?? unreadWalls.ofObject(object, layer))?.add(middle.x, middle.y);
     }
-  }
-  if (unheeded > 0) {
-    warn(
-      layer.place.at,
-      `it is not a collision layer, so nothing is blocked by its ${counted(unheeded, "object")} with a flag; ` +
-        `move them to one, or give --collision-layer ${quote(layer.source.name)}`,
-    );
   }
 }
 
@@ -68,17 +62,19 @@ function paintTerrain(
   return true;
 }
 
-function block(
-  { rasterizer, walls, warn }: Reading,
-  object: PlacedObject,
-  shape: Shape,
-  rule: WallRule,
-): void {
+function block({ rasterizer, walls }: Reading, object: PlacedObject, shape: Shape, rule: WallRule): void {
   walls.noteShape(shape);
-  const covered = rasterizer.paint(object.place, shape, walls.painter(rule));
-  const { left, top, right, bottom } = boundsOf(shape.points);
-  // An unbroken wall has at least a cell for each step of its length; tapering ends excuse a few.
-  if (covered > 0 && covered < 0.75 * Math.max(right - left, bottom - top) - 2) {
-    warn(object.place.at, "the shape is so thin that its wall has gaps; widen it, or draw it as a polyline");
-  }
+  rasterizer.paint(
+    object.place,
+    isSliver(shape) ? { ...shape, keepsThinParts: true } : shape,
+    walls.painter(rule),
+  );
+}
+
+/** Slanted, and under a cell thick on average, so that the centres in it would make a wall with gaps. */
+function isSliver({ points }: Shape): boolean {
+  const { left, top, right, bottom } = boundsOf(points);
+  const edges = points.map((from, index) => [from, points[(index + 1) % points.length]]);
+  const area = Math.abs(edges.reduce((sum, [a, b]) => sum + a.x * b.y - b.x * a.y, 0)) / 2;
+  return area < Math.max(right - left, bottom - top) && edges.some(([a, b]) => a.x !== b.x && a.y !== b.y);
 }

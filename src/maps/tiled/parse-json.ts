@@ -1,22 +1,22 @@
+import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { treeLimitFault } from "../limits.js";
 import { MapError } from "../map-error.js";
+import { printable, wordsOf } from "../wording.js";
 
 export function parseJson(file: string, text: string): unknown {
   const closed = checkBrackets(file, text);
   try {
     return JSON.parse(text);
   } catch (error) {
-    const { message } = error as SyntaxError;
-    const offset = offsetOfFault(text, message);
-    const end = text.trimEnd().length;
-    if (!closed && (offset === undefined || offset >= end - 1)) {
-      throw new MapError({ file, at: lineAt(text, end) }, "the file is cut short: it ends inside its JSON");
-    }
-    const cause = message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*is not valid JSON$/s, "");
-    throw new MapError(
-      { file, at: offset === undefined ? undefined : lineAt(text, offset) },
-      `bad JSON: ${cause}`,
-    );
+    // JSON.parse is many times faster, but does not always say where the fault is.
+    const onError = (code: ParseErrorCode, offset: number, length: number): never => {
+      const end = text.trimEnd().length;
+      throw !closed && offset + length >= end
+        ? new MapError({ file, at: lineAt(text, end) }, "the file is cut short: it ends inside its JSON")
+        : new MapError({ file, at: lineAt(text, offset) }, `bad JSON: ${wordsOf(printParseErrorCode(code))}`);
+    };
+    visit(text, { onError }, { disallowComments: true });
+    throw new MapError({ file }, `bad JSON: ${printable((error as Error).message)}`);
   }
 }
 
@@ -38,15 +38,6 @@ function checkBrackets(file: string, text: string): boolean {
     }
   }
   return depth <= 0;
-}
-
-/** V8 gives either a position or the ten characters on each side of the fault. */
-function offsetOfFault(text: string, message: string): number | undefined {
-  const position = /at position (\d+)/.exec(message);
-  if (position) return Number(position[1]);
-  const excerpt = /, (\.\.\.)?"(.*)"(?:\.\.\.)? is not valid JSON$/s.exec(message);
-  const start = excerpt ? text.indexOf(excerpt[2]) : -1;
-  return start < 0 ? undefined : start + (excerpt?.[1] ? 10 : 0);
 }
 
 function lineAt(text: string, offset: number): string {

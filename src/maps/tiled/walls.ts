@@ -17,6 +17,7 @@ export interface WallRule {
 export class Walls {
   readonly byTileFlag: WallRule = { rule: "tiles with a true flag property", bit: 2, cells: 0 };
   readonly byTileShape: WallRule = { rule: "tiles with a collision shape", bit: 4, cells: 0 };
+  readonly byObjectFlag: WallRule = { rule: "objects with a true flag property", bit: 16, cells: 0 };
   /** Whether some shape does not follow the edges of cells. */
   hasPartialShapes = false;
   readonly #layerRules: WallRule[] = [];
@@ -73,7 +74,7 @@ export class Walls {
     for (let index = 0; index < cells.length; index++) cells[index] &= BLOCKED;
     const rules = [
       ...this.#layerRules,
-      ...[this.byTileFlag, this.byTileShape].filter((rule) => rule.cells > 0),
+      ...[this.byTileFlag, this.byTileShape, this.byObjectFlag].filter((rule) => rule.cells > 0),
     ];
     return { grid: this.#grid, blockedBy: rules.map(({ rule, cells }) => ({ rule, cells })) };
   }

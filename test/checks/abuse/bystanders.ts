@@ -1,5 +1,6 @@
 import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
 import { RawClient } from "../../../loadtest/bots/raw-client.js";
+import { percentile } from "../../../loadtest/report/statistics.js";
 import { GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
 import type { Random } from "../../../shared/math/random.js";
 import { moveMessage } from "../../support/raw-messages.js";
@@ -51,12 +52,10 @@ export class Bystanders {
   }
 
   describe(): string {
-    const sorted = Float64Array.from(this.#latenciesMs).sort();
-    const at = (share: number): string =>
-      (sorted.at(Math.floor(share * (sorted.length - 1))) ?? 0).toFixed(0);
+    const at = (percent: number): string => percentile(this.#latenciesMs, percent).toFixed(0);
     return (
       `${this.answered} of ${this.sent} requests answered in order, ${this.dropped} clients dropped; ` +
-      `reply after ${at(0.5)} ms (median), ${at(0.99)} ms (99th percentile), ${at(1)} ms (longest)`
+      `reply after ${at(50)} ms (median), ${at(99)} ms (99th percentile), ${at(100)} ms (longest)`
     );
   }
 }

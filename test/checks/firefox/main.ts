@@ -1,6 +1,8 @@
 // Plays the page in stock Firefox. Prediction needs the same results from every JavaScript engine, so the
 // room sends its true motion twice a second, and any difference counts as a correction.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { type Browser, type KeyInput, launch } from "puppeteer-core";
 import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
 import { exitOnSignals } from "../../../loadtest/bots/leftovers.js";
 import { createLog } from "../../../rooms/base/log.js";
@@ -13,20 +15,18 @@ import { type Actor, loadMap, startServer } from "../../../src/index.js";
 import { packagePath } from "../../../src/package-root.js";
 import { pageRoom } from "../../../src/server/page-room.js";
 import { memoryStore } from "../../../src/store/memory-store.js";
-import { Firefox } from "./bidi.js";
 
 const PATIENCE_MS = 30_000;
 const VIEWPORT = { width: 1000, height: 640 };
 const CELL_PX = 32;
 /** On the town's square, a short walk from the swamp. */
 const START = { name: "", x: 38, y: 42 };
-const SHIFT = "\uE008";
 
 /**
  * A request that a busy machine holds up is corrected too, which says nothing about engines. Late pings make
  * the client send its requests that much earlier.
  */
-const DELAY_PINGS = `() => {
+const DELAY_PINGS = `{
   const { send } = WebSocket.prototype;
   WebSocket.prototype.send = function (bytes) {
     if ((bytes[2] | (bytes[3] << 8)) === ${MessageType.Ping}) setTimeout(() => send.call(this, bytes), 300);
@@ -52,27 +52,21 @@ class WatchedRoom extends pageRoom({ wanderers: 2, bundled: true }) {
   }
 }
 
-async function play(firefox: Firefox, url: string): Promise<string> {
-  const { capabilities } = await firefox.send("session.new", { capabilities: {} });
-  await firefox.send("session.subscribe", { events: ["log.entryAdded"] });
-  await firefox.send("script.addPreloadScript", { functionDeclaration: DELAY_PINGS });
-  const { context } = await firefox.send("browsingContext.create", { type: "tab" });
-  await firefox.send("browsingContext.setViewport", { context, viewport: VIEWPORT });
-  await firefox.send("browsingContext.navigate", { context, url, wait: "complete" });
+async function play(firefox: Browser, url: string): Promise<void> {
+  const page = await firefox.newPage();
+  const errors: unknown[] = [];
+  page.on("pageerror", (error) => errors.push(error));
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  await page.evaluateOnNewDocument(DELAY_PINGS);
+  await page.goto(url);
 
-  const evaluate = async (expression: string): Promise<string> =>
-    (await firefox.send("script.evaluate", { expression, target: { context }, awaitPromise: true })).result
-      .value;
+  const evaluate = (expression: string): Promise<string> => page.evaluate(expression) as Promise<string>;
   const textOf = (id: string): Promise<string> => evaluate(`document.getElementById("${id}").textContent`);
   const until = async (what: string, holds: () => boolean | Promise<boolean>): Promise<void> =>
     assert.ok(await holdsWithin(PATIENCE_MS, holds), `waited in vain for ${what}`);
-  const perform = (type: string, actions: object[]): Promise<unknown> =>
-    firefox.send("input.performActions", { context, actions: [{ type, id: type, actions }] });
-  const keys = (type: "keyDown" | "keyUp", ...values: string[]): Promise<unknown> =>
-    perform(
-      "key",
-      values.map((value) => ({ type, value })),
-    );
+  const keys = async (way: "down" | "up", ...names: KeyInput[]): Promise<void> => {
+    for (const name of names) await page.keyboard[way](name);
+  };
   const player = (): Actor => avatar as Actor;
   const standsAsPredicted = (): Promise<void> =>
     until("the avatar to stand where the room has it", async () => {
@@ -84,11 +78,7 @@ async function play(firefox: Firefox, url: string): Promise<string> {
     const { position } = player();
     const x = Math.round(VIEWPORT.width / 2 + (cell.x + 0.5 - position.x / GRID_SIZE) * CELL_PX);
     const y = Math.round(VIEWPORT.height / 2 + (cell.y + 0.5 - position.y / GRID_SIZE) * CELL_PX);
-    await perform("pointer", [
-      { type: "pointerMove", x, y },
-      { type: "pointerDown", button: 0 },
-      { type: "pointerUp", button: 0 },
-    ]);
+    await page.mouse.click(x, y);
     await until(`a walk to ${cell.x}, ${cell.y}`, () => samePlace(player().cell, cell));
     await standsAsPredicted();
   };
@@ -104,14 +94,14 @@ async function play(firefox: Firefox, url: string): Promise<string> {
   await clickOn({ x: 30, y: 46 });
 
   // Up and to the left lie the stalls and houses to slide along, and no portal.
-  await keys("keyDown", "w", "a");
+  await keys("down", "w", "a");
   await until("a walk by keys", () => player().cell.y <= 44);
-  await keys("keyDown", " ");
-  await keys("keyUp", " ");
+  await keys("down", " ");
+  await keys("up", " ");
   await until("a dash", () => seen.dashes === 1);
-  await keys("keyDown", SHIFT);
+  await keys("down", "Shift");
   await until("a sprint", () => player().pace > 1 && player().cell.y <= 32);
-  await keys("keyUp", "w", "a", SHIFT);
+  await keys("up", "w", "a", "Shift");
   await standsAsPredicted();
 
   assert.deepEqual([...seen.terrains].sort(), ["road", "swamp", undefined]);
@@ -125,8 +115,7 @@ async function play(firefox: Firefox, url: string): Promise<string> {
     async () => (await textOf("corrections")) === "1",
   );
   assert.equal(await evaluate(`document.getElementById("minimap").title`), "", "the map's art was not shown");
-  assert.deepEqual(firefox.errors, []);
-  return capabilities.browserVersion;
+  assert.deepEqual(errors, []);
 }
 
 exitOnSignals();
@@ -138,11 +127,18 @@ const server = await startServer({
   handleSignals: false,
   log: createLog("error"),
 });
-const firefox = await Firefox.launch(process.env.FIREFOX ?? "firefox-esr");
+// Playwright can drive only its own patched build.
+const firefox = await launch({
+  browser: "firefox",
+  executablePath: process.env.FIREFOX ?? execFileSync("which", ["firefox-esr"], { encoding: "utf8" }).trim(),
+  defaultViewport: VIEWPORT,
+  // The page is reached by its address, so Firefox needs no name, and its own services reach nobody.
+  extraPrefsFirefox: { "network.dns.disabled": true },
+});
 try {
-  const version = await play(firefox, server.url);
+  await play(firefox, server.url);
   console.log(
-    `Firefox ${version} walked, sprinted and dashed: no correction in ${seen.comparisons} comparisons`,
+    `${await firefox.version()} walked, sprinted and dashed: no correction in ${seen.comparisons} comparisons`,
   );
 } finally {
   await firefox.close();
