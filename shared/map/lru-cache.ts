@@ -1,4 +1,4 @@
-/** Keeps the values that were asked for most recently. */
+/** Keeps the values that were asked for most recently. `lru-cache` would add a seventh to the client library's download. */
 export class LruCache<Value> {
   readonly #capacity: number;
   /** In order of use, the latest last. */
