@@ -1,10 +1,13 @@
+import type { Room } from "@colyseus/core";
 import type { Portal } from "../shared/map/game-map.js";
 import type { MapObject } from "../shared/map/map-object.js";
 import type { Cell } from "../shared/math/geometry.js";
 import type { GameHooks, RoomEngine } from "./engine/room-engine.js";
 import type { GiveUpReason } from "./following/follower.js";
+import type { TravelTarget } from "./players/ticket.js";
+import { runCallback } from "./players/undo-log.js";
 import { type RoomMap, roomMap } from "./room-map.js";
-import { portalTarget, type TravelTarget } from "./travel/travel.js";
+import { portalTarget } from "./travel/targets.js";
 import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
 import type { ZoneActor } from "./zone/zone-actor.js";
 
@@ -36,7 +39,7 @@ export function callHook<Args extends unknown[]>(
   if (!hook) return undefined;
   const report = (cause: unknown): void => room.onUncaughtException(new Error("hook", { cause }), hook.name);
   try {
-    const result = hook.apply(room, args);
+    const result = runCallback(hook as (...args: never[]) => unknown, room, args);
     if (result instanceof Promise) return result.catch(report);
   } catch (error) {
     report(error);
@@ -69,10 +72,20 @@ export function hooksOf(room: HookedRoom, hasRunOnReady: () => boolean): GameHoo
 }
 
 function takePortal(room: HookedRoom, player: ZoneActor, portal: Portal): void {
-  const { engine } = room;
-  if (!engine.host.membership.directory.knows(portal.map)) return;
+  const { host, players } = room.engine;
+  const { directory } = host.membership;
+  if (!directory.knows(portal.map)) return;
   const answer = room.onPortal?.(player, portal);
-  if (answer === false) return;
-  const to = portalTarget(engine, portal, answer);
-  engine.portalRetries.take(player, portal, () => room.travel(player, to));
+  // The hook may have sent them somewhere by itself.
+  if (answer !== false && !player.held)
+    void room.travel(player, portalTarget(directory, players.address, portal, answer));
+}
+
+/** Has each of the game's timers run as a callback of its own, as a hook does. */
+export function separateTimers(clock: Room["clock"]): void {
+  for (const method of ["setTimeout", "setInterval"] as const) {
+    const set = clock[method].bind(clock);
+    clock[method] = (run, delayMs, ...args) =>
+      set((...given: unknown[]) => runCallback(run as () => unknown, undefined, given), delayMs, ...args);
+  }
 }

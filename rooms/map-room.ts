@@ -23,12 +23,14 @@ import { cancelUnusedSeats } from "./colyseus/seats.js";
 import { RoomEngine } from "./engine/room-engine.js";
 import type { SeenMap } from "./engine/seen-map.js";
 import type { GiveUpReason } from "./following/follower.js";
-import { callHook, hooksOf } from "./game-hooks.js";
+import { callHook, hooksOf, separateTimers } from "./game-hooks.js";
 import type { CreateOptions } from "./matchmaking/local-rooms.js";
-import type { Ticket } from "./players/ticket.js";
+import { ticketIn } from "./matchmaking/signed-ticket.js";
+import type { SavedData } from "./players/room-data.js";
+import type { TravelTarget } from "./players/ticket.js";
 import { type GameFields, type MapState, PlainMapState } from "./replication/state.js";
 import { type RoomMap, roomMap } from "./room-map.js";
-import { checkTarget, type TravelTarget, travel } from "./travel/travel.js";
+import { checkedTarget } from "./travel/targets.js";
 import type { WorldHost } from "./world/host.js";
 import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
 import { checkCircle } from "./zone/checks.js";
@@ -107,6 +109,11 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     return this.engine.instance;
   }
 
+  /** The room's own data, such as its chests and doors. It is there from `onReady` on. */
+  get saved(): SavedData {
+    return this.engine.saved;
+  }
+
   /** The latest finished tick. */
   get tick(): number {
     return this.engine.zone.simulation.tick;
@@ -180,13 +187,16 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     this.engine.zone.setCells(cells, false);
   }
 
-  /** Moves a player to a map or an instance, or to another player's room. Resolves to false if that failed, and then they are where they were. */
+  /**
+   * Moves a player to a map or an instance, or to another player's room, even if they log out. Resolves to false if
+   * the destination cannot take them, and then they are where they were.
+   */
   travel(player: Actor, to: TravelTarget): Promise<boolean> {
-    checkTarget(this.engine.host, to);
+    const target = checkedTarget(this.engine.host.membership.directory, to);
     if (!player.isPlayer)
       throw new TypeError("only players travel: remove the NPC, and spawn one on the other map");
     const actor = this.#zoneActorOf(player);
-    return actor ? travel(this.engine, actor, to) : Promise.resolve(false);
+    return actor ? this.engine.players.travel(actor, target) : Promise.resolve(false);
   }
 
   // Colyseus's own lifecycle. A subclass that overrides one of these must call it too.
@@ -219,7 +229,9 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     super.setSerializer(engine.serializer());
     this.maxClients = host.limits.roomSize;
     this.autoDispose = channel > 1;
+    separateTimers(this.clock);
     await engine.start(async () => {
+      await engine.saved.open();
       await this.onReady?.();
       hasRunOnReady = true;
       if (engine.map !== map) engine.reportReload(map);
@@ -228,9 +240,9 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   }
 
   override async onJoin(client: Client, options: object): Promise<void> {
-    const { ticket } = options as { ticket?: Ticket };
+    const ticket = ticketIn(this.roomId, options);
     if (!ticket) throw seatRefusal(this.roomName);
-    const player = await this.engine.players.join(client, ticket, () => this.engine.open);
+    const player = await this.engine.join(client, ticket);
     const entering = callHook(this, this.onEnter, actorOf(player), ticket.options);
     // Only now is it known whether the game gives a boat back to someone who logged out on a lake.
     if (!entering) return player.settleProfile();

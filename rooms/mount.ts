@@ -25,12 +25,15 @@ import { ListingUpkeep } from "./matchmaking/listing-upkeep.js";
 import { LocalRooms } from "./matchmaking/local-rooms.js";
 import { RoomOpener } from "./matchmaking/room-opener.js";
 import { Leases } from "./players/leases.js";
+import { warnOfMissingGuarantees } from "./players/own-store.js";
 import { type PlayerStore, TAKE_LOCK } from "./players/player-store.js";
 import { checkCanExpire, startExpiringGuests } from "./players/removal.js";
 import { SharedTimers } from "./timing/shared-timers.js";
+import { seatForLogin } from "./travel/seats.js";
 import { closeEarlierWorld, followReloads } from "./world/dev-reload.js";
 import type { RoomObserver, RunningRoom, WorldHost } from "./world/host.js";
 import { reloadMap } from "./world/map-reload.js";
+import { RecentInstances } from "./world/recent-instances.js";
 import { checkBetween, checkSpeed } from "./zone/checks.js";
 import { anyPlace } from "./zone/placement.js";
 
@@ -105,9 +108,15 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
 
   const host = createHost(settings, options.store);
   const { limits, clock, leases, opener, membership, upkeep } = host;
+  warnOfMissingGuarantees(options.store, host.log);
+  await membership.checkVersions();
   await Promise.all([leases.listen(), opener.listen()]);
   const { maxNameLength } = limits;
-  const shutGate = installGate(host, { roomClass, accounts: options.accounts ?? false, maxNameLength });
+  const shutGate = installGate(
+    host,
+    { roomClass, accounts: options.accounts ?? false, maxNameLength },
+    (identity, wanted) => seatForLogin(host, identity, wanted),
+  );
   const releases = [...host.mapNames].map((name) => defineMapRoom(name, roomClass, { host }));
   const openRooms = async (): Promise<void> => {
     if (options.openOnDemand) return;
@@ -144,7 +153,15 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
 
 type Settings = Omit<
   WorldHost,
-  "leases" | "opener" | "channels" | "instances" | "rooms" | "membership" | "upkeep" | "sharedTimers"
+  | "leases"
+  | "opener"
+  | "channels"
+  | "instances"
+  | "recentInstances"
+  | "rooms"
+  | "membership"
+  | "upkeep"
+  | "sharedTimers"
 >;
 
 function createHost(settings: Settings, store: PlayerStore): WorldHost {
@@ -162,6 +179,7 @@ function createHost(settings: Settings, store: PlayerStore): WorldHost {
     opener,
     channels: new Channels(membership, opener, limits, clock, log),
     instances: new Instances({ ...settings, membership, opener }),
+    recentInstances: new RecentInstances(limits.instancesPerPlayer),
     sharedTimers: new SharedTimers(clock, settings.nowMs),
     upkeep: new RecurringTask("listing", () => listing.run(), log),
   };

@@ -34,11 +34,13 @@ const limitsSchema = z.strictObject({
   maxInstances: count.default(1000),
   /** How long an instance stays open with nobody in it. */
   instanceSeconds: z.number().nonnegative().default(60),
+  /** For how many instances one player counts as a reason to stay open that long: their latest, on each process. */
+  instancesPerPlayer: count.default(4),
   /** A guest who has stayed away for this long is removed from the store. 0 is never. */
   guestExpiryDays: z.number().nonnegative().default(0),
   /** How long a dropped connection keeps its entity. */
   reconnectSeconds: z.number().nonnegative().max(86_400).default(20),
-  /** How long a client has to follow a transfer before it is called off. */
+  /** How long a client has to follow a transfer before it is made to join again. */
   transferSeconds: z.number().positive().max(15).default(6),
   /** How long a room's `onReady` may take. After each failure in a row, the next try gets twice as long. */
   readySeconds: z.number().positive().max(3600).default(10),

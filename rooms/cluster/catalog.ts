@@ -1,18 +1,23 @@
 import { createHash } from "node:crypto";
 import type { GameMap } from "../../shared/map/game-map.js";
-
-// In a rolling deploy, processes of different releases exchange this. Only ever add to it.
+import type { CellRectangle } from "../../shared/pathfinding/avoid.js";
 
 /** What a process tells the others about itself. */
 export interface Catalog {
+  /** Of a process of another version, nothing else is read. Release 0.1.0 has none. */
+  readonly protocolVersion?: number;
   /** Each map that it serves, with a digest of the content. */
-  readonly maps: readonly (readonly [name: string, digest: string])[];
+  readonly maps: readonly (readonly [name: string, digest: string, bounds: CellRectangle])[];
   /** The maps that it can generate. */
-  readonly generators?: readonly string[];
+  readonly generators: readonly string[];
   /** Where it lets new players begin. */
   readonly entries: readonly string[];
   /** It has never seen another process running, so its maps end with it. */
   readonly alone: boolean;
+}
+
+export function boundsOf({ grid: { origin, width, height } }: GameMap): CellRectangle {
+  return { x: origin.x, y: origin.y, width, height };
 }
 
 /** Covers what decides where a player can stand and go, and not how the map is drawn. */

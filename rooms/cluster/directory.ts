@@ -1,15 +1,17 @@
 import { matchMaker } from "@colyseus/core";
 import type { GameMap } from "../../shared/map/game-map.js";
+import type { CellRectangle } from "../../shared/pathfinding/avoid.js";
+import { PROTOCOL_VERSION } from "../../shared/protocol/version.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
-import { type Catalog, digestOf } from "./catalog.js";
+import { boundsOf, type Catalog, digestOf } from "./catalog.js";
 import { CATALOG_REVISIONS_KEY, CATALOGS_KEY, HEARTBEATS_KEY, leaseTopic } from "./keys.js";
 import { TASK_INTERVAL_MS } from "./recurring-task.js";
 
 /** Counted in this process's own heartbeats, so that no clocks are compared and an outage of Redis is nobody's silence. */
 const MAX_SILENT_BEATS = 4;
 
-/** `unknown` is a process of a release that has no heartbeat, or one that is long gone. */
+/** `unknown` is a process that is long gone. */
 export type Liveness = "live" | "silent" | "unknown";
 
 export interface DirectoryOptions {
@@ -25,12 +27,13 @@ interface Peer {
   heartbeat: number;
   highestHeartbeat: number;
   silentBeats: number;
-  /** Digests by name. */
-  maps: ReadonlyMap<string, string>;
+  maps: ReadonlyMap<string, { readonly digest: string; readonly bounds: CellRectangle }>;
   generators: readonly string[];
   entries: readonly string[];
   catalogIsCurrent: boolean;
   catalogRevision?: string;
+  /** What to do about it, if it has another protocol version. Then it counts as having no maps. */
+  versionFault?: string;
 }
 
 /** Which processes there are, and which maps each serves. It remembers them while Redis does not. */
@@ -44,8 +47,6 @@ export class Directory {
   readonly #peers = new Map<string, Peer>();
   #connected: ReadonlySet<string> = new Set();
   #alone = true;
-  /** Whether a process is running whose maps are not known. */
-  #hasStrangers = false;
   #latestRead: Promise<unknown> = Promise.resolve();
   #nextRead: Promise<void> | undefined;
 
@@ -55,8 +56,25 @@ export class Directory {
   }
 
   get catalog(): Catalog {
-    const { generators, entries } = this.#options;
-    return { maps: [...this.#digests], generators: [...generators.keys()], entries, alone: this.#alone };
+    const { maps, generators, entries } = this.#options;
+    return {
+      protocolVersion: PROTOCOL_VERSION,
+      maps: [...maps].map(([name, map]) => [name, this.#digests.get(name) as string, boundsOf(map)]),
+      generators: [...generators.keys()],
+      entries,
+      alone: this.#alone,
+    };
+  }
+
+  /** This world's processes, this one too. */
+  get processIds(): string[] {
+    return [matchMaker.processId, ...this.#peers.keys()];
+  }
+
+  /** What to do about a running process of another protocol version, if there is one. */
+  get versionFault(): string | undefined {
+    return [...this.#peers].find(([id, peer]) => peer.versionFault && this.#connected.has(id))?.[1]
+      .versionFault;
   }
 
   mapChanged(map: GameMap): void {
@@ -104,9 +122,12 @@ export class Directory {
     return [...this.#peers.values()].some(({ generators }) => generators.includes(map));
   }
 
-  /** Only then may a player who was saved there be put somewhere else. */
-  isGone(map: string): boolean {
-    return !this.has(map) && !this.#hasStrangers;
+  /** A map's cells, as this process has it, or else as some other does. */
+  boundsOf(map: string): CellRectangle | undefined {
+    const own = this.#options.maps.get(map);
+    return own
+      ? boundsOf(own)
+      : [...this.#peers.values()].find(({ maps }) => maps.has(map))?.maps.get(map)?.bounds;
   }
 
   /** Whether any process lets new players begin there. */
@@ -146,12 +167,7 @@ export class Directory {
     const others = new Set([...Object.keys(heartbeats), ...this.#peers.keys()]);
     others.delete(ownId);
     await Promise.all([...others].map((id) => this.#update(id, Number(heartbeats[id] ?? 0), revisions[id])));
-
-    const unknown = [...this.#connected].filter((id) => id !== ownId && !this.#peers.get(id)?.maps.size);
-    // Subscriptions are shared by all of a Redis server's databases, and Colyseus's list of processes is not.
-    const listed = unknown.length > 0 ? await matchMaker.stats.fetchAll() : [];
-    this.#hasStrangers = listed.some(({ processId }) => unknown.includes(processId));
-    if (this.#alone && (this.#hasStrangers || this.#livePeers().length > 0)) {
+    if (this.#alone && this.#livePeers().length > 0) {
       this.#alone = false;
       this.catalogRevision++;
     }
@@ -181,9 +197,16 @@ export class Directory {
     if (!known && !connected && catalog?.alone) return this.#forget(processId);
     this.#peers.set(processId, peer);
     if (!catalog) return;
-    const { generators = [], entries } = catalog;
+    if (catalog.protocolVersion !== PROTOCOL_VERSION) {
+      const advice = versionAdvice(processId, catalog.protocolVersion);
+      Object.assign(peer, { versionFault: advice, catalogIsCurrent: true, catalogRevision });
+      if (connected)
+        this.#options.log.error({ advice }, "a process of another protocol version is in the cluster");
+      return;
+    }
+    const { generators, entries } = catalog;
     Object.assign(peer, {
-      maps: new Map(catalog.maps),
+      maps: new Map(catalog.maps.map(([name, digest, bounds]) => [name, { digest, bounds }])),
       generators,
       entries,
       catalogIsCurrent: true,
@@ -206,7 +229,14 @@ export class Directory {
 
   #differences({ maps }: Peer): string[] {
     return [...maps]
-      .filter(([name, digest]) => (this.#digests.get(name) ?? digest) !== digest)
+      .filter(([name, { digest }]) => (this.#digests.get(name) ?? digest) !== digest)
       .map(([name]) => name);
   }
+}
+
+function versionAdvice(processId: string, version: number | undefined): string {
+  const has = `the cluster's process ${processId} has ${version ? `protocol ${version}` : "Truestep 0.1.0"}, and this one has protocol ${PROTOCOL_VERSION}`;
+  return (version ?? 0) < PROTOCOL_VERSION
+    ? `${has}: stop all the older processes, update truestep there, and then start the new ones`
+    : `${has}: update truestep here`;
 }

@@ -4,8 +4,11 @@ export const HEARTBEATS_KEY = "truestep:heartbeats";
 export const CATALOGS_KEY = "truestep:catalogs";
 /** A hash, by process: a number that changes with its catalog, so that the others know when to read that again. */
 export const CATALOG_REVISIONS_KEY = "truestep:catalog-revisions";
-/** Where the ids of players who are being deleted are published. */
-export const DELETIONS_TOPIC = "truestep:deletions";
+
+/** Where a process hears the ids of players who are being deleted. */
+export function deletionTopic(processId: string): string {
+  return `truestep:deletions:${processId}`;
+}
 
 /** Where a process answers for its players. Every release subscribes to it, so it shows who is connected. */
 export function leaseTopic(processId: string): string {

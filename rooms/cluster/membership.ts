@@ -36,6 +36,13 @@ export class Membership {
     this.heartbeat = new RecurringTask("heartbeat", () => this.#beat(), log);
   }
 
+  /** Call before the others can hear of this process. */
+  async checkVersions(): Promise<void> {
+    await this.directory.refresh();
+    const { versionFault } = this.directory;
+    if (versionFault) throw new Error(versionFault);
+  }
+
   async join(restorePlayers: () => Promise<void>): Promise<void> {
     this.#restorePlayers = restorePlayers;
     await this.directory.refresh();

@@ -1,4 +1,4 @@
-import type { Client, Room, Serializer } from "@colyseus/core";
+import { type Client, CloseCode, type Room, type Serializer } from "@colyseus/core";
 import type { GameMap } from "../../shared/map/game-map.js";
 import { withDeadline } from "../../shared/time/clock.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
@@ -8,6 +8,9 @@ import type { GameTimestep } from "../colyseus/game-timestep.js";
 import { ignoreUnknownMessages, interceptFrames } from "../colyseus/messages.js";
 import { countSeatsOnlyNearTheLimit } from "../colyseus/seats.js";
 import { runRoomClockOn, stopPatchTimerAfterSimulationStarts } from "../colyseus/timers.js";
+import { RoomData } from "../players/room-data.js";
+import type { Ticket } from "../players/ticket.js";
+import { runCallback } from "../players/undo-log.js";
 import { tunedObstacle, warnOfPlainViews } from "../replication/shape.js";
 import type { MapState } from "../replication/state.js";
 import { ClientGuard, INPUT_RATE_FACTOR } from "../session/client-guard.js";
@@ -15,7 +18,6 @@ import { hasInputs, withTiming } from "../session/inputs.js";
 import { Sessions, type SessionsEvents } from "../session/sessions.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "../timing/pacer.js";
 import { TickSchedule, type TickWork } from "../timing/tick-schedule.js";
-import { PortalRetries } from "../travel/portal-retries.js";
 import type { RunningRoom, WorldHost } from "../world/host.js";
 import { InstanceLifetime } from "../world/instance-lifetime.js";
 import type { ExitReason } from "../zone/actor.js";
@@ -54,7 +56,7 @@ export class RoomEngine implements RunningRoom, TickWork {
   readonly players: RoomPlayers;
   readonly host: WorldHost;
   readonly pacer: Pacer;
-  readonly portalRetries: PortalRetries;
+  readonly saved: RoomData;
   readonly reportReload: GameHooks["reloaded"];
   lastTickAtMs: number;
   open = true;
@@ -110,7 +112,13 @@ export class RoomEngine implements RunningRoom, TickWork {
     this.zone = sessions.zone;
     this.#schedule = new TickSchedule({ room, host, zone: this.zone, pacer: this.pacer, work: this });
     this.#figures = new ListingFigures(room, this.zone, channel, log);
-    this.portalRetries = new PortalRetries(sessions);
+    this.saved = new RoomData({
+      host,
+      roomId: room.roomId,
+      map: map.name,
+      channelOrInstance: instance ?? channel,
+      closeRoom: () => this.#closeForLostData(),
+    });
     this.#guard = new ClientGuard({
       room,
       sessions,
@@ -172,7 +180,9 @@ export class RoomEngine implements RunningRoom, TickWork {
     const room = this.#room;
     const { clock, rooms, observers, log } = this.host;
     const map = this.map.name;
-    interceptFrames(room, (client, frame, passOn) => this.#guard.receive(client, frame, passOn));
+    interceptFrames(room, (client, frame, passOn) =>
+      this.#guard.receive(client, frame, () => runCallback(passOn, undefined, [])),
+    );
     ignoreUnknownMessages(room);
     countSeatsOnlyNearTheLimit(room);
     guardStateEditing(room, this.host.limits.maxNameLength, (path, why) =>
@@ -202,6 +212,12 @@ export class RoomEngine implements RunningRoom, TickWork {
       log.warn({ map, tickRate }, "inputs at this rate count as a flood: raise limits.messagesPerSecond");
   }
 
+  async join(client: Client, ticket: Ticket): Promise<ZoneActor> {
+    const player = await this.players.join(client, ticket, () => this.open);
+    this.#lifetime?.entered(ticket);
+    return player;
+  }
+
   stop(): void {
     this.open = false;
     if (!this.host.rooms.delete(this)) return;
@@ -210,6 +226,8 @@ export class RoomEngine implements RunningRoom, TickWork {
     this.#gameTimestep.stop();
     this.players.removeAll();
     for (const npc of this.zone.actors.values()) this.zone.leaveAreas(npc);
+    this.saved.close();
+    this.#lifetime?.closed();
     for (const observer of this.host.observers) observer.closed?.(this);
   }
 
@@ -222,7 +240,6 @@ export class RoomEngine implements RunningRoom, TickWork {
     if (ticks === 0) return;
     if (ticks === MAX_CATCH_UP_TICKS) this.#sessions.paused();
     for (let count = 0; count < ticks; count++) this.#sessions.step();
-    this.portalRetries.update();
     // Colyseus sends `afterNextPatch` messages from `broadcastPatch`, so that is called only for a real patch.
     if (!this.#sessions.skipPatch()) this.#room.broadcastPatch();
     this.#checkBacklogs(ticks);
@@ -249,6 +266,15 @@ export class RoomEngine implements RunningRoom, TickWork {
       this.zone.simulation.step();
       this.#unreportedMs.push(0);
     }
+  }
+
+  /** With this code its players join again, and so open a room that begins with what is stored. */
+  #closeForLostData(): void {
+    const { log } = this.host;
+    log.warn({ map: this.map.name }, "a room closes, because its saved data has to be read again");
+    this.#room
+      .disconnect(CloseCode.SERVER_SHUTDOWN)
+      .catch((err) => log.error({ err }, "a room could not be closed"));
   }
 
   #finishTicks(ticks: number, startedMs: number): void {

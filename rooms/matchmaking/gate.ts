@@ -1,27 +1,27 @@
-import { type AuthContext, ErrorCode, matchMaker, ServerError } from "@colyseus/core";
+import { ErrorCode, matchMaker, ServerError } from "@colyseus/core";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { type Clock, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
 import { interceptMatchmaking } from "../colyseus/matchmaking.js";
 import { type Seat, withAsciiName } from "../colyseus/seats.js";
-import { isOtherLogin, type Leases, replaced } from "../players/leases.js";
-import type { Channels } from "./channels.js";
+import type { Ticket } from "../players/ticket.js";
 import { type IdentityRules, identify } from "./identity.js";
-import { instanceOf, seatInRoom } from "./listing.js";
+import { instanceOf } from "./listing.js";
 
 /** What matchmaking needs of a world. */
 export interface GateHost {
-  readonly maps: ReadonlyMap<string, unknown>;
-  /** Those of `maps`, and of the generators. */
+  /** Those of its maps, and of its generators. */
   readonly mapNames: ReadonlySet<string>;
-  /** Where new players may begin. Never empty. */
-  readonly entries: readonly string[];
-  readonly leases: Leases;
-  readonly channels: Channels;
   readonly membership: Membership;
   readonly clock: Clock;
   readonly log: Log;
+}
+
+/** What a client has asked to join. */
+export interface WantedRoom {
+  readonly map: string;
+  readonly roomId: string | undefined;
 }
 
 /** Colyseus's commands wait for as long as Redis is away, and a client must not. */
@@ -35,7 +35,11 @@ let removeShutGate: (() => void) | undefined;
  * could create rooms and have its options reach `onCreate`. Other rooms are left as they are.
  * Returns a function that shuts it. It stays in place even then, or those rooms would be open to all.
  */
-export function installGate(host: GateHost, rules: IdentityRules): () => void {
+export function installGate(
+  host: GateHost,
+  rules: IdentityRules,
+  seatFor: (identity: Ticket, wanted: WantedRoom) => Promise<Seat>,
+): () => void {
   removeShutGate?.();
   removeShutGate = undefined;
   let shut = false;
@@ -58,7 +62,10 @@ export function installGate(host: GateHost, rules: IdentityRules): () => void {
     if (!byId && method !== "join" && method !== "joinOrCreate") {
       throw new ServerError(JoinErrorCode.Forbidden, "clients cannot create rooms; use joinOrCreate");
     }
-    return orTryAgain(host, map, seatClient(host, rules, { map, roomId: byId?.roomId, options, context }));
+    const seating = identify(options, context, rules).then((identity) =>
+      seatFor(identity, { map, roomId: byId?.roomId }),
+    );
+    return orTryAgain(host, map, seating);
   });
   return () => {
     if (shut) return;
@@ -93,34 +100,6 @@ async function isServedElsewhere(host: GateHost, name: string): Promise<boolean>
   if (matchMaker.getAllHandlers()[name]) return false;
   if (!directory.knows(name)) await orTryAgain(host, name, directory.refresh());
   return directory.knows(name);
-}
-
-interface JoinRequest {
-  readonly map: string;
-  readonly roomId: string | undefined;
-  readonly options: unknown;
-  readonly context: AuthContext | undefined;
-}
-
-/** A known player gets a seat where they are, whatever map they asked for. */
-async function seatClient(host: GateHost, rules: IdentityRules, request: JoinRequest): Promise<Seat> {
-  const identity = await identify(request.options, request.context, rules);
-  const { record, holder } = identity.playerId
-    ? await host.leases.find(identity.playerId)
-    : { record: undefined, holder: undefined };
-  const ticket = { ...identity, lastInstanceRoomId: record?.instance?.roomId ?? "" };
-  if (ticket.rejoin && isOtherLogin(holder, ticket.login)) throw replaced();
-  const inInstance = record?.instance && (await seatInRoom(record.instance.roomId, ticket));
-  if (inInstance) return inInstance;
-  const { directory } = host.membership;
-  if (record && !directory.isGone(record.map))
-    return host.channels.reserve(record.map, ticket, request.roomId);
-  if (record)
-    host.log.warn({ map: record.map }, "a player was saved on a map that is gone, and begins afresh");
-  const isEntry = host.maps.has(request.map)
-    ? host.entries.includes(request.map)
-    : directory.isEntry(request.map);
-  return host.channels.reserve(isEntry ? request.map : host.entries[0], ticket, request.roomId);
 }
 
 /** Colyseus passes the name on as it stands in the URL. */

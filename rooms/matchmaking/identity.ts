@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { type AuthContext, isDevMode, Room, ServerError } from "@colyseus/core";
 import { z } from "zod";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
@@ -59,7 +59,7 @@ export async function identify(
   const key = guestKey ?? (isDevMode ? login : undefined);
   const guestId = key ? `guest:${createHash("sha256").update(key).digest("hex")}` : undefined;
   const playerId = accountId === undefined ? guestId : `account:${accountId}`;
-  return { name, playerId, login: login ?? "", rejoin: rejoin === true, auth, options };
+  return { name, playerId, visit: randomUUID(), login: login ?? "", rejoin: rejoin === true, auth, options };
 }
 
 /** Whether the game has written its own `static onAuth`. */

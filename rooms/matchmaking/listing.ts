@@ -1,6 +1,8 @@
-import { type IRoomCache, matchMaker } from "@colyseus/core";
+import { type IRoomCache, matchMaker, requestFromIPC } from "@colyseus/core";
+import { roomTopic } from "../cluster/keys.js";
 import { type Seat, withAsciiName } from "../colyseus/seats.js";
 import type { Ticket } from "../players/ticket.js";
+import { seatOptionsOf } from "./signed-ticket.js";
 
 /** Channels count from 1, and an instance is none of them. */
 export const INSTANCE_CHANNEL = 0;
@@ -28,8 +30,27 @@ export function instanceKey(map: string, instance: string): string {
 
 /** Nothing when the room has just filled, or its process has died; then Colyseus unlists it. */
 export async function seatIn(room: IRoomCache, ticket: Ticket): Promise<Seat | undefined> {
-  const seat = await matchMaker.reserveSeatFor(room, { ticket }).catch(() => undefined);
+  const seat = await (room.processId === matchMaker.processId
+    ? ownSeatIn(room, ticket)
+    : askForSeat(room, ticket));
   return seat && withAsciiName(instanceOf(room) === undefined ? seat : { ...seat, inInstance: true });
+}
+
+/** For a room of this process, which alone can sign its tickets. */
+export function ownSeatIn(room: IRoomCache, ticket: Ticket): Promise<Seat | undefined> {
+  return matchMaker.reserveSeatFor(room, seatOptionsOf(room.roomId, ticket)).catch(() => undefined);
+}
+
+async function askForSeat(room: IRoomCache, ticket: Ticket): Promise<Seat | undefined> {
+  try {
+    const topic = roomTopic(room.processId);
+    return (
+      (await requestFromIPC<Seat | null>(matchMaker.presence, topic, "seat", [room, ticket])) ?? undefined
+    );
+  } catch {
+    await matchMaker.healthCheckProcessId(room.processId);
+    return undefined;
+  }
 }
 
 /** A seat in that very room, if it is still open and takes players. */

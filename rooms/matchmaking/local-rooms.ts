@@ -6,8 +6,6 @@ import type { Limits } from "../base/limits.js";
 import { checkedMap, type MapGenerator } from "./generators.js";
 import { instanceKey } from "./listing.js";
 
-// In a rolling deploy, processes of different releases exchange these. Only ever add to them.
-
 /** What a map's room is created with. It may travel to another process, as JSON. */
 export interface CreateOptions {
   readonly channel: number;

@@ -4,7 +4,7 @@ import { type Clock, withDeadline } from "../../shared/time/clock.js";
 import type { Directory } from "../cluster/directory.js";
 import { roomTopic } from "../cluster/keys.js";
 import { answerRequests } from "../colyseus/ipc.js";
-import { channelOf, roomsOf } from "./listing.js";
+import { channelOf, ownSeatIn, roomsOf } from "./listing.js";
 import type { CreateOptions, LocalRooms, Outcome, RoomAddress } from "./local-rooms.js";
 
 /** Half of the time that Colyseus waits for another process's answer. */
@@ -33,9 +33,10 @@ export class RoomOpener {
   }
 
   listen(): Promise<void> {
-    return answerRequests(roomTopic(matchMaker.processId), (method, [id, map, options]) => {
-      if (method === "open") return this.#answer(id, map, options);
-      return method === "find" ? this.#local.addressOf(id) : matchMaker.restoreMissingRoomCaches();
+    return answerRequests(roomTopic(matchMaker.processId), (method, [first, ...rest]) => {
+      if (method === "seat") return ownSeatIn(first, rest[0]);
+      if (method === "open") return this.#answer(first, rest[0], rest[1]);
+      return method === "find" ? this.#local.addressOf(first) : matchMaker.restoreMissingRoomCaches();
     });
   }
 

@@ -1,14 +1,15 @@
-const MAX_DATA_BYTES = 64 * 1024;
+const MAX_DATA_BYTES = { player: 64 * 1024, room: 1024 * 1024 };
 const MAX_DEPTH = 100;
 
 /** The JSON text of a game's data. Throws for whatever would not come back from it as it is. */
-export function dataTextOf(value: unknown): string {
-  let valuesLeft = MAX_DATA_BYTES;
+export function dataTextOf(value: unknown, owner: keyof typeof MAX_DATA_BYTES = "player"): string {
+  const maxBytes = MAX_DATA_BYTES[owner];
+  let valuesLeft = maxBytes;
   const ancestors = new Set<object>();
   const path: (string | number)[] = ["data"];
   const notJson = (what: string): Error => new TypeError(`setData needs JSON, but ${path.join(".")} ${what}`);
   const tooLarge = (size: string): Error =>
-    new RangeError(`a player's data may have ${MAX_DATA_BYTES} bytes as JSON; this has ${size}`);
+    new RangeError(`a ${owner}'s data may have ${maxBytes} bytes as JSON; this has ${size}`);
 
   const check = (item: unknown): void => {
     // Each value takes a byte at least. Counting them bounds the work on a huge or much-shared structure.
@@ -18,7 +19,8 @@ export function dataTextOf(value: unknown): string {
     if (typeof item === "number" || item === undefined) throw notJson(`is ${item}`);
     if (typeof item !== "object") throw notJson(`is a ${typeof item}`);
     if (ancestors.has(item)) throw notJson("contains itself");
-    if (ancestors.size === MAX_DEPTH) throw new RangeError(`a player's data may be nested ${MAX_DEPTH} deep`);
+    if (ancestors.size === MAX_DEPTH)
+      throw new RangeError(`a ${owner}'s data may be nested ${MAX_DEPTH} deep`);
     const isArray = Array.isArray(item);
     if (!(isArray || isPlainObject(item))) throw notJson(`is an instance of ${item.constructor?.name}`);
     ancestors.add(item);
@@ -42,7 +44,7 @@ export function dataTextOf(value: unknown): string {
   check(value);
   const text = JSON.stringify(value);
   const bytes = Buffer.byteLength(text);
-  if (bytes > MAX_DATA_BYTES) throw tooLarge(`${bytes}`);
+  if (bytes > maxBytes) throw tooLarge(`${bytes}`);
   return text;
 }
 

@@ -1,5 +1,5 @@
 import type { Clock } from "../../shared/time/clock.js";
-import { isOlder } from "./player-data.js";
+import { isOlder } from "./live-record.js";
 import type { RestoredPlayer } from "./player-store.js";
 
 /** How long an ended lease is remembered: as long as the client library tries to come back. */

@@ -1,48 +1,25 @@
 import { setImmediate } from "node:timers/promises";
 import { matchMaker, ServerError } from "@colyseus/core";
-import { JoinErrorCode } from "../../shared/protocol/messages.js";
-import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
-import { TICK_MS } from "../../shared/time/ticks.js";
+import { type Clock, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
-import { Lease, type LeasedEntity, type LiveRecord } from "./lease.js";
+import { REMEMBER_MS } from "./ended-leases.js";
+import { Lease, type Leased, type RemovalReason } from "./lease.js";
+import { fromStored, type LiveRecord } from "./live-record.js";
 import { type Answer, Peers, type Question } from "./peers.js";
-import { withLatestData } from "./player-data.js";
-import {
-  isClaimable,
-  type PlayerStore,
-  STORE_TIMEOUT_MS,
-  type StoredPlayer,
-  withinStoreTimeout,
-} from "./player-store.js";
-import { claimUnlessOvertaken } from "./reclaim.js";
+import { type PlayerStore, STORE_TIMEOUT_MS, withinStoreTimeout } from "./player-store.js";
 import { deletePlayer } from "./removal.js";
 import { Saver } from "./saver.js";
-import { formatHolder, parseHolder, type Ticket, type TransferTicket } from "./ticket.js";
+import { Takeover, tryAgain } from "./takeover.js";
+import { formatHolder, parseHolder, type Ticket } from "./ticket.js";
 import { WatchedStore } from "./watched-store.js";
 
-/** Much more than a tick, since the clocks of a cluster's machines differ. */
-const JUST_LEFT_MS = 1000;
-/** Longer than the old room waits for the store, so that the new one never gives up on a transfer first. */
-const HANDOVER_TIMEOUT_MS = STORE_TIMEOUT_MS + 2000;
-/** Less than another process waits for this one before it takes a player without an answer. */
-const SLOW_TAKEOVER_MS = 2000;
+/** Time for the old room to save, and then for the claim. */
+const TRANSFER_TIMEOUT_MS = 2 * STORE_TIMEOUT_MS;
+/** Half of the time that Colyseus waits for another process's answer. */
+const ANSWER_WITHIN_MS = 1000;
 
-export const REPLACED_MESSAGE = "this player has logged in somewhere else";
-
-export function replaced(): ServerError {
-  return new ServerError(JoinErrorCode.Replaced, REPLACED_MESSAGE);
-}
-
-/** Whether a client that comes back by itself has to give way to this holder. */
-export function isOtherLogin(holder: string | undefined, login: string): boolean {
-  return Boolean(holder) && parseHolder(holder as string).login !== login;
-}
-
-/**
- * The leases of one process. They keep each player on exactly one map: the store names a new holder, then
- * the previous one gives up its entity, in whichever process, and only then does the new one get its own.
- */
+/** The leases of one process. They keep each player on exactly one map, and each room's data with one room. */
 export class Leases {
   readonly saver: Saver;
   readonly store: WatchedStore;
@@ -52,6 +29,7 @@ export class Leases {
   readonly #log: Log;
   readonly #peers: Peers;
   readonly #bySession = new Map<string, Lease>();
+  #roomLeaseCount = 0;
 
   constructor(store: PlayerStore, membership: Membership, clock: Clock, log: Log) {
     this.store = new WatchedStore(store, clock);
@@ -77,8 +55,7 @@ export class Leases {
   listen(): Promise<void> {
     return this.#peers.listen((playerId) => {
       this.saver.ended.forget(playerId);
-      for (const lease of this.#bySession.values())
-        if (lease.playerId === playerId) lease.supersede("Deleted");
+      for (const lease of this.#bySession.values()) if (lease.playerId === playerId) lease.evict("deleted");
     });
   }
 
@@ -86,46 +63,52 @@ export class Leases {
   async delete(playerId: string): Promise<boolean> {
     await this.#untilRestored();
     return deletePlayer(playerId, this.#ownStore, this.#clock, async (holder) => {
+      const before = await this.#takeover(STORE_TIMEOUT_MS).claim(playerId, holder, "deleted");
       // Other processes may remember the player too, and would write them again if Redis lost data.
-      await withinStoreTimeout(this.#clock, this.#peers.announceDeletion(playerId));
-      if (holder) await this.#peers.ask(holder, ["evict", "Deleted"]);
+      await this.#peers.announceDeletion(playerId);
+      return before;
     });
   }
 
   /** Where a player is. Its lease knows that better than the store, which lags a transfer. */
-  async find(playerId: string): Promise<StoredPlayer> {
+  async find(playerId: string): Promise<{ holder?: string; record?: LiveRecord }> {
     const loading = this.#untilRestored().then(() => this.store.load(playerId));
-    const { record, holder } = await this.#orUnavailable(loading, STORE_TIMEOUT_MS);
-    return { holder, record: (await this.#recordFrom(holder, "locate")) ?? record };
+    const { record, holder } = await this.#orUnavailable(withinStoreTimeout(this.#clock, loading));
+    const answer = holder ? await this.#peers.ask(holder, ["locate"]) : undefined;
+    return { holder, record: typeof answer === "object" ? answer.record : fromStored(record) };
   }
 
   /** Resolves when the player is nowhere else. The caller must `release` the lease, also if it never activates it. */
   async acquire(sessionId: string, ticket: Ticket, isConnected: () => boolean): Promise<Lease> {
-    if (ticket.playerId) await this.#orUnavailable(this.#untilRestored(), STORE_TIMEOUT_MS);
+    if (ticket.playerId) await this.#orUnavailable(this.#untilRestored());
     // The client may be joining again by now, and this claim would push that session out.
-    if (!isConnected()) throw new ServerError(JoinErrorCode.TryAgain, "the connection closed while joining");
-    const holder = formatHolder({ processId: matchMaker.processId, sessionId, login: ticket.login });
-    const lease = new Lease(holder, ticket.playerId);
-    this.#bySession.set(sessionId, lease);
-    lease.acquisition = this.#takeOver(lease, ticket);
-    try {
-      await this.#orUnavailable(lease.acquisition, ticket.transfer ? HANDOVER_TIMEOUT_MS : STORE_TIMEOUT_MS);
-      return lease;
-    } catch (error) {
-      // A claim that timed out may yet go through, and then only this lease can save the player's last steps.
-      void lease.acquisition.catch(() => {}).then(() => this.release(lease));
-      throw error;
-    }
+    if (!isConnected()) throw tryAgain("the connection closed while joining");
+    const lease = this.#add(sessionId, ticket.playerId, ticket.login);
+    const timeoutMs = ticket.transfer ? TRANSFER_TIMEOUT_MS : STORE_TIMEOUT_MS;
+    lease.acquisition = this.#takeover(timeoutMs).acquire(lease, ticket);
+    return this.#orUnavailable(this.#untilAcquired(lease, timeoutMs));
   }
 
-  activate(lease: Lease, entity: LeasedEntity): void {
-    lease.activate(entity);
-    if (lease.claimed) this.saver.saveSoon(lease);
+  /** As `acquire`, for a room's own data. A room that has none claims nothing until it sets some. */
+  async acquireRoom(roomId: string, recordId: string): Promise<Lease> {
+    await this.#untilRestored();
+    const { record, holder } = await withinStoreTimeout(this.#clock, this.store.load(recordId));
+    const lease = this.#add(`${roomId}.${this.#roomLeaseCount++}`, recordId, "");
+    if (record || holder)
+      lease.acquisition = this.#takeover(STORE_TIMEOUT_MS).acquire(lease, { login: "", rejoin: false });
+    else lease.inherit(undefined, this.#clock.unixMs());
+    return this.#untilAcquired(lease, STORE_TIMEOUT_MS);
+  }
+
+  activate(lease: Lease, leased: Leased): void {
+    lease.activate(leased);
+    if (lease.isStored) this.saver.saveSoon(lease);
   }
 
   release(lease: Lease): void {
     lease.release();
-    if (!lease.claimed || !lease.record) {
+    if (lease.isLost) return;
+    if (!lease.isStored || !lease.record) {
       this.#forget(lease);
     } else if (matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN) {
       // The client goes straight to another process, and this one will not be there to be asked.
@@ -157,133 +140,82 @@ export class Leases {
     return withinStoreTimeout(this.#clock, this.#membership.untilRestored());
   }
 
-  #forget({ holder }: Lease): void {
-    this.#bySession.delete(parseHolder(holder).sessionId);
+  #add(sessionId: string, playerId: string | undefined, login: string): Lease {
+    const lease = new Lease(formatHolder({ processId: matchMaker.processId, sessionId, login }), playerId);
+    this.#bySession.set(sessionId, lease);
+    return lease;
   }
 
-  async #takeOver(lease: Lease, ticket: Ticket): Promise<void> {
-    const { playerId, transfer } = ticket;
-    const beganMs = this.#clock.nowMs();
-    let fromHolder = transfer?.fromHolder;
-    let live: LiveRecord | undefined;
-    let stored: LiveRecord | undefined;
-    if (transfer) {
-      lease.voidHolders.add(transfer.fromHolder);
-      lease.storedAtClaimMs = transfer.storedAtMs ?? 0;
-      live = await this.#askForHandover(lease, transfer);
-    }
-    if (playerId && !transfer?.claimsForSuccessor) {
-      const { holder, record } = await this.#claim(playerId, lease.holder, ticket);
-      stored = record;
-      lease.storedAtClaimMs = record?.savedAtMs ?? 0;
-      if (holder) lease.voidHolders.add(holder);
-      if (!transfer) [fromHolder, live] = [holder, await this.#recordFrom(holder, "evict")];
-    } else if (playerId && live?.awaitsSave === undefined) {
-      stored = (await this.store.load(playerId)).record;
-    }
-    const record = live ? withLatestData(live, stored) : stored;
-    lease.inherit(record, this.#clock.unixMs());
-    lease.claimed = playerId !== undefined;
-    if (fromHolder && live?.awaitsSave && record === live) void this.#saveFor(fromHolder, lease);
-    // Rooms tick out of step, so going straight from one to another would gain part of a tick each time.
-    const justLeft = transfer || this.#clock.unixMs() - (lease.record?.savedAtMs ?? 0) < JUST_LEFT_MS;
-    if (justLeft && !lease.ended) await sleep(this.#clock, TICK_MS);
-    if (this.#clock.nowMs() - beganMs > SLOW_TAKEOVER_MS) await this.#checkStillHolder(lease, ticket);
-    // Another login would not have found this one, and both would enter.
-    if (lease.claimInDoubt)
-      throw new ServerError(JoinErrorCode.TryAgain, "the player store was interrupted; try again");
+  /** Unless it has cleared the holder, the store may go on naming it. Whoever finds that asks for its last record. */
+  #forget(lease: Lease): void {
+    const forget = (): boolean => this.#bySession.delete(parseHolder(lease.holder).sessionId);
+    if (lease.state === "left") forget();
+    else this.#clock.after(REMEMBER_MS, forget, { background: true });
   }
 
-  /** A process that was frozen runs its timers before it reads its messages, so it would hear of an eviction too late. */
-  async #checkStillHolder(lease: Lease, { playerId, login }: Ticket): Promise<void> {
-    if (!playerId || lease.ended) return;
-    const { holder } = await this.store.load(playerId);
-    if (holder === lease.holder || lease.ended) return;
-    if (isOtherLogin(holder, login)) throw replaced();
-    throw new ServerError(JoinErrorCode.TryAgain, "the join was overtaken; try again");
+  #takeover(timeoutMs: number): Takeover {
+    const clock = this.#clock;
+    return new Takeover({
+      store: this.store,
+      peers: this.#peers,
+      clock,
+      deadlineMs: clock.nowMs() + timeoutMs,
+    });
   }
 
-  /** The store no longer takes the previous holder's writes, so its last `save()` ends with ours. */
-  async #saveFor(previousHolder: string, lease: Lease): Promise<void> {
+  async #untilAcquired(lease: Lease, timeoutMs: number): Promise<Lease> {
     try {
-      await this.saver.confirm(lease);
-      await this.#peers.ask(previousHolder, ["saved"]);
-    } catch {
-      // That save() rejects when it has heard nothing.
+      await withDeadline(
+        this.#clock,
+        lease.acquisition,
+        timeoutMs,
+        "the player store or the previous holder",
+      );
+      return lease;
+    } catch (error) {
+      // A claim that timed out may yet go through, and then only this lease can save the player's last steps.
+      void lease.acquisition.catch(() => {}).then(() => this.release(lease));
+      throw error;
     }
   }
 
-  async #askForHandover({ holder }: Lease, { id, fromHolder }: TransferTicket): Promise<LiveRecord> {
-    const answer = await this.#peers.ask(fromHolder, ["handOver", id, holder], HANDOVER_TIMEOUT_MS);
-    if (answer === "replaced") throw replaced();
-    if (!answer) throw new ServerError(JoinErrorCode.TryAgain, "the transfer was called off");
-    return answer;
-  }
-
-  async #recordFrom(holder: string | undefined, name: "locate" | "evict"): Promise<LiveRecord | undefined> {
-    return holder ? ((await this.#peers.ask(holder, [name])) as LiveRecord | undefined) : undefined;
-  }
-
-  /** A login takes the player from anyone. A transfer or a rejoin gives way to a login made meanwhile. */
-  async #claim(playerId: string, holder: string, { transfer, rejoin, login }: Ticket): Promise<StoredPlayer> {
-    for (let onlyFrom = transfer?.fromHolder ?? (rejoin ? "" : undefined); ; ) {
-      const before = await this.store.claim(playerId, holder, onlyFrom);
-      if (isClaimable(before, onlyFrom)) return before;
-      onlyFrom = before.holder as string;
-      if (transfer || isOtherLogin(onlyFrom, login)) throw replaced();
-    }
-  }
-
-  async #orUnavailable<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
-    try {
-      return await withDeadline(this.#clock, work, timeoutMs, "the player store");
-    } catch (err) {
+  #orUnavailable<T>(work: Promise<T>): Promise<T> {
+    return work.catch((err) => {
       if (err instanceof ServerError) throw err;
       this.#log.error({ err }, "reading a player failed; the join was refused");
-      throw new ServerError(JoinErrorCode.TryAgain, "the player store is unavailable; try again shortly");
-    }
+      throw tryAgain("the player store is unavailable; try again shortly");
+    });
   }
 
   async #answer(sessionId: string, question: Question): Promise<Answer> {
     const lease = this.#bySession.get(sessionId);
     if (!lease) return undefined;
-    if (question[0] === "handOver") return this.#handOver(lease, question[1], question[2]);
-    if (question[0] === "evict") {
-      lease.supersede(question[1] ?? "Replaced");
-      await lease.acquisition.catch(() => {});
-      return lease.recordToHandOn;
+    if (question[0] === "evict")
+      return lease.isRoom && !lease.ended ? "busy" : this.#giveUp(lease, question[1]);
+    if (question[0] === "locate") {
+      const record = lease.handover?.record;
+      return record && { record: { ...record, data: undefined, dataVersion: undefined } };
     }
-    if (question[0] === "saved") for (const settle of lease.pendingSaves) settle();
-    const { record } = lease;
-    return record && { ...record, data: undefined, dataVersion: undefined };
+    const [, transferId, toHolder] = question;
+    const { transfer } = lease;
+    if (transfer?.id !== transferId || (transfer.takenBy ?? toHolder) !== toHolder) return undefined;
+    // Once off the map, a guest without a key would have nowhere to wait for the store.
+    if (!lease.isStored && this.saver.failing && this.saver.groups.has(lease)) return "busy";
+    transfer.takenBy = toHolder;
+    return this.#giveUp(lease, "transferred");
   }
 
-  /** The old room tells the store, and keeps the player until that has worked. So a failure leaves them there. */
-  async #handOver(lease: Lease, transferId: string, toHolder: string | undefined): Promise<Answer> {
-    if (!lease.isOffering(transferId)) return undefined;
-    lease.beginCommit();
-    const outcome = lease.playerId && toHolder ? await this.#claimFor(toHolder, lease) : "claimed";
-    const committed = outcome === "claimed" && lease.state !== "superseded";
-    if (committed) lease.commit();
-    else lease.rollBack();
-    if (lease.claimed) this.saver.saveSoon(lease);
-    // A process of the first release would not store the data that it is handed.
-    if (committed && lease.claimed && !toHolder && lease.data.value !== undefined)
-      await this.saver.saveNow(lease);
-    if (committed) return lease.recordToHandOn;
-    return outcome === "failed" ? undefined : "replaced";
-  }
-
-  async #claimFor(toHolder: string, lease: Lease): Promise<"claimed" | "replaced" | "failed"> {
-    const claim = claimUnlessOvertaken(this.store, lease, toHolder, lease.holder);
-    try {
-      return (await withinStoreTimeout(this.#clock, claim)) ? "claimed" : "replaced";
-    } catch (err) {
-      this.#log.warn({ err }, "a transfer failed; the player stays");
-      // The claim may have gone through, or yet do so. The next save finds that out, and takes the player back.
-      lease.voidHolders.add(toHolder);
-      void claim.catch(() => {}).then(() => this.saver.saveSoon(lease));
-      return "failed";
-    }
+  /** Unsaved data may go along with the player, unless it belongs to a group or a `save()` waits for it. */
+  async #giveUp(lease: Lease, why: RemovalReason): Promise<Answer> {
+    lease.evict(why);
+    const mustSave = (): boolean => lease.pendingSaves.size > 0 || this.saver.groups.has(lease);
+    const saving = lease.acquisition.catch(() => {}).then(() => mustSave() && this.saver.saveNow(lease));
+    const isLate = await withDeadline(this.#clock, saving, ANSWER_WITHIN_MS, "saving").then(
+      () => false,
+      () => true,
+    );
+    if (isLate || mustSave()) return "busy";
+    lease.handedOver = true;
+    return lease.handover;
   }
 }

@@ -1,10 +1,10 @@
 import { matchMaker, requestFromIPC } from "@colyseus/core";
 import { type Clock, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
-import { DELETIONS_TOPIC, leaseTopic } from "../cluster/keys.js";
+import { deletionTopic, leaseTopic } from "../cluster/keys.js";
 import type { Membership } from "../cluster/membership.js";
 import { answerRequests } from "../colyseus/ipc.js";
-import type { LiveRecord } from "./lease.js";
+import type { Handover } from "./lease.js";
 import { parseHolder } from "./ticket.js";
 
 const POLL_MS = 100;
@@ -15,19 +15,14 @@ const MAX_ATTEMPTS = 3;
 /** A process that seems frozen is still told, for when it wakes, but is hardly waited for. */
 const SILENT_TIMEOUT_MS = 250;
 
-// In a rolling deploy, processes of different releases exchange these. Only ever add to them.
-
-/**
- * What a lease can be asked: where its player is, to give them up to a login or a deletion, or to hand them
- * over. `saved` tells it that the record which it gave up is in the store.
- */
+/** What a lease can be asked: where its player is, to give them up to a login or a deletion, or to hand them over. */
 export type Question =
-  | readonly [name: "locate" | "saved"]
-  | readonly [name: "evict", why?: "Deleted"]
-  | readonly [name: "handOver", transferId: string, toHolder?: string];
+  | readonly [name: "locate"]
+  | readonly [name: "evict", why: "replaced" | "deleted"]
+  | readonly [name: "handOver", transferId: string, toHolder: string];
 
-/** The player's latest record; nothing if the lease has none to give; or that a login has come first. */
-export type Answer = LiveRecord | undefined | "replaced";
+/** The player's latest record; nothing if the lease has none to give; or that it has to be asked again. */
+export type Answer = Handover | undefined | "busy";
 
 export type AnswerQuestion = (sessionId: string, question: Question) => Promise<Answer>;
 
@@ -47,26 +42,27 @@ export class Peers {
 
   async listen(onDeletion: (playerId: string) => void): Promise<void> {
     // The presence outlives devMode's reloads, and an earlier world would listen too.
-    await matchMaker.presence.unsubscribe(DELETIONS_TOPIC);
-    await matchMaker.presence.subscribe(DELETIONS_TOPIC, onDeletion);
+    await matchMaker.presence.unsubscribe(deletionTopic(matchMaker.processId));
+    await matchMaker.presence.subscribe(deletionTopic(matchMaker.processId), onDeletion);
     await answerRequests(leaseTopic(matchMaker.processId), (name, [sessionId, ...rest]) =>
       this.#answer(sessionId, [name, ...rest] as unknown as Question),
     );
   }
 
-  /** Tells every process, this one too. */
+  /** Tells each process of this world, this one too. A topic for all would reach the worlds on Redis's other databases. */
   async announceDeletion(playerId: string): Promise<void> {
-    await matchMaker.presence.publish(DELETIONS_TOPIC, playerId);
+    const { processIds } = this.#membership.directory;
+    await Promise.all(processIds.map((id) => matchMaker.presence.publish(deletionTopic(id), playerId)));
   }
 
   /** A process that is gone has nothing to give up, and its players' records are in the store. */
-  async ask(holder: string, question: Question, timeoutMs?: number): Promise<Answer> {
+  async ask(holder: string, question: Question): Promise<Answer> {
     const { processId, sessionId } = parseHolder(holder);
     if (processId === matchMaker.processId) return this.#answer(sessionId, question);
     const { directory } = this.#membership;
     const [name, ...rest] = question;
     for (let attempt = 1; await this.#isListening(processId); attempt++) {
-      const waitMs = directory.livenessOf(processId) === "silent" ? SILENT_TIMEOUT_MS : timeoutMs;
+      const waitMs = directory.livenessOf(processId) === "silent" ? SILENT_TIMEOUT_MS : undefined;
       try {
         const args = [sessionId, ...rest];
         return (
@@ -81,7 +77,8 @@ export class Peers {
       } catch (err) {
         this.#log.warn({ err, processId }, "another process did not answer for its player");
         // Redis may have lost the message, and going on would leave the player on two maps.
-        if (name !== "evict" || directory.livenessOf(processId) !== "live" || attempt === MAX_ATTEMPTS) break;
+        if (name === "locate" || directory.livenessOf(processId) !== "live" || attempt === MAX_ATTEMPTS)
+          break;
       }
     }
     return undefined;

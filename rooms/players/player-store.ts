@@ -44,6 +44,8 @@ export interface PlayerWrite {
   readonly dataUnchanged?: boolean;
   /** Writes of one call with the same number are next to each other, and are applied all together or not at all. */
   readonly group?: number;
+  /** Neither a `save()` nor another record depends on it, so the store need not wait for a disk or a replica. */
+  readonly unconfirmed?: boolean;
 }
 
 export interface ListedRecord {

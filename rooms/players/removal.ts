@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { type CancelTimer, type Clock, repeat } from "../../shared/time/clock.js";
+import { type CancelTimer, type Clock, repeat, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
-import { GUEST_PREFIX, type PlayerStore, withinStoreTimeout } from "./player-store.js";
+import { GUEST_PREFIX, type PlayerStore, type StoredPlayer, withinStoreTimeout } from "./player-store.js";
 import { formatHolder, parseHolder } from "./ticket.js";
 
 export const DELETER = "deleted";
 const DELETE_ATTEMPTS = 5;
+/** Time to find that the player's process is frozen, and then for the store. */
+const TAKEOVER_TIMEOUT_MS = 12_000;
 const SWEEP_INTERVAL_MS = 60 * 60 * 1000;
 const DAY_MS = 24 * SWEEP_INTERVAL_MS;
 /** Players who are online are saved much more often than this. */
@@ -23,7 +25,7 @@ export async function deletePlayer(
   playerId: string,
   store: PlayerStore,
   clock: Clock,
-  endSessions: (holder: string | undefined) => Promise<void>,
+  takeOver: (holder: string) => Promise<StoredPlayer>,
 ): Promise<boolean> {
   if (
     !(typeof playerId === "string" && (playerId.startsWith(GUEST_PREFIX) || playerId.startsWith("account:")))
@@ -37,9 +39,8 @@ export async function deletePlayer(
   const holder = formatHolder({ processId: DELETER, sessionId: "", login: randomUUID() });
   let existed = false;
   for (let left = DELETE_ATTEMPTS; left > 0; left--) {
-    const before = await withinStoreTimeout(clock, store.claim(playerId, holder));
+    const before = await withDeadline(clock, takeOver(holder), TAKEOVER_TIMEOUT_MS, "the player store");
     existed ||= Boolean(before.record || (before.holder && !isDeleter(before.holder)));
-    await endSessions(before.holder);
     if (await withinStoreTimeout(clock, store.deleteHeld(playerId, holder))) return existed;
   }
   throw new Error("the player was not deleted, because they kept logging in");

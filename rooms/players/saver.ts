@@ -1,18 +1,14 @@
 import { type CancelTimer, type Clock, repeat, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
-import { DataCheck, type SaveResult } from "./data-check.js";
-import { EndedLeases, REMEMBER_MS } from "./ended-leases.js";
-import { type Lease, type LiveRecord, type SettleSave, storedPartOf } from "./lease.js";
-import {
-  type PlayerRecord,
-  type PlayerWrite,
-  RESTORE,
-  type RestoredPlayer,
-  STORE_TIMEOUT_MS,
-  withinStoreTimeout,
-} from "./player-store.js";
+import { EndedLeases } from "./ended-leases.js";
+import { type GroupWrite, groupWriteOf, type LeaseWrite } from "./group-write.js";
+import type { Lease, SettleSave } from "./lease.js";
+import { type LiveRecord, toStored } from "./live-record.js";
+import { DataCheck, DROPS_DATA_MESSAGE } from "./own-store.js";
+import { RESTORE, type RestoredPlayer, STORE_TIMEOUT_MS, withinStoreTimeout } from "./player-store.js";
 import { reclaim } from "./reclaim.js";
+import { SaveGroups } from "./save-groups.js";
 import type { WatchedStore } from "./watched-store.js";
 
 /** Two batches fit in the 5 s that a crash may lose, so one may be slow. */
@@ -35,16 +31,28 @@ export interface SaverOptions {
   readonly membership: Pick<Membership, "isRestored">;
   readonly clock: Clock;
   readonly log: Log;
-  /** Called when a lease's last record needs keeping no longer. */
+  /** Called when a lease has nothing more to write. */
   readonly forget: (lease: Lease) => void;
 }
 
-/** Writes the records of claimed leases to the store in batches, off the tick, and keeps what fails for the next. */
+export function lostError({ state }: Lease): Error {
+  const why =
+    state === "lost"
+      ? "this session has lost the player"
+      : "data that was set together with this belongs to another session now, so none of it counts";
+  return new Error(`the save was not confirmed: ${why}`);
+}
+
+/**
+ * Writes leases' records to the store in batches, off the tick. A write that fails may have been stored or not,
+ * which needs no telling apart: its groups stay together, and are written again as they then are.
+ */
 export class Saver {
   readonly ended: EndedLeases;
+  readonly groups = new SaveGroups();
   readonly #options: SaverOptions;
   /** Each lease, with the latest record that the store has accepted. */
-  readonly #stored = new Map<Lease, PlayerRecord | undefined>();
+  readonly #stored = new Map<Lease, LiveRecord | undefined>();
   /** Those in the next batch. Joins and transfers write only their own player, not the whole crowd. */
   readonly #due = new Set<Lease>();
   readonly #dataCheck: DataCheck;
@@ -57,18 +65,19 @@ export class Saver {
 
   constructor(options: SaverOptions) {
     this.#options = options;
-    this.#dataCheck = new DataCheck(options.store, options.clock, options.log);
+    this.#dataCheck = new DataCheck(options.store, options.clock);
     this.ended = new EndedLeases(options.clock);
     this.#stopInterval = repeat(options.clock, SAVE_INTERVAL_MS, () => void this.flush(), BACKGROUND);
   }
 
   get failing(): boolean {
-    return this.#failing;
+    return this.#failing || this.#dataCheck.dropsData;
   }
 
   /** Starts saving a lease, or makes sure that one that has ended is saved again. */
   saveSoon(lease: Lease): void {
-    if (!this.#stored.has(lease)) this.#stored.set(lease, undefined);
+    if (lease.isLost) return;
+    if (lease.isStored && !this.#stored.has(lease)) this.#stored.set(lease, undefined);
     this.#due.add(lease);
     if (!this.#failing)
       this.#cancelSoon ??= this.#options.clock.after(SOON_MS, () => void this.#saveDue(), BACKGROUND);
@@ -80,7 +89,7 @@ export class Saver {
     return this.#saveDue();
   }
 
-  /** Resolves when the lease's record is stored as it is now or later, by this lease or by the one that takes it over. */
+  /** Resolves when the lease's record is stored as it is now or later, and with it the rest of its group. */
   confirm(lease: Lease): Promise<void> {
     return new Promise((resolve, reject) => {
       const settle: SettleSave = (error) => {
@@ -89,11 +98,9 @@ export class Saver {
         if (error) reject(error);
         else resolve();
       };
-      const cancel = this.#options.clock.after(CONFIRM_MS, () => {
-        const why =
-          lease.state === "superseded" ? "this session has lost the player" : "the player store is slow";
-        settle(new Error(`the save was not confirmed: ${why}`));
-      });
+      const cancel = this.#options.clock.after(CONFIRM_MS, () =>
+        settle(new Error("the save was not confirmed: the player store is slow")),
+      );
       lease.pendingSaves.add(settle);
       void this.saveNow(lease);
     });
@@ -103,8 +110,9 @@ export class Saver {
   flush(): Promise<boolean> {
     for (const [lease, stored] of this.#stored) {
       // A store that has been away may have come back without some of its players.
-      if (this.#failing || isNews(lease.record as PlayerRecord, stored)) this.#due.add(lease);
+      if (this.#failing || isNews(lease.record as LiveRecord, stored)) this.#due.add(lease);
     }
+    for (const lease of this.groups.waiting) this.#due.add(lease);
     return this.#saveDue();
   }
 
@@ -123,10 +131,10 @@ export class Saver {
     for (let attempt = 1; !(await this.flush()) || this.#due.size > 0; attempt++) {
       if (attempt === CLOSE_ATTEMPTS) {
         throw new Error(
-          `the player store failed, so the latest positions of ${this.#stored.size} players are lost`,
+          `the player store failed, so the latest positions and data of ${this.#stored.size} players are lost`,
         );
       }
-      await sleep(this.#options.clock, CLOSE_RETRY_MS);
+      if (this.#failing) await sleep(this.#options.clock, CLOSE_RETRY_MS);
     }
   }
 
@@ -172,107 +180,149 @@ export class Saver {
   }
 
   async #writeDue(): Promise<void> {
-    const due = [...this.#due];
-    for (let first = 0; first < due.length; first += MAX_WRITES_AT_ONCE)
-      await this.#writeTogether(due.slice(first, first + MAX_WRITES_AT_ONCE));
+    let page: GroupWrite[] = [];
+    let writeCount = 0;
+    for (const lease of [...this.#due]) {
+      if (!this.#due.has(lease)) continue;
+      const members = this.groups.beginWrite(lease);
+      for (const member of members) this.#due.delete(member);
+      page.push(groupWriteOf(members, page.length, this.#stored));
+      writeCount += members.length;
+      if (writeCount < MAX_WRITES_AT_ONCE) continue;
+      await this.#writePage(page);
+      [page, writeCount] = [[], 0];
+    }
+    await this.#writePage(page);
   }
 
-  async #writeTogether(leases: readonly Lease[]): Promise<void> {
-    const wanted = leases.map((lease) => writeOf(lease, this.#stored.get(lease)));
-    const saves = leases.map(({ pendingSaves }) => [...pendingSaves]);
-    for (const lease of leases) this.#due.delete(lease);
+  async #writePage(page: readonly GroupWrite[]): Promise<void> {
     try {
-      const { applied, writes } = await this.#write(leases, wanted);
-      for (const [index, lease] of leases.entries()) if (applied[index]) this.#accepted(lease, writes[index]);
-      const accepted = wanted
-        .map((write, index) => ({ write, saves: saves[index] }))
-        .filter((_, index) => applied[index]);
-      await Promise.all([
-        this.#dataCheck.settle(accepted, writes !== wanted),
-        ...leases.filter((_, index) => !applied[index]).map((lease) => this.#refused(lease)),
-      ]);
+      const accepted = await this.#write(page);
+      for (const { parts } of accepted) for (const part of parts) this.#accepted(part);
+      await this.#confirmSaves(accepted);
+      const refused = page.filter((group) => !accepted.has(group));
+      // No other write may begin before all of these have ended.
+      for (const result of await Promise.allSettled(refused.map((group) => this.#refused(group))))
+        if (result.status === "rejected") throw result.reason;
     } catch (err) {
       const error = new Error(`the player store failed: ${(err as Error)?.message}`, { cause: err });
-      for (const settle of saves.flat()) settle(error);
-      for (const lease of leases) if (this.#stored.has(lease)) this.#due.add(lease);
+      for (const { saves } of page) for (const settle of saves) settle(error);
+      this.#writeAgain(page);
       throw err;
     }
   }
 
-  async #write(leases: readonly Lease[], writes: readonly PlayerWrite[]): Promise<SaveResult> {
-    const writing = this.#dataCheck.save(writes);
+  /** Resolves to the groups that the store has accepted. */
+  async #write(page: readonly GroupWrite[]): Promise<Set<GroupWrite>> {
+    const { store, clock } = this.#options;
+    const writes = page.flatMap(({ parts }) => parts.map(({ write }) => write));
+    const writing = writes.length > 0 ? store.save(writes) : Promise.resolve([]);
+    const accepted = new Set<GroupWrite>();
     try {
-      return await withinStoreTimeout(this.#options.clock, writing);
+      const applied = await withinStoreTimeout(clock, writing);
+      let index = 0;
+      for (const group of page)
+        if (group.parts.map(() => applied[index++]).every(Boolean)) accepted.add(group);
+      return accepted;
     } catch (error) {
       // In a game's own store, a write that timed out may yet land on top of a later one.
-      const writeAgain = (): void => {
-        for (const lease of leases) if (this.#stored.has(lease)) this.saveSoon(lease);
-      };
-      writing.then(writeAgain, () => {});
+      writing.then(
+        () => this.#writeAgain(page),
+        () => {},
+      );
       throw error;
+    } finally {
+      for (const group of page) this.groups.endWrite(group.members, accepted.has(group));
     }
   }
 
-  #accepted(lease: Lease, write: PlayerWrite): void {
-    lease.keptRecord = write.record;
-    if (write.release) {
-      if (!lease.deleted) this.ended.add({ playerId: write.playerId, record: write.record });
-      this.#stopSaving(lease);
-      this.#options.forget(lease);
-    } else {
-      this.#stored.set(lease, write.record);
+  #writeAgain(page: readonly GroupWrite[]): void {
+    for (const { parts } of page)
+      for (const { lease } of parts) if (this.#stored.has(lease)) this.#due.add(lease);
+  }
+
+  #accepted({ lease, record, write, isLast }: LeaseWrite): void {
+    lease.keptRecord = record;
+    lease.storedAtMs = record.savedAtMs;
+    if (isLast) this.#finish(lease, write.release);
+    else this.#stored.set(lease, record);
+    if (!isLast && lease.ended) this.saveSoon(lease);
+  }
+
+  async #confirmSaves(accepted: ReadonlySet<GroupWrite>): Promise<void> {
+    const withNews = [...accepted].flatMap(({ parts, saves }) =>
+      parts.map(({ write }) => write).filter(({ dataUnchanged }) => saves.length > 0 || !dataUnchanged),
+    );
+    const kept = await this.#dataCheck.hasKept(withNews);
+    if (!kept) this.#options.log.error({}, DROPS_DATA_MESSAGE);
+    for (const { parts, saves } of accepted) {
+      const dropped = !kept && parts.some(({ record }) => record.data !== undefined);
+      for (const settle of saves) settle(dropped ? new Error(DROPS_DATA_MESSAGE) : undefined);
+    }
+    for (const { parts } of accepted) {
+      // If this fails, the record that stays says that there is no data.
+      for (const { lease, write, isLast } of parts)
+        if (isLast && lease.isEmptyRoom) await this.#options.store.deleteHeld(write).catch(() => {});
     }
   }
 
-  /** The store names another holder. */
-  async #refused(lease: Lease): Promise<void> {
-    const { store, membership, clock, log, forget } = this.#options;
-    // That may be the transfer's own claim, and however the transfer ends, it saves the lease again.
-    if (lease.transferring) return;
-    const accepted = this.#stored.get(lease);
-    // Whatever has happened in the store, it may no longer have the data.
-    if (accepted) this.#stored.set(lease, { ...accepted, data: undefined });
-    if (lease.state !== "superseded") {
-      // A game's own store has to work on without Redis, and a stopping app closes Redis before the store.
-      const restored = await withinStoreTimeout(clock, membership.isRestored()).catch(() => true);
-      const reclaimed = await withinStoreTimeout(clock, reclaim(store, lease, accepted));
-      if (reclaimed) log.warn({}, "the player store had lost recent writes; writing them again");
-      // Until every process has restored, the other holder may be one from the past.
-      if (reclaimed || !restored) return this.saveSoon(lease);
-    }
-    lease.supersede("Replaced");
-    this.#stopSaving(lease);
-    // Its successor may never store the last record. Whoever then finds this holder in the store asks for it.
-    for (const player of asKept(lease)) this.ended.add(player);
-    clock.after(REMEMBER_MS, () => forget(lease), BACKGROUND);
+  /** The store names another holder for one of the group, or none. */
+  async #refused({ parts }: GroupWrite): Promise<void> {
+    const { store, membership, clock, log } = this.#options;
+    const leases = parts.map(({ lease }) => lease);
+    if (leases.some(({ handedOver }) => handedOver)) return this.#lose(leases);
+    // A game's own store has to work on without Redis, and a stopping app closes Redis before the store.
+    const restored = await withinStoreTimeout(clock, membership.isRestored()).catch(() => true);
+    const reclaims = leases.map((lease) => {
+      const accepted = this.#stored.get(lease);
+      // Whatever has happened in the store, it may no longer have the data.
+      if (accepted) this.#stored.set(lease, { ...accepted, data: undefined });
+      return reclaim(store, lease, accepted);
+    });
+    const held = await withinStoreTimeout(clock, Promise.all(reclaims));
+    const lost = leases.filter((_, index) => !held[index]);
+    // Until every process has restored, the other holder may be one from the past.
+    if (lost.length > 0 && restored) return this.#lose(lost);
+    if (lost.length === 0 && !leases.some(({ isRoom, storedAtMs }) => isRoom && storedAtMs === 0))
+      log.warn({}, "the player store had lost recent writes; writing them again");
+    for (const lease of leases) this.saveSoon(lease);
   }
 
-  #stopSaving(lease: Lease): void {
+  /** The rest of their group ends as in a crash: whatever the store has is whole, and they start again from that. */
+  #lose(lost: readonly Lease[]): void {
+    if (lost[0].isLost) return;
+    const members = this.groups.remove(lost[0]);
+    if (members.length > 1) {
+      const fields = { lost: lost.length, others: members.length - lost.length };
+      this.#options.log.warn(
+        fields,
+        "data was set together with that of a lost session; starting again from the store",
+      );
+    }
+    for (const lease of members) {
+      lease.markLost(members.length > 1 ? "rolledBack" : "lost");
+      for (const settle of lease.pendingSaves) settle(lostError(lease));
+      this.#finish(lease, false);
+    }
+    // Last, since this runs the game's `onExit`.
+    for (const lease of members) lease.evict(lost.includes(lease) ? "replaced" : "rolledBack");
+  }
+
+  #finish(lease: Lease, released: boolean): void {
+    for (const player of asKept(lease)) this.ended.add(released ? { ...player, holder: undefined } : player);
     this.#stored.delete(lease);
     this.#due.delete(lease);
+    this.#options.forget(lease);
   }
 }
 
-function writeOf(
-  { playerId, holder, record: live, ended }: Lease,
-  stored: PlayerRecord | undefined,
-): PlayerWrite {
-  const record = storedPartOf(live as LiveRecord);
-  const dataUnchanged = stored?.data !== undefined && stored.dataVersion === record.dataVersion;
-  return {
-    playerId: playerId as string,
-    holder,
-    record,
-    release: ended,
-    ...(dataUnchanged && { dataUnchanged }),
-  };
+function asKept({ playerId, holder, keptRecord, isStored, deleted }: Lease): RestoredPlayer[] {
+  return keptRecord && isStored && !deleted
+    ? [{ playerId: playerId as string, holder, record: toStored(keptRecord) }]
+    : [];
 }
 
-function asKept({ playerId, holder, keptRecord: record, deleted }: Lease): RestoredPlayer[] {
-  return record && !deleted ? [{ playerId: playerId as string, holder, record }] : [];
-}
-
-function isNews(record: PlayerRecord, stored: PlayerRecord | undefined): boolean {
+function isNews(record: LiveRecord, stored: LiveRecord | undefined): boolean {
   return (
     !stored ||
     record.data !== stored.data ||
@@ -280,6 +330,8 @@ function isNews(record: PlayerRecord, stored: PlayerRecord | undefined): boolean
     record.y !== stored.y ||
     record.instance?.x !== stored.instance?.x ||
     record.instance?.y !== stored.instance?.y ||
+    record.rootedMs !== stored.rootedMs ||
+    record.travel !== stored.travel ||
     record.savedAtMs - stored.savedAtMs > REFRESH_MS
   );
 }

@@ -1,4 +1,5 @@
 import { type CancelTimer, type Clock, repeat } from "../../shared/time/clock.js";
+import { savingTo } from "./own-store.js";
 import {
   type PlayerRecord,
   type PlayerStore,
@@ -19,10 +20,11 @@ const PROBE_RECORD: PlayerRecord = { map: "", x: 0, y: 0, allowance: 0, savedAtM
 export type StoreOperation = "loads" | "claims" | "saves";
 
 /** A store that knows which of its operations fail or hang, and finds out by itself when they work again. */
-export class WatchedStore implements Omit<PlayerStore, "close"> {
+export class WatchedStore implements Pick<PlayerStore, "load" | "claim" | "save"> {
   readonly failing = new Set<StoreOperation>();
   readonly failureCounts: Record<StoreOperation, number> = { loads: 0, claims: 0, saves: 0 };
   readonly #store: PlayerStore;
+  readonly #save: PlayerStore["save"];
   readonly #clock: Clock;
   readonly #stopRetrying: CancelTimer;
   /** Probes ask about a player whom the store has accepted, so that one bad record is not taken for an outage. */
@@ -32,6 +34,7 @@ export class WatchedStore implements Omit<PlayerStore, "close"> {
 
   constructor(store: PlayerStore, clock: Clock) {
     this.#store = store;
+    this.#save = savingTo(store);
     this.#clock = clock;
     const retry = (): void => void (this.failing.size > 0 && this.probe());
     this.#stopRetrying = repeat(clock, RETRY_MS, retry, { background: true });
@@ -51,7 +54,12 @@ export class WatchedStore implements Omit<PlayerStore, "close"> {
   }
 
   save(writes: readonly PlayerWrite[]): Promise<boolean[]> {
-    return this.#watch("saves", async () => this.#store.save(writes));
+    return this.#watch("saves", () => this.#save(writes));
+  }
+
+  /** Removes the record that was last written so, where the store can. */
+  async deleteHeld({ playerId, holder }: PlayerWrite): Promise<void> {
+    await withinStoreTimeout(this.#clock, Promise.resolve(this.#store.deleteHeld?.(playerId, holder)));
   }
 
   [RESTORE](players: readonly RestoredPlayer[]): Promise<void> {

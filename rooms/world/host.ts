@@ -15,6 +15,7 @@ import type { RoomOpener } from "../matchmaking/room-opener.js";
 import type { Leases } from "../players/leases.js";
 import type { SharedTimers } from "../timing/shared-timers.js";
 import type { Zone } from "../zone/zone.js";
+import type { RecentInstances } from "./recent-instances.js";
 
 /** A room of this process, as the server around it sees it. */
 export interface RunningRoom extends MergeableRoom {
@@ -72,6 +73,7 @@ export interface WorldHost {
   readonly opener: RoomOpener;
   readonly channels: Channels;
   readonly instances: Instances;
+  readonly recentInstances: RecentInstances;
   readonly membership: Membership;
   /** Repairs the list of rooms, and merges duplicates. */
   readonly upkeep: RecurringTask;

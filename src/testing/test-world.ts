@@ -195,6 +195,7 @@ function clientClock(clock: Clock, offsetMs: number, isAsleep?: () => boolean): 
 function pausingTime(store: PlayerStore, clock: SimulatedClock): PlayerStore {
   const [deleteHeld, expireGuests] = [store.deleteHeld?.bind(store), store.expireGuests?.bind(store)];
   return {
+    savesGroups: store.savesGroups,
     deleteHeld: deleteHeld && ((...args) => clock.waitFor(deleteHeld(...args))),
     expireGuests: expireGuests && ((...args) => clock.waitFor(expireGuests(...args))),
     load: (...args) => clock.waitFor(store.load(...args)),

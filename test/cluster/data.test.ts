@@ -1,10 +1,12 @@
+import { Redis } from "ioredis";
 import { expect, test } from "vitest";
 import { LeaveCode } from "../../shared/protocol/messages.js";
+import { PROTOCOL_VERSION } from "../../shared/protocol/version.js";
 import { MapRoom } from "../../src/index.js";
 import { describeWithRedis, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
 import { closureOf, everyone, guestId, guestKey, maps } from "../world/support.js";
-import { corridorMaps, member, play, storedPlayer } from "./support.js";
+import { corridorMaps, member, play, storedPlayer, walkTo } from "./support.js";
 
 const KEY = `truestep:player:${guestId()}`;
 const storedData = async (redis) => (await run(redis, ["HGET", KEY, "data"]))[0];
@@ -60,15 +62,38 @@ describeWithRedis("the game's data in Redis", () => {
     expect([await storedData(redis), everyone(server)]).toMatchObject(['"sold"', [{ id: ada.id }]]);
   });
 
-  test("outlasts a visit to a process of format 1", async () => {
-    const { redis, server, ada, entered, save } = await playing();
-    await save({ gold: 5 });
-    await ada.room.leave();
-    await until(async () => (await storedPlayer(redis)).holder === "");
-    const record = JSON.stringify({ map: "town", x: 60, y: 60, allowance: 0, savedAtMs: Date.now() });
-    await run(redis, ["HSET", KEY, "holder", "", "record", record]);
+  test("a world on another database of the same Redis is apart", async () => {
+    const redis = await testRedis();
+    const other = await member({ url: `${redis.url}/1` }, "a");
+    const ada = await play(other.url, { guestKey });
+    const server = await testServer({ maps: corridorMaps("a"), redis: redis.url });
     await server.join({ guestKey });
-    expect([entered[1], everyone(server)]).toMatchObject([{ gold: 5 }, [{ x: 60 }]]);
+    expect(await server.deletePlayer(guestId())).toBe(true);
+    await walkTo(ada, 20);
+    expect([ada.status, server.host.membership.directory.processIds.length]).toEqual(["connected", 1]);
+  });
+
+  test.each([
+    [undefined, "has Truestep 0.1.0, and this one has protocol \\d+: stop all the older processes"],
+    [PROTOCOL_VERSION + 1, "update truestep here"],
+  ])("a process does not start beside a running one of protocol %s", async (protocolVersion, advice) => {
+    const redis = await testRedis();
+    const catalog = JSON.stringify({
+      protocolVersion,
+      maps: [["town", "0"]],
+      entries: ["town"],
+      alone: true,
+    });
+    await run(
+      redis,
+      ["HSET", "truestep:heartbeats", "other", 1],
+      ["HSET", "truestep:catalogs", "other", catalog],
+    );
+    const other = new Redis(redis.url);
+    await other.subscribe("truestep:roster:other");
+    const starting = testServer({ maps, redis: redis.url }).finally(() => other.quit());
+    await expect(starting).rejects.toThrow(new RegExp(advice));
+    await (await testServer({ maps, redis: redis.url })).join();
   });
 
   test("a player on another process is deleted, and Redis losing its data does not bring them back", async () => {

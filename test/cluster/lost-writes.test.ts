@@ -22,6 +22,7 @@ function wanderer(cluster, random, hasData) {
   let steps = 0;
 
   function leave(session) {
+    if (!session.lease.transfer?.takenBy) session.lease.transfer = undefined;
     if (present.delete(session)) session.process.leases.release(session.lease);
   }
 
@@ -30,7 +31,7 @@ function wanderer(cluster, random, hasData) {
     const lease = await cluster.acquire(process, ticket).catch(() => {});
     if (!lease) return;
     // The connection may have closed meanwhile.
-    if (lease.state === "superseded" || random() < 0.2) return process.leases.release(lease);
+    if (lease.ended || random() < 0.2) return process.leases.release(lease);
     const session = { process, lease, x: lease.record?.x ?? 0, held: false };
     if (present.size > 0) faults.push("was on two maps at once");
     if (session.x !== steps) faults.push(`left at ${steps} and came back at ${session.x}`);
@@ -38,17 +39,18 @@ function wanderer(cluster, random, hasData) {
     present.add(session);
     process.leases.activate(lease, {
       record: () => ({ map: "town", x: session.x, y: 0, allowance: 0, savedAtMs: clock.unixMs() }),
-      hold: (held) => (session.held = held),
       remove: () => leave(session),
     });
   }
 
-  async function travel({ process, lease }) {
-    const offer = lease.offerTransfer(clock, 1000);
-    const storedAtMs = lease.record.savedAtMs;
-    if (!offer || !(await process.leases.saver.saveNow(lease))) return;
-    const transfer = { id: offer.id, fromHolder: lease.holder, claimsForSuccessor: true, storedAtMs };
-    await enter({ ...TICKET, transfer });
+  async function travel(session) {
+    const { process, lease } = session;
+    if (session.held) return;
+    const transfer = { id: `${random()}`, fromHolder: lease.holder };
+    session.held = true;
+    lease.transfer = { id: transfer.id };
+    if (await process.leases.saver.saveNow(lease)) await enter({ ...TICKET, transfer });
+    session.held = false;
   }
 
   return {
@@ -58,7 +60,7 @@ function wanderer(cluster, random, hasData) {
       const [session] = present;
       if (!session) return enter(TICKET);
       if (!session.held) session.x = ++steps;
-      if (hasData) session.lease.data.set(steps);
+      if (hasData) session.lease.data.set(`${steps}`);
       return pick([leave, travel, travel, () => enter(TICKET)], random)(session);
     },
     leaveAll: () => present.forEach(leave),

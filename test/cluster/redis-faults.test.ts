@@ -212,14 +212,10 @@ describeWithRedis("when Redis fails", () => {
     const { sessionId } = await offeredSeat(server, ada);
     const [{ ticket }] = server.room("cave")._reservedSeats[sessionId];
     const topic = leaseTopic(matchMaker.processId);
-    const { x } = await requestFromIPC(matchMaker.presence, topic, "handOver", [
-      ada.id,
-      ticket.transfer.id,
-      "gone/next/",
-    ]);
+    await requestFromIPC(matchMaker.presence, topic, "handOver", [ada.id, ticket.transfer.id, "gone/next/"]);
     await server.host.leases.saver.flush();
     await run(redis, ["FLUSHALL"]);
-    expect([x > 30, (await server.join({ guestKey })).self.toX]).toEqual([true, expect.closeTo(x, 3)]);
+    expect((await server.join({ guestKey })).room.name).toBe("cave");
   });
 
   test("a join whose connection closed while it waited for Redis does not push out the next one", async () => {

@@ -1,7 +1,6 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { matchMaker } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
 import { describe, expect, test } from "vitest";
 import { MapRoom } from "../../src/index.js";
@@ -10,7 +9,7 @@ import { openMap } from "../support/maps.js";
 import { describeWithRedis, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
 import { guestKey, joinAt } from "../world/support.js";
-import { corridors, listedRooms, member, ownApp, play, portOf, saveAt, storedPlayer } from "./support.js";
+import { corridors, listedRooms, member, ownApp, play, portOf, saveAt } from "./support.js";
 
 const portal = { x: 4, y: 2, width: 1, height: 1, map: "c", cell: { x: 5, y: 0 } };
 const oldMaps = [openMap("old", 10, 10, { portals: [portal] })];
@@ -78,19 +77,6 @@ describeWithRedis("processes with different maps", () => {
     await before.stop("SIGTERM");
     const after = await member(redis, "a");
     expect((await joinAt(after.url, "a", { guestKey })).room.name).toBe("a");
-  });
-
-  test("no map counts as gone while a process runs that does not say which it has", async () => {
-    const redis = await testRedis();
-    const before = await member(redis, "ab");
-    await saveAt(redis, before.url, { map: "b", guestKey }, 28);
-    await before.stop("SIGTERM");
-    const server = await testServer({ maps: oldMaps, redis: redis.url });
-    // All that shows of a process of the first release.
-    await matchMaker.presence.subscribe("truestep:roster:released", () => {});
-    await run(redis, ["HSET", "roomcount", "released", "0,0"]);
-    await expect(server.join({ guestKey })).rejects.toMatchObject({ code: 503 });
-    expect(await storedPlayer(redis)).toMatchObject({ map: "b", x: 28 });
   });
 
   test("both say so when maps of one name differ, until a reload makes them alike", async () => {

@@ -1,7 +1,7 @@
 import { vi } from "vitest";
 import { Leases } from "../../rooms/players/leases.js";
+import { isOlder } from "../../rooms/players/live-record.js";
 import { Peers } from "../../rooms/players/peers.js";
-import { isOlder } from "../../rooms/players/player-data.js";
 import { RESTORE } from "../../rooms/players/player-store.js";
 import { sleep } from "../../shared/time/clock.js";
 import { memoryStore } from "../../src/store/memory-store.js";
@@ -41,6 +41,7 @@ export async function simulatedCluster(processCount, random) {
       return apply(call);
     };
     return {
+      savesGroups: true,
       load: (...args) => send((to) => to.load(...args)),
       claim: (...args) => send((to) => to.claim(...args)),
       save: (writes) => send((to) => to.save(writes)),

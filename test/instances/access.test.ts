@@ -114,7 +114,7 @@ describe("a client that the server did not send", () => {
     expect(world.placeOf(await world.joinAs("Ada"))).toEqual(["keep", undefined]);
   });
 
-  test("cannot take the seat of a transfer that was called off", async () => {
+  test("cannot take the seat of a transfer that has timed out", async () => {
     const world = await instanceWorld();
     const ada = await world.joinAs("Ada");
     const { instances } = world.host;
@@ -122,10 +122,11 @@ describe("a client that the server did not send", () => {
     let seat;
     instances.reserve = async (...args) => {
       seat = await reserve(...args);
+      instances.reserve = reserve;
       world.cut(ada, 7000);
       return seat;
     };
-    expect(await world.send(ada, red)).toBe(false);
+    expect(await world.send(ada, red)).toBe(true);
     await expect(world.join({ seat })).rejects.toThrow("called off");
     expect(world.room("keep", "red").actors.size).toBe(0);
   });

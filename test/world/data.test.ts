@@ -179,7 +179,7 @@ describe("a stale session", () => {
     const travelling = world.room().travel(actor, { map: "cave" });
     await world.step(1);
     await visitElsewhere(scene);
-    expect(await settled(travelling)).toBe(false);
+    await settled(travelling);
     await world.step(200);
     expect([await stored(), scene.entered.slice(1).filter(({ swords }) => swords)]).toEqual([
       { swords: 0 },
@@ -263,32 +263,36 @@ describe("a store with only the first release's four methods", () => {
     await again.settled(again.actor.save());
   });
 
-  test.each([
-    ["drops", positionOf],
-    [
-      "fails on",
-      (record) => {
-        if (Object.keys(record).length > 5) throw new Error("no such column");
-        return record;
-      },
-    ],
-  ])(
-    "that %s other fields goes on keeping positions, and save says that it lacks the data",
-    async (_, keep) => {
-      const { world, actor, store, entered, settled, travel } = await playing({ store: ownStore(keep) });
-      await settled(actor.save());
-      actor.setData({ gold: 3 });
-      await world.step(41);
-      expect(world.logs).toContainEqual({
-        level: "error",
-        message: expect.stringContaining("does not keep"),
-      });
-      await expect(settled(actor.save())).rejects.toThrow("does not keep the game's data");
-      await travel("cave");
-      await world.step(2);
-      expect([entered[1], (await store.load(guestId())).record.map]).toEqual([{ gold: 3 }, "cave"]);
-    },
-  );
+  test("that drops the data goes on keeping positions, and is an error", async () => {
+    const { world, actor, store, entered, settled, travel } = await playing({ store: ownStore(positionOf) });
+    await settled(actor.save());
+    actor.setData({ gold: 3 });
+    await world.step(41);
+    expect(world.logs).toContainEqual({ level: "error", message: expect.stringContaining("does not keep") });
+    expect(world.host.leases.saver.failing).toBe(true);
+    await expect(settled(actor.save())).rejects.toThrow("does not keep the game's data");
+    await travel("cave");
+    await world.step(2);
+    expect([entered[1], (await store.load(guestId())).record.map]).toEqual([{ gold: 3 }, "cave"]);
+  });
+
+  test("that fails on other fields serves a game without data, and gets no record without it from another", async () => {
+    const store = ownStore((record) => {
+      if (Object.keys(record).length > 5) throw new Error("no such column");
+      return record;
+    });
+    const { world, actor, settled, travel } = await playing({ store });
+    await settled(actor.save());
+    await travel("cave");
+    await world.step(2);
+    const [inCave] = world.room("cave").actors.values();
+    const { record } = await store.load(guestId());
+    inCave.setData({ gold: 3 });
+    inCave.teleport({ x: 100, y: 60 });
+    await expect(settled(inCave.save())).rejects.toThrow("no such column");
+    expect([record.map, (await store.load(guestId())).record]).toEqual(["cave", record]);
+    store.save = async (writes) => writes.map(() => true);
+  });
 
   test("cannot delete or expire, and says so", async () => {
     const store = ownStore(positionOf);

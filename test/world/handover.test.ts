@@ -24,26 +24,26 @@ describe("when the store's claim fails during travel", () => {
     ["after it has gone through", (claim) => claim().then(failure)],
     ["by never answering", () => never],
     ["by going through too late", (claim, clock) => new Promise((go) => clock.after(5000, go)).then(claim)],
-  ])("%s, travel is false, and the player plays on where they were", async (_, fail) => {
+  ])("%s, the player joins again at the destination, with their data", async (_, fail) => {
     const store = memoryStore();
     const world = await openWorld({ maps, store });
     const ada = await world.join({ guestKey, network: LAG });
-    const { id } = ada;
+    world.actorOf(ada).setData("sword");
     const { claim } = store;
     vi.spyOn(store, "claim").mockImplementationOnce((...args) => fail(() => claim(...args), world.clock));
-    expect(await travel(world, ada, { map: "cave" })).toBe(false);
+    expect(await travel(world, ada, { map: "cave" })).toBe(true);
 
-    await world.step(100);
+    await world.step(300);
     ada.moveTo(cellCenter(2, 8));
     await world.step(100);
-    expect([everyone(world), ada.status]).toEqual([[{ id, map: "town", ...cellCenter(2, 8) }], "connected"]);
+    const { id, status } = ada;
+    expect([everyone(world), status]).toEqual([[{ id, map: "cave", ...cellCenter(2, 8) }], "connected"]);
     const { record, holder } = await store.load(guestId());
-    expect([record.y, holder]).toEqual([68, expect.stringContaining(id)]);
-    expect(await travel(world, ada, { map: "cave" })).toBe(true);
+    expect([record.y, record.data, holder]).toEqual([68, '"sword"', expect.stringContaining(id)]);
   });
 });
 
-test("travel resolves only when the store names the new room, and a slow claim does not time it out", async () => {
+test("a slow claim does not time a transfer out", async () => {
   const store = memoryStore();
   const world = await openWorld({ maps, store, limits: { transferSeconds: 1 } });
   const ada = await world.join({ guestKey });

@@ -4,6 +4,7 @@ import { MapRoom } from "../../src/index.js";
 import { testServer, until } from "../support/server.js";
 import {
   barrier,
+  CAVE_LANDING,
   closureOf,
   drop,
   everyone,
@@ -66,7 +67,7 @@ test("a login during a drop takes over, and the dropped session cannot be resume
   expect(everyone(server)).toEqual([{ id: second.id, map: "town", x: 20, y: 40 }]);
 });
 
-test("a login while a transfer is on offer takes over, and the seat is void", async () => {
+test("a login while a transfer is on offer takes over at the destination, and the seat is void", async () => {
   const server = await testServer({ maps });
   const first = await server.join({ guestKey });
   first.move(TOWN_PORTAL.x, TOWN_PORTAL.y);
@@ -74,8 +75,7 @@ test("a login while a transfer is on offer takes over, and the seat is void", as
   const second = await server.join({ guestKey });
   expect(await until(() => first.left)).toEqual(REPLACED);
   await expect(takeSeat(server, seat)).rejects.toThrow("called off");
-  await walk(server, second, 20, 20);
-  expect(everyone(server)).toEqual([{ id: second.id, map: "town", x: 20, y: 20 }]);
+  expect(everyone(server)).toEqual([{ id: second.id, map: "cave", ...CAVE_LANDING }]);
 });
 
 test("a transfer that is halfway through gives way to a login", async () => {
@@ -89,11 +89,11 @@ test("a transfer that is halfway through gives way to a login", async () => {
   const arrival = takeSeat(server, seat).catch((error) => error);
   await until(() => claims.waiting === 1);
   before.claim = undefined;
-  const second = await server.join({ guestKey });
+  const second = await server.join({ guestKey, login: "phone" });
   claims.open();
   expect(await arrival).toMatchObject({ code: JoinErrorCode.Replaced });
   await server.host.leases.saver.flush();
-  expect(everyone(server)).toMatchObject([{ id: second.id, map: "town" }]);
+  expect(everyone(server)).toMatchObject([{ id: second.id, map: "cave" }]);
 });
 
 test("a rejoin gives way to a newer login, even with a seat from before it", async () => {

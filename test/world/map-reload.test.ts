@@ -217,7 +217,7 @@ test("a reload at any moment of a join, a travel or a reconnection leaves the cl
     await ada.leave();
     const bob = await world.join({ map: "town", network: LAG });
     reloadAfter(delayMs);
-    void world.room("town").travel(world.actorOf(bob), { map: "yard", cell: { x: 5, y: 0 } });
+    void world.room("town").travel(world.actorOf(bob), { map: "yard", cell: { x: 1, y: 0 } });
     await check(bob);
     await bob.leave();
   }

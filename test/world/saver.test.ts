@@ -15,6 +15,7 @@ test("a crowd is written a thousand at a time, and a failure part of the way los
   const ids = Array.from({ length: 2500 }, (_, index) => `guest:${index}`);
   for (const id of ids) {
     const lease = new Lease("holder", id);
+    lease.isStored = true;
     lease.activate({ record: () => ({ map: "town", x: 4, y: 4, allowance: 0, savedAtMs: 1 }) });
     saver.saveSoon(lease);
   }

@@ -85,6 +85,7 @@ export async function troubledStore(folder = tempFolder()) {
       return real[method](...args);
     };
   const store = {
+    savesGroups: true,
     load: troubled("load"),
     claim: troubled("claim"),
     save: troubled("save"),

@@ -68,11 +68,13 @@ test("arriving on a portal does not bounce, and stepping off and on again takes 
 
 test("room.travel goes to a cell, a named spawn, or a spawn in place of a cell that is not free", async () => {
   const spawns = [{ name: "Well", x: 5, y: 5 }];
-  const server = await testServer({ maps: [maps[0], { ...maps[1], spawns }] });
+  const { grid } = openMap("cave", 40, 12);
+  grid.setBlocked(30, 5, true);
+  const server = await testServer({ maps: [maps[0], { ...maps[1], grid, spawns }] });
   for (const [to, x] of [
     [{ cell: { x: 1, y: 5 } }, 12],
     [{ spawn: "well" }, 44],
-    [{ cell: { x: -9, y: 5 } }, 44],
+    [{ cell: { x: 30, y: 5 } }, 44],
   ]) {
     const client = await server.join();
     const travelled = travel(server, client, { map: "cave", ...to });
@@ -97,21 +99,20 @@ test.each([
   expect(client.messages).toEqual([]);
 });
 
-describe("a player stays where they were, free to walk", () => {
-  test("when the offer is ignored, and the old seat is no teleport later", async () => {
-    const server = await testServer({ maps, limits: { transferSeconds: 1 } });
-    const client = await server.join({ guestKey });
-    const travelled = travel(server, client, { map: "cave" });
-    const oldSeat = await offeredSeat(server, client);
-    expect(await travel(server, client, { map: "cave" })).toBe(false);
-    expect(await travelled).toBe(false);
-    await expectFreeInTown(server, client);
-    // Not even during another transfer, which may be to a place that the player likes less.
-    void travel(server, client, { map: "cave", cell: { x: 30, y: 9 } });
-    await expect(takeSeat(server, oldSeat)).rejects.toThrow("called off");
-    expect(everyone(server)).toMatchObject([{ id: client.id, map: "town" }]);
-  });
+test("a player who ignores the offer is sent away, and the old seat is no teleport later", async () => {
+  const server = await testServer({ maps, limits: { transferSeconds: 1 } });
+  const client = await server.join({ guestKey });
+  const travelled = travel(server, client, { map: "cave" });
+  const oldSeat = await offeredSeat(server, client);
+  expect([await travelled, (await until(() => client.left)).code]).toEqual([true, LeaveCode.Transferred]);
+  const again = await server.join({ guestKey });
+  // Not even during another transfer, which may be to a place that the player likes less.
+  void travel(server, again, { map: "town" }, "cave");
+  await expect(takeSeat(server, oldSeat)).rejects.toThrow("called off");
+  expect(everyone(server)).toMatchObject([{ id: again.id, map: "cave" }]);
+});
 
+describe("a player stays where they were, free to walk", () => {
   test("when the other map is full", async () => {
     const server = await testServer({ maps, limits: { roomSize: 1, maxChannels: 1 } });
     await server.join({}, "cave");

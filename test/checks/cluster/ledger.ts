@@ -54,7 +54,7 @@ export function machineNowMs(): number {
 
 /**
  * A player must leave before entering again, and enter where they left or where that place's portal leads.
- * After a halt of their process, they must enter where they were shortly before it.
+ * After a halt of their process, they must enter where they were, or were going, shortly before it.
  */
 export function audit(
   sightings: readonly Sighting[],
@@ -123,7 +123,9 @@ function haltAround(
 
 function auditRescue(result: Audit, halt: Halt, entry: Sighting): void {
   const trail = halt.trails.get(entry.playerId) ?? [];
-  const index = trail.findLastIndex((footprint) => isSame(footprint, entry));
+  const index = trail.findLastIndex(
+    (footprint) => isSame(footprint, entry) || isSame(beyondPortal(footprint), entry),
+  );
   if (index < 0) {
     result.faults.push(
       `${entry.playerId} was misplaced: came back on ${describe(entry)}, and had not been there`,

@@ -1,26 +1,25 @@
-import { ServerError } from "@colyseus/core";
+import type { ServerError } from "@colyseus/core";
 import { pointBlocked } from "../../shared/map/line.js";
+import { nearestPlace } from "../../shared/map/place.js";
 import type { MovementProfile } from "../../shared/map/profile.js";
-import { cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
+import { type Cell, cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
 import { allowanceCap } from "../../shared/movement/track.js";
-import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import type { RoomAddress } from "../matchmaking/local-rooms.js";
-import type { LiveRecord } from "../players/lease.js";
-import type { PlayerRecord } from "../players/player-store.js";
+import type { LiveRecord } from "../players/live-record.js";
+import { tryAgain } from "../players/takeover.js";
 import type { Ticket } from "../players/ticket.js";
 import type { WorldHost } from "../world/host.js";
 import type { PlaceWish } from "../zone/placement.js";
 import type { NewActor, Zone } from "../zone/zone.js";
-import type { ZoneActor } from "../zone/zone-actor.js";
 
 /** Leaving just after a tick and joining just before the next loses no time, so this much is never credited. */
 const UNCREDITED_ABSENCE_MS = 2 * TICK_MS;
-/** Stands for never, which JSON has no number for. */
-const LONG_AGO_MS = 2 ** 40;
+/** How deep a wall may be in which the game had opened a doorway. */
+const DOORWAY_TILES = 4;
 
 /** A place that a player had, or one that a portal names. */
-export type Entrance = Point | PlaceWish;
+export type Entrance = (Point & Pick<LiveRecord, "inDoorway">) | PlaceWish;
 
 type Start = Pick<NewActor, "at" | "speed" | "allowance" | "profile" | "enteringProfile" | "lastDashTick">;
 
@@ -28,36 +27,25 @@ type Start = Pick<NewActor, "at" | "speed" | "allowance" | "profile" | "entering
 export function entranceOf(
   { membership: { directory } }: WorldHost,
   room: RoomAddress,
-  { transfer, lastInstanceRoomId }: Ticket,
-  record: PlayerRecord | undefined,
+  { arrival, transfer, lastInstanceRoomId, lastTravelId }: Ticket,
+  record: LiveRecord | undefined,
 ): Entrance {
   const inside = record?.instance;
-  if (transfer) {
-    if (transfer.to.instance !== room.instance) throw elsewhere();
-    return transfer.inPlace && record ? (inside ?? record) : transfer.to;
-  }
+  const travel = record?.travel;
+  if (transfer?.inPlace && record) return inside ?? record;
+  if (travel && travel.id !== (transfer?.id ?? lastTravelId)) throw elsewhere();
+  if (travel && arrival) return arrival;
   if (inside?.roomId === room.roomId) return inside;
   if (room.instance !== undefined) throw elsewhere();
   // Matchmaking did not know of this instance, and so has not found it closed.
-  if (inside && inside.roomId !== (lastInstanceRoomId ?? inside.roomId)) throw elsewhere();
+  if (inside && inside.roomId !== lastInstanceRoomId) throw elsewhere();
   if (record?.map === room.map) return record;
-  if (record ? !directory.isGone(record.map) : !directory.isEntry(room.map)) throw elsewhere();
+  if (record ? directory.has(record.map) : !directory.isEntry(room.map)) throw elsewhere();
   return {};
 }
 
 function elsewhere(): ServerError {
-  return new ServerError(JoinErrorCode.TryAgain, "this player is on another map; join again");
-}
-
-/** The record of a player in an instance. Its own place stays where they entered from. */
-export function recordInInstance(
-  record: LiveRecord,
-  { map, instance, roomId }: RoomAddress,
-  enteredFrom: PlayerRecord | undefined,
-): LiveRecord {
-  if (instance === undefined || !enteredFrom) return record;
-  const inside = { map, instance, roomId, x: record.x, y: record.y };
-  return { ...record, map: enteredFrom.map, x: enteredFrom.x, y: enteredFrom.y, instance: inside };
+  return tryAgain("this player is on another map; join again");
 }
 
 /** How a player starts on a map. Coming back refills neither the allowance nor a dash any faster than standing would. */
@@ -67,24 +55,29 @@ export function startOf(
   entrance: Entrance,
   record: LiveRecord | undefined,
 ): Start {
-  const { profile, clock } = host;
+  const { profile } = host;
   const speed = host.speedOn(zone.map);
   const place = { ...placeOf(zone, profile, entrance), speed, profile };
   if (!record) return { ...place, allowance: allowanceCap(speed) };
-  const absentMs = Math.max(0, clock.unixMs() - record.savedAtMs - UNCREDITED_ABSENCE_MS);
-  // The store does not keep the time of the last dash, so that may have been the moment of leaving.
-  const sinceDashMs = (record.sinceDashMs ?? 0) + absentMs;
+  const { allowance, sinceDashMs } = record;
+  const absentMs = absenceMs(host, record);
   return {
     ...place,
-    allowance: record.allowance + (speed * absentMs) / 1000,
-    lastDashTick: zone.simulation.tick - Math.floor(sinceDashMs / TICK_MS),
+    allowance: allowance + (speed * absentMs) / 1000,
+    lastDashTick:
+      sinceDashMs === undefined
+        ? undefined
+        : zone.simulation.tick - Math.floor((sinceDashMs + absentMs) / TICK_MS),
   };
 }
 
-export function recordOf({ body }: ZoneActor, map: string, tick: number, unixMs: number): LiveRecord {
-  const { x, y, allowance } = body.now(tick);
-  const sinceDashMs = Math.min((tick - (body.motion.lastDashTick ?? -Infinity)) * TICK_MS, LONG_AGO_MS);
-  return { map, x, y, allowance, savedAtMs: unixMs, sinceDashMs };
+/** 0 or less if the player has no root left. */
+export function rootedMsOf(host: WorldHost, record: LiveRecord | undefined): number {
+  return record?.rootedMs ? record.rootedMs - absenceMs(host, record) : 0;
+}
+
+function absenceMs({ clock }: WorldHost, { savedAtMs }: LiveRecord): number {
+  return Math.max(0, clock.unixMs() - savedAtMs - UNCREDITED_ABSENCE_MS);
 }
 
 /** The game gives a player their boat or their size in `onEnter`, so until then they may be where only those would fit. */
@@ -102,5 +95,19 @@ function placeOf(
   const terrain = at && ground.terrain?.nameAt(cellOf(at).x, cellOf(at).y);
   const enteringProfile = { radius: 0, terrainSpeeds: terrain === undefined ? {} : { [terrain]: 1 } };
   if (at && !pointBlocked(grounds.for(enteringProfile), at)) return { at, enteringProfile };
-  return { at: zone.placeFor(wish, ground) };
+  const besideDoor = "x" in entrance ? nearestPlace(ground, entrance, isDoorAt(zone, entrance)) : undefined;
+  return { at: besideDoor ?? zone.placeFor(wish, ground) };
+}
+
+/** A door is a cell that the game has closed, or one of the map's walls that it had opened for this player to stand in. */
+function isDoorAt(
+  { map, simulation }: Zone,
+  place: Point & Pick<LiveRecord, "inDoorway">,
+): (cell: Cell) => boolean {
+  const start = cellOf(place);
+  const depthCells = place.inDoorway ? DOORWAY_TILES * (map.cellsPerTile ?? 1) : 0;
+  return ({ x, y }) =>
+    map.grid.blocked(x, y)
+      ? Math.abs(x - start.x) + Math.abs(y - start.y) < depthCells
+      : simulation.grid.blocked(x, y);
 }

@@ -1,0 +1,49 @@
+import type { Lease, SettleSave } from "./lease.js";
+import { type LiveRecord, toStored } from "./live-record.js";
+import type { PlayerWrite } from "./player-store.js";
+
+export interface LeaseWrite {
+  readonly lease: Lease;
+  readonly record: LiveRecord;
+  /** The lease has ended, and has nothing more to write. */
+  readonly isLast: boolean;
+  readonly write: PlayerWrite;
+}
+
+/** A group of leases as they are at one moment, or a single one. */
+export interface GroupWrite {
+  readonly members: readonly Lease[];
+  /** For those members that are stored. */
+  readonly parts: readonly LeaseWrite[];
+  /** The `save()` calls that it confirms. */
+  readonly saves: readonly SettleSave[];
+}
+
+export function groupWriteOf(
+  members: readonly Lease[],
+  group: number,
+  accepted: ReadonlyMap<Lease, LiveRecord | undefined>,
+): GroupWrite {
+  const saves = members.flatMap(({ pendingSaves }) => [...pendingSaves]);
+  const isAlone = members.length === 1;
+  const parts = members
+    .filter(({ isStored }) => isStored)
+    .map((lease): LeaseWrite => {
+      const record = lease.record as LiveRecord;
+      const before = accepted.get(lease);
+      const isLeaving = lease.state === "left" && !lease.isEmptyRoom;
+      // A group may have to be written twice, and after a release the second write would be refused.
+      const release = isLeaving && isAlone;
+      const write: PlayerWrite = {
+        playerId: lease.playerId as string,
+        holder: lease.holder,
+        record: toStored(record),
+        release,
+        ...(before?.data !== undefined &&
+          before.dataVersion === record.dataVersion && { dataUnchanged: true }),
+        ...(isAlone ? saves.length === 0 && { unconfirmed: true } : { group }),
+      };
+      return { lease, record, write, isLast: lease.ended && !lease.onMap && release === isLeaving };
+    });
+  return { members, parts, saves };
+}

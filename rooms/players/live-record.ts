@@ -1,0 +1,40 @@
+import type { PlayerRecord } from "./player-store.js";
+import type { BoundTravel } from "./ticket.js";
+
+/** A record's `extra`. Times count from its `savedAtMs`. It is stored, so only ever add to it. */
+interface Extra {
+  /** Absent if they have never dashed. */
+  readonly sinceDashMs?: number;
+  /** What is left of a root with a duration. */
+  readonly rootedMs?: number;
+  /** They stand where the map has a wall, which the game has opened. */
+  readonly inDoorway?: true;
+  /** Where they are when they are next in the world. */
+  readonly travel?: BoundTravel;
+}
+
+/** A record as rooms use it. */
+export interface LiveRecord extends Omit<PlayerRecord, "extra">, Extra {}
+
+export function toStored({ sinceDashMs, rootedMs, inDoorway, travel, ...record }: LiveRecord): PlayerRecord {
+  const extra: Record<keyof Extra, unknown> = { sinceDashMs, rootedMs, inDoorway, travel };
+  return Object.assign(record, { extra: JSON.stringify(extra) });
+}
+
+export function fromStored(stored: PlayerRecord | undefined): LiveRecord | undefined {
+  if (!stored) return undefined;
+  const { extra, ...record } = stored;
+  // Where that was not kept, the last dash may have been the moment of leaving.
+  return { ...(extra ? (JSON.parse(extra) as Extra) : { sinceDashMs: 0 }), ...record };
+}
+
+/** By the data's version where that tells them apart, since a stale session's write may be the latest in time. */
+export function isOlder(record: LiveRecord | undefined, than: LiveRecord): boolean {
+  const [own, other] = [record?.dataVersion, than.dataVersion];
+  return own && other && own !== other ? own < other : (record?.savedAtMs ?? 0) < than.savedAtMs;
+}
+
+/** Whether `record` has data that was set after whatever `than` has. */
+export function hasLaterData(record: LiveRecord | undefined, than: LiveRecord | undefined): boolean {
+  return (record?.dataVersion ?? "") > (than?.dataVersion ?? "");
+}

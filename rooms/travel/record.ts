@@ -1,0 +1,41 @@
+import { cellOf } from "../../shared/math/geometry.js";
+import { lastWaypoint } from "../../shared/movement/track.js";
+import { TICK_MS } from "../../shared/time/ticks.js";
+import type { RoomAddress } from "../matchmaking/local-rooms.js";
+import type { LiveRecord } from "../players/live-record.js";
+import type { BoundTravel } from "../players/ticket.js";
+import type { Zone } from "../zone/zone.js";
+import type { ZoneActor } from "../zone/zone-actor.js";
+
+/** A player as they would come back. Leaving cuts no push short, and nobody comes back onto the portal that they took. */
+export function recordOf(zone: Zone, actor: ZoneActor, unixMs: number, travel?: BoundTravel): LiveRecord {
+  const { tick } = zone.simulation;
+  const { body, rootEndTick } = actor;
+  const { track, lastDashTick } = body.motion;
+  const now = body.now(tick);
+  const place = actor.beingPushed ? lastWaypoint(track) : (travel && actor.beforePortal) || now;
+  const cell = cellOf(place);
+  return {
+    map: zone.map.name,
+    x: place.x,
+    y: place.y,
+    allowance: now.allowance,
+    savedAtMs: unixMs,
+    sinceDashMs: lastDashTick === undefined ? undefined : (tick - lastDashTick) * TICK_MS,
+    rootedMs: rootEndTick === undefined ? undefined : (rootEndTick - tick) * TICK_MS,
+    inDoorway: zone.map.grid.blocked(cell.x, cell.y) || undefined,
+    travel,
+  };
+}
+
+/** The record of a player in an instance. Its own place stays where they entered from. */
+export function recordInInstance(
+  record: LiveRecord,
+  { map, instance, roomId }: RoomAddress,
+  enteredFrom: LiveRecord | undefined,
+): LiveRecord {
+  if (instance === undefined || !enteredFrom) return record;
+  const inside = { map, instance, roomId, x: record.x, y: record.y };
+  const { x, y, inDoorway } = enteredFrom;
+  return { ...record, map: enteredFrom.map, x, y, inDoorway, instance: inside };
+}
