@@ -131,7 +131,7 @@ export class RoomPlayers {
     player.grace = undefined;
     player.closedBecause = undefined;
     this.#options.guard.connect(player.actor, client);
-    this.#departures.sendOffer(player.actor);
+    this.#departures.reconnected(player.actor);
   }
 
   leave(client: Client): void {

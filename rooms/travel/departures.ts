@@ -32,6 +32,8 @@ interface Departure {
   travel: BoundTravel;
   /** The Transfer message, once there is a seat. */
   offer?: Uint8Array;
+  /** A guest without a key has not taken their seat in time, and needs another. */
+  isOverdue?: boolean;
   cancelTimeout?: CancelTimer;
 }
 
@@ -84,10 +86,11 @@ export class Departures {
     return departure && !departure.inPlace ? departure.travel : undefined;
   }
 
-  /** Also for a client that has reconnected. */
-  sendOffer(actor: ZoneActor): void {
-    const offer = this.#byActor.get(actor)?.offer;
-    if (offer) this.#options.sessions.sessionOf(actor)?.queue.push(offer);
+  /** The offer may not have reached the client, and its seat may have expired. */
+  reconnected(actor: ZoneActor): void {
+    const departure = this.#byActor.get(actor);
+    if (departure?.isOverdue) this.#offer(departure);
+    else if (departure) this.#sendOffer(departure);
   }
 
   /** Call when a player is off the map, for whatever reason, and their lease has its last record. */
@@ -119,9 +122,19 @@ export class Departures {
   }
 
   #offer(departure: Departure): void {
-    const { clock, limits } = this.#options.host;
-    departure.cancelTimeout = clock.after(limits.transferSeconds * 1000, () => this.#timedOut(departure));
+    departure.isOverdue = false;
+    this.#startTimeout(departure);
     this.#findSeat(departure).catch((err) => !departure.offer && this.#fail(departure, err));
+  }
+
+  #startTimeout(departure: Departure): void {
+    const { clock, limits } = this.#options.host;
+    departure.cancelTimeout?.();
+    departure.cancelTimeout = clock.after(limits.transferSeconds * 1000, () => this.#timedOut(departure));
+  }
+
+  #sendOffer({ traveller, offer }: Departure): void {
+    if (offer) this.#options.sessions.sessionOf(traveller.actor)?.queue.push(offer);
   }
 
   async #findSeat(departure: Departure): Promise<void> {
@@ -140,7 +153,7 @@ export class Departures {
     const seat = await seatForTransfer(host, ticket, departure.travel.roomId);
     if (!this.#isOpen(departure)) return;
     departure.offer = messageFrame(MessageType.Transfer, Buffer.from(JSON.stringify(seat)));
-    this.sendOffer(traveller.actor);
+    this.#sendOffer(departure);
   }
 
   /** Saves the destination. While the store fails, no other room could claim the player. */
@@ -167,8 +180,14 @@ export class Departures {
       );
     else if (departure.inPlace) this.#end(departure, false);
     // A guest without a key has no next login, so they get as long as a dropped connection does.
-    else if (!lease.isStored && mayWait) this.#offer(departure);
+    else if (!lease.isStored && mayWait) this.#keepWaiting(departure);
     else sendAway(actor);
+  }
+
+  #keepWaiting(departure: Departure): void {
+    departure.isOverdue = true;
+    if (this.#options.sessions.sessionOf(departure.traveller.actor)) this.#offer(departure);
+    else this.#startTimeout(departure);
   }
 
   #fail(departure: Departure, err: unknown): void {
