@@ -28,6 +28,7 @@ import { Leases } from "./players/leases.js";
 import { warnOfMissingGuarantees } from "./players/own-store.js";
 import { type PlayerStore, TAKE_LOCK } from "./players/player-store.js";
 import { checkCanExpire, startExpiringGuests } from "./players/removal.js";
+import { checkShape } from "./replication/shape.js";
 import { SharedTimers } from "./timing/shared-timers.js";
 import { seatForLogin } from "./travel/seats.js";
 import { closeEarlierWorld, followReloads } from "./world/dev-reload.js";
@@ -60,8 +61,6 @@ export interface WorldOptions {
   /** Require a token that `onAuth` turns into an `id`, and turn guests off. */
   readonly accounts?: boolean;
   readonly limits?: Partial<Limits>;
-  /** "stock" uses Colyseus's own StateView encoding even where the faster one would do. */
-  readonly encoding?: "tuned" | "stock";
   /** Whether patches go out less often while ticks overrun. On by default. */
   readonly overloadHandling?: boolean;
   /** Open a map's room at its first join and not at once. In a cluster, that spreads the maps. */
@@ -95,6 +94,8 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     throw new TypeError("make onAuth static: a player has to be known before a room is chosen for them");
   }
   const settings = checkedSettings(options);
+  // Otherwise the first room checks it, as it opens below.
+  if (options.openOnDemand) checkShape(new roomClass().state);
   checkCanExpire(options.store, settings.limits.guestExpiryDays);
   if (matchMaker.state === undefined)
     throw new Error("create the Colyseus Server before mounting a world on it");
@@ -220,7 +221,6 @@ function checkedSettings(options: WorldOptions): Settings {
     profile,
     aoiBlockCellsOn: ({ cellsPerTile = 1 }) => aoiBlockCells ?? DEFAULT_AOI_BLOCK_CELLS * cellsPerTile,
     maxRewindMs,
-    encoding: options.encoding ?? "tuned",
     overloadHandling: options.overloadHandling ?? true,
     limits: resolveLimits(options.limits),
     log: throttled(options.log ?? createLog(), () => clock.nowMs()),

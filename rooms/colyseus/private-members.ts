@@ -1,7 +1,7 @@
 import { type Client, matchMaker, Room, RoomInternalState } from "@colyseus/core";
 import { setupRoomPlugins } from "@colyseus/core/RoomPlugin";
 import { getRoomRestoreListKey } from "@colyseus/core/utils/DevMode";
-import { $changes, $childType, $refId, Encoder, schema, t } from "@colyseus/schema";
+import { $changes, $childType, Encoder, Root, schema, t } from "@colyseus/schema";
 import { WebSocketClient, WebSocketTransport } from "@colyseus/ws-transport";
 import * as ws from "ws";
 import type { RoomInternals } from "./internals.js";
@@ -23,6 +23,7 @@ export interface PackageMembers {
 }
 
 const Sample = schema({ rows: t.map("string"), note: t.string().optional() }, "Sample");
+const Holder = schema({ held: t.ref(Sample).optional() }, "Holder");
 const SampleInput = schema({ x: t.int8() }, "SampleInput");
 
 const isMethod = (value: unknown): boolean => typeof value === "function";
@@ -49,6 +50,23 @@ function withInputs(): { room: Untyped; client: Untyped } {
   room._inputController.allocate(client);
   return { room, client };
 }
+
+/** The methods of its root that a state calls when it gains and loses an instance. */
+function rootCalls(): Set<string> {
+  const holder = new Holder();
+  const root: Untyped = new Encoder(holder).root;
+  const called = new Set<string>();
+  for (const name of ["add", "remove", "enqueueChangeTree"].filter((name) => isMethod(root[name])))
+    root[name] = () => void called.add(name);
+  holder.held = new Sample();
+  holder.held = undefined;
+  return called;
+}
+
+const CHANGE_TREE_FIELDS = [
+  ...["root", "parent", "extraParents", "changesNode", "refTarget", "metadata", "isArray", "isFullStateOnly"],
+  ...["endEncode", "forEachChild", "forEachWithCtx", "forEachLiveWithCtx"],
+];
 
 const ROOM_MEMBERS: Readonly<Record<`Room.${keyof RoomInternals}`, Probe>> = {
   "Room._onMessage": () => isMethod(newRoom()._onMessage) && isMethod(stockOnMessage),
@@ -104,13 +122,17 @@ export const PRIVATE_MEMBERS: Readonly<Record<string, PackageMembers>> = {
     members: {
       $changes: () => newTree().ref instanceof Sample,
       $childType: () => (new Sample().rows as Untyped)[$childType] === "string",
-      $refId: () => newTree().ref[$refId] === 0,
-      "Metadata.optional": () => (Sample as Untyped)[Symbol.metadata][1].optional,
-      "ChangeTree.needsRestage": () => "needsRestage" in newTree(),
-      "Root.add": () => isMethod(newTree().root.add),
-      "Root.remove": () => isMethod(newTree().root.remove),
-      "Root.refCount": () => newTree().root.refCount[0] === 1,
-      "Root.nextUniqueId": () => newTree().root.nextUniqueId > 0,
+      ...Object.fromEntries(
+        CHANGE_TREE_FIELDS.map((name) => [`ChangeTree.${name}`, () => name in newTree()]),
+      ),
+      "ChangeTree.encDescriptor": () => {
+        const { names, types, tags, encoders } = newTree().encDescriptor;
+        return names[0] === "rows" && types[0].map === "string" && tags && encoders;
+      },
+      "Root.add": () => rootCalls().has("add"),
+      "Root.remove": () => rootCalls().has("remove"),
+      "Root.enqueueChangeTree": () => rootCalls().has("enqueueChangeTree"),
+      "Root.enqueueUnreliable": () => isMethod(Root.prototype.enqueueUnreliable),
     },
   },
   "@colyseus/ws-transport": {

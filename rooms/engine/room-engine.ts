@@ -11,7 +11,6 @@ import { runRoomClockOn, stopPatchTimerAfterSimulationStarts } from "../colyseus
 import { RoomData } from "../players/room-data.js";
 import type { Ticket } from "../players/ticket.js";
 import { runCallback } from "../players/undo-log.js";
-import { tunedObstacle, warnOfPlainViews } from "../replication/shape.js";
 import type { MapState } from "../replication/state.js";
 import { ClientGuard, INPUT_RATE_FACTOR } from "../session/client-guard.js";
 import { hasInputs, withTiming } from "../session/inputs.js";
@@ -79,10 +78,6 @@ export class RoomEngine implements RunningRoom, TickWork {
     const { limits, log, nowMs, maxRewindMs, random } = host;
     const { state } = room;
     const counters = host.counters.get(map.name) as Counters;
-    const obstacle = host.encoding === "tuned" ? tunedObstacle(state) : undefined;
-    if (obstacle) log.warn({ map: map.name, because: obstacle }, "using the slower stock encoding");
-    warnOfPlainViews(state, log);
-    const tuned = host.encoding === "tuned" && !obstacle;
 
     this.roomId = room.roomId;
     this.channel = channel;
@@ -100,7 +95,7 @@ export class RoomEngine implements RunningRoom, TickWork {
       state,
       aoiBlockCells: host.aoiBlockCellsOn(map),
       maxRewindMs,
-      tuned,
+      log,
       random,
       limits,
       counters,
@@ -157,14 +152,14 @@ export class RoomEngine implements RunningRoom, TickWork {
   serializer(): Serializer<MapState> {
     const { replicator } = this.zone;
     const serializer = {
-      id: replicator.id,
+      id: "schema",
       // The monitor asks for the state's size only if this is set.
       state: this.#room.state,
       reset: (): void => {},
       handshake: () => replicator.handshake(),
       getFullState: (client?: Client): Uint8Array => {
-        if (!client) return replicator.wholeState();
-        const state = this.#guard.sessionOf(client)?.firstState() ?? replicator.sharedState();
+        if (!client) return replicator.untaggedState(true);
+        const state = this.#guard.sessionOf(client)?.firstState() ?? replicator.untaggedState(false);
         return hasInputs(client) ? withTiming(state, this.#room, client) : state;
       },
       applyPatches: (): boolean => {
@@ -226,6 +221,7 @@ export class RoomEngine implements RunningRoom, TickWork {
     this.#gameTimestep.stop();
     this.players.removeAll();
     for (const npc of this.zone.actors.values()) this.zone.leaveAreas(npc);
+    this.zone.replicator.close();
     this.saved.close();
     this.#lifetime?.closed();
     for (const observer of this.host.observers) observer.closed?.(this);
@@ -240,8 +236,7 @@ export class RoomEngine implements RunningRoom, TickWork {
     if (ticks === 0) return;
     if (ticks === MAX_CATCH_UP_TICKS) this.#sessions.paused();
     for (let count = 0; count < ticks; count++) this.#sessions.step();
-    // Colyseus sends `afterNextPatch` messages from `broadcastPatch`, so that is called only for a real patch.
-    if (!this.#sessions.skipPatch()) this.#room.broadcastPatch();
+    this.#room.broadcastPatch();
     this.#checkBacklogs(ticks);
 
     const intervalBefore = this.patchIntervalTicks;

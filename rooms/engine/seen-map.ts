@@ -1,6 +1,5 @@
-import { distance, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
+import { distance, type Point, samePlace } from "../../shared/math/geometry.js";
 import { standpoint } from "../../shared/movement/motion.js";
-import { MARGIN_UNITS } from "../../shared/protocol/interest.js";
 import { viewMarginTicks } from "../../shared/time/delay.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import { USUAL_TRAVEL_UNITS } from "../replication/leg-history.js";
@@ -29,34 +28,36 @@ export function seenMap(sessions: Sessions, host: WorldHost, player: ZoneActor):
   const oldestTick = time.exactTick() - host.maxRewindMs / TICK_MS;
   const othersTick = Math.min(Math.max(view.othersTick, oldestTick), tick);
   // An entity is drawn as soon as its patch is there, which is before the time that others are drawn at.
-  const heardTick = othersTick + viewMarginTicks(time.patchIntervalTicks) + EARLY_PATCH_TICKS;
-  const surelyHeardTick = Math.min(heardTick - EARLY_PATCH_TICKS, tick);
-  const maybeHeardTick = Math.min(heardTick, tick);
+  const heardTick = Math.min(othersTick + viewMarginTicks(time.patchIntervalTicks), tick);
+  const maybeHeardTick = Math.min(heardTick + EARLY_PATCH_TICKS, tick);
   const { x, y } = standpoint(
     player.body.ground,
     sessions.expectedMotion(player),
     Math.max(view.ownTick, tick),
   );
   const own = { x, y };
-  const sightUnits = 2 * (host.aoiBlockCellsOn(zone.map) * GRID_SIZE + MARGIN_UNITS);
 
   const positionOf = (actor: Actor): Point | undefined => {
     if (actor === player) return own;
     if (!(actor instanceof ZoneActor && actor.isOf(zone))) return undefined;
-    if (actor.addedAtTick + 1 > heardTick || actor.removedAtTick + 1 <= othersTick) return undefined;
-    const drawn = zone.history.positionAt(actor.replica, othersTick);
-    if (player.replica.watches?.get(actor.replica)?.was(true, surelyHeardTick, maybeHeardTick)) return drawn;
-    if (actor.replica.hiding?.was(false, surelyHeardTick, maybeHeardTick) === false) return undefined;
-    return Math.max(Math.abs(drawn.x - x), Math.abs(drawn.y - y)) <= sightUnits ? drawn : undefined;
+    const { replica } = actor;
+    const drawn = zone.history.positionAt(replica, othersTick);
+    // One who walks stays on the screen until that has caught up with the patch in which they left.
+    const isWalking = !samePlace(drawn, zone.history.positionAt(replica, heardTick));
+    for (
+      let patchTick = Math.floor(isWalking ? othersTick : heardTick);
+      patchTick <= maybeHeardTick;
+      patchTick++
+    )
+      if (zone.visibility.hadAt(player.replica, replica, patchTick)) return drawn;
+    return undefined;
   };
   return {
     positionOf,
     near(point, radius) {
       checkCircle(point, radius);
-      const far = [...zone.history.farMovers.keys(), ...(player.replica.watches?.keys() ?? [])].flatMap(
-        ({ key }) => zone.actors.get(key) ?? [],
-      );
-      const reach = Math.min(radius, distance(point, own) + 2 * sightUnits) + USUAL_TRAVEL_UNITS;
+      const far = [...zone.history.farMovers.keys()].flatMap(({ key }) => zone.actors.get(key) ?? []);
+      const reach = radius + USUAL_TRAVEL_UNITS;
       return [...new Set([...zone.near(point, reach), ...far, ...(player.present ? [player] : [])])]
         .flatMap((actor) => {
           const drawn = positionOf(actor);

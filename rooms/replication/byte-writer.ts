@@ -1,10 +1,13 @@
-import { type ChangeTree, encode, type Iterator, OPERATION } from "@colyseus/schema";
+import { encode, type Iterator } from "@colyseus/schema";
 
 const SWITCH_TO_STRUCTURE = 255;
+const LONG_RUN_BYTES = 128;
+
+export type EncodeValue = (bytes: Uint8Array, value: unknown, cursor: Iterator) => void;
 
 /** A reused, growing buffer that doubles as the cursor that the schema library's encoders take. */
 export class ByteWriter implements Iterator {
-  bytes = new Uint8Array(16 * 1024);
+  bytes = new Uint8Array(1024);
   offset = 0;
 
   /** Grows the buffer if fewer than `count` bytes are left. */
@@ -26,12 +29,6 @@ export class ByteWriter implements Iterator {
     this.operation(SWITCH_TO_STRUCTURE, refId);
   }
 
-  /** A decoder that is given a whole state again keeps the fields that are not in it, so they are deleted. */
-  deleteUnset({ ref, encDescriptor }: ChangeTree, fields: readonly number[]): void {
-    for (const index of fields)
-      if ((ref[encDescriptor.names[index]] ?? undefined) === undefined) this.byte(OPERATION.DELETE | index);
-  }
-
   byte(value: number): void {
     this.reserve(1);
     this.bytes[this.offset++] = value;
@@ -47,20 +44,29 @@ export class ByteWriter implements Iterator {
     encode.string(this.bytes, value, this);
   }
 
-  /** The runs are some tens of bytes long, and for those a loop beats making a view to `set` from. */
+  value(encodeValue: EncodeValue, value: unknown): void {
+    const start = this.offset;
+    do encodeValue(this.bytes, value, this);
+    while (this.hasOverflowedSince(start));
+  }
+
+  /** The library's encoders count on past the end of a buffer. If one has, this goes back, with room for it. */
+  hasOverflowedSince(start: number): boolean {
+    if (this.offset <= this.bytes.length) return false;
+    const needed = this.offset - start;
+    this.offset = start;
+    this.reserve(needed);
+    return true;
+  }
+
+  /** Most runs are some tens of bytes long, and for those a loop beats making a view to `set` from. */
   copy(source: Uint8Array, start: number, end: number): void {
     this.reserve(end - start);
     const { bytes } = this;
     let { offset } = this;
-    for (let index = start; index < end; index++) bytes[offset++] = source[index];
-    this.offset = offset;
-  }
-
-  restartWith(start: Uint8Array): void {
-    this.offset = 0;
-    this.reserve(start.length);
-    this.bytes.set(start);
-    this.offset = start.length;
+    this.offset += end - start;
+    if (end - start > LONG_RUN_BYTES) bytes.set(source.subarray(start, end), offset);
+    else for (let index = start; index < end; index++) bytes[offset++] = source[index];
   }
 
   written(): Uint8Array {

@@ -1,12 +1,11 @@
-import { $changes, type ChangeTree, type StateView } from "@colyseus/schema";
 import { length } from "../../shared/math/geometry.js";
 import type { Leg } from "../../shared/movement/leg.js";
 import { FIRST_HEADING, packHeading } from "../../shared/protocol/entity.js";
 import type { Body } from "../../shared/simulation/body.js";
-import { AoiMember, type BlockKey } from "../sight/aoi.js";
-import type { Published } from "./published.js";
+import { Member } from "../sight/member.js";
+import type { Copy } from "./copy.js";
 import type { Entity } from "./state.js";
-import type { Timeline } from "./timeline.js";
+import type { View } from "./view.js";
 
 /** How far a rounded `endTick` may put an entity from where it is, in units. */
 const END_TICK_ERROR_UNITS = 1 / 64;
@@ -26,7 +25,7 @@ export type PackPatch = (patch: Uint8Array) => Uint8Array;
 export type Patches = (Uint8Array | undefined)[];
 
 /** An entity as replication sees it. A player's is a viewer as well. */
-export class Replica extends AoiMember {
+export class Replica extends Member {
   readonly id: number;
   readonly key: string;
   readonly entity: Entity;
@@ -34,33 +33,23 @@ export class Replica extends AoiMember {
   sink: PatchSink | undefined = undefined;
   /** While patches are thinned out, its turns to send are counted from this one. */
   sentAtTurn: number;
-  /** The block from which its client last saw the map. */
-  viewBlock: BlockKey | null = null;
   /** Where the LegHistory has its previous leg. */
   lastHistoryEntry = -1;
-  /** When it was hidden lately, if ever. */
-  hiding: Timeline | undefined = undefined;
-  /** Those whom it watches, or did until lately. */
-  watches: Map<Replica, Timeline> | undefined = undefined;
-  watchers: Set<Replica> | undefined = undefined;
-  /** Whether its client has an entity, wherever that does not follow from `viewBlock`. */
-  exceptions: Map<Replica, boolean> | undefined = undefined;
   /** Whether its client has had a first state, and so may come back with fields that are no longer set. */
   hasJoined = false;
-  /** Only with the stock encoding. */
-  view: StateView | undefined = undefined;
-  // Only with the tuned encoding: where this patch's bytes for the entity lie.
-  refId = 0;
+  /** How much of the room-wide changes for the next patch its first state has shown already. */
+  knownRoomBytes = 0;
+  /** Its entity as clients have it, but for the plain fields. */
+  copy!: Copy;
+  /** Only a player has one. */
+  view: View | undefined = undefined;
+  // Where this patch's bytes for the entity lie.
   changeStart = 0;
   changeEnd = 0;
   entryStart = 0;
   wholeStart = 0;
   wholeEnd = 0;
   wholeStamp = -1;
-  ownerStart = 0;
-  ownerEnd = 0;
-  /** Its collections, nested schemas and OWNER fields, if its class has any. */
-  published: Published | undefined = undefined;
 
   constructor(id: number, key: string, entity: Entity) {
     super();
@@ -68,6 +57,10 @@ export class Replica extends AoiMember {
     this.sentAtTurn = id;
     this.key = key;
     this.entity = entity;
+  }
+
+  get isListening(): boolean {
+    return this.sink?.ready === true;
   }
 
   showLeg(body: Body): void {
@@ -104,10 +97,6 @@ export function deliverPatches(
     )
       viewer.sentAtTurn = turn;
   }
-}
-
-export function treeOf(replica: Replica): ChangeTree {
-  return replica.entity[$changes] as ChangeTree;
 }
 
 /** A tick that fits a float32 takes four bytes less. */

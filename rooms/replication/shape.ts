@@ -1,116 +1,139 @@
-import { type EncodeDescriptor, getEncodeDescriptor, type Schema, TypeContext } from "@colyseus/schema";
-import type { Log } from "../base/log.js";
-import { Entity, entityClassOf, type MapState, OWNER } from "./state.js";
+import {
+  type EncodeDescriptor,
+  getEncodeDescriptor,
+  Metadata,
+  type Schema,
+  TypeContext,
+} from "@colyseus/schema";
+import { Entity, entityClassOf, type MapState } from "./state.js";
 
-/** The tag of `.view()` without an argument. */
-const PLAIN_VIEW = -1;
+/** What a field or a collection holds: the name of a primitive type, a schema class, or a descriptor. */
+export type FieldType = string | typeof Schema | object;
+
+/** A schema class's fields, by how they are sent. */
+export interface Shape {
+  /** On an entity, the untagged primitives. They are most of the traffic, and need no copy. */
+  readonly plain: readonly number[];
+  readonly isPlain: readonly boolean[];
+  /** Those that are compared with a copy: without a view tag, with one, and both. */
+  readonly untagged: readonly number[];
+  readonly tagged: readonly number[];
+  readonly copied: readonly number[];
+  /** Those marked `fullStateOnly`, of whose changes the library says nothing. */
+  readonly untracked: readonly number[];
+}
+
+/** The one field of a state that is not sent as it is. */
+export const ENTITIES_FIELD = "entities";
 const COLLECTION_KINDS = ["array", "map", "set", "collection"];
-/** Where the library's metadata lists the `.patchOnly()` fields. */
-const PATCH_ONLY_FIELDS = "~__patchOnlyFieldIndexes";
 
 type SchemaClass = { prototype: object; name: string };
 
-const warnedClasses = new WeakMap<Log, WeakSet<object>>();
-const knownFields = new WeakMap<EncodeDescriptor, number[]>();
+const shapes = new WeakMap<EncodeDescriptor, Shape>();
+const checkedStates = new WeakSet<object>();
 
-/** Why the tuned encoding cannot replicate this state, or undefined when it can. */
-export function tunedObstacle(state: MapState): string | undefined {
+export function shapeOf(schema: object, descriptor: EncodeDescriptor): Shape {
+  let shape = shapes.get(descriptor);
+  if (shape) return shape;
+  const { metadata, names, tags, types } = descriptor;
+  const fields = fieldsOf(descriptor);
+  const isPlain = names.map(
+    (_, index) =>
+      schema instanceof Entity &&
+      isPrimitive(types[index]) &&
+      tags[index] === undefined &&
+      !Metadata.hasUnreliableAtIndex(metadata, index),
+  );
+  const others = fields.filter((index) => !isPlain[index]);
+  const untracked = others.filter((index) => Metadata.hasFullStateOnlyAtIndex(metadata, index));
+  const copied = others.filter((index) => !untracked.includes(index));
+  shape = {
+    plain: fields.filter((index) => isPlain[index]),
+    isPlain,
+    untagged: copied.filter((index) => tags[index] === undefined),
+    tagged: copied.filter((index) => tags[index] !== undefined),
+    copied,
+    untracked,
+  };
+  shapes.set(descriptor, shape);
+  return shape;
+}
+
+/** Throws if the state has a field that clients cannot be sent rightly. */
+export function checkShape(state: MapState): void {
   const entityClass = entityClassOf(state);
-  for (const schemaClass of classesFrom(entityClass, state)) {
+  const stateClass = state.constructor as typeof Schema;
+  if (checkedStates.has(stateClass)) return;
+  const known = [...TypeContext.cache(stateClass).schemas.keys()];
+  for (const schemaClass of classesFrom([stateClass, entityClass], known)) {
     const descriptor = describe(schemaClass);
-    const { names, tags, types } = descriptor;
     for (const index of fieldsOf(descriptor)) {
-      const field = `the entity field "${names[index]}"`;
-      if ((tags[index] ?? OWNER) !== OWNER) return `${field} has a view tag`;
-      if (descriptor.hasAnyStream || !isKnownType(types[index]))
-        return `${schemaClass.name} has a stream or a field of a custom type`;
-      const copied = schemaClass !== entityClass || isNestedOrOwners(descriptor, index);
-      if (copied && isPatchOnly(descriptor, index)) return `${field} is marked patchOnly`;
+      const fault = faultOf(descriptor, index, known);
+      if (fault)
+        throw new TypeError(`the field "${descriptor.names[index]}" of ${schemaClass.name} ${fault}`);
     }
-    if (descriptor.hasAnyUnreliable || descriptor.hasAnyFullStateOnly) {
-      return "an entity field is marked unreliable or fullStateOnly";
-    }
-    if (heldBy(schemaClass, state).some((held) => held === Entity || held.prototype instanceof Entity))
-      return `${schemaClass.name} can hold an entity`;
-    // Copies of instances that hold each other would have no end.
-    if (heldBy(schemaClass, state).some((held) => classesFrom(held, state).has(schemaClass)))
-      return `${schemaClass.name} can hold an instance of its own class`;
   }
+  checkedStates.add(stateClass);
+}
 
-  for (const schemaClass of classesFrom(state.constructor, state)) {
-    const descriptor = describe(schemaClass);
-    const { names, tags } = descriptor;
-    const filtered = names.find((name, index) => tags[index] !== undefined && name !== "entities");
-    if (filtered) return `the state field "${filtered}" has a view tag`;
-    if (descriptor.hasAnyStream || descriptor.hasAnyFullStateOnly) {
-      return `${schemaClass.name} has a stream or fullStateOnly field`;
-    }
-  }
+function faultOf(descriptor: EncodeDescriptor, index: number, known: SchemaClass[]): string | undefined {
+  const { metadata, tags, types } = descriptor;
+  const type = types[index];
+  if (Metadata.hasStreamAtIndex(metadata, index) || kindOf(type) === "stream")
+    return "is a stream: use t.map(), with .view() if each client is to get only some of it";
+  if (!isPrimitive(type) && typeof type !== "function" && !COLLECTION_KINDS.includes(kindOf(type)))
+    return "is a custom collection: use t.array(), t.map() or t.set()";
+  if (heldBy(type, known).some(isEntityClass))
+    return "holds an entity, which would show it to those who may not see it: use t.string() for the actor's id";
+  if (Metadata.hasPatchOnlyAtIndex(metadata, index) && !isPrimitive(type))
+    return "is patchOnly, which only a number, a text or a boolean can be: leave that out, or send a message";
+  const hasTags = (): boolean =>
+    tags[index] !== undefined ||
+    classesFrom(heldBy(type, known), known).some((held) => describe(held).hasAnyView);
+  if (Metadata.hasFullStateOnlyAtIndex(metadata, index) && hasTags())
+    return "is fullStateOnly, which does not go with view tags: leave that out";
   return undefined;
 }
 
-/** Once for each class of entity, however many rooms have it. */
-export function warnOfPlainViews(state: MapState, log: Log): void {
-  const entityClass = entityClassOf(state);
-  const warned = warnedClasses.get(log) ?? new WeakSet();
-  if (warned.has(entityClass)) return;
-  warnedClasses.set(log, warned.add(entityClass));
-  const fields = [...classesFrom(entityClass, state)]
-    .map(describe)
-    .flatMap(({ names, tags }) => names.filter((_, index) => tags[index] === PLAIN_VIEW));
-  if (fields.length > 0)
-    log.warn(
-      { fields },
-      "a plain .view() field on an entity reaches every neighbour: use .view(OWNER) for its own player alone",
-    );
+/** These classes, and every class of which they can hold an instance at any depth. */
+function classesFrom(first: SchemaClass[], known: SchemaClass[]): SchemaClass[] {
+  const classes = new Set(first);
+  for (const schemaClass of classes) {
+    const descriptor = describe(schemaClass);
+    for (const index of fieldsOf(descriptor))
+      for (const held of heldBy(descriptor.types[index], known)) classes.add(held);
+  }
+  return [...classes];
 }
 
-export function describe(schemaClass: SchemaClass): EncodeDescriptor {
+/** The class that a field holds, with its subclasses. */
+function heldBy(type: FieldType | undefined, known: SchemaClass[]): SchemaClass[] {
+  const held = typeof type === "object" ? Object.values(type)[0] : type;
+  if (typeof held !== "function") return [];
+  return known.filter((other) => other === held || other.prototype instanceof held);
+}
+
+function describe(schemaClass: SchemaClass): EncodeDescriptor {
   return getEncodeDescriptor(Object.create(schemaClass.prototype));
 }
 
-/** The indexes of a schema's fields, without the deprecated ones. */
-export function fieldsOf(descriptor: EncodeDescriptor): readonly number[] {
-  const { names, metadata } = descriptor;
-  const fields =
-    knownFields.get(descriptor) ??
-    names.flatMap((name, index) => (name === undefined || metadata[index].deprecated ? [] : [index]));
-  knownFields.set(descriptor, fields);
-  return fields;
+/** Without the deprecated ones, and without a state's entities. */
+function fieldsOf({ names, metadata, types }: EncodeDescriptor): number[] {
+  const isEntities = (index: number): boolean =>
+    names[index] === ENTITIES_FIELD && isEntityClass(types[index].map);
+  return names.flatMap((name, index) =>
+    name === undefined || metadata[index].deprecated || isEntities(index) ? [] : [index],
+  );
 }
 
-export function isNestedOrOwners({ types, tags }: EncodeDescriptor, index: number): boolean {
-  return tags[index] === OWNER || !isPrimitive(types[index]);
+function isEntityClass(schemaClass: SchemaClass | undefined): boolean {
+  return schemaClass === Entity || schemaClass?.prototype instanceof Entity;
 }
 
-function isPatchOnly({ metadata }: EncodeDescriptor, index: number): boolean {
-  return metadata[PATCH_ONLY_FIELDS]?.includes(index) ?? false;
+function isPrimitive(type: FieldType | undefined): boolean {
+  return typeof type === "string" || kindOf(type) === "quantized";
 }
 
-function isPrimitive(type: string | object): boolean {
-  return typeof type === "string" || "quantized" in type;
-}
-
-function isKnownType(type: string | object): boolean {
-  return isPrimitive(type) || typeof type === "function" || COLLECTION_KINDS.includes(Object.keys(type)[0]);
-}
-
-/** The class, and every class of which it can hold an instance at any depth. */
-function classesFrom(first: SchemaClass, state: MapState): Set<SchemaClass> {
-  const classes = new Set([first]);
-  for (const schemaClass of classes) for (const held of heldBy(schemaClass, state)) classes.add(held);
-  return classes;
-}
-
-/** The classes that its fields can hold, with their subclasses. `entities` does not count. */
-function heldBy(schemaClass: SchemaClass, state: MapState): SchemaClass[] {
-  const known = [...TypeContext.cache(state.constructor as typeof Schema).schemas.keys()];
-  const { names, types } = describe(schemaClass);
-  return types.flatMap((type, index) => {
-    if (!type || isPrimitive(type) || (schemaClass === state.constructor && names[index] === "entities"))
-      return [];
-    const held = typeof type === "function" ? type : Object.values(type)[0];
-    if (typeof held !== "function") return [];
-    return known.filter((other) => other === held || other.prototype instanceof held);
-  });
+function kindOf(type: FieldType | undefined): string {
+  return typeof type === "object" ? Object.keys(type)[0] : "";
 }

@@ -5,7 +5,6 @@ import type { CellChange } from "../../shared/protocol/map-info.js";
 import type { RequestType } from "../../shared/simulation/requests.js";
 import type { Counters } from "../base/counters.js";
 import type { Limits } from "../base/limits.js";
-import { trackMoves } from "../colyseus/schema-root.js";
 import type { RoomTime } from "../timing/pacer.js";
 import { frameOf } from "../wire/frames.js";
 import type { Wire } from "../wire/wire.js";
@@ -21,7 +20,7 @@ export interface SessionsEvents extends Omit<ZoneEvents, "cellsChanged"> {
   readonly refused: RefusalListener;
 }
 
-export interface SessionsOptions extends Omit<ZoneOptions, "pack" | "trackMoves" | "events"> {
+export interface SessionsOptions extends Omit<ZoneOptions, "pack" | "events"> {
   readonly events: SessionsEvents;
   readonly time: RoomTime;
   readonly limits: Limits;
@@ -41,13 +40,12 @@ export class Sessions implements SessionContext {
   readonly #byActor = new Map<ZoneActor, ClientSession>();
   /** Kept across reconnections, which would otherwise each bring a fresh burst. */
   readonly #meters = new WeakMap<ZoneActor, Meters>();
-  #fullTickCount = 0;
 
   constructor(options: SessionsOptions) {
     const { map, aoiBlockCells, events, counters } = options;
     this.#options = options;
     const cellsChanged = (changes: readonly CellChange[]): void => this.#cellsChanged(changes);
-    this.zone = new Zone({ ...options, pack: frameOf, trackMoves, events: { ...events, cellsChanged } });
+    this.zone = new Zone({ ...options, pack: frameOf, events: { ...events, cellsChanged } });
     this.time = options.time;
     this.counters = counters;
     this.download = new MapDownload(map, aoiBlockCells);
@@ -64,6 +62,7 @@ export class Sessions implements SessionContext {
     this.#byActor.set(actor, session);
     actor.connect(session, client);
     actor.replica.sink = session.queue;
+    if (client) actor.replica.view?.giveTo(client);
     return session;
   }
 
@@ -101,16 +100,7 @@ export class Sessions implements SessionContext {
   /** Sends replies and patches, in one write a client. Under load a patch may wait, unless a reply takes it along. */
   publish(): void {
     this.#queueReplies();
-    this.zone.publish(this.zone.replicator.skipsPatchesUnderLoad ? 1 : this.time.patchIntervalTicks);
-  }
-
-  /** Under load, sends only the replies if the encoding saves work that way. If it returns false, call `publish`. */
-  skipPatch(): boolean {
-    if (!this.zone.replicator.skipsPatchesUnderLoad) return false;
-    if (this.#fullTickCount++ % this.time.patchIntervalTicks === 0) return false;
-    this.#queueReplies();
-    for (const { queue } of this.all()) queue.flush();
-    return true;
+    this.zone.publish(this.time.patchIntervalTicks);
   }
 
   /** Throws if the zone cannot take up the map. Otherwise the function that it returns does so, and has to be called at once. */

@@ -24,7 +24,7 @@ export class AoiMember {
 }
 
 /** What one viewer has to be told. */
-export interface AoiDiff<M> {
+export interface News<M> {
   readonly left: M[];
   readonly entered: M[];
   readonly updated: M[];
@@ -73,7 +73,7 @@ export class Aoi<M extends AoiMember> {
   #sortedKeys: Int32Array | undefined;
   readonly #queued: M[] = [];
   readonly #keysWithNews: BlockKey[] = [];
-  readonly #diff: AoiDiff<M> = { left: [], entered: [], updated: [] };
+  readonly #diff: News<M> = { left: [], entered: [], updated: [] };
 
   constructor(blockCells: number) {
     this.#blockUnits = blockCells * GRID_SIZE;
@@ -111,7 +111,8 @@ export class Aoi<M extends AoiMember> {
     this.#queue(member, member.nextBlock);
   }
 
-  commit(): void {
+  /** Returns those who may have changed block. */
+  commit(): readonly M[] {
     for (const member of this.#queued) {
       const { block, nextBlock, hidden, nextHidden } = member;
       if (block === nextBlock && hidden === nextHidden) continue;
@@ -133,6 +134,7 @@ export class Aoi<M extends AoiMember> {
       member.block = nextBlock;
       member.crossed = true;
     }
+    return this.#queued;
   }
 
   markChanged(member: M): void {
@@ -144,7 +146,7 @@ export class Aoi<M extends AoiMember> {
   }
 
   /** The news for a viewer that was in block `was` and is in `now`. The next call overwrites the result. */
-  diff(was: BlockKey | null, now: BlockKey): AoiDiff<M> {
+  diff(was: BlockKey | null, now: BlockKey): News<M> {
     const { left, entered, updated } = this.#diff;
     empty(left);
     empty(entered);
@@ -230,7 +232,7 @@ export class Aoi<M extends AoiMember> {
   }
 
   /** The usual case, in which only blocks with news matter. */
-  #diffInPlace(center: BlockKey): AoiDiff<M> {
+  #diffInPlace(center: BlockKey): News<M> {
     const { left, entered, updated } = this.#diff;
     for (let index = 0; index < 9; index++) {
       const block = this.#blocks.get(around(center, index));

@@ -60,7 +60,6 @@ export interface WorldHost {
   readonly profile: MovementProfile;
   aoiBlockCellsOn(map: GameMap): number;
   readonly maxRewindMs: number;
-  readonly encoding: "tuned" | "stock";
   readonly overloadHandling: boolean;
   readonly limits: Limits;
   readonly log: Log;

@@ -5,7 +5,8 @@ import type { Simulation } from "../../shared/simulation/simulation.js";
 import type { PlanningBudget } from "../following/budget.js";
 import type { Walker } from "../following/follower.js";
 import type { Followers } from "../following/followers.js";
-import type { Visibility } from "../replication/visibility.js";
+import type { Replica } from "../replication/replica.js";
+import type { Visibility } from "../sight/visibility.js";
 
 /** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
 export type GameChange = "adjusted" | "takenOver" | "teleported";
@@ -21,7 +22,7 @@ export interface ActorOwner {
 /** A zone, as far as its actors know it. */
 export interface ActorHost<A extends Walker> {
   readonly simulation: Simulation;
-  readonly visibility: Visibility;
+  readonly visibility: Visibility<Replica>;
   readonly portals: readonly Portal[];
   readonly planningBudget: PlanningBudget;
   /** Those with a root that ends by itself. */

@@ -8,17 +8,14 @@ import type { AddCommand } from "../../shared/simulation/commands.js";
 import { type MapChange, Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import { empty } from "../base/empty.js";
+import type { Log } from "../base/log.js";
 import { PlanningBudget } from "../following/budget.js";
 import { type FollowEvents, Followers } from "../following/followers.js";
 import { LegHistory } from "../replication/leg-history.js";
-import type { TrackMoves } from "../replication/moves.js";
 import { deliverPatches, type PackPatch, type Patches, type Replica } from "../replication/replica.js";
-import type { Replicator } from "../replication/replicator.js";
+import { Replicator } from "../replication/replicator.js";
 import { type Entity, entityClassOf, type MapState, setGameFields } from "../replication/state.js";
-import { StockReplicator } from "../replication/stock-replicator.js";
-import { TunedReplicator } from "../replication/tuned-replicator.js";
-import { Visibility } from "../replication/visibility.js";
-import { Aoi } from "../sight/aoi.js";
+import { Visibility } from "../sight/visibility.js";
 import type { ActorHost, GameChange } from "./actor-host.js";
 import { type AreaEvents, AreaTracker } from "./area-tracker.js";
 import { type CellEvents, CellTracker } from "./cell-tracker.js";
@@ -42,9 +39,8 @@ export interface ZoneOptions {
   readonly state: MapState;
   readonly aoiBlockCells: number;
   readonly maxRewindMs: number;
-  readonly tuned: boolean;
   readonly pack: PackPatch;
-  readonly trackMoves: TrackMoves;
+  readonly log: Log;
   readonly random: Random;
   readonly events: ZoneEvents;
 }
@@ -63,7 +59,7 @@ export class Zone implements ActorHost<ZoneActor> {
   readonly simulation: Simulation;
   readonly replicator: Replicator;
   readonly history: LegHistory;
-  readonly visibility: Visibility;
+  readonly visibility: Visibility<Replica>;
   map: GameMap;
   readonly actors = new Map<string, ZoneActor>();
   /** The players. */
@@ -73,7 +69,6 @@ export class Zone implements ActorHost<ZoneActor> {
   followers: Followers<ZoneActor> | undefined;
   readonly #options: ZoneOptions;
   readonly #entityClass: new () => Entity;
-  readonly #aoi: Aoi<Replica>;
   readonly #cells: CellTracker;
   readonly #byId: (ZoneActor | undefined)[] = [];
   readonly #arrivals: ZoneActor[] = [];
@@ -82,31 +77,25 @@ export class Zone implements ActorHost<ZoneActor> {
   #publishedTick = 0;
 
   constructor(options: ZoneOptions) {
-    const { map, state, aoiBlockCells, pack, trackMoves, events } = options;
+    const { map, state, aoiBlockCells, pack, log, events } = options;
     this.#options = options;
     this.#entityClass = entityClassOf(state);
-    this.#aoi = new Aoi(aoiBlockCells);
     state.mapVersion = map.grid.version;
     this.simulation = new Simulation(map.grid.share(), 0, map.terrain);
     this.map = map;
     const keptTicks = Math.ceil(options.maxRewindMs / TICK_MS) + 1;
     this.history = new LegHistory(keptTicks);
-    this.visibility = new Visibility(this.#aoi, keptTicks + 1, () =>
+    this.visibility = new Visibility(aoiBlockCells, keptTicks + 1, () =>
       Math.max(this.simulation.tick, this.#publishedTick + 1),
     );
     this.#cells = new CellTracker({
       simulation: this.simulation,
-      aoi: this.#aoi,
+      aoi: this.visibility.aoi,
       byId: this.#byId,
       portals: map.portals,
       events,
     });
-    this.replicator = new (options.tuned ? TunedReplicator : StockReplicator)(
-      state,
-      this.#aoi,
-      pack,
-      trackMoves,
-    );
+    this.replicator = new Replicator(state, this.visibility, pack, log);
   }
 
   /** Whether a step would only count the tick, and call `ticked`. A recording needs each one at its time. */
@@ -171,7 +160,7 @@ export class Zone implements ActorHost<ZoneActor> {
 
   /** Nearest first. */
   near(point: Point, radius: number, filter?: (actor: ZoneActor) => unknown): ZoneActor[] {
-    return this.#aoi
+    return this.visibility.aoi
       .candidatesNear(point.x, point.y, radius)
       .map(({ id }) => this.#byId[id] as ZoneActor)
       .map((actor) => ({ actor, away: distance(point, actor.position) }))
@@ -294,11 +283,12 @@ export class Zone implements ActorHost<ZoneActor> {
   /** Gives each ready sink its patch. With an interval above 1, the sinks' turns to send are spread evenly. */
   publish(patchIntervalTicks = 1): void {
     this.#showNewLegs();
-    this.#publishedTick = this.simulation.tick;
-    this.visibility.forgetEndedWatches();
+    this.visibility.commit();
+    this.replicator.encodeChanges();
     // New each time, since the collector has to remember every young frame that an old object points to.
     const patches: Patches = new Array(this.#byId.length);
-    this.replicator.patch(this.viewers, patches);
+    this.replicator.patch(patches);
+    this.#publishedTick = this.simulation.tick;
     deliverPatches(this.viewers, patches, this.#publishCount++, patchIntervalTicks);
   }
 

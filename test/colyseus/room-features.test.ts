@@ -62,7 +62,7 @@ describe("room.request", () => {
   });
 });
 
-describe.each(["tuned", "stock"])("with the %s encoding", (encoding) => {
+describe("state and inputs", () => {
   const Aim = schema({ angle: t.uint16() }, "Aim");
   class Aiming extends MapRoom {
     state = new (defineMapState(Entity.extend({ angle: t.uint16() })))();
@@ -79,7 +79,7 @@ describe.each(["tuned", "stock"])("with the %s encoding", (encoding) => {
   }
 
   test("inputs are acknowledged in the very patch that shows their effect, also after a reconnection", async () => {
-    const world = await openWorld({ maps, room: Aiming, encoding });
+    const world = await openWorld({ maps, room: Aiming });
     const [player] = [await world.join({ network: LAG }), await world.join()];
     for (let connection = 0; connection < 2; connection++) {
       const input = player.room.input();
@@ -104,7 +104,7 @@ describe.each(["tuned", "stock"])("with the %s encoding", (encoding) => {
   });
 
   test("60 inputs a second are all heard beside movement, and a flood of them is cut off", async () => {
-    const world = await openWorld({ maps, room: Aiming, encoding, limits: { messageBurst: 10 } });
+    const world = await openWorld({ maps, room: Aiming, limits: { messageBurst: 10 } });
     const player = await world.join();
     const input = player.room.input();
     for (let frame = 0; frame < 420; frame++) {
@@ -121,7 +121,7 @@ describe.each(["tuned", "stock"])("with the %s encoding", (encoding) => {
   });
 
   test("an input that claims more time stamps than it holds is not read", async () => {
-    const world = await openWorld({ maps, room: Aiming, encoding });
+    const world = await openWorld({ maps, room: Aiming });
     const { room } = await world.join();
     room.connection.send(Uint8Array.of(Protocol.ROOM_INPUT_UNRELIABLE | ProtocolModifier.TIMED, 0xcd, 0, 1));
     await world.step();
@@ -134,7 +134,7 @@ describe.each(["tuned", "stock"])("with the %s encoding", (encoding) => {
       class Windy extends MapRoom {
         state = new (defineMapState(entityClass).extend({ wind: t.uint8().unreliable() }))();
       }
-      const world = await openWorld({ maps, room: Windy, encoding });
+      const world = await openWorld({ maps, room: Windy });
       const players = [await world.join()];
       for (const value of [1, 2, 3]) {
         world.room().state.wind = world.actorOf(players[0]).entity.glow = value;
@@ -149,13 +149,13 @@ describe.each(["tuned", "stock"])("with the %s encoding", (encoding) => {
   );
 
   test("the buffer size of the app's other rooms stays as it was", async () => {
-    const world = await openWorld({ maps, encoding });
+    const world = await openWorld({ maps });
     await expectWalks(world, await world.join());
     expect(Encoder.BUFFER_SIZE).toBe(16 * 1024);
   });
 
   test("the state's size counts every entity, and measuring it disturbs nobody", async () => {
-    const world = await openWorld({ maps, encoding, aoiBlockCells: 4 });
+    const world = await openWorld({ maps, aoiBlockCells: 4 });
     const player = await world.join();
     const room = world.room();
     const before = room.getInspectorView().stateSize;

@@ -15,7 +15,7 @@ import {
 } from "@colyseus/core";
 import "@colyseus/monitor";
 import { RedisDriver } from "@colyseus/redis-driver";
-import { Encoder, schema, t } from "@colyseus/schema";
+import { Decoder, Encoder, schema, t } from "@colyseus/schema";
 import { Client } from "@colyseus/sdk";
 import { WebSocketClient, WebSocketTransport } from "@colyseus/ws-transport";
 import { Redis } from "ioredis";
@@ -229,16 +229,18 @@ test("room-types.ts: a room type replaces another of its name without a word", a
   expect(matchMaker.getHandler("plain").klass).toBe(Other);
 });
 
-test("schema-root.ts: the encoder keeps a count for an instance that is gone", () => {
+test("the replicator: the library's encoder gets an array wrong that is pushed to and sorted in one patch", () => {
   const Row = schema({ n: t.uint8() });
-  const state = new (schema({ rows: t.map(Row) }))();
-  const encoder = new Encoder(state);
-  const before = Object.keys(encoder.root.refCount).length;
-  state.rows.set("a", new Row());
-  state.rows.delete("a");
-  encoder.encode();
-  encoder.discardChanges();
-  expect(Object.keys(encoder.root.refCount)).toHaveLength(before + 1);
+  const Scores = schema({ rows: t.array(Row) });
+  const [state, client] = [new Scores(), new Scores()];
+  const [encoder, decoder] = [new Encoder(state), new Decoder(client)];
+  for (const n of [10, 20, 30]) {
+    state.rows.push(new Row({ n }));
+    state.rows.sort((a, b) => b.n - a.n);
+    decoder.decode(encoder.encode());
+    encoder.discardChanges();
+  }
+  expect(client.toJSON()).not.toEqual(state.toJSON());
 });
 
 describe("seats.ts", () => {

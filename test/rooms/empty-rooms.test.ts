@@ -134,34 +134,31 @@ test("an empty room's onTick runs at the time of every tick", async () => {
   expect(times).toEqual(Array.from({ length: 60 }, (_, index) => [index + 1, 50 * (index + 1)]));
 });
 
-test.each(["tuned", "stock"])(
-  "whoever joins a sleeping room gets it as it is now, and a patch every tick (%s)",
-  async (encoding) => {
-    const world = await openWorld({ maps: [field("a")], room: Diary, encoding });
-    const room = world.room();
-    await world.step(25);
-    room.removeNpc(room.npcs.pop());
-    const { id } = room.spawnNpc({ name: "Newcomer", at: place(3) });
-    room.broadcast("stale", {}, { afterNextPatch: true });
-    await world.step(5);
-    const seat = await reserveSeat("a");
-    expect(room.engine.zone.actors.get(id).replica.block).not.toBeNull();
+test("whoever joins a sleeping room gets it as it is now, and a patch every tick", async () => {
+  const world = await openWorld({ maps: [field("a")], room: Diary });
+  const room = world.room();
+  await world.step(25);
+  room.removeNpc(room.npcs.pop());
+  const { id } = room.spawnNpc({ name: "Newcomer", at: place(3) });
+  room.broadcast("stale", {}, { afterNextPatch: true });
+  await world.step(5);
+  const seat = await reserveSeat("a");
+  expect(room.engine.zone.actors.get(id).replica.block).not.toBeNull();
 
-    const player = await world.join({ seat });
-    const stale = vi.fn();
-    player.onMessage("stale", stale);
-    const patches = vi.spyOn(room, "broadcastPatch");
-    await world.step(10);
-    expect([...player.room.state.entities.keys()].sort()).toEqual([...room.actors.keys()].sort());
-    expect([patches.mock.calls.length, stale.mock.calls.length]).toEqual([10, 0]);
+  const player = await world.join({ seat });
+  const stale = vi.fn();
+  player.onMessage("stale", stale);
+  const patches = vi.spyOn(room, "broadcastPatch");
+  await world.step(10);
+  expect([...player.room.state.entities.keys()].sort()).toEqual([...room.actors.keys()].sort());
+  expect([patches.mock.calls.length, stale.mock.calls.length]).toEqual([10, 0]);
 
-    await player.leave();
-    await world.step();
-    patches.mockClear();
-    await world.step(40);
-    expect(patches).toHaveBeenCalledTimes(2);
-  },
-);
+  await player.leave();
+  await world.step();
+  patches.mockClear();
+  await world.step(40);
+  expect(patches).toHaveBeenCalledTimes(2);
+});
 
 test("a sleeping instance closes in the tick in which its time is up", async () => {
   const world = await openWorld({ maps: [field("a")], limits: { instanceSeconds: 7.3 } });

@@ -322,7 +322,7 @@ describe("a game's own fields and messages", () => {
     expect(server.logs).toEqual([]);
   });
 
-  test("a field for its owner alone takes the stock encoding, and the log says so", async () => {
+  test("a field with a numbered tag reaches those whose view has that tag", async () => {
     const room = roomWith({ gold: t.uint32().default(5).view(1) }, (player) =>
       player.client.view.add(player.entity, 1),
     );
@@ -330,9 +330,7 @@ describe("a game's own fields and messages", () => {
     const [ada, bob] = [await server.join(), await server.join()];
     await server.step();
     expect([ada.self.gold, bob.sees(ada.id).gold]).toEqual([5, undefined]);
-    expect(server.logs).toMatchObject([
-      { message: "using the slower stock encoding", because: 'the entity field "gold" has a view tag' },
-    ]);
+    expect(server.logs).toEqual([]);
   });
 });
 

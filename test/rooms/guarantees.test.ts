@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { trackMoves } from "../../rooms/colyseus/schema-root.js";
 import { PlainMapState } from "../../rooms/replication/state.js";
 import { Zone } from "../../rooms/zone/zone.js";
 import { canWalk } from "../../shared/map/line.js";
@@ -49,7 +48,6 @@ function randomGame(random, { speeds, factors, maxPaces, dashOrPushUnits }) {
     state: new PlainMapState(),
     aoiBlockCells: 16,
     maxRewindMs: 500,
-    trackMoves,
     random,
     events: { ...events, cellsChanged: ignore, dashed: () => game.dashTicks.push(zone.simulation.tick - 1) },
   });

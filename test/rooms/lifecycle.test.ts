@@ -90,7 +90,7 @@ describe("onReady", () => {
   });
 });
 
-describe.each(["tuned", "stock"])("under overload, with the %s encoding", (encoding) => {
+describe("under overload", () => {
   test.each([
     ["send", (room, hp) => room.clients[0].send("hit", hp, { afterNextPatch: true })],
     ["broadcast", (room, hp) => room.broadcast("hit", hp, { afterNextPatch: true })],
@@ -99,7 +99,7 @@ describe.each(["tuned", "stock"])("under overload, with the %s encoding", (encod
     class Game extends MapRoom {
       state = new State();
     }
-    const world = await openWorld({ maps, room: Game, encoding, overloadHandling: false });
+    const world = await openWorld({ maps, room: Game, overloadHandling: false });
     const ada = await world.join();
     const heard = [];
     ada.onMessage("hit", (hp) => heard.push(hp - ada.entity.hp));

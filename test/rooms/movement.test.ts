@@ -12,9 +12,9 @@ const yard = mapOf("yard", [
 ]);
 const legOf = (entity) => entity.toJSON();
 
-describe.each(["tuned", "stock"])("with the stock SDK and the %s encoding", (encoding) => {
+describe("with the stock SDK", () => {
   async function twoPlayers(map = yard) {
-    const server = await testServer({ maps: [map], encoding });
+    const server = await testServer({ maps: [map] });
     const [ada, bob] = [await server.join({ name: "Ada" }), await server.join({ name: "Bob" })];
     await server.step();
     return { server, ada, bob, room: server.room() };
@@ -92,6 +92,7 @@ describe.each(["tuned", "stock"])("with the stock SDK and the %s encoding", (enc
       toY: 20,
       startTick: 1,
       endTick: 1,
+      teleportCount: 1,
     });
 
     const sightings = [];

@@ -142,7 +142,7 @@ test("an overloaded room sends every fourth tick's patch, and still runs every t
 });
 
 test("a patch that leaves early with a reply starts the viewer's interval anew, and viewers take turns", () => {
-  const { served, time, add, connect, received } = stage({ tuned: true, state: new PlainMapState() });
+  const { served, time, add, connect, received } = stage({ state: new PlainMapState() });
   const players = ["a", "b", "c", "d"].map((key) => add(key, { x: 4, y: 4 }));
   const npc = add("npc", { x: 4, y: 4 }, false);
   for (const player of players) connect(player);

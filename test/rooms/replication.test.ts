@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
-import { $changes, StateView, schema, t } from "@colyseus/schema";
+import { $changes, schema, t } from "@colyseus/schema";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { tunedObstacle } from "../../rooms/replication/shape.js";
 import { distance, Grid, legPosition } from "../../shared/index.js";
 import { pick } from "../../shared/math/random.js";
-import { defineMapState, Entity, MapRoom, OWNER } from "../../src/index.js";
+import { defineMapState, Entity, MapRoom } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
 import { runs } from "../support/runs.js";
 import { openWorld } from "../support/world.js";
@@ -19,8 +18,6 @@ const Hero = Entity.extend(
 );
 const Note = schema({ text: t.string() }, "Note");
 const HeroState = defineMapState(Hero).extend({ weather: t.string(), notes: t.array(Note) }, "HeroState");
-const Item = schema({ count: t.uint8() }, "Item");
-const Packer = Entity.extend({ bag: t.array(Item) }, "Packer");
 
 failOnDecoderComplaints();
 
@@ -74,17 +71,16 @@ function expectTrueView({ zone, state, viewOf }, viewer, blockUnits) {
 
 const connected = ({ zone }) => [...zone.actors.values()].filter(({ owner }) => owner);
 
-test("the tuned and the stock encoding give every client the server's state, through everything that can happen", () => {
+test("every client has the server's state, through everything that can happen", () => {
   let compared = 0;
   fc.assert(
     fc.property(fc.nat(), fc.constantFrom(1, 4, 8), (seed, aoiBlockCells) => {
-      const stages = [true, false].map((tuned) => stage({ tuned, aoiBlockCells, state: new HeroState() }));
-      const lives = stages.map((each) => randomLife(each, seed, changeHero));
+      const scene = stage({ aoiBlockCells, state: new HeroState() });
+      const life = randomLife(scene, seed, changeHero);
       for (let tick = 0; tick < 100; tick++) {
-        for (const life of lives) life.next();
-        for (const viewer of connected(stages[0])) {
-          expectEqual(stages[0].viewOf(viewer.id).toJSON(), stages[1].viewOf(viewer.id).toJSON());
-          expectTrueView(stages[0], viewer, aoiBlockCells * 8);
+        life.next();
+        for (const viewer of connected(scene)) {
+          expectTrueView(scene, viewer, aoiBlockCells * 8);
           compared++;
         }
       }
@@ -94,24 +90,22 @@ test("the tuned and the stock encoding give every client the server's state, thr
   expect(compared).toBeGreaterThan(runs(10_000, 1 / 6));
 });
 
-test("both give each client what it may see of collections, nested schemas, OWNER fields and hidden and watched actors", () => {
+test("each client has what it may see of collections, nested schemas, OWNER fields and hidden and watched actors", () => {
   const counts = { compared: 0, hiddenAndWatched: 0 };
   fc.assert(
     fc.property(fc.nat(), fc.constantFrom(4, 8, 16), (seed, aoiBlockCells) => {
-      const stages = [true, false].map((tuned) =>
-        stage({ tuned, aoiBlockCells, state: new AdventureState() }),
-      );
-      const games = stages.map(adventure);
-      const lives = stages.map((each, index) => randomLife(each, seed, games[index].act, 12));
-      const [{ zone, state, viewOf }, stock] = stages;
+      const scene = stage({ aoiBlockCells, state: new AdventureState() });
+      const game = adventure(scene);
+      const life = randomLife(scene, seed, game.act, 12);
+      const { zone, state, viewOf } = scene;
       for (let tick = 0; tick < 60; tick++) {
-        for (const life of lives) life.next();
+        life.next();
         const forOthers = new Map([...zone.actors].map(([id, { entity }]) => [id, asSeen(entity, false)]));
-        for (const viewer of connected(stages[0])) {
+        for (const viewer of connected(scene)) {
           const got = plain(viewOf(viewer.id));
           const expected = {};
           for (const other of zone.actors.values()) {
-            const watched = games[0].watches(viewer, other);
+            const watched = game.watches(viewer, other);
             const inView = ["x", "y"].every(
               (axis) => Math.abs(viewer.position[axis] - other.position[axis]) < aoiBlockCells * 4,
             );
@@ -122,7 +116,6 @@ test("both give each client what it may see of collections, nested schemas, OWNE
           const withoutLegs = Object.entries(got.entities).map(([id, entity]) => [id, asSeen(entity, true)]);
           expectEqual(Object.fromEntries(withoutLegs), expected);
           expectEqual(got.ground, plain(state.ground));
-          expectEqual(plain(stock.viewOf(viewer.id)), got);
           counts.compared++;
         }
       }
@@ -133,7 +126,7 @@ test("both give each client what it may see of collections, nested schemas, OWNE
   expect(counts.hiddenAndWatched).toBeGreaterThan(0);
 });
 
-test("they agree in the client library too, through a reconnection and travel", async () => {
+test("so has the client library, through a reconnection and travel", async () => {
   class Game extends MapRoom {
     state = new AdventureState();
     onEnter(player) {
@@ -146,11 +139,10 @@ test("they agree in the client library too, through a reconnection and travel", 
       for (const other of this.actors.values()) if (other.entity.name === "Seer") other.watch(player);
     }
   }
-  const play = async (encoding) => {
+  const play = async () => {
     const world = await openWorld({
       maps: [openMap("town", 20, 20), openMap("cave", 20, 20)],
       room: Game,
-      encoding,
     });
     const players = [];
     for (const name of ["Seer", "Ada", "Spy"]) players.push(await world.join({ name, map: "town" }));
@@ -179,8 +171,7 @@ test("they agree in the client library too, through a reconnection and travel", 
     await world.close();
     return views;
   };
-  const views = await play("tuned");
-  expect(await play("stock")).toEqual(views);
+  const views = await play();
   const [seer, ada] = views.at(-1);
   expect(seer.map(({ name }) => name)).toEqual(["Ada", "Seer", "Spy"]);
   expect(ada.map(({ name, gold, quests, worn }) => [name, gold, quests, worn[0].curse])).toEqual([
@@ -191,49 +182,9 @@ test("they agree in the client library too, through a reconnection and travel", 
   expect(views[1][1][0].gold).toBeUndefined();
 });
 
-test("collections on entities reach clients through the stock encoding", () => {
-  fc.assert(
-    fc.property(fc.nat(), (seed) => {
-      const scene = stage({ tuned: false, aoiBlockCells: 8, state: new (defineMapState(Packer))() });
-      const life = randomLife(scene, seed, ({ bag }, _state, random) =>
-        random() < 0.7 ? bag.push(new Item({ count: bag.length })) : bag.pop(),
-      );
-      for (let tick = 0; tick < 80; tick++) {
-        life.next();
-        for (const viewer of connected(scene)) expectTrueView(scene, viewer, 64);
-      }
-    }),
-    { numRuns: runs(6, 1 / 6) },
-  );
-});
-
-test.each([
-  [Entity, {}, undefined],
-  [Hero, { notes: t.array(Note) }, undefined],
-  [Packer, {}, undefined],
-  [Entity.extend({ bag: t.array(Item).view(OWNER), gold: t.uint32().view(OWNER) }), {}, undefined],
-  [Entity.extend({ gold: t.uint32().view() }), {}, 'the entity field "gold" has a view tag'],
-  [
-    Entity.extend({ bag: t.map(schema({ worth: t.uint8().view(2) })) }),
-    {},
-    'the entity field "worth" has a view tag',
-  ],
-  [Entity.extend({ hits: t.array("uint8").patchOnly() }), {}, 'the entity field "hits" is marked patchOnly'],
-  [Entity.extend({ target: t.ref(Hero).optional() }, "Hunter"), {}, "Hunter can hold an entity"],
-  [Entity.extend({ gold: t.uint32().view(1) }), {}, 'the entity field "gold" has a view tag'],
-  [
-    Entity.extend({ born: t.uint32().fullStateOnly() }),
-    {},
-    "an entity field is marked unreliable or fullStateOnly",
-  ],
-  [Entity, { loot: t.map(Item).view() }, 'the state field "loot" has a view tag'],
-])("shape %#: the tuned encoding knows whether it can handle it", (entityClass, fields, obstacle) => {
-  expect(tunedObstacle(new (defineMapState(entityClass).extend(fields))())).toBe(obstacle);
-});
-
-describe.each([true, false])("tuned: %s", (tuned) => {
+describe("a room", () => {
   test("someone who joins a crowd of 2,000 decodes all of it, and a large shared state too", () => {
-    const { zone, state, add, connect, viewOf } = stage({ tuned, aoiBlockCells: 16, state: new HeroState() });
+    const { zone, state, add, connect, viewOf } = stage({ aoiBlockCells: 16, state: new HeroState() });
     state.weather = "w".repeat(700_000);
     for (let index = 0; index < 2000; index++) add(`npc${index}`, { x: 1 + index / 20, y: 9 }, false);
     zone.publish();
@@ -248,33 +199,10 @@ describe.each([true, false])("tuned: %s", (tuned) => {
     expect(viewOf("late").weather).toBe(state.weather);
   });
 
-  test("nothing is kept of those who have left", () => {
-    const { zone, add, connect } = stage({ tuned, state: new HeroState() });
-    const { root } = zone.replicator.encoder;
-    const sizes = () => [
-      Object.keys(root.refCount).length,
-      root.activeViews.size,
-      zone.simulation.bodies.length,
-    ];
-    const visit = (key) => {
-      const actor = add(key, { x: 4, y: 4 });
-      connect(actor);
-      expect(actor.replica.view instanceof StateView).toBe(!tuned);
-      zone.publish();
-      zone.remove(actor);
-      zone.publish();
-    };
-    visit("first");
-    const after = sizes();
-    for (let index = 0; index < 50; index++) visit(`later${index}`);
-    expect(sizes()).toEqual(after);
-    expect(root.activeViews.size).toBe(0);
-  });
-
   test.each([2, 3])(
     "with a patch every %d ticks, a client is written to that often and misses nothing",
     (interval) => {
-      const { served, time, zone, add, connect, viewOf } = stage({ tuned, state: new HeroState() });
+      const { served, time, zone, add, connect, viewOf } = stage({ state: new HeroState() });
       time.patchIntervalTicks = interval;
       const [watcher, npc] = [add("watcher", { x: 4, y: 4 }), add("npc", { x: 4, y: 4 }, false)];
       connect(watcher);
@@ -282,7 +210,7 @@ describe.each([true, false])("tuned: %s", (tuned) => {
       for (let tick = 0; tick <= 60; tick++) {
         npc.entity.hp = tick;
         zone.step();
-        if (!served.skipPatch()) served.publish();
+        served.publish();
       }
       expect(write).toHaveBeenCalledTimes(60 / interval + 1);
       expect(viewOf("watcher").entities.get("npc").hp).toBe(60);
@@ -292,7 +220,7 @@ describe.each([true, false])("tuned: %s", (tuned) => {
 
 test("a leg is within 1/16 unit at the far corner of the largest map, after years of ticks", () => {
   const map = { ...openMap("far", 1, 1), grid: new Grid(8, 8, undefined, { x: 32_760, y: -32_768 }) };
-  const { served, zone, add, connect, viewOf } = stage({ tuned: true, state: new HeroState(), map });
+  const { served, zone, add, connect, viewOf } = stage({ state: new HeroState(), map });
   zone.simulation.tick = 2 ** 31 + 5;
   const walker = add("walker", { x: 262_100.123, y: -262_120.456 });
   connect(walker);
@@ -311,7 +239,7 @@ test("a leg is within 1/16 unit at the far corner of the largest map, after year
 });
 
 test("a change is encoded once however many see it, and costs nothing for those who do not", () => {
-  const { zone, add, connect, viewOf } = stage({ tuned: true, state: new HeroState() });
+  const { zone, add, connect, viewOf } = stage({ state: new HeroState() });
   const npc = add("npc", { x: 4, y: 4 }, false);
   const groups = [4, 140].map((x) =>
     Array.from({ length: 50 }, (_, index) => add(`${x}-${index}`, { x, y: 4 })),

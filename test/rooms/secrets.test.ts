@@ -1,6 +1,7 @@
 import { $changes, t } from "@colyseus/schema";
 import { Callbacks } from "@colyseus/sdk";
 import { describe, expect, test, vi } from "vitest";
+import { listenersOf } from "../../rooms/replication/changes.js";
 import { cellCenter } from "../../shared/index.js";
 import { defineMapState, Entity, MapRoom, OWNER } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
@@ -14,8 +15,8 @@ failOnDecoderComplaints();
 const HERE = { x: 4, y: 4 };
 const FAR = { x: 140, y: 140 };
 
-function scene(tuned) {
-  const built = stage({ tuned, state: new AdventureState() });
+function scene() {
+  const built = stage({ state: new AdventureState() });
   const { served, zone, add, connect, received } = built;
   return {
     ...built,
@@ -28,18 +29,18 @@ function scene(tuned) {
     step(ticks = 1) {
       for (let tick = 0; tick < ticks; tick++) {
         zone.step();
-        if (!served.skipPatch()) served.publish();
+        served.publish();
       }
     },
     bytesOf: ({ id }) => Buffer.concat(received.get(id)),
   };
 }
 
-describe.each([true, false])("tuned: %s", (tuned) => {
+describe("secrets", () => {
   test.each([1, 3])(
     "with a patch every %d ticks, a client's bytes hold no trace of another's private fields or of a hidden actor",
     (interval) => {
-      const { served, time, zone, add, connect, join, step, bytesOf, viewOf } = scene(tuned);
+      const { served, time, zone, add, connect, join, step, bytesOf, viewOf } = scene();
       time.patchIntervalTicks = interval;
       const eve = join("eve");
       const ada = join("ada");
@@ -113,7 +114,7 @@ describe.each([true, false])("tuned: %s", (tuned) => {
   );
 
   test("a neighbour is sent no byte at all while only secrets change", () => {
-    const { zone, join, step, bytesOf } = scene(tuned);
+    const { zone, join, step, bytesOf } = scene();
     const [eve, ada] = [join("eve"), join("ada")];
     ada.entity.worn.push(new Loot({ label: "cloak" }));
     step();
@@ -133,7 +134,7 @@ describe.each([true, false])("tuned: %s", (tuned) => {
   });
 
   test("an item that is traded, or is held as well as carried, reaches only those who may see its present place", () => {
-    const { join, step, bytesOf, viewOf } = scene(tuned);
+    const { join, step, bytesOf, viewOf } = scene();
     const [ada, bob] = [join("ada"), join("bob")];
     const ring = new Loot({ label: "ring" });
     ada.entity.bag.push(ring);
@@ -153,7 +154,7 @@ describe.each([true, false])("tuned: %s", (tuned) => {
   });
 
   test("whoever gives an item away no longer has its private fields, though they still see it", () => {
-    const { join, step, viewOf } = scene(tuned);
+    const { join, step, viewOf } = scene();
     const [ada, bob] = [join("ada"), join("bob")];
     ada.entity.worn.push(new Loot({ label: "ring", curse: "greed", runes: [1, 1] }));
     step();
@@ -166,7 +167,7 @@ describe.each([true, false])("tuned: %s", (tuned) => {
   });
 
   test("nothing is kept, on the server or a client, of instances and watches that have gone", () => {
-    const { served, zone, join, step, decoders } = scene(tuned);
+    const { served, zone, join, step, decoders } = scene();
     const ada = join("ada");
     const heirloom = new Loot({ label: "heirloom" });
     const visit = (key) => {
@@ -185,12 +186,11 @@ describe.each([true, false])("tuned: %s", (tuned) => {
       zone.remove(guest);
       step();
     };
-    const { root } = zone.replicator.encoder;
     const sizes = () => [
-      Object.keys(root.refCount).length,
-      Object.keys(root.changeTrees).length,
-      root.pendingFilterRefresh.length,
-      zone.replicator.copiedInstances,
+      [...listenersOf(heirloom[$changes])].length,
+      ada.replica.view.parts.size,
+      [...ada.replica.view.parts.values()][0].overlays.size,
+      zone.simulation.bodies.length,
       heirloom[$changes].getAllParents().length,
       decoders.get("ada").root.refs.size,
     ];
@@ -215,7 +215,7 @@ describe.each([true, false])("tuned: %s", (tuned) => {
 });
 
 test("one instance on two entities reaches each client through the one that it sees", () => {
-  const { join, step, viewOf } = scene(true);
+  const { join, step, viewOf } = scene();
   const [ada, bob] = [join("ada"), join("bob", FAR)];
   const banner = new Loot({ label: "banner" });
   for (const { entity } of [ada, bob]) entity.held = banner;
@@ -231,7 +231,7 @@ test("one instance on two entities reaches each client through the one that it s
 });
 
 test("a block shares one frame, and only a viewer with private news gets one of its own", () => {
-  const { join, step, viewOf } = scene(true);
+  const { join, step, viewOf } = scene();
   const players = Array.from({ length: 20 }, (_, index) => join(`p${index}`));
   step(2);
   const writes = players.map(({ owner }) => vi.spyOn(owner.wire, "write"));
@@ -275,78 +275,74 @@ test("the stock SDK reads them over a real socket, with its callbacks", async ()
   expect(server.logs).toEqual([]);
 });
 
-test("a plain .view() field reaches every neighbour, and one warning names OWNER", async () => {
-  const room = roomWith({ gold: t.uint32().default(5).view() });
-  const world = await openWorld({ maps: [openMap("town", 9, 9), openMap("cave", 9, 9)], room });
-  const [ada, bob] = [await world.join({ map: "town" }), await world.join({ map: "town" })];
-  await world.join({ map: "cave" });
+test("a plain .view() field reaches its owner alone", async () => {
+  const world = await openWorld({
+    maps: [openMap("town", 9, 9)],
+    room: roomWith({ gold: t.uint32().default(5).view() }),
+  });
+  const [ada, bob] = [await world.join(), await world.join()];
+  world.actorOf(bob).client.view.add(world.actorOf(ada).entity);
   await world.step(3);
-  expect(bob.others.get(ada.id).entity.gold).toBe(5);
-  expect(world.logs.filter(({ message }) => message.includes("OWNER"))).toMatchObject([
-    { level: "warn", fields: ["gold"] },
-  ]);
+  expect([ada.entity.gold, bob.others.get(ada.id).entity.gold, world.logs]).toEqual([5, undefined, []]);
 });
 
-test.each(["tuned", "stock"])(
-  "%s: seenBy has those whom the client had when it sent the message",
-  async (encoding) => {
-    const looks = [];
-    const room = roomWith(
-      {},
-      {
-        onReady() {
-          this.onMessage("look", (client, had) => {
-            const view = this.seenBy(this.actors.get(client.sessionId));
-            const near = view.near(cellCenter(2, 2), 10_000).filter(({ isPlayer }) => !isPlayer);
-            const placed = [...this.actors.values()].filter(
-              (actor) => !actor.isPlayer && view.positionOf(actor),
-            );
-            looks.push({
-              had,
-              near: near.map(({ id }) => id).sort(),
-              placed: placed.map(({ id }) => id).sort(),
-            });
+test("seenBy has those whom the client had when it sent the message", async () => {
+  const looks = [];
+  const room = roomWith(
+    {},
+    {
+      onReady() {
+        this.onMessage("look", (client, had) => {
+          const view = this.seenBy(this.actors.get(client.sessionId));
+          const near = view.near(cellCenter(2, 2), 10_000).filter(({ isPlayer }) => !isPlayer);
+          const placed = [...this.actors.values()].filter(
+            (actor) => !actor.isPlayer && view.positionOf(actor),
+          );
+          looks.push({
+            had,
+            near: near.map(({ id }) => id).sort(),
+            placed: placed.map(({ id }) => id).sort(),
           });
-        },
+        });
       },
-    );
-    const world = await openWorld({ maps: [openMap("field", 200, 30)], room, encoding });
-    const ada = await world.join({ network: LAG });
-    const player = world.actorOf(ada);
-    const [rogue, scout] = [4, 190].map((x) => world.room().spawnNpc({ name: "npc", at: cellCenter(x, 4) }));
-    await world.step(60);
-    const changes = [
-      () => rogue.setHidden(true),
-      () => player.watch(scout),
-      () => player.watch(rogue),
-      () => scout.setHidden(true),
-      () => player.unwatch(rogue),
-      () => player.unwatch(scout),
-      () => rogue.setHidden(false),
-    ];
-    for (const change of changes) {
-      change();
-      for (let tick = 0; tick < 20; tick++) {
-        ada.send("look", [...ada.others.keys()].sort());
-        await world.step();
-      }
+    },
+  );
+  const world = await openWorld({ maps: [openMap("field", 200, 30)], room });
+  const ada = await world.join({ network: LAG });
+  const player = world.actorOf(ada);
+  const [rogue, scout] = [4, 190].map((x) => world.room().spawnNpc({ name: "npc", at: cellCenter(x, 4) }));
+  await world.step(60);
+  const changes = [
+    () => rogue.setHidden(true),
+    () => player.watch(scout),
+    () => player.watch(rogue),
+    () => scout.setHidden(true),
+    () => player.unwatch(rogue),
+    () => player.unwatch(scout),
+    () => rogue.setHidden(false),
+  ];
+  for (const change of changes) {
+    change();
+    for (let tick = 0; tick < 20; tick++) {
+      ada.send("look", [...ada.others.keys()].sort());
+      await world.step();
     }
-    expect(new Set(looks.map(({ had }) => String(had))).size).toBe(4);
-    looks.forEach(({ had, near, placed }, index) => {
-      expect(near).toEqual(placed);
-      expect(placed).toEqual(expect.arrayContaining(had));
-      // When a patch arrived is known only to within a tick or two, and the doubt goes to the player.
-      const about = looks.slice(Math.max(0, index - 2), index + 3).flatMap((look) => look.had);
-      expect(about).toEqual(expect.arrayContaining(placed));
-    });
-  },
-);
+  }
+  expect(new Set(looks.map(({ had }) => String(had))).size).toBe(4);
+  looks.forEach(({ had, near, placed }, index) => {
+    expect(near).toEqual(placed);
+    expect(placed).toEqual(expect.arrayContaining(had));
+    // When a patch arrived is known only to within a tick or two, and the doubt goes to the player.
+    const about = looks.slice(Math.max(0, index - 2), index + 3).flatMap((look) => look.had);
+    expect(about).toEqual(expect.arrayContaining(placed));
+  });
+});
 
 test("wrong arguments are named, and actors that have left are ignored", () => {
-  const { zone, add, join } = scene(true);
+  const { zone, add, join } = scene();
   const [ada, npc] = [join("ada"), add("npc", HERE, false)];
   expect(() => npc.watch(ada)).toThrow("only a player can watch");
-  expect(() => ada.watch(scene(true).join("stranger"))).toThrow("same room");
+  expect(() => ada.watch(scene().join("stranger"))).toThrow("same room");
   expect(() => ada.watch(undefined)).toThrow("same room");
   expect(() => ada.setHidden()).toThrow("true or false");
   npc.setHidden(true);

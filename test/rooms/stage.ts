@@ -17,19 +17,19 @@ export function failOnDecoderComplaints() {
       String(first),
     );
     vi.restoreAllMocks();
-    expect(complaints.filter((line) => !line.includes("buffer overflow"))).toEqual([]);
+    expect(complaints).toEqual([]);
   });
 }
 
 /** A zone whose clients decode with the schema library's own decoder, as the SDK does. */
 export function stage({
-  tuned,
+  log,
   state,
   aoiBlockCells = 4,
   map = { ...openMap("field", 1, 1), grid: new Grid(40, 40, undefined, { x: -20, y: -20 }) },
 }) {
   const time = { patchIntervalTicks: 1 };
-  const served = socketlessZone({ map, state, aoiBlockCells, tuned, time });
+  const served = socketlessZone({ map, state, aoiBlockCells, time, ...(log && { log }) });
   const { zone } = served;
   const decoders = new Map();
   /** Every byte that each client was sent. */
@@ -65,7 +65,13 @@ export function stage({
 }
 
 /** The same seed makes the same things happen on any stage. */
-export function* randomLife({ served, zone, state, add, connect }, seed, changeFields, mostActions = 5) {
+export function* randomLife(
+  { served, zone, state, add, connect },
+  seed,
+  changeFields,
+  mostActions = 5,
+  mostActors = 25,
+) {
   const random = seededRandom(seed);
   const anywhere = () => ({ x: random() * 310 - 155, y: random() * 310 - 155 });
   const remove = (actor) => {
@@ -76,7 +82,7 @@ export function* randomLife({ served, zone, state, add, connect }, seed, changeF
     for (let actions = Math.floor(random() * (mostActions + 1)); actions > 0; actions--) {
       const someone = pick([...zone.actors.values()], random);
       const roll = random();
-      if (!someone || (roll < 0.25 && zone.actors.size < 25)) {
+      if (!someone || (roll < 0.25 && zone.actors.size < mostActors)) {
         const actor = add(`key${count++}`, anywhere(), random() < 0.8);
         if (actor.isPlayer && random() < 0.7) connect(actor);
       } else if (roll < 0.33) remove(someone);
@@ -88,7 +94,7 @@ export function* randomLife({ served, zone, state, add, connect }, seed, changeF
       else changeFields(someone.entity, state, random, someone);
     }
     zone.step();
-    if (!served.skipPatch()) served.publish();
+    served.publish();
     yield;
   }
 }

@@ -1,6 +1,7 @@
 import { Counters } from "../../../rooms/base/counters.js";
 import { DEFAULT_AOI_BLOCK_CELLS, DEFAULT_MAX_REWIND_MS } from "../../../rooms/base/defaults.js";
 import { resolveLimits } from "../../../rooms/base/limits.js";
+import { createLog } from "../../../rooms/base/log.js";
 import { PlainMapState } from "../../../rooms/replication/state.js";
 import { Sessions, type SessionsOptions } from "../../../rooms/session/sessions.js";
 
@@ -11,7 +12,7 @@ export function socketlessZone(options: Pick<SessionsOptions, "map"> & Partial<S
     state: new PlainMapState(),
     aoiBlockCells: DEFAULT_AOI_BLOCK_CELLS,
     maxRewindMs: DEFAULT_MAX_REWIND_MS,
-    tuned: true,
+    log: createLog(),
     random: () => 0,
     limits: resolveLimits(),
     counters: new Counters(),

@@ -57,7 +57,7 @@ class Gateway extends LobbyRoom {
 }
 server.define("lobby", Gateway);
 const store = await openSqliteStore("data");
-const world = await mountWorld({ maps: loadMaps(["node_modules/truestep/maps"]), store, encoding: "stock" });
+const world = await mountWorld({ maps: loadMaps(["node_modules/truestep/maps"]), store });
 server.onShutdown(() => world.close().then(() => store.close()));
 `;
 
