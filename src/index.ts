@@ -7,7 +7,8 @@ export type { GeneratedMap, MapGenerator } from "../rooms/matchmaking/generators
 export { reserveSeat } from "../rooms/matchmaking/reserve-seat.js";
 export { type MountedWorld, mountWorld, type WorldOptions } from "../rooms/mount.js";
 export type { PlayerRecord, PlayerStore, PlayerWrite, StoredPlayer } from "../rooms/players/player-store.js";
-export type { Destination } from "../rooms/players/ticket.js";
+export type { SavedData } from "../rooms/players/room-data.js";
+export type { Destination, TravelTarget } from "../rooms/players/ticket.js";
 export { defineMapState, Entity, type MapState, OWNER } from "../rooms/replication/state.js";
 export type { RoomMap } from "../rooms/room-map.js";
 export type {
@@ -22,5 +23,4 @@ export type { MapObject, Properties, PropertyValue } from "../shared/map/map-obj
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";
 export { MapError } from "./maps/map-error.js";
 export { type RunningServer, type ServerOptions, startServer } from "./server/start-server.js";
-export { openSqliteStore } from "./store/open-store.js";
-export { openRedisStore } from "./store/redis-store.js";
+export { openPostgresStore, openRedisStore, openSqliteStore } from "./store/open-store.js";

@@ -86,12 +86,12 @@ test("the entries export what has been promised, and nothing by accident", async
       .sort()
       .join(" ");
   expect(await namesOf("../src/index.js")).toBe(
-    "Entity MapError MapRoom OWNER defineMapState loadMap loadMaps mountWorld openRedisStore openSqliteStore reserveSeat startServer",
+    "Entity MapError MapRoom OWNER defineMapState loadMap loadMaps mountWorld openPostgresStore openRedisStore openSqliteStore reserveSeat startServer",
   );
   expect(await namesOf("../src/client/index.js")).toBe(
     "GRID_SIZE cellCenter cellOf connect createGuestKey pixelsToUnits unitsToPixels",
   );
-  expect(await namesOf("../src/testing/index.js")).toBe("testWorld");
+  expect(await namesOf("../src/testing/index.js")).toBe("checkStore testWorld");
   expect(await namesOf("../shared/index.js")).toBe(
     "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PROTOCOL_VERSION PathValidator REASONS TICK_HZ TICK_MS Terrain World " +
       "cellCenter cellLineBlocked cellOf decodeMoveReq decodePathPacket decodeReply distance encodeMoveReq encodePathPacket " +

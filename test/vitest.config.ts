@@ -24,7 +24,9 @@ class WaitersFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
     const waits = ({ moduleId }: TestSpecification): number =>
       Number(
-        /describeInChromium|describeWithRedis|serveProcess|launchServer/.test(readFileSync(moduleId, "utf8")),
+        /describeInChromium|describeWithRedis|describeWithPostgres|serveProcess|launchServer/.test(
+          readFileSync(moduleId, "utf8"),
+        ),
       );
     return (await super.sort(files)).sort((a, b) => waits(b) - waits(a));
   }
@@ -36,7 +38,7 @@ const MANY_PROCESSES = [
   "test/cluster/{redis-faults,rolling-deploy}.test.ts",
   "test/colyseus/{monitor,reloading}.test.ts",
   "test/instances/cluster.test.ts",
-  "test/store/sqlite-faults.test.ts",
+  "test/store/{copy,postgres-faults,sqlite-faults}.test.ts",
   "test/web/{art,guests}.test.ts",
 ];
 

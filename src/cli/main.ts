@@ -6,6 +6,7 @@ import { checkCommand } from "./check.js";
 import { replayCommand } from "./replay.js";
 import { runProgram } from "./run.js";
 import { serveCommand } from "./serve.js";
+import { storeCommand } from "./store.js";
 
 const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
 
@@ -15,5 +16,6 @@ await runProgram(
     .version(version)
     .addCommand(serveCommand())
     .addCommand(checkCommand())
-    .addCommand(replayCommand()),
+    .addCommand(replayCommand())
+    .addCommand(storeCommand()),
 );

@@ -3,8 +3,15 @@ import { printable } from "../maps/wording.js";
 
 /** Runs a program so that any mistake ends in one line that names the cause, and a non-zero exit. */
 export async function runProgram(program: Command): Promise<void> {
-  const oneLine = (text: string): string => `${printable(text.trim().replace(/\s*\n\s*/g, " "))}\n`;
-  for (const command of [program, ...program.commands]) {
+  // A mistyped flag is quoted, with any URL in it.
+  const oneLine = (text: string): string =>
+    `${printable(
+      text
+        .replace(/:\/\/\S*@/g, "://")
+        .trim()
+        .replace(/\s*\n\s*/g, " "),
+    )}\n`;
+  for (const command of withSubcommands(program)) {
     command.configureOutput({ outputError: (text, write) => write(oneLine(text)) });
   }
   // A reader such as `head` that has seen enough is no mistake.
@@ -16,4 +23,8 @@ export async function runProgram(program: Command): Promise<void> {
       process.exit(1),
     );
   }
+}
+
+function withSubcommands(command: Command): Command[] {
+  return [command, ...command.commands.flatMap(withSubcommands)];
 }

@@ -31,7 +31,7 @@ const BUNDLED_ENTRY = "town";
 const BUNDLED_WANDERERS = 8;
 const BYTES_PER_MB = 2 ** 20;
 /** `startServer` looks at these flags' variables itself. */
-const READ_BY_THE_SERVER = ["port", "data"];
+const READ_BY_THE_SERVER = ["port", "data", "store"];
 
 interface ServeFlags extends MapFlags {
   readonly port?: number;
@@ -40,6 +40,7 @@ interface ServeFlags extends MapFlags {
   readonly radius: number;
   readonly watch?: boolean;
   readonly data?: string;
+  readonly store?: string;
   readonly redis?: string;
   readonly publicAddress?: string;
   readonly record?: string;
@@ -78,7 +79,11 @@ export function serveCommand(): Command {
     )
     .option("--watch", "reload a map when it is saved, with everyone still on it")
     .option("--data <dir>", `the folder of the player store (default: ${DEFAULT_DATA_FOLDER})`)
-    .option("--redis <url>", "join the cluster on this Redis, and keep players there")
+    .option("--store <url>", "keep players and rooms at this postgres:// or redis:// URL instead")
+    .option(
+      "--redis <url>",
+      "join the cluster on this Redis, which is also the store unless --store is given",
+    )
     .option("--public-address <host:port>", "where clients reach this process of a cluster")
     .option("--record <dir>", "record every room in this folder, for truestep replay")
     .option(
@@ -156,6 +161,7 @@ async function serve(given: string[], flags: ServeFlags): Promise<void> {
     speed: flags.speed,
     radius: flags.radius,
     data: flags.data,
+    store: flags.store,
     redis: flags.redis,
     publicAddress: flags.publicAddress,
     record: flags.record,

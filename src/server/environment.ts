@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { parse } from "dotenv";
+import type { PlayerStore } from "../../rooms/players/player-store.js";
 import { readText } from "../maps/read-text.js";
 
 /** The options of `startServer` that say where it runs. Each has a variable, which counts when it is left out. */
@@ -9,7 +10,9 @@ export interface HostOptions {
   readonly host?: string;
   /** The folder of the SQLite player store. */
   readonly data?: string;
-  /** A Redis URL. Processes on one Redis form a cluster, and keep their players there. */
+  /** A `postgres://` or `redis://` URL, or a store of the game's own, which the server closes. It wins over `data`. */
+  readonly store?: string | PlayerStore;
+  /** A Redis URL. Processes on one Redis form a cluster. Without `store`, they keep their players there. */
   readonly redis?: string;
   /** `HOST:PORT` or `HOST/PATH` at which clients reach this very process of a cluster. */
   readonly publicAddress?: string;
@@ -59,6 +62,7 @@ export function withEnvironment<Options extends HostOptions>(options: Options): 
     port: options.port ?? portFromEnvironment(),
     host: options.host ?? textOf("host"),
     data: options.data ?? textOf("data"),
+    store: options.store ?? (options.data === undefined ? textOf("store") : undefined),
     redis: options.redis ?? textOf("redis"),
     publicAddress: options.publicAddress ?? textOf("public-address"),
     record: options.record ?? textOf("record"),

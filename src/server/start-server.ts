@@ -13,8 +13,7 @@ import { withDeadline } from "../../shared/time/clock.js";
 import { DEFAULT_DATA_FOLDER, DEFAULT_HOST, DEFAULT_PORT } from "../defaults.js";
 import { openRecorder } from "../recording/recorder.js";
 import type { BuiltInStore } from "../store/built-in-store.js";
-import { openSqliteStore } from "../store/open-store.js";
-import { openRedisStore } from "../store/redis-store.js";
+import { ifWhole, openRedisStore, openSqliteStore, openUrl } from "../store/open-store.js";
 import { AddressLimits } from "./addresses.js";
 import { ArtServer } from "./art-server.js";
 import { clusterOptions } from "./cluster.js";
@@ -31,8 +30,6 @@ import { PacedTransport } from "./transport.js";
 const ROOMS_CLOSE_MS = 3000;
 
 export interface ServerOptions extends HostOptions, Omit<WorldOptions, "store" | "openOnDemand"> {
-  /** A store of the game's own, in place of SQLite or Redis. The server closes it. */
-  readonly store?: PlayerStore;
   /** The oldest recordings in `record` are deleted to stay within this. 1 GiB by default. */
   readonly recordMaxBytes?: number;
   /** Lets the bundled page have the maps' visible layers and their images. By default, on loopback only. */
@@ -102,9 +99,7 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
     http.on("connection", (socket) => addresses.allowSocket(socket) || socket.destroy());
     http.on("error", (err) => log.error({ err }, "a connection could not be accepted"));
 
-    const store =
-      options.store ??
-      (await (redis ? openRedisStore(redis) : openSqliteStore(options.data ?? DEFAULT_DATA_FOLDER)));
+    const store = await openStore(options);
     undo.push(() => store.close());
     await store[TAKE_LOCK]?.();
 
@@ -167,6 +162,11 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
     await close().catch(() => {});
     throw error;
   }
+}
+
+async function openStore({ store, redis, data = DEFAULT_DATA_FOLDER }: HostOptions): Promise<PlayerStore> {
+  if (typeof store === "string") return ifWhole(await openUrl(store));
+  return store ?? (redis ? openRedisStore(redis) : openSqliteStore(data));
 }
 
 function whoMayJoin(accounts: boolean, hasOwnAuth: boolean): string {

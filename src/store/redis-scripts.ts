@@ -1,4 +1,5 @@
 import { DELETER } from "../../rooms/players/removal.js";
+import { Outcome } from "./paged-writes.js";
 
 // A player is a hash: `holder`, `record` as JSON, and the game's `data` with its `dataVersion`. The last two
 // are fields of their own, so that a step does not send the data again.
@@ -20,28 +21,55 @@ export const CLAIM_SCRIPT = `
   end
   return before`;
 
-export const SaveOutcome = { Refused: 0, Applied: 1, LacksData: 2 } as const;
+/** Far longer than it takes to confirm a write. */
+const RECEIPT_SECONDS = 30;
 
 /**
- * Takes five values for each key. A version without data stands for unchanged data, which a Redis that has
- * gone back to an older copy may lack. A write from before a reconnection may arrive after a later one.
+ * Takes six values for each key, and may take a receipt as one more key. A version without data stands for unchanged
+ * data. A write from before a reconnection may arrive after a later one.
  */
 export const SAVE_SCRIPT = `
-  local outcomes = {}
-  for index, key in ipairs(KEYS) do
-    local holder, nextHolder, record, version, data = unpack(ARGV, index * 5 - 4, index * 5)
-    local stored = redis.call("HMGET", key, "holder", "dataVersion")
+  local count, outcomes, applied = #ARGV / 6, {}, false
+  for index = 1, count do
+    local group, holder, _, _, version, data = unpack(ARGV, index * 6 - 5, index * 6)
+    local stored = redis.call("HMGET", KEYS[index], "holder", "dataVersion")
+    local outcome = ${Outcome.Applied}
     if stored[1] ~= holder or (version ~= "" and stored[2] and stored[2] > version) then
-      outcomes[index] = ${SaveOutcome.Refused}
+      outcome = ${Outcome.Refused}
     elseif data == "" and version ~= "" and stored[2] ~= version then
-      outcomes[index] = ${SaveOutcome.LacksData}
-    else
-      redis.call("HSET", key, "holder", nextHolder, "record", record)
-      if data ~= "" then redis.call("HSET", key, "data", data, "dataVersion", version) end
-      outcomes[index] = ${SaveOutcome.Applied}
+      outcome = ${Outcome.LacksData}
+    end
+    outcomes[tonumber(group)] = math.max(outcomes[tonumber(group)] or outcome, outcome)
+  end
+  for index = 1, count do
+    local group, _, nextHolder, record, version, data = unpack(ARGV, index * 6 - 5, index * 6)
+    if outcomes[tonumber(group)] == ${Outcome.Applied} then
+      redis.call("HSET", KEYS[index], "holder", nextHolder, "record", record)
+      if data ~= "" then redis.call("HSET", KEYS[index], "data", data, "dataVersion", version) end
+      applied = true
     end
   end
+  if applied and KEYS[count + 1] then redis.call("SET", KEYS[count + 1], "", "EX", ${RECEIPT_SECONDS}) end
   return outcomes`;
+
+/** Takes three values for each key. */
+export const INSERT_SCRIPT = `
+  for index, key in ipairs(KEYS) do
+    local record, version, data = unpack(ARGV, index * 3 - 2, index * 3)
+    redis.call("DEL", key)
+    redis.call("HSET", key, "record", record)
+    if data ~= "" then redis.call("HSET", key, "data", data, "dataVersion", version) end
+  end`;
+
+/** Gives the fields of the first keys, until their data is as long as its one value says. */
+export const LIST_SCRIPT = `
+  local rows, length = {}, 0
+  for index, key in ipairs(KEYS) do
+    rows[index] = redis.call("HMGET", key, "${FIELDS.join('", "')}")
+    length = length + #(rows[index][3] or "")
+    if length >= tonumber(ARGV[1]) then break end
+  end
+  return rows`;
 
 /** Takes four values for each key. It orders records as `isOlder` does. */
 export const RESTORE_SCRIPT = `
@@ -62,11 +90,12 @@ export const RESTORE_SCRIPT = `
     end
   end`;
 
-/** The holder stays for a while. A process that was frozen would take a missing player for lost, and write them again. */
+/** The second key is a receipt. The holder stays for as many seconds as the second value says. */
 export const DELETE_SCRIPT = `
   if redis.call("HGET", KEYS[1], "holder") ~= ARGV[1] then return 0 end
   redis.call("HDEL", KEYS[1], "record", "data", "dataVersion")
   redis.call("EXPIRE", KEYS[1], ARGV[2])
+  redis.call("SET", KEYS[2], "", "EX", ${RECEIPT_SECONDS})
   return 1`;
 
 export const EXPIRE_SCRIPT = `

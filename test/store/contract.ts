@@ -1,113 +1,88 @@
 import { expect, onTestFinished, test } from "vitest";
-import { dataContract } from "./data-contract.js";
+import { checkStore } from "../../src/testing/index.js";
 
-const record = { map: "town", x: 0.1 + 0.2, y: -1e-7, allowance: 22, savedAtMs: 1767225600123 };
-const write = (playerId, holder, fields = {}, release = false) => ({
+export const record = { map: "town", x: 0.1 + 0.2, y: -1e-7, allowance: 22, savedAtMs: 1767225600123 };
+export const dataOf = (version, value = version) => ({
+  data: JSON.stringify(value),
+  dataVersion: `01.0${version}`,
+});
+export const write = (playerId, holder, fields = {}, rest = {}) => ({
   playerId,
   holder,
-  release,
+  release: false,
   record: { ...record, ...fields },
+  ...rest,
 });
 
-/**
- * What every PlayerStore must do. `place()` makes somewhere empty to store, and gives `open()`, and
- * `writeFormat1()` and `writeFormat2()`, which fill it from a fixture.
- */
+export async function closedAtTheEnd(opening) {
+  const store = await opening;
+  onTestFinished(() => store.close());
+  return store;
+}
+
+const opened = (where) => closedAtTheEnd(where.open());
+
+/** What every built-in store must do. `place()` makes somewhere empty to store, and gives `open()`. */
 export function storeContract(place) {
-  async function opened(where) {
-    const store = await (where ?? (await place())).open();
-    onTestFinished(() => store.close());
-    return store;
-  }
-
-  dataContract(opened);
-
-  test("an unknown player is empty, and cannot be saved without a claim", async () => {
-    const store = await opened();
-    expect(await store.save([write("ada", "one")])).toEqual([false]);
-    expect(await store.load("ada")).toEqual({});
-    expect(await store.save([])).toEqual([]);
+  test("it passes checkStore, with no rule skipped", async () => {
+    expect((await checkStore((await place()).open)).skipped).toEqual([]);
   });
 
-  test("a claim returns what was there, and only the holder may write", async () => {
-    const store = await opened();
-    expect(await store.claim("ada", "one")).toEqual({});
-    expect(await store.save([write("ada", "one")])).toEqual([true]);
-    expect(await store.claim("ada", "two")).toEqual({ holder: "one", record });
-    expect(await store.save([write("ada", "one", { x: 1 }, true), write("ada", "two", { x: 2 })])).toEqual([
-      false,
-      true,
-    ]);
-    expect(await store.load("ada")).toEqual({ holder: "two", record: { ...record, x: 2 } });
-  });
-
-  test("a release keeps the record, and ends the holder's right to write", async () => {
-    const store = await opened();
+  test("a write with no data keeps it, a call may name an id twice, and a closed store rejects", async () => {
+    const store = await opened(await place());
     await store.claim("ada", "one");
-    expect(await store.save([write("ada", "one", {}, true), write("ada", "one", { x: 9 })])).toEqual([
-      true,
-      false,
-    ]);
-    expect(await store.load("ada")).toEqual({ record });
-  });
-
-  test("a claim with onlyFrom takes a player from that holder or from nobody", async () => {
-    const store = await opened();
-    const holderAfter = async (holder, onlyFrom) => {
-      await store.claim("ada", holder, onlyFrom);
-      return (await store.load("ada")).holder;
-    };
-    expect(await holderAfter("one", "gone")).toBe("one");
-    expect(await holderAfter("two", "")).toBe("one");
-    expect(await store.claim("ada", "two", "other")).toEqual({ holder: "one" });
-    expect(await holderAfter("two", "one")).toBe("two");
-    await store.save([write("ada", "two", {}, true)]);
-    expect(await holderAfter("three", "")).toBe("three");
-  });
-
-  test("claims made at once, from two connections, form one chain", async () => {
-    const where = await place();
-    const stores = [await opened(where), await opened(where)];
-    const holders = Array.from({ length: 40 }, (_, index) => `session ${index}`);
-    const before = await Promise.all(holders.map((holder, index) => stores[index % 2].claim("ada", holder)));
-    const chain = [...before, await stores[0].load("ada")].map(({ holder }) => holder);
-    expect(chain.sort()).toEqual([...holders.sort(), undefined]);
-  });
-
-  test("ids and map names are any text", async () => {
-    const store = await opened();
-    const ids = [
-      "7",
-      "07",
-      "7.0",
-      "Ada",
-      "ada",
-      "a\u0000b",
-      "a\u0000c",
-      "'; DROP TABLE players; --",
-      "洞窟 🦊 *",
-    ];
-    for (const id of ids) await store.claim(id, "one");
-    await store.save(ids.map((id, x) => write(id, "one", { x, map: id.replace("\u0000", "") })));
-    for (const [x, id] of ids.entries()) {
-      expect((await store.load(id)).record).toMatchObject({ x, map: id.replace("\u0000", "") });
-    }
-  });
-
-  test("a full room goes in one batch, and is there after reopening", async () => {
-    const where = await place();
-    const store = await where.open();
-    const ids = Array.from({ length: 4000 }, (_, index) => `guest:${index}`);
-    await Promise.all(ids.map((id) => store.claim(id, "one")));
-    expect(await store.save(ids.map((id, x) => write(id, "one", { x })))).toEqual(ids.map(() => true));
+    const writes = [write("ada", "one", dataOf(1)), write("ada", "one", { x: 7 }, { release: true })];
+    expect(await store.save([...writes, write("ada", "one", { x: 9 })])).toEqual([true, true, false]);
+    expect(await store.load("ada")).toEqual({ record: { ...record, x: 7, ...dataOf(1) } });
     await store.close();
-    await expect(store.load("guest:1")).rejects.toThrow();
-    expect(await (await opened(where)).load("guest:3999")).toEqual({
-      holder: "one",
-      record: { ...record, x: 3999 },
-    });
+    await expect(store.load("ada")).rejects.toThrow();
   });
 
+  test("a claim for nobody, and a room's deletion, leave no holder", async () => {
+    const store = await opened(await place());
+    await store.claim("ada", "", "");
+    await store.claim("room:1", "one");
+    await store.deleteHeld("room:1", "one");
+    expect([await store.load("ada"), await store.load("room:1")]).toEqual([{}, {}]);
+  });
+
+  test("a list's pages stay small, however large the records", async () => {
+    const store = await opened(await place());
+    const ids = Array.from({ length: 12 }, (_, index) => `room:${index}`);
+    await Promise.all(ids.map((id) => store.claim(id, "one")));
+    await store.save(ids.map((id) => write(id, "one", dataOf(1, "x".repeat(600_000)))));
+    const sizes = [];
+    for await (const page of store.list()) sizes.push(page.length);
+    expect(sizes).toEqual([2, 2, 2, 2, 2, 2]);
+  });
+}
+
+/** For the stores that processes share, and that may go back to an older copy. */
+export function sharedStoreContract(place) {
+  test("a group is sent again whole if the store lacks data that was taken for unchanged", async () => {
+    const store = await opened(await place());
+    for (const id of ["ada", "bob"]) await store.claim(id, "one");
+    await store.save([write("bob", "one", dataOf(1))]);
+    const group = [
+      write("ada", "one", dataOf(2), { group: 0 }),
+      write("bob", "one", dataOf(2), { group: 0, dataUnchanged: true }),
+    ];
+    expect(await store.save(group)).toEqual([true, true]);
+    for (const id of ["ada", "bob"]) expect((await store.load(id)).record.data).toBe("2");
+  });
+
+  test("a deleted player's holder stays, so that a frozen process cannot take them back", async () => {
+    const store = await opened(await place());
+    await store.claim("ada", "deleted//login");
+    await store.save([write("ada", "deleted//login", dataOf(1))]);
+    expect(await store.deleteHeld("ada", "deleted//login")).toBe(true);
+    await store.claim("ada", "frozen", "frozen");
+    expect(await store.load("ada")).toEqual({ holder: "deleted//login" });
+  });
+}
+
+/** Here `place()` also gives `writeFormat1()` and `writeFormat2()`, which fill it from a fixture. */
+export function releasedFormats(place) {
   test("a store of format 1 opens, and can be written", async () => {
     const where = await place();
     await where.writeFormat1();
@@ -121,8 +96,12 @@ export function storeContract(place) {
       record: { map: "town", x: 20, y: 20, allowance: 0.5, savedAtMs: 1767225601000 },
     });
     expect(await store.save([write("guest:5e88", "one")])).toEqual([true]);
-    await store.save([write("guest:5e88", "one", { data: "[1]", dataVersion: "1" })]);
-    expect((await (await opened(where)).load("guest:5e88")).record.data).toBe("[1]");
+    await store.save([write("guest:5e88", "one", { extra: "{}", ...dataOf(1) })]);
+    expect((await (await opened(where)).load("guest:5e88")).record).toEqual({
+      ...record,
+      extra: "{}",
+      ...dataOf(1),
+    });
   });
 
   test("a store of format 2 opens", async () => {

@@ -15,7 +15,7 @@ import {
   takeSeat,
   walk,
 } from "../world/support.js";
-import { storeContract } from "./contract.js";
+import { releasedFormats, sharedStoreContract, storeContract } from "./contract.js";
 
 // Every later release must open these, so never edit the files.
 const [FORMAT_1, FORMAT_2] = [1, 2].map((format) =>
@@ -28,14 +28,18 @@ async function savedRecord(redis) {
 }
 
 describeWithRedis("the Redis store", () => {
-  storeContract(async () => {
+  async function place() {
     const redis = await testRedis();
     return {
       open: () => openRedisStore(redis.url),
       writeFormat1: () => run(redis, ...FORMAT_1),
       writeFormat2: () => run(redis, ...FORMAT_2),
     };
-  });
+  }
+
+  storeContract(place);
+  sharedStoreContract(place);
+  releasedFormats(place);
 
   test("restoring keeps the latest record with its holder, in whichever order, and nobody who is deleted", async () => {
     const store = await openRedisStore((await testRedis()).url);
@@ -67,11 +71,16 @@ describeWithRedis("the Redis store", () => {
     expect(await store.load("gone")).toEqual({ holder: "deleted//login" });
   });
 
-  test("format 1 becomes format 2", async () => {
+  test.each([
+    [1, FORMAT_1],
+    [2, FORMAT_2],
+  ])("the migration from format %i is one write, so it has no halfway", async (_, commands) => {
     const redis = await testRedis();
-    await run(redis, ...FORMAT_1);
+    await run(redis, ...commands);
+    const writes = async () => Number(/changes_since_last_save:(\d+)/.exec(await run(redis, ["INFO"]))[1]);
+    const before = await writes();
     await (await openRedisStore(redis.url)).close();
-    expect(await run(redis, ["GET", "truestep:format"])).toEqual(["3"]);
+    expect([(await writes()) - before, ...(await run(redis, ["GET", "truestep:format"]))]).toEqual([1, "3"]);
   });
 
   test("a newer format is refused, untouched", async () => {

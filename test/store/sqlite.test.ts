@@ -17,7 +17,7 @@ import { packagePath } from "../../src/package-root.js";
 import { createIfMissing } from "../../src/store/sqlite-file.js";
 import { truestep } from "../support/cli.js";
 import { tempFolder } from "../support/temp.js";
-import { storeContract } from "./contract.js";
+import { releasedFormats, storeContract } from "./contract.js";
 
 const FORMAT_1 = readFileSync(new URL("format-1.sql", import.meta.url), "utf8");
 const FORMAT_2 = readFileSync(new URL("format-2.sql", import.meta.url), "utf8");
@@ -29,14 +29,17 @@ function runSql(folder, sql) {
   database.close();
 }
 
-storeContract(() => {
+function place() {
   const folder = tempFolder();
   return {
     open: () => openSqliteStore(folder),
     writeFormat1: () => runSql(folder, FORMAT_1),
     writeFormat2: () => runSql(folder, FORMAT_2),
   };
-});
+}
+
+storeContract(place);
+releasedFormats(place);
 
 test.each([
   ["a newer format", (folder) => runSql(folder, `${FORMAT_1} PRAGMA user_version = 4`), "store format 4"],

@@ -1,4 +1,0 @@
-import { memoryStore } from "../../src/store/memory-store.js";
-import { dataContract } from "./data-contract.js";
-
-dataContract(async () => memoryStore());
