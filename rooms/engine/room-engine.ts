@@ -26,6 +26,7 @@ import { ListingFigures } from "./listing-figures.js";
 import { RoomPlayers } from "./room-players.js";
 import { type SeenMap, seenMap } from "./seen-map.js";
 import { guardStateEditing } from "./state-editing.js";
+import { runTick, sendTick } from "./tick.js";
 
 const BACKLOG_CHECK_INTERVAL_TICKS = TICK_HZ / 4;
 
@@ -163,7 +164,7 @@ export class RoomEngine implements RunningRoom, TickWork {
         return hasInputs(client) ? withTiming(state, this.#room, client) : state;
       },
       applyPatches: (): boolean => {
-        this.#sessions.publish();
+        sendTick(this.#sessions);
         return true;
       },
     };
@@ -235,7 +236,8 @@ export class RoomEngine implements RunningRoom, TickWork {
     const ticks = this.#ready ? this.pacer.takeDueTicks(startedMs) : 0;
     if (ticks === 0) return;
     if (ticks === MAX_CATCH_UP_TICKS) this.#sessions.paused();
-    for (let count = 0; count < ticks; count++) this.#sessions.step();
+    for (let count = 0; count < ticks; count++) runTick(this.#sessions);
+    // Colyseus calls the serializer, which calls `sendTick`, and then sends its `afterNextPatch` messages.
     this.#room.broadcastPatch();
     this.#checkBacklogs(ticks);
 
@@ -252,7 +254,7 @@ export class RoomEngine implements RunningRoom, TickWork {
   runBareTicks(): void {
     const startedMs = this.host.nowMs();
     const ticks = this.pacer.takeDueTicks(startedMs);
-    for (let count = 0; count < ticks; count++) this.zone.step();
+    for (let count = 0; count < ticks; count++) runTick({ zone: this.zone });
     if (ticks > 0) this.#finishTicks(ticks, startedMs);
   }
 

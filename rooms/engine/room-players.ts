@@ -95,7 +95,6 @@ export class RoomPlayers {
       });
       this.#bySession.set(client.sessionId, { actor, ticket, lease, roomIsOpen: isOpen });
       client.auth = ticket.auth;
-      client.view = actor.replica.view;
       guard.connect(actor, client);
       const rootedMs = rootedMsOf(host, record);
       if (rootedMs > 0) actor.root(rootedMs);

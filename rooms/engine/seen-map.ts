@@ -41,9 +41,9 @@ export function seenMap(sessions: Sessions, host: WorldHost, player: ZoneActor):
     if (actor === player) return own;
     if (!(actor instanceof ZoneActor && actor.isOf(zone))) return undefined;
     const { replica } = actor;
-    const drawn = zone.history.positionAt(replica, othersTick);
+    const drawn = zone.legs.history.positionAt(replica, othersTick);
     // One who walks stays on the screen until that has caught up with the patch in which they left.
-    const isWalking = !samePlace(drawn, zone.history.positionAt(replica, heardTick));
+    const isWalking = !samePlace(drawn, zone.legs.history.positionAt(replica, heardTick));
     for (
       let patchTick = Math.floor(isWalking ? othersTick : heardTick);
       patchTick <= maybeHeardTick;
@@ -56,7 +56,7 @@ export function seenMap(sessions: Sessions, host: WorldHost, player: ZoneActor):
     positionOf,
     near(point, radius) {
       checkCircle(point, radius);
-      const far = [...zone.history.farMovers.keys()].flatMap(({ key }) => zone.actors.get(key) ?? []);
+      const far = [...zone.legs.history.farMovers.keys()].flatMap(({ key }) => zone.actors.get(key) ?? []);
       const reach = radius + USUAL_TRAVEL_UNITS;
       return [...new Set([...zone.near(point, reach), ...far, ...(player.present ? [player] : [])])]
         .flatMap((actor) => {

@@ -20,6 +20,8 @@ import { View } from "./view.js";
  * their own get a copy of it with a suffix.
  */
 export class Replicator {
+  /** The players. */
+  readonly viewers: Replica[] = [];
   readonly #state: MapState;
   readonly #visibility: Visibility<Replica>;
   readonly #pack: PackPatch;
@@ -35,6 +37,8 @@ export class Replicator {
   readonly #ownBytes = new ByteWriter();
   readonly #message = new ByteWriter();
   #handshake: Uint8Array | undefined;
+  #idLimit = 0;
+  #turn = 0;
 
   constructor(state: MapState, visibility: Visibility<Replica>, pack: PackPatch, log: Log) {
     checkShape(state);
@@ -53,15 +57,20 @@ export class Replicator {
     return this.#handshake;
   }
 
-  add(replica: Replica, isViewer: boolean): void {
+  add(replica: Replica): void {
     const { entity } = replica;
-    if (isViewer) replica.view = this.#viewOf(replica);
+    if (replica.isViewer) {
+      replica.view = this.#viewOf(replica);
+      this.viewers.push(replica);
+    }
+    this.#idLimit = Math.max(this.#idLimit, replica.id + 1);
     replica.copy = this.#copier.addTop(entity[$changes] as ChangeTree, replica);
     this.#byEntity.set(entity, replica);
     entitiesOf(this.#state).set(replica.key, entity);
   }
 
   remove(replica: Replica): void {
+    if (replica.isViewer) this.viewers.splice(this.viewers.indexOf(replica), 1);
     replica.view?.dispose();
     replica.copy.drop();
     this.#byEntity.delete(replica.entity);
@@ -100,7 +109,7 @@ export class Replicator {
     return this.#message.written().slice();
   }
 
-  /** Encodes each change once. Call it between the visibility's `commit` and `patch`. */
+  /** Encodes each change once. Call it between the visibility's `commit` and `buildPatches`. */
   encodeChanges(): void {
     const { staleParts, staleOwnParts } = this.#copier;
     this.#entityBytes.restart();
@@ -121,8 +130,10 @@ export class Replicator {
     settleUnheard();
   }
 
-  /** Fills in the patch of every listening viewer who has news. */
-  patch(patches: Patches): void {
+  /** The patch of every listening viewer who has news. */
+  buildPatches(): Patches {
+    // New each time, since the collector has to remember every young frame that an old object points to.
+    const patches: Patches = new Array(this.#idLimit);
     this.#visibility.tellAll((news, viewers) => {
       const sharedEnd = this.#writePatch(news, viewers.length === 1 ? viewers[0].knownRoomBytes : 0);
       let shared: Uint8Array | undefined;
@@ -138,6 +149,25 @@ export class Replicator {
     this.#roomBytes.offset = 0;
     for (const part of this.#copier.staleOwnParts) part.start = part.end = 0;
     empty(this.#copier.staleOwnParts);
+    return patches;
+  }
+
+  /**
+   * Writes come after all the encoding, since each one pushes the encoder's data out of the cache. With an
+   * interval above 1 the viewers' turns are spread evenly, and one whose patch has left early with a reply waits
+   * a whole interval again, which saves a write.
+   */
+  deliver(patches: Patches, intervalTurns: number): void {
+    const turn = this.#turn++;
+    for (const viewer of this.viewers) {
+      const { sink, id, sentAtTurn } = viewer;
+      if (
+        sink?.ready &&
+        sink.deliver(patches[id], (turn - sentAtTurn) % intervalTurns === 0) &&
+        intervalTurns > 1
+      )
+        viewer.sentAtTurn = turn;
+    }
   }
 
   #viewOf(viewer: Replica): View {

@@ -91,16 +91,14 @@ export class Sessions implements SessionContext {
     return this.#requests.expectedMotion(actor);
   }
 
-  /** One tick: requests, movement, then portals and the game's hooks. */
-  step(): void {
+  judgeRequests(): void {
     this.#requests.judgeAll();
-    this.zone.step();
   }
 
-  /** Sends replies and patches, in one write a client. Under load a patch may wait, unless a reply takes it along. */
-  publish(): void {
-    this.#queueReplies();
-    this.zone.publish(this.time.patchIntervalTicks);
+  /** Corrections go first, so that a client has the whole story when it sees a refusal. */
+  queueReplies(): void {
+    for (const session of this.needingCorrection) session.queueCorrection();
+    this.#requests.queueReplies();
   }
 
   /** Throws if the zone cannot take up the map. Otherwise the function that it returns does so, and has to be called at once. */
@@ -118,12 +116,6 @@ export class Sessions implements SessionContext {
   /** Notes that the room has dropped time. */
   paused(): void {
     this.#requests.pausedAtTick = this.zone.simulation.tick;
-  }
-
-  /** Corrections go first, so that a client has the whole story when it sees a refusal. */
-  #queueReplies(): void {
-    for (const session of this.needingCorrection) session.queueCorrection();
-    this.#requests.queueReplies();
   }
 
   #cellsChanged(changes: readonly CellChange[]): void {

@@ -1,8 +1,11 @@
+import type { Body } from "../../shared/simulation/body.js";
 import { AoiMember, type BlockKey, type News } from "./aoi.js";
 import { Timeline } from "./timeline.js";
 
 /** An actor, as one who is seen. A player is a viewer as well. */
 export abstract class Member extends AoiMember {
+  readonly body: Body;
+  readonly isViewer: boolean;
   /** Its blocks as of the recent patches. */
   readonly blocks = new Timeline<BlockKey | null>(null);
   /** When it was hidden lately, if ever. */
@@ -19,6 +22,12 @@ export abstract class Member extends AoiMember {
   had: Set<this> | undefined = undefined;
   /** While a patch is built: what it is told besides what its audience is. */
   ownNews: News<this> | undefined = undefined;
+
+  constructor(body: Body, isViewer: boolean) {
+    super();
+    this.body = body;
+    this.isViewer = isViewer;
+  }
 
   /** Whether it has a client that takes patches. */
   abstract get isListening(): boolean;

@@ -1,3 +1,4 @@
+import type { Simulation } from "../../shared/simulation/simulation.js";
 import { empty } from "../base/empty.js";
 import { Aoi, adjacent, type BlockKey, type News } from "./aoi.js";
 import {
@@ -27,14 +28,15 @@ interface EndedWatch<M> {
 export class Visibility<M extends Member> {
   readonly aoi: Aoi<M>;
   readonly #keptTicks: number;
-  readonly #nextPatchTick: () => number;
+  readonly #simulation: Simulation;
   readonly #endedWatches: EndedWatch<M>[] = [];
   readonly #audience: M[] = [];
+  #committedTick = 0;
 
-  constructor(blockCells: number, keptTicks: number, nextPatchTick: () => number) {
+  constructor(simulation: Simulation, blockCells: number, keptTicks: number) {
     this.aoi = new Aoi(blockCells);
     this.#keptTicks = keptTicks;
-    this.#nextPatchTick = nextPatchTick;
+    this.#simulation = simulation;
   }
 
   setHidden(member: M, hidden: boolean): void {
@@ -92,7 +94,8 @@ export class Visibility<M extends Member> {
   commit(): void {
     const tick = this.#nextPatchTick();
     this.#forgetEndedWatches(tick - this.#keptTicks);
-    for (const member of this.aoi.commit()) member.blocks.set(member.block, tick, tick - this.#keptTicks);
+    for (const member of this.aoi.commit()) this.#set(member.blocks, member.block);
+    this.#committedTick = this.#simulation.tick;
   }
 
   markChanged(member: M): void {
@@ -136,6 +139,10 @@ export class Visibility<M extends Member> {
       const { viewer, target } = this.#endedWatches.shift() as EndedWatch<M>;
       if (viewer.watches?.get(target)?.wasAlways(false, oldestTick)) forgetWatch(viewer, target);
     }
+  }
+
+  #nextPatchTick(): number {
+    return Math.max(this.#simulation.tick, this.#committedTick + 1);
   }
 
   #set<T>(timeline: Timeline<T>, value: T): void {

@@ -78,7 +78,7 @@ export class ZoneActor extends BodyView implements Actor, Walker {
     this.#profile = new ActorProfile(host, body, profile, (command, how) => this.#control(command, how));
     this.#host = host;
     this.#dataKeeper = dataKeeper;
-    this.replica = new Replica(body.id, body.key, entity);
+    this.replica = new Replica(body, entity, isPlayer);
     this.isPlayer = isPlayer;
     ({ x: this.cellX, y: this.cellY } = this.cell);
   }

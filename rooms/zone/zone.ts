@@ -11,9 +11,9 @@ import { empty } from "../base/empty.js";
 import type { Log } from "../base/log.js";
 import { PlanningBudget } from "../following/budget.js";
 import { type FollowEvents, Followers } from "../following/followers.js";
-import { LegHistory } from "../replication/leg-history.js";
-import { deliverPatches, type PackPatch, type Patches, type Replica } from "../replication/replica.js";
+import type { PackPatch, Replica } from "../replication/replica.js";
 import { Replicator } from "../replication/replicator.js";
+import { ShownLegs } from "../replication/shown-legs.js";
 import { type Entity, entityClassOf, type MapState, setGameFields } from "../replication/state.js";
 import { Visibility } from "../sight/visibility.js";
 import type { ActorHost, GameChange } from "./actor-host.js";
@@ -58,12 +58,10 @@ export interface NewActor extends Omit<AddCommand, "op" | "id"> {
 export class Zone implements ActorHost<ZoneActor> {
   readonly simulation: Simulation;
   readonly replicator: Replicator;
-  readonly history: LegHistory;
+  readonly legs: ShownLegs;
   readonly visibility: Visibility<Replica>;
   map: GameMap;
   readonly actors = new Map<string, ZoneActor>();
-  /** The players. */
-  readonly viewers: Replica[] = [];
   readonly planningBudget = new PlanningBudget();
   readonly rootedForATime = new Set<ZoneActor>();
   followers: Followers<ZoneActor> | undefined;
@@ -73,8 +71,8 @@ export class Zone implements ActorHost<ZoneActor> {
   readonly #byId: (ZoneActor | undefined)[] = [];
   readonly #arrivals: ZoneActor[] = [];
   #areas: AreaTracker | undefined;
-  #publishCount = 0;
-  #publishedTick = 0;
+  /** Those who moved in this tick, unless everything was at rest. */
+  #movedIds: readonly number[] | undefined;
 
   constructor(options: ZoneOptions) {
     const { map, state, aoiBlockCells, pack, log, events } = options;
@@ -84,10 +82,8 @@ export class Zone implements ActorHost<ZoneActor> {
     this.simulation = new Simulation(map.grid.share(), 0, map.terrain);
     this.map = map;
     const keptTicks = Math.ceil(options.maxRewindMs / TICK_MS) + 1;
-    this.history = new LegHistory(keptTicks);
-    this.visibility = new Visibility(aoiBlockCells, keptTicks + 1, () =>
-      Math.max(this.simulation.tick, this.#publishedTick + 1),
-    );
+    this.legs = new ShownLegs(this.simulation, keptTicks, (id) => (this.#byId[id] as ZoneActor).replica);
+    this.visibility = new Visibility(this.simulation, aoiBlockCells, keptTicks + 1);
     this.#cells = new CellTracker({
       simulation: this.simulation,
       aoi: this.visibility.aoi,
@@ -104,6 +100,11 @@ export class Zone implements ActorHost<ZoneActor> {
     const isWaiting =
       this.followers?.isAnyoneFollowing || this.#areas?.hasJumpers || this.rootedForATime.size > 0;
     return atRest && !journal && !isWaiting;
+  }
+
+  /** The players. */
+  get viewers(): readonly Replica[] {
+    return this.replicator.viewers;
   }
 
   get portals(): readonly Portal[] {
@@ -127,13 +128,12 @@ export class Zone implements ActorHost<ZoneActor> {
     const body = simulation.add({ op: "add", id: simulation.freeId(), profile: enteringProfile, ...fields });
     const actor = new ZoneActor(this, { body, entity, isPlayer, profile, dataKeeper });
     const { replica } = actor;
-    replica.showLeg(body);
+    this.legs.add(replica);
     this.#byId[body.id] = actor;
     this.actors.set(body.key, actor);
-    this.replicator.add(replica, isPlayer);
+    this.replicator.add(replica);
     this.#cells.add(actor);
     this.#areas?.placed(actor);
-    if (isPlayer) this.viewers.push(replica);
     this.followers?.motionChanged(actor);
     return actor;
   }
@@ -155,7 +155,6 @@ export class Zone implements ActorHost<ZoneActor> {
     this.actors.delete(body.key);
     this.replicator.remove(replica);
     this.visibility.remove(replica);
-    if (actor.isPlayer) this.viewers.splice(this.viewers.indexOf(replica), 1);
   }
 
   /** Nearest first. */
@@ -228,41 +227,52 @@ export class Zone implements ActorHost<ZoneActor> {
     actor.entity.teleportCount = ((actor.entity.teleportCount ?? 0) + 1) & 0xff;
     this.#cells.teleported(actor);
     this.#areas?.placed(actor);
-    this.history.noteFarMove(actor.replica, this.simulation.tick);
+    this.legs.history.noteFarMove(actor.replica, this.simulation.tick);
   }
 
   /** The first message for a player's client. It shows whatever the game has done so far. */
   firstState({ replica }: ZoneActor): Uint8Array {
-    this.#showNewLegs();
+    this.legs.show();
     return this.replicator.firstState(replica);
   }
 
-  /** One tick: movement, then portals and the game's hooks, and last the followers' routes. */
-  step(): void {
+  // The phases of a tick. `runTick` has their order.
+
+  move(): void {
     const { events } = this.#options;
     if (!this.#areas && events.areas?.isListening())
       this.#areas = new AreaTracker(this.map, events.areas, this.actors.values());
     const { atRest } = this.simulation;
     const movedIds = this.simulation.step();
-    if (this.rootedForATime.size > 0) this.#endTimedRoots();
-    if (!atRest || this.#areas?.hasJumpers) this.#reportMovement(movedIds);
+    this.#movedIds = atRest && !this.#areas?.hasJumpers ? undefined : movedIds;
+  }
+
+  /** Calls the hooks for dashes, areas, cells, portals and arrivals. */
+  reportMovement(): void {
+    if (this.#movedIds) this.#reportMoves(this.#movedIds);
     this.#cells.reportPortalClicks();
-    this.followers?.report();
-    events.ticked(this.simulation.tick);
+  }
+
+  runGame(): void {
+    this.#options.events.ticked(this.simulation.tick);
+  }
+
+  planRoutes(): void {
     this.followers?.plan();
     this.planningBudget.spent = 0;
   }
 
-  #endTimedRoots(): void {
+  endTimedRoots(): void {
+    if (this.rootedForATime.size === 0) return;
     for (const actor of this.rootedForATime)
       if ((actor.rootEndTick as number) <= this.simulation.tick) actor.endTimedRoot();
   }
 
-  #reportMovement(movedIds: readonly number[]): void {
+  #reportMoves(movedIds: readonly number[]): void {
     const { events } = this.#options;
     this.#cells.noteMoves();
     this.#areas?.noteMoves(movedIds);
-    this.history.forgetFarMovers(this.simulation.tick);
+    this.legs.history.forgetFarMovers(this.simulation.tick);
     // Hooks may remove actors and give their ids to others, so ids are resolved before any runs.
     for (const { id } of this.simulation.arrivals) {
       const actor = this.#byId[id] as ZoneActor;
@@ -278,28 +288,5 @@ export class Zone implements ActorHost<ZoneActor> {
       if (actor.present && actor.arrivedInEpoch === actor.epoch) events.arrived(actor);
     }
     empty(this.#arrivals);
-  }
-
-  /** Gives each ready sink its patch. With an interval above 1, the sinks' turns to send are spread evenly. */
-  publish(patchIntervalTicks = 1): void {
-    this.#showNewLegs();
-    this.visibility.commit();
-    this.replicator.encodeChanges();
-    // New each time, since the collector has to remember every young frame that an old object points to.
-    const patches: Patches = new Array(this.#byId.length);
-    this.replicator.patch(patches);
-    this.#publishedTick = this.simulation.tick;
-    deliverPatches(this.viewers, patches, this.#publishCount++, patchIntervalTicks);
-  }
-
-  #showNewLegs(): void {
-    const { newLegs, bodies, tick } = this.simulation;
-    for (const body of newLegs) {
-      if (bodies[body.id] !== body) continue;
-      const { replica } = this.#byId[body.id] as ZoneActor;
-      this.history.noteReplaced(replica, body.leg, tick);
-      replica.showLeg(body);
-    }
-    empty(newLegs);
   }
 }

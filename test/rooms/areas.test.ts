@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { socketlessZone } from "../../loadtest/bench/offline/socketless-zone.js";
+import { runTick } from "../../rooms/engine/tick.js";
 import { cellCenter, distance } from "../../shared/index.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
 import { MapRoom } from "../../src/index.js";
@@ -141,7 +142,7 @@ test("only the shapes near an actor are tested, and none if no hook listens", ()
   for (const listening of [false, true]) {
     const { zone, add } = zoneWith(objects, { isListening: () => listening, entered() {}, left() {} }, 200);
     add({ x: 4, y: 4 }).walkTo({ x: 36, y: 4 });
-    for (let tick = 0; tick < 20; tick++) zone.step();
+    for (let tick = 0; tick < 20; tick++) runTick({ zone });
     expect([...tested]).toEqual(listening ? [0, 1, 2] : []);
   }
 });
@@ -192,7 +193,7 @@ test("whatever happens, and whatever the hooks do, they alternate and agree with
         while (zone.actors.size < 6) add(anywhere());
         meddle(pick([...zone.actors.values()], random));
         if (random() < 0.05) reload({ ...zone.map, objects: [...shapes(), ...zone.map.objects.slice(0, 5)] });
-        zone.step();
+        runTick({ zone });
         if (meddling) continue;
         for (const actor of new Set([...told.keys(), ...zone.actors.values()])) {
           const truly = zone.map.objects.filter((area) => actor.present && area.contains(actor.position));

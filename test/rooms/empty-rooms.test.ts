@@ -109,7 +109,7 @@ test("rooms with nothing to do run once a second, and count every tick", async (
   const maps = ["a", "b", "c"].map(field);
   const world = await openWorld({ maps, room: Diary, observers: [{ ticked }] });
   await world.step(41);
-  const steps = vi.spyOn(world.room().engine.zone, "step");
+  const steps = vi.spyOn(world.room().engine.zone, "move");
   const listings = vi.spyOn(world.room(), "setMetadata");
   await world.step(200);
   expect([steps.mock.calls.length, listings.mock.calls.length]).toEqual([10, 1]);

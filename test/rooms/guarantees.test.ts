@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { runTick } from "../../rooms/engine/tick.js";
 import { PlainMapState } from "../../rooms/replication/state.js";
 import { Zone } from "../../rooms/zone/zone.js";
 import { canWalk } from "../../shared/map/line.js";
@@ -180,7 +181,7 @@ function playGame(seed, values, seen) {
     check(distance(before, actor.position) < 1e-8, "a request moved it at once");
     // A wall may have ended the dash early.
     const isDashing = body.ahead(tick)[0]?.effort === 0;
-    zone.step();
+    runTick({ zone });
     simulation.newLegs.length = 0;
     const after = actor.position;
     const units = distance(before, after);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { runTick, sendTick } from "../../rooms/engine/tick.js";
 import { MapRoom } from "../../rooms/map-room.js";
 import { PlainMapState } from "../../rooms/replication/state.js";
 import { MAX_CATCH_UP_TICKS, Pacer } from "../../rooms/timing/pacer.js";
@@ -151,8 +152,8 @@ test("a patch that leaves early with a reply starts the viewer's interval anew, 
     const before = players.map(({ id }) => received.get(id).length);
     npc.teleport({ x: 4 + tick, y: 4 });
     if (tick === 5) served.sessionOf(players[0]).receive(MessageType.MoveReq, new Uint8Array(), false);
-    served.step();
-    served.publish();
+    runTick(served);
+    sendTick(served);
     return players.flatMap(({ id }, index) => (received.get(id).length > before[index] ? id : [])).join("");
   };
   const turns = Array.from({ length: 10 }, (_, tick) => writers(tick));

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { $changes, schema, t } from "@colyseus/schema";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
+import { runTick, sendTick } from "../../rooms/engine/tick.js";
 import { distance, Grid, legPosition } from "../../shared/index.js";
 import { pick } from "../../shared/math/random.js";
 import { defineMapState, Entity, MapRoom } from "../../src/index.js";
@@ -187,9 +188,9 @@ describe("a room", () => {
     const { zone, state, add, connect, viewOf } = stage({ aoiBlockCells: 16, state: new HeroState() });
     state.weather = "w".repeat(700_000);
     for (let index = 0; index < 2000; index++) add(`npc${index}`, { x: 1 + index / 20, y: 9 }, false);
-    zone.publish();
+    sendTick({ zone });
     connect(add("late", { x: 4, y: 4 }));
-    zone.publish();
+    sendTick({ zone });
     expect(viewOf("late").entities.size).toBe(2001);
     expect(viewOf("late").entities.get("npc1999").toJSON()).toMatchObject({
       name: "name of npc1999",
@@ -209,8 +210,8 @@ describe("a room", () => {
       const write = vi.spyOn(watcher.owner.wire, "write");
       for (let tick = 0; tick <= 60; tick++) {
         npc.entity.hp = tick;
-        zone.step();
-        served.publish();
+        runTick({ zone });
+        sendTick(served);
       }
       expect(write).toHaveBeenCalledTimes(60 / interval + 1);
       expect(viewOf("watcher").entities.get("npc").hp).toBe(60);
@@ -229,8 +230,8 @@ test("a leg is within 1/16 unit at the far corner of the largest map, after year
   new DataView(payload.buffer).setFloat64(8, -262_111.111);
   walker.owner.receive(0x0201, payload, false);
   for (let tick = 0; tick < 6; tick++) {
-    served.step();
-    zone.publish();
+    runTick(served);
+    sendTick({ zone });
     expect(
       distance(legPosition(viewOf("walker").entities.get("walker"), zone.simulation.tick), walker.position),
     ).toBeLessThan(1 / 16);
@@ -245,12 +246,12 @@ test("a change is encoded once however many see it, and costs nothing for those 
     Array.from({ length: 50 }, (_, index) => add(`${x}-${index}`, { x, y: 4 })),
   );
   groups.flat().forEach(connect);
-  zone.publish();
+  sendTick({ zone });
   const [near, far] = groups.map((group) => group.map(({ owner }) => vi.spyOn(owner.wire, "write")));
   const encodings = vi.spyOn(npc.entity[$changes], "forEachWithCtx");
 
   npc.entity.hp = 7;
-  zone.publish();
+  sendTick({ zone });
   expect(encodings).toHaveBeenCalledTimes(1);
   const frames = near.flatMap((write) => write.mock.calls.flat());
   expect([frames.length, new Set(frames).size]).toEqual([50, 1]);

@@ -1,6 +1,7 @@
 import { $changes, t } from "@colyseus/schema";
 import { Callbacks } from "@colyseus/sdk";
 import { describe, expect, test, vi } from "vitest";
+import { runTick, sendTick } from "../../rooms/engine/tick.js";
 import { listenersOf } from "../../rooms/replication/changes.js";
 import { cellCenter } from "../../shared/index.js";
 import { defineMapState, Entity, MapRoom, OWNER } from "../../src/index.js";
@@ -28,8 +29,8 @@ function scene() {
     },
     step(ticks = 1) {
       for (let tick = 0; tick < ticks; tick++) {
-        zone.step();
-        served.publish();
+        runTick({ zone });
+        sendTick(served);
       }
     },
     bytesOf: ({ id }) => Buffer.concat(received.get(id)),
@@ -346,7 +347,7 @@ test("wrong arguments are named, and actors that have left are ignored", () => {
   expect(() => ada.watch(undefined)).toThrow("same room");
   expect(() => ada.setHidden()).toThrow("true or false");
   npc.setHidden(true);
-  zone.publish();
+  sendTick({ zone });
   expect(zone.near(HERE, 1)).toContain(npc);
   zone.remove(npc);
   ada.watch(npc);

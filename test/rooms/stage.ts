@@ -2,6 +2,7 @@ import { Protocol } from "@colyseus/core";
 import { Reflection } from "@colyseus/schema";
 import { afterEach, beforeEach, expect, vi } from "vitest";
 import { socketlessZone } from "../../loadtest/bench/offline/socketless-zone.js";
+import { runTick, sendTick } from "../../rooms/engine/tick.js";
 import { payloadsOf } from "../../rooms/wire/frames.js";
 import { Grid } from "../../shared/index.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
@@ -93,8 +94,8 @@ export function* randomLife(
       else if (roll < 0.82) someone.isPlayer && !someone.owner && connect(someone);
       else changeFields(someone.entity, state, random, someone);
     }
-    zone.step();
-    served.publish();
+    runTick({ zone });
+    sendTick(served);
     yield;
   }
 }

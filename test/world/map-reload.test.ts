@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { socketlessZone } from "../../loadtest/bench/offline/socketless-zone.js";
+import { runTick } from "../../rooms/engine/tick.js";
 import { cellCenter, Terrain } from "../../shared/index.js";
 import { lineBlocked, pointBlocked } from "../../shared/map/line.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
@@ -306,7 +307,7 @@ test("through random edits nobody touches a wall, and the recordings replay exac
           reloads++;
         }
         const before = actors.map(({ position }) => position);
-        zone.step();
+        runTick({ zone });
         for (const [index, { body, position }] of actors.entries()) {
           if (body.ground.grid !== zone.simulation.grid) return false;
           if (

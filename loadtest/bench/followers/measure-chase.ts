@@ -1,3 +1,4 @@
+import { runTick, sendTick } from "../../../rooms/engine/tick.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { distance, type Point } from "../../../shared/math/geometry.js";
 import { TICK_HZ } from "../../../shared/time/ticks.js";
@@ -27,12 +28,12 @@ export async function measureChase(map: GameMap, side: Side, options: ChaseOptio
   const chase = new Chase(zone, map, options);
   const ours = side === "Truestep" ? new OurChasers(zone, chase, options.range) : undefined;
   const chasers = ours ?? (await detourChasers(map.grid, chase));
-  const runTick = (): number => {
+  const measureTick = (): number => {
     // DetourCrowd is not charged for moving the targets.
     if (!ours) {
       chase.wander();
-      zone.step();
-      zone.publish();
+      runTick({ zone });
+      sendTick({ zone });
     }
     const before = process.cpuUsage();
     chasers.tick();
@@ -40,13 +41,13 @@ export async function measureChase(map: GameMap, side: Side, options: ChaseOptio
     return (user + system) / 1000;
   };
 
-  for (let tick = 0; tick < options.warmUpTicks; tick++) runTick();
+  for (let tick = 0; tick < options.warmUpTicks; tick++) measureTick();
   const legsBefore = ours?.legCount ?? 0;
   const distances: number[] = [];
   let cpuMs = 0;
   let closeCount = 0;
   for (let tick = 0; tick < options.ticks; tick++) {
-    cpuMs += runTick();
+    cpuMs += measureTick();
     if (tick % SAMPLE_INTERVAL_TICKS !== 0) continue;
     const positions = chasers.positions();
     for (const [index, at] of positions.entries())

@@ -1,3 +1,4 @@
+import { runTick, sendTick } from "../../../rooms/engine/tick.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { Grid } from "../../../shared/map/grid.js";
 import { type Cell, cellCenter } from "../../../shared/math/geometry.js";
@@ -69,7 +70,7 @@ export function measureSealed(
       if (!grid.blocked(x, y)) return addNpc(zone, cellCenter(x, y));
     }
   });
-  zone.publish();
+  sendTick({ zone });
 
   const times: number[] = [];
   const untold = new Set(actors);
@@ -87,9 +88,9 @@ export function measureSealed(
     if (untold.size === 0) allToldTicks ??= tick;
     if (tick % TICK_HZ === TICK_HZ - 1) zone.setCells([door], !zone.simulation.grid.blocked(door.x, door.y));
     const startMs = performance.now();
-    zone.step();
+    runTick({ zone });
     times.push(performance.now() - startMs);
-    zone.publish();
+    sendTick({ zone });
   }
   times.sort((a, b) => a - b);
   return { longestMs: times[times.length - 1], medianMs: times[times.length >> 1], giveUps, allToldTicks };

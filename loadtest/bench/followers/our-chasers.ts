@@ -1,3 +1,4 @@
+import { runTick, sendTick } from "../../../rooms/engine/tick.js";
 import type { Zone } from "../../../rooms/zone/zone.js";
 import type { ZoneActor } from "../../../rooms/zone/zone-actor.js";
 import type { Point } from "../../../shared/math/geometry.js";
@@ -20,9 +21,9 @@ export class OurChasers implements Chasers {
   tick(): void {
     const zone = this.#zone;
     this.#chase.wander();
-    zone.step();
+    runTick({ zone });
     for (const { id } of zone.simulation.newLegs) if (id >= this.#chase.targets.length) this.legCount++;
-    zone.publish();
+    sendTick({ zone });
   }
 
   positions(): Point[] {

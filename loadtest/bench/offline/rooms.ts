@@ -1,4 +1,5 @@
 import { type Client, ClientState, getMessageBytes, Protocol, SchemaSerializer } from "@colyseus/core";
+import { runTick, sendTick } from "../../../rooms/engine/tick.js";
 import { dataTextOf } from "../../../rooms/players/data-text.js";
 import type { Motion } from "../../../shared/movement/motion.js";
 import { HELLO } from "../../../shared/protocol/control.js";
@@ -63,9 +64,9 @@ export function offlineZone({ workload, map, random, heroes }: Stage): OfflineRo
       };
     },
     tick() {
-      served.step();
+      runTick(served);
       heroes.tick();
-      served.publish();
+      sendTick(served);
     },
     bytesWritten: () => bytes,
     refusals: () => totalOf(counters.replies) - counters.replies.Ok,

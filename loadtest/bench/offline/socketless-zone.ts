@@ -5,7 +5,7 @@ import { createLog } from "../../../rooms/base/log.js";
 import { PlainMapState } from "../../../rooms/replication/state.js";
 import { Sessions, type SessionsOptions } from "../../../rooms/session/sessions.js";
 
-/** A room's zone and sessions with no Colyseus room, no game and no clock: step and publish it yourself. */
+/** A room's zone and sessions with no Colyseus room, no game and no clock: call `runTick` and `sendTick` yourself. */
 export function socketlessZone(options: Pick<SessionsOptions, "map"> & Partial<SessionsOptions>): Sessions {
   const ignore = (): void => {};
   const served: Sessions = new Sessions({

@@ -1,4 +1,5 @@
 import { socketlessZone } from "../../../loadtest/bench/offline/socketless-zone.js";
+import { runTick, sendTick } from "../../../rooms/engine/tick.js";
 import { lineBlocked } from "../../../shared/map/line.js";
 import { cellCenter, distance } from "../../../shared/math/geometry.js";
 import { allowanceCap } from "../../../shared/movement/track.js";
@@ -21,8 +22,8 @@ export function arena(map) {
   const step = (ticks = 1, afterTick = ignore) => {
     for (let tick = 0; tick < ticks; tick++) {
       const before = [...zone.actors.values()].map((actor) => [actor, actor.position]);
-      zone.step();
-      zone.publish();
+      runTick({ zone });
+      sendTick({ zone });
       for (const [actor, from] of before)
         if (actor.present && lineBlocked(actor.body.ground, from, actor.position))
           throw new Error(`${actor.id} touched a wall`);

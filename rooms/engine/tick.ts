@@ -1,0 +1,32 @@
+import type { Zone } from "../zone/zone.js";
+
+/** A zone, with its clients' sessions unless it is run without any. */
+export interface Ticking {
+  readonly zone: Zone;
+  readonly time?: { readonly patchIntervalTicks: number };
+  judgeRequests?(): void;
+  queueReplies?(): void;
+}
+
+/** One tick of a room. A room that is late runs several before it sends anything. */
+export function runTick(room: Ticking): void {
+  const { zone } = room;
+  room.judgeRequests?.();
+  zone.move();
+  zone.endTimedRoots();
+  zone.reportMovement();
+  zone.followers?.report();
+  zone.runGame();
+  zone.planRoutes();
+}
+
+/** Tells clients what the ticks have changed, in one write each. Under load a patch may wait, unless a reply takes it along. */
+export function sendTick(room: Ticking): void {
+  const { zone } = room;
+  const { legs, visibility, replicator } = zone;
+  legs.show();
+  visibility.commit();
+  replicator.encodeChanges();
+  room.queueReplies?.();
+  replicator.deliver(replicator.buildPatches(), room.time?.patchIntervalTicks ?? 1);
+}
