@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { pick, type Random, seededRandom } from "../../../shared/math/random.js";
+import type { PostgresServer } from "../../support/postgres-server.js";
 import { type Drill, secondsOf } from "./drill.js";
 import { type Members, SLOTS } from "./members.js";
 import { mapsOfRelease } from "./ring.js";
@@ -11,6 +12,7 @@ const CALM_MS = 3000;
 
 export interface Stage {
   readonly redis: TroubledRedis;
+  readonly postgres: PostgresServer | undefined;
   readonly members: Members;
   readonly drill: Drill;
 }
@@ -64,6 +66,14 @@ const FAULTS: readonly Fault[] = [
   },
 ];
 
+const crashPostgres: Fault = async ({ postgres }, random) => {
+  const awayMs = between(0, 5000, random);
+  await postgres?.kill();
+  await sleep(awayMs);
+  await postgres?.launch();
+  return `PostgreSQL crashed, and was started again after ${secondsOf(awayMs)}`;
+};
+
 /** The process of a player, so that the fault is not spent on one without rooms. */
 function busySlot(members: Members, random: Random): number {
   return members.slotOf(pick([...members.audit().present.values()], random).process);
@@ -72,11 +82,12 @@ function busySlot(members: Members, random: Random): number {
 /** Runs rounds of every fault, each in an order of its own, until the time is up and for one round at least. */
 export async function runFaults(stage: Stage, seed: number, seconds: number): Promise<string> {
   const { drill, members, redis } = stage;
+  const faults = stage.postgres ? [...FAULTS, crashPostgres] : FAULTS;
   const random = seededRandom(seed);
   const endMs = performance.now() + seconds * 1000;
   let [count, slowestJoinMs] = [0, 0];
-  for (let round: Fault[] = []; count < FAULTS.length || performance.now() < endMs; count++) {
-    if (round.length === 0) round = [...FAULTS];
+  for (let round: Fault[] = []; count < faults.length || performance.now() < endMs; count++) {
+    if (round.length === 0) round = [...faults];
     const [fault] = round.splice(Math.floor(random() * round.length), 1);
     await sleep(CALM_MS);
     const what = await fault(stage, random);

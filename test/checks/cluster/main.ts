@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { positiveNumber, wholeNumber } from "../../../src/cli/arguments.js";
 import { runProgram } from "../../../src/cli/run.js";
+import { PostgresServer } from "../../support/postgres-server.js";
 import { Drill } from "./drill.js";
 import { runFaults } from "./fault-schedule.js";
 import { Members } from "./members.js";
@@ -15,26 +16,29 @@ interface Flags {
   readonly seconds: number;
   readonly cuts: number;
   readonly faults?: true;
+  readonly postgres?: true;
   readonly seed: number;
   readonly logs?: true;
 }
 
-async function run({ bots, seconds, cuts, faults, seed, logs }: Flags): Promise<void> {
+async function run({ bots, seconds, cuts, faults, seed, logs, ...flags }: Flags): Promise<void> {
   // The SDK prints a warning for each connection that is cut while it joins.
   console.warn = (): void => {};
   const folder = await mkdtemp(join(tmpdir(), "truestep-cluster-"));
   const redis = new TroubledRedis(folder);
+  let postgres: PostgresServer | undefined;
   let drill: Drill | undefined;
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.once(signal, () => void redis.stop().then(() => process.exit(1)));
   }
   try {
     await redis.start();
-    const members = new Members(redis.url, folder, logs ?? false);
+    if (flags.postgres) postgres = await PostgresServer.start();
+    const members = new Members(redis.url, postgres?.url ?? redis.url, folder, logs ?? false);
     drill = new Drill(members);
     console.log(await drill.start(bots));
     if (faults) {
-      const stage = { redis, members, drill };
+      const stage = { redis, postgres, members, drill };
       console.log(
         await drill.crossPortals(cuts, async () => console.log(await runFaults(stage, seed, seconds))),
       );
@@ -46,7 +50,7 @@ async function run({ bots, seconds, cuts, faults, seed, logs }: Flags): Promise<
     console.log(drill.checkCounters(true));
   } finally {
     await drill?.stop();
-    await redis.stop();
+    await Promise.all([redis.stop(), postgres?.close()]);
     await rm(folder, { recursive: true, force: true });
   }
 }
@@ -60,6 +64,7 @@ await runProgram(
     .option("--seconds <count>", "how long they cross portals", wholeNumber(1, 3600), 60)
     .option("--cuts <rate>", "connections cut each second", positiveNumber, 10)
     .option("--faults", "in place of the kill: trouble Redis and the processes while the bots cross")
+    .option("--postgres", "keep the players in PostgreSQL, which the faults then crash too")
     .option("--seed <number>", "fixes the order and the lengths of the faults", wholeNumber(0, 2 ** 31), 1)
     .option("--logs", "show the servers' warnings and errors")
     .action(run),

@@ -24,7 +24,7 @@ export type Report =
   | { readonly room: RoomReport };
 
 const SPEED = 48;
-const [redis, index, port, release, logLevel, reportPath] = process.argv.slice(2);
+const [redis, store, index, port, release, logLevel, reportPath] = process.argv.slice(2);
 const rooms = new Set<MapRoom>();
 const reports = new ReportFile<Report>(reportPath);
 const report = (message: Report): void => reports.write(message);
@@ -92,6 +92,7 @@ const { url } = await startServer({
   maps: mapsOfRelease(Number(release)),
   room: ReportingRoom,
   redis,
+  store,
   port: Number(port),
   speed: SPEED,
   log: createLog(logLevel === "warn" ? "warn" : "silent"),

@@ -1,9 +1,5 @@
-import { type ChildProcess, fork } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { killAtExit } from "../../../loadtest/bots/leftovers.js";
-import { killChild } from "../../support/redis-server.js";
 import type { CounterEvent } from "./counter-ledger.js";
 import {
   type Audit,
@@ -16,6 +12,7 @@ import {
 } from "./ledger.js";
 import type { Report, RoomReport } from "./member.js";
 import { ReportFile } from "./report-file.js";
+import { ServerProcess } from "./server-process.js";
 
 export const SLOTS = [0, 1];
 /** 20 s of walking. */
@@ -25,10 +22,9 @@ const SIGNAL_MS = 100;
 
 interface Member {
   readonly process: number;
-  readonly child: ChildProcess;
+  readonly server: ServerProcess;
   readonly rooms: Map<string, RoomReport>;
   readonly reports: ReportFile<Report>;
-  running: boolean;
 }
 
 /** The cluster's server processes, and all that they have reported. A slot keeps its port when its process is replaced. */
@@ -42,6 +38,7 @@ export class Members {
   release = 0;
   duplicateRooms = 0;
   readonly #redisUrl: string;
+  readonly #storeUrl: string;
   readonly #folder: string;
   readonly #logLevel: string;
   readonly #members: Member[] = [];
@@ -49,7 +46,8 @@ export class Members {
   readonly #trails = new Map<string, Footprint[]>();
   #started = 0;
 
-  constructor(redisUrl: string, folder: string, showLogs: boolean) {
+  constructor(redisUrl: string, storeUrl: string, folder: string, showLogs: boolean) {
+    this.#storeUrl = storeUrl;
     this.#folder = folder;
     this.#redisUrl = redisUrl;
     this.#logLevel = showLogs ? "warn" : "silent";
@@ -75,59 +73,43 @@ export class Members {
     const port = this.urls[slot] ? new URL(this.urls[slot]).port : "0";
     const reportPath = join(this.#folder, `reports-${process}`);
     const reports = new ReportFile<Report>(reportPath);
-    const args = [this.#redisUrl, `${process}`, port, `${this.release}`, this.#logLevel, reportPath];
-    const child = fork(new URL("member.js", import.meta.url), args);
-    killAtExit(child);
-    const member: Member = { process, child, rooms: new Map(), reports, running: false };
+    const args = [this.#redisUrl, this.#storeUrl, `${process}`, port, `${this.release}`, this.#logLevel, reportPath];
+    const server = new ServerProcess(new URL("member.js", import.meta.url), args, (what) => this.crashes.push(what));
     this.#members[slot]?.reports.close();
-    this.#members[slot] = member;
-    this.urls[slot] = await new Promise((resolve, reject) => {
-      child.on("exit", (code) => {
-        if (member.running) this.crashes.push(`a server process ended by itself, with code ${code}`);
-        reject(new Error("a server process ended while starting"));
-      });
-      // Colyseus's metrics for PM2 come over this channel too.
-      child.on("message", ({ url }: { url?: string }) => url && resolve(url));
-    });
-    member.running = true;
+    this.#members[slot] = { process, server, rooms: new Map(), reports };
+    this.urls[slot] = await server.url;
   }
 
   cutOneConnection(slot: number): void {
-    const { child, running } = this.#members[slot];
-    if (running) child.send("cut", () => {});
+    this.#members[slot].server.tell("cut");
   }
 
   async kill(slot: number): Promise<void> {
-    await this.#halt(slot, "SIGKILL");
-    this.#members[slot].rooms.clear();
+    const member = this.#members[slot];
+    await Promise.all([member.server.kill(), this.#noteHalt(member)]);
+    member.rooms.clear();
   }
 
   async freeze(slot: number, forMs: number): Promise<void> {
     const member = this.#members[slot];
-    const [halt] = await Promise.all([this.#halt(slot, "SIGSTOP"), sleep(forMs)]);
+    member.server.freeze();
+    const [halt] = await Promise.all([this.#noteHalt(member), sleep(forMs)]);
     halt.wokeAtMs = machineNowMs();
-    if (!member.child.kill("SIGCONT")) throw new Error("a server process ended while it was to be frozen");
-    member.running = true;
+    member.server.wake();
   }
 
   async stop(slot: number): Promise<void> {
-    const member = this.#members[slot];
-    member.running = false;
-    member.child.kill("SIGTERM");
-    const [code] = await once(member.child, "close");
+    const { server, rooms } = this.#members[slot];
+    await server.stop();
     this.#readReports();
-    member.rooms.clear();
-    if (code !== 0) throw new Error(`a server process stopped with code ${code}`);
+    rooms.clear();
   }
 
   async killAll(): Promise<void> {
-    await Promise.all(this.#members.map(({ child }) => killChild(child)));
+    await Promise.all(this.#members.map(({ server }) => server.kill()));
   }
 
-  async #halt(slot: number, signal: NodeJS.Signals): Promise<Halt> {
-    const member = this.#members[slot];
-    member.running = false;
-    member.child.kill(signal);
+  async #noteHalt(member: Member): Promise<Halt> {
     const atMs = machineNowMs();
     await sleep(SIGNAL_MS);
     this.#readReports();
