@@ -76,6 +76,10 @@ function takePortal(room: HookedRoom, player: ZoneActor, portal: Portal): void {
   const { directory } = host.membership;
   if (!directory.knows(portal.map)) return;
   const answer = room.onPortal?.(player, portal);
+  if (answer instanceof Promise) {
+    answer.catch(() => {});
+    throw new TypeError("onPortal cannot be async: return false, and call travel() when you have decided");
+  }
   // The hook may have sent them somewhere by itself.
   if (answer !== false && !player.held)
     void room.travel(player, portalTarget(directory, players.address, portal, answer));

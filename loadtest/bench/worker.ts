@@ -26,11 +26,11 @@ export interface Worker<M extends Methods> {
   kill(): Promise<void>;
 }
 
-/** Runs a script of `workers/` in a fresh process, so that no measurement inherits another's heap or JIT. */
+/** Runs a script of `workers/`, or another, in a fresh process, so that no measurement inherits another's heap or JIT. */
 export function startWorker<M extends Methods>(
-  name: "server" | "bots" | "offline" | "idle" | "rejoin-server" | "rejoin-bots",
+  name: "server" | "bots" | "offline" | "idle" | "rejoin-server" | "rejoin-bots" | URL,
 ): Worker<M> {
-  const child = fork(packagePath(`dist/loadtest/bench/workers/${name}.js`), {
+  const child = fork(name instanceof URL ? name : packagePath(`dist/loadtest/bench/workers/${name}.js`), {
     execArgv: ["--expose-gc"],
     // Plain JSON would turn NaN into null.
     serialization: "advanced",

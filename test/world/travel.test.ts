@@ -88,6 +88,7 @@ test("room.travel goes to a cell, a named spawn, or a spawn in place of a cell t
 test.each([
   ["returns false", () => false],
   ["throws", () => JSON.parse("{")],
+  ["is async", async () => false],
 ])("a player stays when onPortal %s", async (_, onPortal) => {
   class Game extends MapRoom {
     onPortal = onPortal;
