@@ -9,6 +9,8 @@ import { authGivenFor } from "./reserve-seat.js";
 /** What `JWT.verify` throws in a game's `onAuth`. These are the client's fault, and trying again is no use. */
 const BAD_TOKEN_ERRORS: readonly unknown[] = ["JsonWebTokenError", "TokenExpiredError", "NotBeforeError"];
 
+const UNSTORABLE = /[\0\p{Cs}]/u;
+
 const optionsSchema = z.looseObject({
   name: z.string("must be text").nullish(),
   guestKey: z
@@ -88,7 +90,10 @@ async function authenticate(
 function accountIdOf(auth: unknown): string | undefined {
   const { id, sub } = (auth ?? {}) as { id?: unknown; sub?: unknown };
   const found = id ?? sub;
-  return typeof found === "number" || (typeof found === "string" && found !== "") ? String(found) : undefined;
+  if (found === undefined || found === null || found === "") return undefined;
+  // Otherwise two accounts could become one player in the store, or one become a guest whom nothing remembers.
+  if (typeof found === "string" ? !UNSTORABLE.test(found) : Number.isSafeInteger(found)) return String(found);
+  throw new TypeError("onAuth's id must be a safe integer, or text without NUL and lone surrogates");
 }
 
 function badOptions(message: string): ServerError {

@@ -191,3 +191,15 @@ describe("channels", () => {
     expect(first.room.roomId).toBe(one.room.roomId);
   });
 });
+
+test.each([2 ** 53, "a\ud800", { toString: () => "7" }])(
+  "an account whose id %j could be taken for another is refused",
+  async (id) => {
+    class Game extends MapRoom {
+      static onAuth = async () => ({ id });
+    }
+    const server = await testServer({ maps, room: Game });
+    await expect(server.join()).rejects.toMatchObject({ code: 503 });
+    expect(server.logs.at(-1).err.message).toContain("onAuth's id");
+  },
+);

@@ -73,8 +73,18 @@ export class Members {
     const port = this.urls[slot] ? new URL(this.urls[slot]).port : "0";
     const reportPath = join(this.#folder, `reports-${process}`);
     const reports = new ReportFile<Report>(reportPath);
-    const args = [this.#redisUrl, this.#storeUrl, `${process}`, port, `${this.release}`, this.#logLevel, reportPath];
-    const server = new ServerProcess(new URL("member.js", import.meta.url), args, (what) => this.crashes.push(what));
+    const args = [
+      this.#redisUrl,
+      this.#storeUrl,
+      `${process}`,
+      port,
+      `${this.release}`,
+      this.#logLevel,
+      reportPath,
+    ];
+    const server = new ServerProcess(new URL("member.js", import.meta.url), args, (what) =>
+      this.crashes.push(what),
+    );
     this.#members[slot]?.reports.close();
     this.#members[slot] = { process, server, rooms: new Map(), reports };
     this.urls[slot] = await server.url;

@@ -34,7 +34,9 @@ const methods = {
     const save = store.save.bind(store);
     store.save = async (writes) => {
       const applied = await save(writes);
-      dataWrites += writes.filter(({ record, dataUnchanged }, at) => applied[at] && record.data && !dataUnchanged).length;
+      dataWrites += writes.filter(
+        ({ record, dataUnchanged }, at) => applied[at] && record.data && !dataUnchanged,
+      ).length;
       return applied;
     };
     const { url, host } = await startServer({
@@ -62,7 +64,12 @@ const methods = {
     meter = new TickMeter();
     [lateBefore, dataWrites, slowestTickMs] = [countLateTicks(), 0, 0];
   },
-  endMeasuring: () => ({ ...meter.figures(), lateTicks: countLateTicks() - lateBefore, dataWrites, slowestTickMs }),
+  endMeasuring: () => ({
+    ...meter.figures(),
+    lateTicks: countLateTicks() - lateBefore,
+    dataWrites,
+    slowestTickMs,
+  }),
 };
 
 export type SavingMethods = typeof methods;

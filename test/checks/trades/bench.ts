@@ -12,7 +12,15 @@ import type { SavingMethods } from "./bench-server.js";
 import { Databases, STORES, type StoreName } from "./databases.js";
 
 const WARM_UP_MS = 8000;
-const HEADING = ["Store", "late ticks", "tick p99, ms", "slowest, ms", "CPU a tick, ms", "data writes a second", "moving, %"];
+const HEADING = [
+  "Store",
+  "late ticks",
+  "tick p99, ms",
+  "slowest, ms",
+  "CPU a tick, ms",
+  "data writes a second",
+  "moving, %",
+];
 
 interface Flags {
   readonly players: number;
@@ -27,7 +35,11 @@ async function measure(store: StoreName, { players, seconds }: Flags): Promise<s
   try {
     await databases.start(store);
     const url = await server.call("start", databases.storePlace, players);
-    await bots.call("start", { url, map: MAP_NAME, gait: "clicks", guestKeys: true, seed: 1, sdkBots: 10 }, players);
+    await bots.call(
+      "start",
+      { url, map: MAP_NAME, gait: "clicks", guestKeys: true, seed: 1, sdkBots: 10 },
+      players,
+    );
     await sleep(WARM_UP_MS);
     await Promise.all([server.call("beginMeasuring"), bots.call("beginMeasuring")]);
     await sleep(seconds * 1000);
@@ -35,7 +47,13 @@ async function measure(store: StoreName, { players, seconds }: Flags): Promise<s
     for (const doubt of doubtsAbout(seen)) console.error(`! ${store}: ${doubt}`);
     if (ticks.lateTicks > 0) process.exitCode = 1;
     const times = [ticks.tickP99Ms, ticks.slowestTickMs, ticks.cpuMsPerTick].map((ms) => figure(ms, 1));
-    return [store, figure(ticks.lateTicks), ...times, figure(ticks.dataWrites / seconds), figure(100 * seen.movingShare)];
+    return [
+      store,
+      figure(ticks.lateTicks),
+      ...times,
+      figure(ticks.dataWrites / seconds),
+      figure(100 * seen.movingShare),
+    ];
   } finally {
     await Promise.all([server.kill(), bots.kill()]);
     await databases.stop();

@@ -34,11 +34,15 @@ export class Bots {
       if (player && Math.random() < LOGOUT_CHANCE) await player.leave();
       if (!player || player.status === "closed" || Math.random() < SECOND_LOGIN_CHANCE) {
         const url = Math.random() < 0.5 ? this.#urls : [...this.#urls].reverse();
-        const next = await connect({ url, map: pick(RING, Math.random).name, guestKey }).catch(() => undefined);
+        const next = await connect({ url, map: pick(RING, Math.random).name, guestKey }).catch(
+          () => undefined,
+        );
         if (next) clients.push(next);
         this.#players[index] = next ?? player;
       } else if (!player.moving) {
-        player.moveTo(cellCenter(Math.floor(Math.random() * WIDTH), 1 + Math.floor(Math.random() * (HEIGHT - 1))));
+        player.moveTo(
+          cellCenter(Math.floor(Math.random() * WIDTH), 1 + Math.floor(Math.random() * (HEIGHT - 1))),
+        );
       }
     }
     await Promise.all(clients.map((client) => client.leave()));

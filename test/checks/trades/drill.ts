@@ -59,7 +59,9 @@ export class TradeDrill {
       await this.#untilTrading();
       await this.#runFaults(print);
       const { left = 0, replaced = 0, travel = 0 } = this.#exits;
-      print(`${await this.#killAllAndAudit()}; through ${left} logouts, ${replaced} second logins and ${travel} travels`);
+      print(
+        `${await this.#killAllAndAudit()}; through ${left} logouts, ${replaced} second logins and ${travel} travels`,
+      );
     } finally {
       await Promise.all([this.#bots?.stop(), ...this.#servers.map((server) => server.kill())]);
       await this.#databases.stop();
@@ -122,7 +124,11 @@ export class TradeDrill {
       await databases.restartRedisEmpty(forMs(0, 4000));
       return "Redis restarted empty";
     };
-    const ofStore = { sqlite: [], redis: [killOne, restartStore], postgres: [killOne, restartStore, loseRedis] };
+    const ofStore = {
+      sqlite: [],
+      redis: [killOne, restartStore],
+      postgres: [killOne, restartStore, loseRedis],
+    };
     return [failWrites, freeze, killAll, stopOne, ...ofStore[this.#store]];
   }
 
@@ -140,9 +146,13 @@ export class TradeDrill {
       planted: this.#options.plant,
     };
     this.#reportFiles.push(new ReportFile(options.reportPath));
-    this.#servers[slot] = new ServerProcess(new URL("member.js", import.meta.url), [JSON.stringify(options)], (what) => {
-      this.#crash ??= what;
-    });
+    this.#servers[slot] = new ServerProcess(
+      new URL("member.js", import.meta.url),
+      [JSON.stringify(options)],
+      (what) => {
+        this.#crash ??= what;
+      },
+    );
     this.#urls[slot] = await this.#servers[slot].url;
   }
 
@@ -154,10 +164,12 @@ export class TradeDrill {
     const hasRecovered = await holdsWithin(RECOVERY_TIMEOUT_MS, () => {
       if (this.#crash) throw new Error(this.#crash);
       for (const id of this.#readReports())
-        for (const { owner } of this.#trades.get(id)?.sides ?? []) if (owner.startsWith("guest:")) traders.add(owner);
+        for (const { owner } of this.#trades.get(id)?.sides ?? [])
+          if (owner.startsWith("guest:")) traders.add(owner);
       return traders.size === this.#options.bots;
     });
-    if (!hasRecovered) throw new Error(`${this.#options.bots - traders.size} bots have no confirmed trade any more`);
+    if (!hasRecovered)
+      throw new Error(`${this.#options.bots - traders.size} bots have no confirmed trade any more`);
     const tookMs = performance.now() - startedMs;
     await sleep(CALM_MS);
     return tookMs;
@@ -172,7 +184,8 @@ export class TradeDrill {
     const store = await openStoreAt(this.#databases.storePlace);
     const purses = new Map<string, Purse>();
     for await (const page of store.list?.() ?? [])
-      for (const { playerId, record } of page) purses.set(playerId, record.data ? JSON.parse(record.data) : FIRST_PURSE);
+      for (const { playerId, record } of page)
+        purses.set(playerId, record.data ? JSON.parse(record.data) : FIRST_PURSE);
     await store.close();
     const { faults, stored } = audit(purses, this.#trades, this.#confirmed);
     if (faults.length > 0) throw new Error(`on ${this.#store}, ${faults.join(", and ")}`);

@@ -33,7 +33,11 @@ export function audit(
   if (gain !== 0) faults.push(`the total has changed by ${gain}`);
   const sidesStored = new Map<string, number>();
   for (const [owner, { lastTrade }] of purses) {
-    for (let id = lastTrade; id; id = trades.get(id)?.sides.find((side) => side.owner === owner)?.earlierTrade)
+    for (
+      let id = lastTrade;
+      id;
+      id = trades.get(id)?.sides.find((side) => side.owner === owner)?.earlierTrade
+    )
       sidesStored.set(id, (sidesStored.get(id) ?? 0) + 1);
   }
   const halves = [...sidesStored.values()].filter((sides) => sides !== 2).length;

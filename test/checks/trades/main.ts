@@ -21,9 +21,16 @@ await runProgram(
     )
     .addArgument(new Argument("[stores...]", "all three if none is named").choices(STORES))
     .option("--bots <count>", "players", wholeNumber(4, 1000), 100)
-    .option("--seconds <count>", "for each store, and one round of faults at least", wholeNumber(1, 3600), 120)
+    .option(
+      "--seconds <count>",
+      "for each store, and one round of faults at least",
+      wholeNumber(1, 3600),
+      120,
+    )
     .option("--seed <number>", "fixes the order and the lengths of the faults", wholeNumber(0, 2 ** 31), 1)
-    .addOption(new Option("--plant <fault>", "break the store, to see the drill fail").choices(PLANTED_FAULTS))
+    .addOption(
+      new Option("--plant <fault>", "break the store, to see the drill fail").choices(PLANTED_FAULTS),
+    )
     .option("--logs", "show the servers' warnings and errors")
     .action(run),
 );

@@ -68,7 +68,10 @@ class Market extends MapRoom {
     const [from, to] = pair.map(({ data }) => (data as Purse | undefined) ?? FIRST_PURSE);
     const coins = Math.min(from.coins, 1 + Math.floor(Math.random() * 20));
     const id = randomUUID();
-    const sides = [from, to].map(({ lastTrade }, index) => ({ owner: this.#idOf(pair[index]), earlierTrade: lastTrade }));
+    const sides = [from, to].map(({ lastTrade }, index) => ({
+      owner: this.#idOf(pair[index]),
+      earlierTrade: lastTrade,
+    }));
     reports.write({ trade: { id, sides } });
     pair[0].setData({ coins: from.coins - coins, lastTrade: id });
     pair[1].setData({ coins: to.coins + coins, lastTrade: id });
@@ -82,7 +85,9 @@ class Market extends MapRoom {
   }
 
   #idOf(owner: SavedData): string {
-    return (owner as Actor).playerId ?? `room:${JSON.stringify([this.map.name, this.instance ?? this.channel])}`;
+    return (
+      (owner as Actor).playerId ?? `room:${JSON.stringify([this.map.name, this.instance ?? this.channel])}`
+    );
   }
 }
 
