@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cellCenter } from "../../shared/index.js";
+import { cellCenter, MessageType } from "../../shared/index.js";
 import { until } from "../support/server.js";
 import {
   colorAt,
@@ -7,6 +7,7 @@ import {
   eventually,
   labelsOf,
   nextFrame,
+  openTab,
   openWindow,
   PHONE,
   play,
@@ -233,6 +234,23 @@ describeInChromium("playing on the page", () => {
     await eventually(() => ada.pace).toBe(1.5);
     await tab.page.keyboard.up("Shift");
     await eventually(() => ada.pace).toBe(1);
+  });
+
+  test("a page of another protocol version says so, and joining again loads the server's", async () => {
+    const window = await openWindow(world.url);
+    await window.addInitScript((hello) => {
+      if (sessionStorage.loaded) return;
+      sessionStorage.loaded = true;
+      const { send } = WebSocket.prototype;
+      WebSocket.prototype.send = function (bytes) {
+        if ((bytes[2] | (bytes[3] << 8)) === hello) bytes[4]--;
+        send.call(this, bytes);
+      };
+    }, MessageType.Hello);
+    const tab = await openTab(window);
+    await eventually(tab.dialog).toMatch(/The server has changed.*this client is out of date/s);
+    await tab.press("Join again");
+    await eventually(tab.status).toBe("Connected");
   });
 
   test("on a phone a tap walks and a pinch zooms", async () => {
