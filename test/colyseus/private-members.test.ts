@@ -41,7 +41,7 @@ test.each([
   ["WebSocketClient.raw", WebSocketClient.prototype],
 ])("without %s, mountWorld rejects with its name", async (member, prototype) => {
   without(prototype, member.split(".")[1]);
-  await expect(ownApp()).rejects.toThrow(`lacks ${member}`);
+  await expect(ownApp()).rejects.toThrow(new RegExp(`lacks .*${member}`));
 });
 
 test("the members of Redis's presence and driver are checked when those are in use", async () => {

@@ -247,6 +247,7 @@ describe("seats.ts", () => {
   test("withAsciiName: a seat whose name is not ASCII is cut off", async () => {
     const { url } = await stock(
       class extends Room {
+        autoDispose = false;
         seatReservationTimeout = 0.01;
       },
       "é",

@@ -239,7 +239,7 @@ describeInChromium("playing on the page", () => {
   test("a page of another protocol version says so, and joining again loads the server's", async () => {
     const window = await openWindow(world.url);
     await window.addInitScript((hello) => {
-      if (sessionStorage.loaded) return;
+      if (location.protocol !== "http:" || sessionStorage.loaded) return;
       sessionStorage.loaded = true;
       const { send } = WebSocket.prototype;
       WebSocket.prototype.send = function (bytes) {

@@ -112,7 +112,7 @@ describe("onExit says why, and its setData and save count", () => {
     kickedBy((_, client) => client.leave()),
     kickedBy((_, client) => client.leave(LeaveCode.Kicked)),
     kickedBy((_room, _client, ada) => {
-      for (let count = 0; count < 3000; count++) ada.room.send("spam");
+      for (let count = 0; count < 3000; count++) ada.room.ping(() => {});
     }),
   ])("%s (%#)", async (why, bringAbout) => {
     let saving;
