@@ -52,9 +52,12 @@ test.each(["shared", "rooms", "src/client"])("no folder in %s/ imports one that 
   expect(circlesIn(layer, dirname)).toEqual([]);
 });
 
-test.each(["shared", "src/client"])("no files in %s/ import each other, not even for types", (layer) => {
-  expect(circlesIn(layer, (file) => file)).toEqual([]);
-});
+test.each(["shared", "rooms", "src/client"])(
+  "no files in %s/ import each other, not even for types",
+  (layer) => {
+    expect(circlesIn(layer, (file) => file)).toEqual([]);
+  },
+);
 
 test("rooms/ has at most six loose files", () => {
   const loose = sources.map(({ file }) => file).filter((file) => dirname(file) === "rooms");

@@ -55,6 +55,8 @@ export function createIfMissing(file: string): void {
   try {
     db.exec(`PRAGMA journal_mode = MEMORY; ${SYNC_FULLY}`);
     migrate(db);
+    // Done later, a crash could leave a journal, which the read-only check at the next start cannot roll back.
+    db.exec("PRAGMA journal_mode = WAL");
   } finally {
     db.close();
   }

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   readdirSync,
   readFileSync,
@@ -106,6 +107,18 @@ test.each([
   },
 );
 
+test("a store that libsql wrote, with all its players still in the log after a kill, opens whole", async () => {
+  const folder = tempFolder();
+  cpSync(packagePath("test/fixtures/stores/format-2-crashed"), folder, { recursive: true });
+  const store = await openSqliteStore(folder);
+  onTestFinished(() => store.close());
+  const place = { map: "Höhle", x: 1.5, y: 2, allowance: 22, savedAtMs: 1767225600000 };
+  expect(await store.load("account:a\0b")).toEqual({
+    holder: "p1/s1/",
+    record: { ...place, data: '{"bag":["🦊"]}', dataVersion: "1" },
+  });
+});
+
 // Windows cannot rename or remove a file that is open.
 test.skipIf(process.platform !== "linux")(
   "no file stays open, under its draft's name or after a close",
@@ -117,6 +130,7 @@ test.skipIf(process.platform !== "linux")(
         .flatMap((fd) => targetOf(`/proc/self/fd/${fd}`))
         .filter((file) => file.startsWith(folder));
     createIfMissing(fileIn(folder));
+    expect(readdirSync(folder)).toEqual(["players.db"]);
     expect(openFiles()).toEqual([]);
     const store = await openSqliteStore(folder);
     await store.claim("ada", "one");

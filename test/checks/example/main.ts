@@ -1,9 +1,11 @@
+import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Command } from "commander";
 import { runProgram } from "../../../src/cli/run.js";
 import { packagePath } from "../../../src/package-root.js";
+import { hasPidNamespaces, stopAsFirstProcess } from "../../support/first-process.js";
 import { expectOneColyseus, npm, pack } from "../package/commands.js";
 import { play } from "./play.js";
 
@@ -22,6 +24,10 @@ async function check(): Promise<void> {
     npm(folder, "run", "build");
     console.log("installed from the tarball: the types compile, its tests pass, and its page builds");
     await play(folder);
+    if (!hasPidNamespaces())
+      return console.log("SKIPPED SIGTERM, because unshare cannot make a pid namespace");
+    assert.equal(await stopAsFirstProcess(folder, "npm start", join(folder, "volume")), 0);
+    console.log("as a container's first process, npm start saved on SIGTERM and exited with 0");
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

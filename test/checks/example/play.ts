@@ -25,6 +25,8 @@ export async function play(folder: string): Promise<void> {
   };
   try {
     const url = await serve("0");
+    // All of 127/8 is this machine on Linux, but only a server on every address answers there, as it would a phone.
+    if (process.platform === "linux") assert((await fetch(url.replace("127.0.0.1", "127.0.0.2"))).ok);
     await Tabs.use(async (tabs) => {
       const [ada, bob] = await joinParty(tabs, url);
       await dash(ada, bob);
