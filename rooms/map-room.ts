@@ -145,6 +145,18 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     return this.engine.seenBy(player) as unknown as SeenMap<ActorOf<State>>;
   }
 
+  /** The players whose clients have this actor now, its own included. */
+  viewers(actor: Actor): ActorOf<State>[] {
+    if (!(actor instanceof ZoneActor && actor.isOf(this.engine.zone)))
+      throw new TypeError("viewers() and sendToViewers() need an actor of this room");
+    return this.engine.zone.viewersOf(actor).map(actorOf<State>);
+  }
+
+  /** A message for just those: a swing, a sound, a speech bubble. */
+  sendToViewers(actor: Actor, type: string | number, message?: unknown): void {
+    for (const { client } of this.viewers(actor)) client?.send(type, message);
+  }
+
   spawnNpc(options: NpcOptions<State>): ActorOf<State> {
     const { zone, host } = this.engine;
     const {

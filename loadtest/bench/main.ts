@@ -11,13 +11,22 @@ import { cases } from "./parts/cases.js";
 import { idle } from "./parts/idle.js";
 import { socketless, step } from "./parts/offline.js";
 import { rejoin } from "./parts/rejoin.js";
+import { sight } from "./parts/sight.js";
 import { soak } from "./parts/soak.js";
 import { SERVERS } from "./servers/names.js";
 import { CASES } from "./workload.js";
 
-const PARTS = { cases, capacity, socketless, step, idle, rejoin, soak };
+const PARTS = { cases, capacity, socketless, step, idle, rejoin, sight, soak };
 type PartName = keyof typeof PARTS;
-const DEFAULT_PARTS: readonly PartName[] = ["cases", "capacity", "socketless", "step", "idle", "rejoin"];
+const DEFAULT_PARTS: readonly PartName[] = [
+  "cases",
+  "capacity",
+  "socketless",
+  "step",
+  "idle",
+  "rejoin",
+  "sight",
+];
 
 const HELP = `
 Parts, with their defaults:
@@ -25,8 +34,9 @@ Parts, with their defaults:
   capacity    the most players on baseline, ours-every-tick and ours: game and clicks, 6 s a step
   socketless  a tick without sockets, ours and the baseline's: clicks, 1000 players, 10 s of ticks
   step        World.stepAll against a bare loop: 1000 movers
-  idle        the CPU of maps without players, ours and the first release's: 1000 maps, 5 s a run
+  idle        the CPU of maps without players: 1000 maps, 5 s a run
   rejoin      how soon everyone is back after a restart: 2000 players, on 1 map and among 1000
+  sight       the CPU with a sight each and with none: 1000 players on one map, and 50 rooms of ten, 6 s a run
   soak        our memory while bots join and leave: 500 bots, 600 s
 
 Cases:

@@ -10,8 +10,10 @@ export const CASES = ["game", "clicks", "routes", "crowd"] as const;
 export type CaseName = (typeof CASES)[number];
 
 export interface Workload {
-  readonly name: CaseName;
+  /** The last two are for the cost of sight: clicks among pillars, on one map and in rooms of ten. */
+  readonly name: CaseName | "pillars" | "arenas";
   readonly players: number;
+  readonly hasSight?: boolean;
 }
 
 /** What a room needs to run a workload. */
@@ -25,6 +27,10 @@ export interface Stage {
 }
 
 export const MAP_NAME = "bench";
+export const ARENA_PLAYERS = 10;
+const ARENA_SIDE_CELLS = 64;
+/** Pillars of two cells by two, this far apart. */
+const PILLAR_SPACING_CELLS = 8;
 const OTHERS_SEEN = 50;
 /** On two blocks by two, every block is next to every other. */
 const CROWD_SIDE_CELLS = 2 * DEFAULT_AOI_BLOCK_CELLS;
@@ -57,22 +63,36 @@ export function othersSeenIn({ name, players }: Workload): number {
 
 /** Open ground with spawns all over, of the size at which each player sees about 50 other players, or all. */
 export function mapOf({ name, players }: Workload): GameMap {
-  let side = CROWD_SIDE_CELLS;
-  while (name !== "crowd" && (players - 1) * chanceOfAdjacentColumns(side) ** 2 > OTHERS_SEEN) side++;
+  let side = name === "arenas" ? ARENA_SIDE_CELLS : CROWD_SIDE_CELLS;
+  while (
+    name !== "crowd" &&
+    name !== "arenas" &&
+    (players - 1) * chanceOfAdjacentColumns(side) ** 2 > OTHERS_SEEN
+  )
+    side++;
   const perSide = Math.round(side / SPAWN_SPACING_CELLS);
   const along = (index: number): number => Math.floor(((index + 0.5) * side) / perSide);
+  const grid = name === "pillars" || name === "arenas" ? pillars(side) : new Grid(side, side);
   return {
     name: MAP_NAME,
-    grid: new Grid(side, side),
+    grid,
     terrain: name === "game" ? patchyTerrain(side) : undefined,
     spawns: Array.from({ length: perSide ** 2 }, (_, index) => ({
       name: "",
       x: along(index % perSide),
       y: along(Math.floor(index / perSide)),
-    })),
+    })).filter(({ x, y }) => !grid.blocked(x, y)),
     portals: [],
     tiles: { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 32, originXPx: 0 },
   };
+}
+
+function pillars(sideCells: number): Grid {
+  const isWithin = (cell: number): boolean => cell % PILLAR_SPACING_CELLS < 2;
+  const cells = Uint8Array.from({ length: sideCells ** 2 }, (_, index) =>
+    Number(isWithin(index % sideCells) && isWithin(Math.floor(index / sideCells))),
+  );
+  return new Grid(sideCells, sideCells, cells);
 }
 
 /** Squares of road and of swamp in turn, at random places, until they cover a tenth of the map. */

@@ -24,7 +24,7 @@ export function boundsOf({ grid: { origin, width, height } }: GameMap): CellRect
 export function digestOf({ grid, terrain, spawns, portals }: GameMap): string {
   const outline = [
     [grid.width, grid.origin.x, grid.origin.y],
-    terrain?.kinds.map(({ name, speed }) => [name, speed]),
+    terrain?.kinds.map(({ name, speed, conceals }) => [name, speed, conceals]),
     spawns.map(({ name, x, y }) => [name, x, y]),
     portals.map(({ x, y, width, height, map, spawn, cell }) => [
       x,

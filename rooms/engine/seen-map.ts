@@ -45,7 +45,7 @@ export function seenMap(sessions: Sessions, host: WorldHost, player: ZoneActor):
     // One who walks stays on the screen until that has caught up with the patch in which they left.
     const isWalking = !samePlace(drawn, zone.legs.history.positionAt(replica, heardTick));
     for (
-      let patchTick = Math.floor(isWalking ? othersTick : heardTick);
+      let patchTick = Math.floor(isWalking ? othersTick - 1 : heardTick);
       patchTick <= maybeHeardTick;
       patchTick++
     )

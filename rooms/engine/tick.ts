@@ -23,8 +23,8 @@ export function runTick(room: Ticking): void {
 /** Tells clients what the ticks have changed, in one write each. Under load a patch may wait, unless a reply takes it along. */
 export function sendTick(room: Ticking): void {
   const { zone } = room;
-  const { legs, visibility, replicator } = zone;
-  legs.show();
+  const { visibility, replicator } = zone;
+  zone.showLegs();
   visibility.commit();
   replicator.encodeChanges();
   room.queueReplies?.();

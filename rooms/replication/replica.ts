@@ -29,6 +29,8 @@ export class Replica extends Member {
   sentAtTurn: number;
   /** Where the LegHistory has its previous leg. */
   lastHistoryEntry = -1;
+  /** When the next part of its leg is to be shown, or -1. */
+  renewalTick = -1;
   /** Whether its client has had a first state, and so may come back with fields that are no longer set. */
   hasJoined = false;
   /** How much of the room-wide changes for the next patch its first state has shown already. */

@@ -1,19 +1,26 @@
 import { length } from "../../shared/math/geometry.js";
-import type { Leg } from "../../shared/movement/leg.js";
+import { type Leg, legPosition } from "../../shared/movement/leg.js";
 import { FIRST_HEADING, packHeading } from "../../shared/protocol/entity.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
+import { TICK_HZ } from "../../shared/time/ticks.js";
 import { empty } from "../base/empty.js";
 import { LegHistory } from "./leg-history.js";
 import type { Replica } from "./replica.js";
 
 /** How far a rounded `endTick` may put an entity from where it is, in units. */
 const END_TICK_ERROR_UNITS = 1 / 64;
+/** Clients are shown this much of a leg at a time, or they could read where somebody is going. */
+const SHOWN_TICKS = TICK_HZ;
+/** The next part is sent this long after. Screens are behind their patches by more than a tick besides. */
+const RENEWAL_TICKS = SHOWN_TICKS - 1;
 
-/** Puts the simulation's legs into the entities. */
+/** Puts the simulation's legs into the entities, a second at a time. */
 export class ShownLegs {
   readonly history: LegHistory;
   readonly #simulation: Simulation;
   readonly #replicaOf: (id: number) => Replica;
+  /** By tick, those whose leg goes on beyond what is shown. Some have had a new one since. */
+  readonly #renewals = new Map<number, Replica[]>();
 
   constructor(simulation: Simulation, keptTicks: number, replicaOf: (id: number) => Replica) {
     this.history = new LegHistory(keptTicks);
@@ -25,17 +32,47 @@ export class ShownLegs {
     write(replica, replica.body.leg);
   }
 
-  /** Call before each patch and first state. */
-  show(): void {
-    const { newLegs, bodies, tick } = this.#simulation;
-    for (const body of newLegs) {
-      if (bodies[body.id] !== body) continue;
-      const replica = this.#replicaOf(body.id);
-      this.history.noteReplaced(replica, body.leg, tick);
-      write(replica, body.leg);
-    }
-    empty(newLegs);
+  /** For one who was hidden: its leg starts where it is now, and does not tell where it came from. */
+  startAfresh(replica: Replica): void {
+    this.#show(replica, true);
   }
+
+  /** Call before each patch and first state. Where there is fog, a leg's past is kept as short as its future. */
+  show(hidesPast: boolean): void {
+    const { newLegs, bodies, tick } = this.#simulation;
+    for (const body of newLegs) if (bodies[body.id] === body) this.#show(this.#replicaOf(body.id), false);
+    empty(newLegs);
+    for (const [dueTick, replicas] of this.#renewals) {
+      if (dueTick > tick) break;
+      this.#renewals.delete(dueTick);
+      for (const replica of replicas)
+        if (replica.renewalTick === dueTick && bodies[replica.id] === replica.body)
+          this.#show(replica, hidesPast);
+    }
+  }
+
+  #show(replica: Replica, fromNow: boolean): void {
+    const { tick } = this.#simulation;
+    const { leg } = replica.body;
+    const startTick = fromNow ? tick : Math.max(leg.startTick, replica.entity.startTick);
+    const endTick = Math.min(Math.max(leg.endTick, startTick), tick + SHOWN_TICKS);
+    this.history.noteReplaced(replica, leg, tick);
+    write(
+      replica,
+      startTick === leg.startTick && endTick === leg.endTick ? leg : partOf(leg, startTick, endTick),
+    );
+    replica.renewalTick = endTick < leg.endTick ? tick + RENEWAL_TICKS : -1;
+    if (replica.renewalTick < 0) return;
+    const others = this.#renewals.get(replica.renewalTick);
+    if (others) others.push(replica);
+    else this.#renewals.set(replica.renewalTick, [replica]);
+  }
+}
+
+function partOf(leg: Leg, startTick: number, endTick: number): Leg {
+  const from = legPosition(leg, startTick);
+  const to = legPosition(leg, endTick);
+  return { fromX: from.x, fromY: from.y, toX: to.x, toY: to.y, startTick, endTick };
 }
 
 function write({ entity, body }: Replica, leg: Leg): void {

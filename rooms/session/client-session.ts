@@ -212,6 +212,9 @@ export class ClientSession implements ActorOwner {
     const maxPayloadBytes = this.wire.maxPayloadBytes ?? limits.maxPayloadBytes;
     this.queue.push(messageFrame(MessageType.Hello, encodeRoomHello({ ...limits, maxPayloadBytes })));
     this.#sendMap();
+    const { replica } = this.actor;
+    if (replica.sharedSight || replica.viewpoint !== replica)
+      this.#context.zone.visibility.changedViewers.add(replica);
   }
 
   #sendMap(): void {

@@ -15,6 +15,7 @@ import { ClientSession, type SessionContext } from "./client-session.js";
 import { cellChangesFrame, MapDownload } from "./map-download.js";
 import { Meters } from "./message-meter.js";
 import { type RefusalListener, RequestQueue } from "./request-queue.js";
+import { tellOfSights } from "./sight-news.js";
 
 export interface SessionsEvents extends Omit<ZoneEvents, "cellsChanged"> {
   readonly refused: RefusalListener;
@@ -97,6 +98,10 @@ export class Sessions implements SessionContext {
 
   /** Corrections go first, so that a client has the whole story when it sees a refusal. */
   queueReplies(): void {
+    tellOfSights(this.zone.visibility, ({ key }, frame) => {
+      const session = this.#byActor.get(this.zone.actors.get(key) as ZoneActor);
+      if (session?.predicts) session.queue.push(frame);
+    });
     for (const session of this.needingCorrection) session.queueCorrection();
     this.#requests.queueReplies();
   }

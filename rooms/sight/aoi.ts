@@ -30,6 +30,18 @@ export interface News<M> {
   readonly updated: M[];
 }
 
+export function isEmpty({ left, entered, updated }: News<unknown>): boolean {
+  return left.length + entered.length + updated.length === 0;
+}
+
+/** What all who look from one place have, before and after the patch that is being built. */
+export interface Feed<M> {
+  had(member: M): boolean;
+  has(member: M): boolean;
+  members(): Iterable<M>;
+  news(): News<M>;
+}
+
 class Block<M> {
   readonly members: M[] = [];
   readonly hiddenMembers: M[] = [];
@@ -73,6 +85,7 @@ export class Aoi<M extends AoiMember> {
   #sortedKeys: Int32Array | undefined;
   readonly #queued: M[] = [];
   readonly #keysWithNews: BlockKey[] = [];
+  readonly #near: Block<M>[] = [];
   readonly #diff: News<M> = { left: [], entered: [], updated: [] };
 
   constructor(blockCells: number) {
@@ -209,26 +222,43 @@ export class Aoi<M extends AoiMember> {
     ).flat();
   }
 
+  /** Those, and the hidden. */
+  allAround(center: BlockKey): M[] {
+    const blocks = Array.from({ length: 9 }, (_, index) => this.#blocks.get(around(center, index)));
+    return blocks.flatMap((block) => (block ? [...block.members, ...block.hiddenMembers] : []));
+  }
+
   /** Everyone who may now be within `radius` units of a position, and some who are not. */
   candidatesNear(x: number, y: number, radius: number): M[] {
-    const reach = radius + this.#marginUnits;
-    const [left, right, top, bottom] = [x - reach, x + reach, y - reach, y + reach].map((units) =>
-      Math.floor(units / this.#blockUnits),
-    );
     const found = this.#queued.filter((member) => member.nextBlock !== null);
-    const take = (block: Block<M> | undefined): void => {
-      for (const member of block?.members ?? []) if (!member.queued) found.push(member);
-      for (const member of block?.hiddenMembers ?? []) if (!member.queued) found.push(member);
-    };
-    if ((right - left + 1) * (bottom - top + 1) <= this.#blocks.size) {
-      for (let row = 0; row <= bottom - top; row++) {
-        for (let column = 0; column <= right - left; column++)
-          take(this.#blocks.get(keyOf(left + column, top + row)));
-      }
-    } else {
-      this.#blocks.forEach(take);
+    for (const { members, hiddenMembers } of this.blocksNear(x, y, radius)) {
+      for (const member of members) if (!member.queued) found.push(member);
+      for (const member of hiddenMembers) if (!member.queued) found.push(member);
     }
     return found;
+  }
+
+  /** As of the latest `commit`, the blocks that may have such members. The next call overwrites the result. */
+  blocksNear(
+    x: number,
+    y: number,
+    radius: number,
+  ): readonly Readonly<Record<"members" | "hiddenMembers", M[]>>[] {
+    const reach = radius + this.#marginUnits;
+    const left = Math.floor((x - reach) / this.#blockUnits);
+    const right = Math.floor((x + reach) / this.#blockUnits);
+    const top = Math.floor((y - reach) / this.#blockUnits);
+    const bottom = Math.floor((y + reach) / this.#blockUnits);
+    if (!((right - left + 1) * (bottom - top + 1) <= this.#blocks.size)) return [...this.#blocks.values()];
+    const near = this.#near;
+    empty(near);
+    for (let row = 0; row <= bottom - top; row++) {
+      for (let column = 0; column <= right - left; column++) {
+        const block = this.#blocks.get(keyOf(left + column, top + row));
+        if (block) near.push(block);
+      }
+    }
+    return near;
   }
 
   /** The usual case, in which only blocks with news matter. */

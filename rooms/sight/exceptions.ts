@@ -1,13 +1,7 @@
-import type { News } from "./aoi.js";
+import type { Feed, News } from "./aoi.js";
 import type { Member } from "./member.js";
 
-// What a client has follows from where it looks from, with few exceptions: itself while hidden, and those whom it watches.
-
-/** What all who look from one place share in a patch. */
-export interface Feed<M> {
-  had(member: M): boolean;
-  has(member: M): boolean;
-}
+// What a client has follows from where it looks from, with few exceptions: itself, its viewpoint, and those whom either watches.
 
 /** How one viewer's news differs from its feed's. */
 export interface OwnNews<M> extends News<M> {
@@ -16,13 +10,19 @@ export interface OwnNews<M> extends News<M> {
 }
 
 export function hasExceptions(viewer: Member): boolean {
-  return viewer.exceptions !== undefined || viewer.watches !== undefined || viewer.hidden;
+  return (
+    viewer.exceptions !== undefined ||
+    viewer.watches !== undefined ||
+    viewer.hidden ||
+    viewer.viewpoint !== viewer
+  );
 }
 
 /** Those whom the viewer has wherever they are, hidden or not. */
 export function alwaysSeenBy<M extends Member>(viewer: M): Set<M> {
-  const seen = new Set([viewer]);
-  for (const [target, watch] of viewer.watches ?? []) if (watch.now) seen.add(target);
+  const seen = new Set([viewer, viewer.viewpoint]);
+  for (const one of [...seen])
+    for (const [target, watch] of one.watches ?? []) if (watch.now) seen.add(target);
   return seen;
 }
 
@@ -45,10 +45,10 @@ export function takeOwnNews<M extends Member>(viewer: M, feed: Feed<M>): OwnNews
   return news;
 }
 
-/** For a viewer whose client has what it `had`, and is now to have these and its exceptions. */
-export function takeNewsFromScratch<M extends Member>(viewer: M, feedHas: Iterable<M>): News<M> {
+/** For a viewer whose client has what it `had`, and is now to have the feed's members and its exceptions. */
+export function takeNewsFromScratch<M extends Member>(viewer: M, feed: Feed<M>): News<M> {
   const had = viewer.had as Set<M>;
-  const has = new Set(feedHas);
+  const has = new Set(feed.members());
   viewer.had = viewer.exceptions = undefined;
   for (const other of alwaysSeenBy(viewer)) {
     if (other.block === null || has.has(other)) continue;
@@ -66,10 +66,6 @@ export function mergeNews<M>(feed: News<M>, own: OwnNews<M>): News<M> {
   const merge = (list: keyof News<M>): M[] =>
     feed[list].filter((other) => !own.overruled.has(other)).concat(own[list]);
   return { left: merge("left"), entered: merge("entered"), updated: merge("updated") };
-}
-
-export function isEmpty({ left, entered, updated }: News<unknown>): boolean {
-  return left.length + entered.length + updated.length === 0;
 }
 
 function noteException<M extends Member>(viewer: M, other: M): void {

@@ -1,8 +1,10 @@
 import type { Body } from "../../shared/simulation/body.js";
 import { AoiMember, type BlockKey, type News } from "./aoi.js";
+import { Eye } from "./eye.js";
+import type { SharedSight } from "./shared-sight.js";
 import { Timeline } from "./timeline.js";
 
-/** An actor, as one who is seen. A player is a viewer as well. */
+/** An actor, as one who is seen and who sees. A player is a viewer as well. */
 export abstract class Member extends AoiMember {
   readonly body: Body;
   readonly isViewer: boolean;
@@ -14,11 +16,25 @@ export abstract class Member extends AoiMember {
   watches: Map<this, Timeline<boolean>> | undefined = undefined;
   watchers: Set<this> | undefined = undefined;
 
-  /** The block from which its client last saw the map. */
+  /** How far it sees, if it has a sight. */
+  sight: number | undefined = undefined;
+  team: string | undefined = undefined;
+  /** Its team's, or its own if it has a sight and no team. */
+  sharedSight: SharedSight<this> | undefined = undefined;
+  /** The sights that it is in. */
+  inSights: Set<SharedSight<this>> | undefined = undefined;
+  stamp = 0;
+  #eye: Eye | undefined = undefined;
+
+  /** From whom its client has looked lately, if ever from another. */
+  standIns: Timeline<this | undefined> | undefined = undefined;
+  /** The sight by which its client last saw the map. Without one, that was from `viewBlock`. */
+  viewSight: SharedSight<this> | undefined = undefined;
+  viewSights: Timeline<SharedSight<this> | undefined> | undefined = undefined;
   viewBlock: BlockKey | null = null;
-  /** Those whom its client has though that does not follow from `viewBlock`. */
+  /** Those whom its client has though that does not follow from either. */
   exceptions: Set<this> | undefined = undefined;
-  /** From a first state until the next patch: all whom its client has. */
+  /** From a first state or a change of sight until the next patch: all whom its client has. */
   had: Set<this> | undefined = undefined;
   /** While a patch is built: what it is told besides what its audience is. */
   ownNews: News<this> | undefined = undefined;
@@ -31,4 +47,20 @@ export abstract class Member extends AoiMember {
 
   /** Whether it has a client that takes patches. */
   abstract get isListening(): boolean;
+
+  get eye(): Eye {
+    this.#eye ??= new Eye(this.body, this.isViewer);
+    return this.#eye;
+  }
+
+  /** From whom its client looks. */
+  get viewpoint(): this {
+    return this.standIns?.now ?? this;
+  }
+
+  /** The sight that its client is to go by. */
+  get nextViewSight(): SharedSight<this> | undefined {
+    const { sight, sharedSight } = this.viewpoint;
+    return sight === undefined ? undefined : sharedSight;
+  }
 }

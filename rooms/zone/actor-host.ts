@@ -1,12 +1,10 @@
 import type { Portal } from "../../shared/map/game-map.js";
 import type { Ground } from "../../shared/map/ground.js";
 import type { Point } from "../../shared/math/geometry.js";
-import type { Simulation } from "../../shared/simulation/simulation.js";
 import type { PlanningBudget } from "../following/budget.js";
 import type { Walker } from "../following/follower.js";
 import type { Followers } from "../following/followers.js";
-import type { Replica } from "../replication/replica.js";
-import type { Visibility } from "../sight/visibility.js";
+import type { SightHost } from "./actor-sight.js";
 
 /** What a call by the game did to an actor. All but an adjustment void its client's requests in flight. */
 export type GameChange = "adjusted" | "takenOver" | "teleported";
@@ -20,9 +18,7 @@ export interface ActorOwner {
 }
 
 /** A zone, as far as its actors know it. */
-export interface ActorHost<A extends Walker> {
-  readonly simulation: Simulation;
-  readonly visibility: Visibility<Replica>;
+export interface ActorHost<A extends Walker> extends SightHost {
   readonly portals: readonly Portal[];
   readonly planningBudget: PlanningBudget;
   /** Those with a root that ends by itself. */

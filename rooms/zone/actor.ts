@@ -47,6 +47,18 @@ export interface Actor<E extends Entity = Entity> {
   /** This player sees the actor anywhere on the map, hidden or not, until `unwatch` or until either leaves. */
   watch(actor: Actor): void;
   unwatch(actor: Actor): void;
+  /** How far it sees, in units, if it has been given a sight. */
+  readonly sight: number | undefined;
+  readonly team: string | undefined;
+  /**
+   * From now on a player is sent only their team, and those whom they or a team mate can see. Up to 512 units.
+   * `undefined` returns to the nine blocks. An NPC with a sight and a team is a ward.
+   */
+  setSight(range: number | undefined): void;
+  /** Team mates with a sight share it, anywhere on the map. */
+  setTeam(name: string | undefined): void;
+  /** This player is sent what the actor would be, and the actor itself, until `undefined` or until either leaves. */
+  viewFrom(actor: Actor | undefined): void;
   /** The game's own JSON for a player, frozen. `undefined` until the first `setData`. */
   readonly data: unknown;
   /** Replaces a player's data. Throws, and changes nothing, if it is not JSON or has more than 64 KiB. */

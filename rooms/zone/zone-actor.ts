@@ -16,7 +16,7 @@ import type { Actor, DashOptions, FollowOptions, WalkToOptions } from "./actor.j
 import type { ActorHost, ActorOwner, GameChange } from "./actor-host.js";
 import { ActorProfile } from "./actor-profile.js";
 import { ActorRoot } from "./actor-root.js";
-import { BodyView } from "./body-view.js";
+import { ActorSight } from "./actor-sight.js";
 import {
   checkBetween,
   checkPush,
@@ -44,9 +44,7 @@ export interface ActorParts {
 }
 
 /** The Actor that a game holds, with what the zone keeps for it. */
-export class ZoneActor extends BodyView implements Actor, Walker {
-  readonly replica: Replica;
-  readonly isPlayer: boolean;
+export class ZoneActor extends ActorSight implements Actor, Walker {
   /** The cell that hooks last heard of. */
   cellX: number;
   cellY: number;
@@ -74,12 +72,10 @@ export class ZoneActor extends BodyView implements Actor, Walker {
     host: ActorHost<ZoneActor>,
     { body, entity, isPlayer, profile, dataKeeper = NO_DATA }: ActorParts,
   ) {
-    super(host.simulation, body);
+    super(host, new Replica(body, entity, isPlayer));
     this.#profile = new ActorProfile(host, body, profile, (command, how) => this.#control(command, how));
     this.#host = host;
     this.#dataKeeper = dataKeeper;
-    this.replica = new Replica(body, entity, isPlayer);
-    this.isPlayer = isPlayer;
     ({ x: this.cellX, y: this.cellY } = this.cell);
   }
 
@@ -127,27 +123,6 @@ export class ZoneActor extends BodyView implements Actor, Walker {
 
   get radius(): number {
     return this.#profile.wanted.radius;
-  }
-
-  get hidden(): boolean {
-    return this.replica.nextHidden;
-  }
-
-  setHidden(hidden: boolean): void {
-    if (typeof hidden !== "boolean") throw new TypeError("setHidden() needs true or false");
-    if (this.present) this.#host.visibility.setHidden(this.replica, hidden);
-  }
-
-  watch(actor: Actor): void {
-    this.#setWatching(actor, true);
-  }
-
-  unwatch(actor: Actor): void {
-    this.#setWatching(actor, false);
-  }
-
-  isOf(host: ActorHost<ZoneActor>): boolean {
-    return host === this.#host;
   }
 
   get following(): ZoneActor | undefined {
@@ -322,14 +297,6 @@ export class ZoneActor extends BodyView implements Actor, Walker {
     const route = planWalk(this.body.ground, this.position, to, { ...options, avoid });
     this.#host.planningBudget.spend(WORK.setUp + WORK.route + route.expansions * WORK.expansion);
     return route;
-  }
-
-  #setWatching(actor: Actor, watching: boolean): void {
-    if (!this.isPlayer) throw new TypeError("only a player can watch: an NPC has no client");
-    if (!(actor instanceof ZoneActor && actor.isOf(this.#host)))
-      throw new TypeError("a player can watch only an actor of the same room");
-    if (this.present && actor.present)
-      this.#host.visibility.setWatching(this.replica, actor.replica, watching);
   }
 
   /** The game may have walked an actor that is rooted already, so rooting it again `stops` it. */

@@ -168,6 +168,11 @@ export class Zone implements ActorHost<ZoneActor> {
       .map(({ actor }) => actor);
   }
 
+  /** The players whose clients have the actor. */
+  viewersOf({ replica }: ZoneActor): ZoneActor[] {
+    return this.visibility.viewersOf(replica).map(({ id }) => this.#byId[id] as ZoneActor);
+  }
+
   setCells(cells: readonly Cell[], blocked: boolean): void {
     const { simulation } = this;
     const command = cellsCommand(simulation, cells, blocked, (ground) => this.refugeOn(ground));
@@ -227,12 +232,13 @@ export class Zone implements ActorHost<ZoneActor> {
     actor.entity.teleportCount = ((actor.entity.teleportCount ?? 0) + 1) & 0xff;
     this.#cells.teleported(actor);
     this.#areas?.placed(actor);
+    this.visibility.sights.noteNewcomer(actor.replica);
     this.legs.history.noteFarMove(actor.replica, this.simulation.tick);
   }
 
   /** The first message for a player's client. It shows whatever the game has done so far. */
   firstState({ replica }: ZoneActor): Uint8Array {
-    this.legs.show();
+    this.showLegs();
     return this.replicator.firstState(replica);
   }
 
@@ -260,6 +266,10 @@ export class Zone implements ActorHost<ZoneActor> {
   planRoutes(): void {
     this.followers?.plan();
     this.planningBudget.spent = 0;
+  }
+
+  showLegs(): void {
+    this.legs.show(this.visibility.sights.active.size > 0);
   }
 
   endTimedRoots(): void {

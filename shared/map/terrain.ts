@@ -10,6 +10,8 @@ export interface TerrainKind {
   readonly name: string;
   /** What an actor's speed is multiplied by here, unless it has a factor of its own. 0 is a wall. */
   readonly speed: number;
+  /** A bush: to sight, whoever's centre is in it can be seen only from the same connected patch. */
+  readonly conceals?: boolean;
 }
 
 /** The named terrain of each cell of a map. It never changes. */
@@ -43,24 +45,26 @@ export class Terrain {
     this.width = width;
     this.height = height;
     this.origin = { x: origin.x, y: origin.y };
-    this.kinds = kinds.map(({ name, speed }) => ({ name, speed }));
+    this.kinds = kinds.map(({ name, speed, conceals }) => ({ name, speed, ...(conceals && { conceals }) }));
     this.cells = cells;
   }
 
   /** Characters that the legend leaves out have no terrain, so the rows of `Grid.fromRows` will do. */
   static fromRows(
     rows: readonly string[],
-    legend: Readonly<Record<string, { readonly name: string; readonly speed?: number }>>,
+    legend: Readonly<Record<string, Omit<TerrainKind, "speed"> & { readonly speed?: number }>>,
     origin?: Cell,
   ): Terrain {
     const kinds: TerrainKind[] = [];
     const numbers = new Map<string, number>();
-    for (const [character, { name, speed = 1 }] of Object.entries(legend)) {
+    for (const [character, { name, speed = 1, conceals }] of Object.entries(legend)) {
       if (character.length !== 1) {
         throw new RangeError(`a key of a terrain legend must be one character, got "${character}"`);
       }
-      const known = kinds.findIndex((kind) => kind.name === name && kind.speed === speed);
-      numbers.set(character, known < 0 ? kinds.push({ name, speed }) : known + 1);
+      const known = kinds.findIndex(
+        (kind) => kind.name === name && kind.speed === speed && !kind.conceals === !conceals,
+      );
+      numbers.set(character, known < 0 ? kinds.push({ name, speed, conceals }) : known + 1);
     }
     const width = rows[0]?.length ?? 0;
     const cells = new Uint8Array(width * rows.length);
@@ -119,14 +123,21 @@ function checkKinds(kinds: readonly TerrainKind[]): void {
   if (kinds.length > MAX_TERRAIN_KINDS) {
     throw new RangeError(`a map can have ${MAX_TERRAIN_KINDS} kinds of terrain, got ${kinds.length}`);
   }
-  const speeds = new Map<string, number>();
-  for (const { name, speed } of kinds) {
+  const byName = new Map<string, TerrainKind>();
+  for (const kind of kinds) {
+    const { name, speed, conceals = false } = kind;
     if (typeof name !== "string" || name === "") {
       throw new TypeError(`a terrain's name must be text that is not empty, got ${JSON.stringify(name)}`);
     }
     checkTerrainSpeed(name, speed);
-    const earlier = speeds.get(name) ?? speed;
-    if (earlier !== speed) throw new RangeError(`terrain "${name}" has two speeds, ${earlier} and ${speed}`);
-    speeds.set(name, speed);
+    if (typeof conceals !== "boolean")
+      throw new TypeError(
+        `"conceals" of terrain "${name}" must be true or false, got ${JSON.stringify(conceals)}`,
+      );
+    const earlier = byName.get(name) ?? kind;
+    if (earlier.speed !== speed)
+      throw new RangeError(`terrain "${name}" has two speeds, ${earlier.speed} and ${speed}`);
+    if (!earlier.conceals === conceals) throw new RangeError(`terrain "${name}" both conceals and does not`);
+    byName.set(name, kind);
   }
 }

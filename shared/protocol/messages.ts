@@ -21,6 +21,7 @@ export const MessageType = {
   PongAck: 0x0214,
   ViewTime: 0x0215,
   FarMoveReq: 0x0216,
+  SightInfo: 0x0217,
   TakePortal: 0x0220,
 } as const;
 

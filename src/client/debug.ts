@@ -42,6 +42,11 @@ export class Debug {
     return Math.floor(this.#connection.avatar.tick);
   }
 
+  /** @internal The room's tick at which others are drawn now. */
+  get viewTick(): number {
+    return this.#connection.session.viewTick;
+  }
+
   /** Makes the connection worse from now on, or with `undefined` leaves it alone again. */
   simulateNetwork(conditions: NetworkConditions | undefined): void {
     const { traffic, avatar } = this.#connection;

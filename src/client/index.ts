@@ -7,6 +7,7 @@ export type { ConnectOptions } from "./connection/connection-manager.js";
 export { createGuestKey } from "./connection/dialer.js";
 export type { Closure, PlayerEvents, Status } from "./connection/events.js";
 export type { Debug } from "./debug.js";
+export type { Eye } from "./interpolation/field-of-view.js";
 export type { EntityState, Other } from "./interpolation/others.js";
 export { connect, type Player } from "./player.js";
 export type { Correction, RefusedRequest } from "./prediction/avatar-events.js";

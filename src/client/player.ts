@@ -5,6 +5,7 @@ import { ConnectionManager, type ConnectOptions } from "./connection/connection-
 import type { PlayerEvents, Status } from "./connection/events.js";
 import { realPlatform } from "./connection/platform.js";
 import { Debug } from "./debug.js";
+import type { Eye } from "./interpolation/field-of-view.js";
 import type { EntityState, Other } from "./interpolation/others.js";
 import { steerIntent } from "./prediction/intent.js";
 import { Pursuit } from "./prediction/pursuit.js";
@@ -111,6 +112,34 @@ export class Player<Fields = unknown> {
       string,
       Other<Fields>
     >;
+  }
+
+  /** How far the player sees, in units, if the game has given them a sight. */
+  get sight(): number | undefined {
+    return this.#connection.session.fieldOfView.own.sight;
+  }
+
+  get team(): string | undefined {
+    return this.#connection.session.fieldOfView.own.team;
+  }
+
+  /** From whom the game has the player look, if not from their own avatar: where to point the camera. */
+  get viewingFrom(): Other<Fields> | undefined {
+    const { from } = this.#connection.session.fieldOfView.own;
+    return from === undefined ? undefined : this.others.get(from);
+  }
+
+  /** Everyone by whom the player sees, as drawn at this moment: themselves, team mates and wards. Nothing without fog. */
+  get eyes(): Eye[] | undefined {
+    const { fieldOfView, id: ownId } = this.#connection.session;
+    return fieldOfView.eyes(ownId, (id) => (id === ownId ? this : this.others.get(id))?.position);
+  }
+
+  /** Whether someone at the point would be in the sight of one of `eyes`, by the room's own rule. Pass them in when asking for many points. */
+  canSee(point: Point, eyes = this.eyes): boolean {
+    const lines = this.#connection.session.fieldOfView.linesOn(this.map);
+    finite(point, "canSee");
+    return eyes?.some(({ position, range }) => lines.canSee(position, range, point)) ?? true;
   }
 
   /** The Colyseus room. It is another object after each `map` event. */

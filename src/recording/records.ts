@@ -77,7 +77,7 @@ const dashOrPush = field.checked(
     length(velocity.x, velocity.y) * Math.abs(endTick - startTick) <= MAX_COORDINATE,
   "a dash or push",
 );
-const terrainKinds = field.list(field.struct<TerrainKind>({ name: field.text, speed }));
+const terrainKinds = field.list(field.struct<Omit<TerrainKind, "conceals">>({ name: field.text, speed }));
 const profile = field.struct<MovementProfile>({
   radius: field.checked(field.f64, (value) => value >= 0 && value <= MAX_RADIUS, "a radius"),
   terrainSpeeds: {

@@ -29,6 +29,8 @@ test("it sets off on the next frame, arrives once in range, and follows on witho
     expect(gap()).toBeLessThan(14);
   }
   npc.teleport(cellCenter(46, 5));
+  // Until the screen shows the jump, it may still arrive at the old place.
+  await run(400);
   const before = arrivals.length;
   await run(5000);
   expect([arrivals.length - before, gap() <= 12]).toEqual([1, true]);

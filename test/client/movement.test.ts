@@ -315,12 +315,13 @@ describe("when the server goes silent in mid-route", () => {
     const { room } = me;
     goTo(100, 2);
     await run(1000);
-    world.setNetwork(me, { roundTripMs: 6000, jitterMs: 0 });
+    world.setNetwork(me, { roundTripMs: 9200, jitterMs: 0 });
     await run(2500);
     expect([me.status, me.moving]).toEqual(["connected", true]);
     await run(1000);
-    expect([me.status, me.moving, Math.max(...(await frames(1000)).own)]).toEqual(["reconnecting", false, 0]);
+    // What is on its way still holds up all that follows.
     world.setNetwork(me, LAG);
+    expect([me.status, me.moving, Math.max(...(await frames(1000)).own)]).toEqual(["reconnecting", false, 0]);
     await run(25_000);
     expect([me.status, me.room === room, me.position]).toEqual(["connected", true, cellCenter(100, 2)]);
   });

@@ -40,7 +40,7 @@ describe("with the stock SDK", () => {
     expect(room.actors.get(ada.id).position).toEqual({ x: 20, y: 35 });
   });
 
-  test("a claim is walked at its times, and a neighbour learns only the leg under way", async () => {
+  test("a claim is walked at its times, and a neighbour learns only a second of the leg under way", async () => {
     const { server, ada, bob, room } = await twoPlayers();
     ada.claim(
       1,
@@ -61,7 +61,8 @@ describe("with the stock SDK", () => {
       places[tick] = room.actors.get(ada.id).position;
       expect(distance(legPosition(seen, tick), places[tick])).toBeLessThan(1 / 16);
       expect(seen.startTick).toBeLessThanOrEqual(tick);
-      goals.add(`${seen.toX},${seen.toY}`);
+      expect(seen.endTick).toBeLessThanOrEqual(tick + 20);
+      goals.add(`${Math.round(seen.toX)},${Math.round(seen.toY)}`);
     }
     expect(ada.replies).toMatchObject([{ type: MessageType.PathResp, reason: "Ok", echo: 9, tick: 2 }]);
     expect([11, 41, 46, 76].map((tick) => places[tick])).toEqual([
@@ -70,7 +71,7 @@ describe("with the stock SDK", () => {
       cellCenter(7, 0),
       cellCenter(9, 4),
     ]);
-    expect([...goals]).toEqual(["20,4", "60,4", "76,36"]);
+    expect([...goals]).toEqual(["20,4", "47,4", "60,4", "71,25", "76,36"]);
   });
 
   test("a distant player is absent, enters complete while standing, and does not flicker at an edge", async () => {

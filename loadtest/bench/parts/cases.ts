@@ -14,7 +14,7 @@ const BASELINE_PLAYERS = 200;
 const DEFAULT_SECONDS = 6;
 const RECOVERY_SECONDS = 10;
 const GAME_CPU_LIMIT = 1.35;
-const BYTES_LIMITS: Partial<Record<CaseName, number>> = { clicks: 1 / 4, routes: 1 / 8 };
+const BYTES_LIMITS: Partial<Record<Workload["name"], number>> = { clicks: 1 / 4, routes: 1 / 8 };
 /** Below this share of a patch every tick, a server's bytes and CPU are not those of the full work. */
 const FULL_PATCH_RATE = 0.95;
 

@@ -7,7 +7,8 @@ import { startServer } from "../../../src/server/start-server.js";
 import { PacedTransport } from "../../../src/server/transport.js";
 import { openSqliteStore } from "../../../src/store/open-store.js";
 import { gameRoomClass } from "../game/our-room.js";
-import { MAP_NAME, type Stage } from "../workload.js";
+import { sightRoomClass } from "../game/sight-room.js";
+import { ARENA_PLAYERS, MAP_NAME, type Stage } from "../workload.js";
 import { BaselineRoom } from "./baseline.js";
 import { FloorRoom, WireFloorRoom } from "./floor.js";
 import type { ServerName } from "./names.js";
@@ -25,6 +26,7 @@ export async function launch(
 ): Promise<string> {
   const { workload, map, random, heroes } = stage;
   const hasGame = workload.name === "game";
+  const isArenas = workload.name === "arenas";
   if (server !== "ours" && server !== "ours-every-tick") {
     const store = hasGame ? await openSqliteStore(dataFolder) : undefined;
     return launchRival(server, { ...stage, onBeat, store });
@@ -32,19 +34,21 @@ export async function launch(
 
   const { url } = await startServer({
     maps: [map],
-    room: hasGame ? gameRoomClass(heroes) : undefined,
+    room: hasGame ? gameRoomClass(heroes) : isArenas || workload.hasSight ? sightRoomClass(stage) : undefined,
     port: 0,
     data: dataFolder,
     random,
     accounts: false,
     overloadHandling: server === "ours",
     // One room for all, with seats to spare for the soak's dropped players.
-    limits: { roomSize: 2 * workload.players + resolveLimits().roomSize },
+    limits: { roomSize: isArenas ? ARENA_PLAYERS : 2 * workload.players + resolveLimits().roomSize },
     log: createLog("error"),
     handleSignals: false,
     observers: [
       {
-        ticked: (room, durationMs) => onBeat(room.zone.simulation.tick, durationMs, room.patchIntervalTicks),
+        // Among several rooms, the first one's ticks stand for all.
+        ticked: ({ channel, zone, patchIntervalTicks }, durationMs) =>
+          channel === 1 && onBeat(zone.simulation.tick, durationMs, patchIntervalTicks),
       },
     ],
   });

@@ -8,9 +8,11 @@ import {
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { decodeOwnState, type OwnState } from "../../../shared/protocol/own-state.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
+import { decodeSightInfo } from "../../../shared/protocol/sight-info.js";
 import { decodeTerrainInfo } from "../../../shared/protocol/terrain-info.js";
 import { requestAnsweredBy } from "../../../shared/simulation/requests.js";
 import { ClockSync } from "../interpolation/clock-sync.js";
+import { FieldOfView } from "../interpolation/field-of-view.js";
 import { type EntityState, InterpolatedEntity } from "../interpolation/others.js";
 import { Avatar, type AvatarLink } from "../prediction/avatar.js";
 import type { Emit } from "./events.js";
@@ -29,6 +31,7 @@ export class MapSession {
   readonly id: string;
   readonly clock = new ClockSync();
   readonly others = new Map<string, InterpolatedEntity>();
+  readonly fieldOfView = new FieldOfView();
   /** The player's own entity as others see it. */
   self: InterpolatedEntity | undefined;
   map: MapInfo | undefined;
@@ -50,6 +53,10 @@ export class MapSession {
     return this.avatar !== undefined && this.clock.synced;
   }
 
+  get viewTick(): number {
+    return this.clock.viewTick(this.#link.nowMs());
+  }
+
   /** Call it a few times a tick. */
   update(): void {
     // Pinging only once the map is here keeps its download out of the first sample.
@@ -62,7 +69,7 @@ export class MapSession {
   /** Tells the room what the screen shows. Call it just before each of the game's own messages. */
   sendViewTime(): void {
     if (!this.ready || !this.avatar) return;
-    const view = { othersTick: this.clock.viewTick(this.#link.nowMs()), ownTick: this.avatar.drawnTick };
+    const view = { othersTick: this.viewTick, ownTick: this.avatar.drawnTick };
     this.#link.send(MessageType.ViewTime, encodeViewTime(view));
   }
 
@@ -87,6 +94,9 @@ export class MapSession {
     } else if (type === MessageType.TerrainInfo && this.#nextMap) {
       const decoded = decodeTerrainInfo(payload, this.#nextMap.grid);
       if (decoded.ok) this.#nextMap = { ...this.#nextMap, terrain: decoded.terrain };
+    } else if (type === MessageType.SightInfo) {
+      const decoded = decodeSightInfo(payload);
+      if (decoded.ok) this.fieldOfView.take(decoded.info);
     } else if (type === MessageType.OwnState) {
       const decoded = decodeOwnState(payload);
       if (decoded.ok) this.#takeMotion(decoded.own);

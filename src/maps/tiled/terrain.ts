@@ -8,6 +8,7 @@ import { MapError, type Place } from "../map-error.js";
 import type { Extent } from "../scale.js";
 import type { Warn } from "../warnings.js";
 import { foldName, quote } from "../wording.js";
+import { isFalse, isTrue } from "./flags.js";
 import { type PropertySet, propertyText } from "./properties.js";
 import { type Tile, tileLabel } from "./tilesets.js";
 
@@ -20,6 +21,7 @@ interface DeclaredKind extends TerrainKind {
   readonly number: number;
   /** Its speed and where that was first given, in words. */
   readonly source: string;
+  readonly at: string | undefined;
 }
 
 /** Empty when the properties name no terrain. */
@@ -42,14 +44,17 @@ export class TerrainPainter {
   }
 
   numberOfTile(tile: Tile): number {
-    if (!tile.properties.has("terrain")) return NO_TERRAIN;
+    if (!tile.properties.has("terrain") && !tile.properties.has("conceals")) return NO_TERRAIN;
     return this.numberOf(tile.properties, { file: this.#file, at: tileLabel(tile) }, tile.flag);
   }
 
   /** The number of the terrain that the properties name, or 0. A tile's wall flag makes its speed 0. */
   numberOf(properties: PropertySet, place: Place, flag?: string): number {
     const name = terrainName(properties);
+    if (!name && isTrue(properties.get("conceals")))
+      this.#warn(place.at, '"conceals" does nothing without a "terrain" beside it, such as terrain = bush');
     if (!name) return NO_TERRAIN;
+    const conceals = parseConceals(properties, place);
     const written = propertyText(properties.get("speed"));
     const stated = written ? parseSpeed(name, written, place) : 1;
     const speed = flag ? 0 : stated;
@@ -58,8 +63,20 @@ export class TerrainPainter {
     const known = this.#kinds.get(name);
     if (!known)
       return this.#declare(
-        { name, speed, number: this.#kinds.size + 1, source: `${speed}${how} on ${place.at}` },
+        {
+          name,
+          speed,
+          conceals,
+          number: this.#kinds.size + 1,
+          source: `${speed}${how} on ${place.at}`,
+          at: place.at,
+        },
         place,
+      );
+    if (known.conceals !== conceals)
+      throw new MapError(
+        place,
+        `terrain ${quote(name)} ${conceals ? "conceals here, but not" : "does not conceal here, but does"} on ${known.at}`,
       );
     if (known.speed === speed) return known.number;
     throw new MapError(
@@ -100,6 +117,12 @@ export class TerrainPainter {
     this.#kinds.set(name, kind);
     return number;
   }
+}
+
+function parseConceals(properties: PropertySet, place: Place): boolean {
+  const written = propertyText(properties.get("conceals"));
+  if (written === "" || isTrue(written) || isFalse(written)) return isTrue(written);
+  throw new MapError(place, `the property "conceals" is ${quote(written)}, neither true nor false`);
 }
 
 function parseSpeed(name: string, written: string, place: Place): number {

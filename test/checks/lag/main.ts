@@ -4,6 +4,7 @@ import { runProgram } from "../../../src/cli/run.js";
 import { STYLES } from "./play.js";
 import { measureRewind } from "./rewind.js";
 import { SCENARIOS } from "./scenarios.js";
+import { measurePopIn } from "./sight.js";
 import { NETWORKS, runTrial } from "./trial.js";
 
 const COLUMNS = [
@@ -57,6 +58,22 @@ async function printTables({ minutes, seed }: { minutes: number; seed: number })
       samples,
       ...[othersP99Units, ownP99Units, presentP99Units].map((units) => units.toFixed(2)),
     ]);
+  }
+  console.log("\nSight, among pillars:\n");
+  printRow([
+    "round trip, ms",
+    "frames with someone in sight",
+    "with one of them missing, %",
+    "sent ahead, %",
+  ]);
+  console.log("|--:|--:|--:|--:|");
+  for (const roundTripMs of [150, 300]) {
+    const { frames, missingShare, aheadShare } = await measurePopIn(
+      { roundTripMs, jitterMs: 30 },
+      minutes,
+      seed,
+    );
+    printRow([roundTripMs, frames, (100 * missingShare).toFixed(2), (100 * aheadShare).toFixed(0)]);
   }
 }
 
