@@ -4,6 +4,9 @@ import { PAGE_DATA_LENGTH } from "./built-in-store.js";
 /** What became of a group. A store that has gone back to an older copy may lack data that was sent as unchanged. */
 export const Outcome = { Applied: 0, LacksData: 1, Refused: 2 } as const;
 
+/** A page is encoded on the rooms' thread, between two ticks. */
+const PAGE_WRITES = 250;
+
 type Entry = Pick<PlayerWrite, "playerId" | "record" | "dataUnchanged">;
 
 /** Applies whole groups, in one atomic step, and gives an `Outcome` for each. */
@@ -34,7 +37,8 @@ export function pagesOf<Group extends readonly Entry[]>(groups: readonly Group[]
   const ids = new Set<string>();
   let dataLength = Number.POSITIVE_INFINITY;
   for (const group of groups) {
-    if (dataLength >= PAGE_DATA_LENGTH || group.some(({ playerId }) => ids.has(playerId))) {
+    const isFull = dataLength >= PAGE_DATA_LENGTH || ids.size >= PAGE_WRITES;
+    if (isFull || group.some(({ playerId }) => ids.has(playerId))) {
       pages.push([]);
       ids.clear();
       dataLength = 0;
