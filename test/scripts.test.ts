@@ -30,7 +30,7 @@ test("every script is plain words and &&, which sh and cmd.exe read alike, and r
   }
   // It is the setup that provides `exec`.
   for (const script of Object.values(scripts).filter((script) => script.includes("exec ")))
-    expect(script).toMatch(/^npm run -s (setup|build|build:checks|example:install) && exec /);
+    expect(script).toMatch(/^npm run -s (setup|build|build:checks) && exec /);
 });
 
 /** The real `start` and `setup`, in a folder where nothing is built: other tests are using `dist`. */

@@ -22,7 +22,9 @@ function writeApp(folder, scripts) {
 function gameFolder() {
   const cwd = tempFolder();
   const { start, example } = scriptsOf(".");
-  writeApp(cwd, { start, example, build: "true", "example:install": "true", plain: "node dist/server.js" });
+  const skipped = { setup: "true", build: "true", "example:install": "true" };
+  writeApp(cwd, { start, example, ...skipped, plain: "node dist/server.js" });
+  cpSync(packagePath(".ci"), join(cwd, ".ci"), { recursive: true });
   writeApp(join(cwd, "examples/phaser-rpg"), {
     start: scriptsOf("examples/phaser-rpg").start,
     build: "true",
@@ -50,6 +52,7 @@ describe.skipIf(skip)("as the first process of a pid namespace", () => {
     "npm start",
     "npm start --prefix examples/phaser-rpg",
     "npm run example",
+    "npm run example -- phaser-rpg",
   ])("%s saves everyone on SIGTERM, and exits with 0", async (command) => {
     expect(await stop(command)).toBe(0);
   });
