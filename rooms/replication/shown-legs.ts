@@ -1,6 +1,6 @@
 import { length } from "../../shared/math/geometry.js";
 import { type Leg, legPosition } from "../../shared/movement/leg.js";
-import { FIRST_HEADING, packHeading } from "../../shared/protocol/entity.js";
+import { FIRST_HEADING, packHeading, packTurn } from "../../shared/protocol/entity.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
 import { empty } from "../base/empty.js";
@@ -75,7 +75,14 @@ function partOf(leg: Leg, startTick: number, endTick: number): Leg {
   return { fromX: from.x, fromY: from.y, toX: to.x, toY: to.y, startTick, endTick };
 }
 
-function write({ entity, body }: Replica, leg: Leg): void {
+export function showFacing({ entity, body }: Replica): void {
+  const packed = packTurn(body.turn, body.isPushed && body.mover.moving);
+  if (packed !== (entity.packedTurn ?? 0)) entity.packedTurn = packed;
+}
+
+function write(replica: Replica, leg: Leg): void {
+  const { entity, body } = replica;
+  showFacing(replica);
   entity.fromX = leg.fromX;
   entity.fromY = leg.fromY;
   entity.toX = leg.toX;

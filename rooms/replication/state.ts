@@ -18,6 +18,8 @@ export const Entity = schema(
     endTick: t.number(),
     /** Its heading while its leg has no length, packed. Unset until it first stops. */
     standingHeading: t.uint16().optional(),
+    /** Where it looks, if not along its heading: see `packTurn`. Unset until it first turns. */
+    packedTurn: t.uint32().optional(),
     /** Wraps round. By a change, clients tell a short jump from legs that they have missed. Unset until the first. */
     teleportCount: t.uint8().optional(),
   },

@@ -1,4 +1,5 @@
 import type { Ground } from "../../shared/map/ground.js";
+import type { Turn } from "../../shared/movement/facing.js";
 import {
   decodeU32,
   decodeViewTime,
@@ -8,6 +9,7 @@ import {
   HELLO,
   type ViewTime,
 } from "../../shared/protocol/control.js";
+import { decodeFace, encodeFace } from "../../shared/protocol/face.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeOwnState } from "../../shared/protocol/own-state.js";
 import { isRequestType, type RequestType } from "../../shared/simulation/requests.js";
@@ -71,6 +73,8 @@ export class ClientSession implements ActorOwner {
   #saidViewTime: ViewTime | undefined;
   /** Whether the actor has been teleported since the latest correction. */
   #teleported = false;
+  /** How the game has turned the actor, until the client has been told. */
+  #untold: { readonly turn: Turn | undefined } | undefined;
 
   constructor(context: SessionContext, actor: ZoneActor, wire: Wire, meters: Meters, nowMs: number) {
     this.#context = context;
@@ -120,6 +124,7 @@ export class ClientSession implements ActorOwner {
     else if (type === MessageType.ViewTime) this.#noteViewTime(payload);
     else if (type === MessageType.Hello) this.#greet(payload[0] === HELLO[0]);
     else if (type === MessageType.TakePortal && !overRate) this.#context.zone.clickPortal(this.actor);
+    else if (type === MessageType.Face && !overRate) this.#face(payload);
     else if (type === MessageType.Ping && !overRate) this.#answerPing(payload);
   }
 
@@ -163,6 +168,16 @@ export class ClientSession implements ActorOwner {
     this.oweCorrection();
   }
 
+  turned(turn: Turn | undefined): void {
+    this.#untold = { turn };
+    this.oweCorrection();
+  }
+
+  #face(payload: Uint8Array): void {
+    const face = decodeFace(payload);
+    if (face.ok) this.actor.turnByClient(face.turn, this.#context.zone.simulation.tick);
+  }
+
   /** The room's map has been reloaded. A client that has yet to ask for it gets the new one then. */
   mapChanged(): void {
     if (this.downloadBytes > 0) this.#sendMap();
@@ -189,6 +204,8 @@ export class ClientSession implements ActorOwner {
         factors: ownFactors(body.ground),
       });
       this.queue.push(messageFrame(MessageType.OwnState, own));
+      if (this.#untold) this.queue.push(messageFrame(MessageType.Face, encodeFace(this.#untold.turn)));
+      this.#untold = undefined;
     } else if (this.#sentEpoch !== epoch) {
       // Every WebSocket answers a ping by itself, so the pong marks the end of the requests in flight.
       this.queue.push(pingFrame(encodeU32(epoch)));

@@ -1,6 +1,7 @@
 import type { Portal } from "../../shared/map/game-map.js";
 import type { Ground } from "../../shared/map/ground.js";
 import type { Point } from "../../shared/math/geometry.js";
+import type { Turn } from "../../shared/movement/facing.js";
 import type { PlanningBudget } from "../following/budget.js";
 import type { Walker } from "../following/follower.js";
 import type { Followers } from "../following/followers.js";
@@ -15,6 +16,7 @@ export interface ActorOwner {
   readonly roundTripTicks: number | undefined;
   /** The game has changed the actor's motion, which its client cannot have predicted. */
   motionChanged(how: GameChange): void;
+  turned(turn: Turn | undefined): void;
 }
 
 /** A zone, as far as its actors know it. */

@@ -1,6 +1,7 @@
 import type { Client } from "@colyseus/core";
 import type { TerrainSpeeds } from "../../shared/map/profile.js";
 import type { Cell, Point } from "../../shared/math/geometry.js";
+import type { FaceOptions } from "../../shared/movement/facing.js";
 import type { RefusalReason } from "../../shared/movement/reasons.js";
 import type { PathOptions } from "../../shared/pathfinding/find-path.js";
 import type { RequestName } from "../../shared/simulation/requests.js";
@@ -29,6 +30,10 @@ export interface Actor<E extends Entity = Entity> {
   readonly rooted: boolean;
   /** The unit vector of its latest motion, kept while it stands. */
   readonly heading: Point;
+  /** The unit vector in which it looks. It follows its own walking, and no push turns it. */
+  readonly facing: Point;
+  /** Turns it until it next walks, or with `hold` until `face(undefined)`. */
+  face(direction: Point | undefined, options?: FaceOptions): void;
   /** Where its route ends, while it has one. */
   readonly destination: Point | undefined;
   /** The name of the terrain under it, if any. */

@@ -1,5 +1,5 @@
 import { type Cell, cellOf, type Point } from "../../shared/math/geometry.js";
-import { paceAt } from "../../shared/movement/motion.js";
+import { clampPace, isWalkedRootedAt, paceAt } from "../../shared/movement/motion.js";
 import { lastWaypoint } from "../../shared/movement/track.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
@@ -59,6 +59,7 @@ export class BodyView {
   get pace(): number {
     const { motion } = this.body;
     const { tick } = this.#simulation;
+    if (isWalkedRootedAt(motion, tick)) return clampPace(motion, 1);
     // The higher of the two, so that a client that changes its pace every tick hides no sprint from the game.
     return Math.min(Math.max(paceAt(motion, tick - 1), paceAt(motion, tick)), motion.maxPace ?? 1);
   }

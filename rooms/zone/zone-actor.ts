@@ -3,6 +3,7 @@ import type { Client } from "@colyseus/core";
 import type { Portal } from "../../shared/map/game-map.js";
 import { checkTerrainSpeeds, type MovementProfile, type TerrainSpeeds } from "../../shared/map/profile.js";
 import { type Cell, GRID_SIZE, isFinitePoint, type Point } from "../../shared/math/geometry.js";
+import type { Turn } from "../../shared/movement/facing.js";
 import { MIN_PACE } from "../../shared/movement/motion.js";
 import { planWalk, type WalkResult } from "../../shared/pathfinding/plan-walk.js";
 import type { Body } from "../../shared/simulation/body.js";
@@ -13,10 +14,10 @@ import type { Walker } from "../following/follower.js";
 import { Replica } from "../replication/replica.js";
 import type { Entity } from "../replication/state.js";
 import type { Actor, DashOptions, FollowOptions, WalkToOptions } from "./actor.js";
+import { ActorFacing } from "./actor-facing.js";
 import type { ActorHost, ActorOwner, GameChange } from "./actor-host.js";
 import { ActorProfile } from "./actor-profile.js";
 import { ActorRoot } from "./actor-root.js";
-import { ActorSight } from "./actor-sight.js";
 import {
   checkBetween,
   checkPush,
@@ -44,7 +45,7 @@ export interface ActorParts {
 }
 
 /** The Actor that a game holds, with what the zone keeps for it. */
-export class ZoneActor extends ActorSight implements Actor, Walker {
+export class ZoneActor extends ActorFacing implements Actor, Walker {
   /** The cell that hooks last heard of. */
   cellX: number;
   cellY: number;
@@ -251,6 +252,7 @@ export class ZoneActor extends ActorSight implements Actor, Walker {
     }
     this.#endFollowing();
     this.#control({ op: "route", id: this.body.id, corners: route.corners }, "takenOver");
+    this.body.expectWalk();
     return true;
   }
 
@@ -269,6 +271,7 @@ export class ZoneActor extends ActorSight implements Actor, Walker {
   takeRoute(route: RouteCommand): void {
     this.onFollowedRoute = true;
     this.#host.simulation.control(route);
+    if (route.corners.length > 0) this.body.expectWalk();
     this.#host.followers?.plansChanged(this);
     // Not a takeover, or a player could never get a move of their own in.
     this.noteChange("adjusted");
@@ -283,8 +286,13 @@ export class ZoneActor extends ActorSight implements Actor, Walker {
 
   ownRequestAccepted(isMove: boolean): void {
     this.#host.followers?.plansChanged(this);
+    if (isMove) this.walksByRequest(this.#host.simulation.tick);
     if (isMove) this.#endFollowing();
     else this.#host.followers?.motionChanged(this);
+  }
+
+  protected turnedByGame(turn: Turn | undefined): void {
+    this.#owner?.turned(turn);
   }
 
   #endFollowing(): void {
@@ -303,7 +311,12 @@ export class ZoneActor extends ActorSight implements Actor, Walker {
   #applyRoot(stops: boolean): void {
     const rooted = this.#root.byAnything;
     if (rooted === this.body.motion.rooted && !(stops && this.moving)) return;
-    this.#control({ op: "root", id: this.body.id, rooted }, rooted ? "takenOver" : "adjusted");
+    const { id } = this.body;
+    const paceBefore = this.pace;
+    this.#control({ op: "root", id, rooted }, rooted ? "takenOver" : "adjusted");
+    // The rest of a walk that the game began goes at the player's own pace again.
+    if (!rooted && this.moving && this.pace !== paceBefore)
+      this.#control({ op: "speed", id, speed: this.speed }, "adjusted");
   }
 
   #control(command: BodyCommand, how: GameChange): void {

@@ -37,6 +37,12 @@ export function normalize(vector: Point): Point {
   return size > 0 ? { x: vector.x / size, y: vector.y / size } : { x: 0, y: 0 };
 }
 
+/** None for the zero vector, or one that is not finite. Scaled first: the squares of extreme numbers give a wrong length. */
+export function unitVector({ x, y }: Point): Point | undefined {
+  const scale = Math.max(Math.abs(x), Math.abs(y));
+  return isFinitePoint({ x, y }) && scale > 0 ? normalize({ x: x / scale, y: y / scale }) : undefined;
+}
+
 /** The unit vector from one point towards another; zero if they are the same. */
 export function directionOf(from: Point, to: Point): Point {
   return normalize({ x: to.x - from.x, y: to.y - from.y });

@@ -1,4 +1,4 @@
-import { isFinitePoint, normalize, type Point } from "../math/geometry.js";
+import { type Point, unitVector } from "../math/geometry.js";
 import {
   type Admission,
   accept,
@@ -42,11 +42,4 @@ function admitDash(situation: Situation, request: DashRequest, startTick: number
   return accept(
     withDashOrPush(ground, withChanges(motion, { lastDashTick: startTick, earlierDashOrPush }), kept, dash),
   );
-}
-
-/** Scaled first: the squares of very small or large numbers would give a wrong length, and so a longer dash. */
-function unitVector({ x, y }: Point): Point | undefined {
-  const scale = Math.max(Math.abs(x), Math.abs(y));
-  const direction = normalize({ x: x / scale, y: y / scale });
-  return isFinitePoint({ x, y }) && scale > 0 ? direction : undefined;
 }

@@ -97,6 +97,16 @@ export function canMoveAt({ rooted, speed, dashOrPush }: Motion, tick: number): 
   return !rooted && speed > 0 && !(dashOrPush?.kind === "push" && tick < dashOrPush.endTick);
 }
 
+export function isPushedAt({ dashOrPush, earlierDashOrPush }: Motion, tick: number): boolean {
+  const present = earlierDashOrPush && tick < earlierDashOrPush.endTick ? earlierDashOrPush : dashOrPush;
+  return present?.kind === "push" && tick < present.endTick;
+}
+
+/** Whether the game walks it while it is rooted, up to and including `tick`. Its client's pace does not count then. */
+export function isWalkedRootedAt({ rooted, track }: Motion, tick: number): boolean {
+  return rooted && track.length > 1 && track[track.length - 1].tick >= tick;
+}
+
 export function paceAt(motion: Motion, tick: number): number {
   const { paces } = motion;
   return paces ? (paces.findLast((change) => change.tick <= tick) ?? paces[0]).pace : clampPace(motion, 1);

@@ -1,4 +1,5 @@
 import { normalize, type Point } from "../math/geometry.js";
+import type { Turn } from "../movement/facing.js";
 
 /** An NPC's key in the state starts with this. The colon keeps it apart from every sessionId. */
 export const NPC_KEY_PREFIX = "npc:";
@@ -15,4 +16,15 @@ export function packHeading({ x, y }: Point): number {
 
 export function unpackHeading(packed: number): Point {
   return normalize({ x: (packed << 16) >> 24, y: (packed << 24) >> 24 });
+}
+
+const HELD_TURN = 0x10000;
+
+/** 0 for none, else the packed direction, and a bit for whether it holds while the entity moves. */
+export function packTurn(turn: Turn | undefined, isPushed: boolean): number {
+  return turn ? packHeading(turn.direction) | (turn.hold || isPushed ? HELD_TURN : 0) : 0;
+}
+
+export function unpackTurn(packed = 0): Turn | undefined {
+  return packed ? { direction: unpackHeading(packed), hold: (packed & HELD_TURN) !== 0 } : undefined;
 }

@@ -23,6 +23,7 @@ export const MessageType = {
   FarMoveReq: 0x0216,
   SightInfo: 0x0217,
   TakePortal: 0x0220,
+  Face: 0x0230,
 } as const;
 
 /** The high byte of every type above. */

@@ -1,8 +1,9 @@
 import type { Ground } from "../map/ground.js";
 import type { MovementProfile } from "../map/profile.js";
 import { directionOf, distance, type Point, samePlace } from "../math/geometry.js";
+import { facingOf, type Turn } from "../movement/facing.js";
 import type { Leg } from "../movement/leg.js";
-import { type Motion, standpoint } from "../movement/motion.js";
+import { isPushedAt, type Motion, standpoint } from "../movement/motion.js";
 import { Mover } from "../movement/mover.js";
 import { indexAfter, STANDING_UNITS, type Waypoint, waypointAt } from "../movement/track.js";
 import { FIRST_HEADING } from "../protocol/entity.js";
@@ -29,6 +30,12 @@ export class Body implements BodyIdentity {
   ground: Ground;
   /** The heading of the latest leg that had a length, while the present one has none. */
   #restingHeading = FIRST_HEADING;
+  /** It changes where nobody goes, so recordings do not have it. */
+  turn: Turn | undefined = undefined;
+  /** Whether the present leg is a push's. */
+  isPushed = false;
+  /** Whether a walk has been ordered since the turn. A turn during a walk shows when that has ended. */
+  #expectsWalk = false;
 
   constructor(
     { id, key, name, playerId }: BodyIdentity,
@@ -59,6 +66,26 @@ export class Body implements BodyIdentity {
     return distance(from, to) > STANDING_UNITS ? directionOf(from, to) : this.#restingHeading;
   }
 
+  get facing(): Point {
+    return facingOf(this.turn, this.heading, this.#isWalking);
+  }
+
+  get #isWalking(): boolean {
+    return this.mover.moving && !this.isPushed;
+  }
+
+  /** Without a turn, it looks where it does until its walking says otherwise. */
+  turnTo(turn: Turn | undefined): void {
+    this.turn = turn ?? (this.turn && { ...this.turn, hold: false });
+    this.#expectsWalk = false;
+    if (!turn) this.expectWalk();
+  }
+
+  expectWalk(): void {
+    this.#expectsWalk = true;
+    this.#endTurnIfWalking();
+  }
+
   setProfile(profile: MovementProfile, ground: Ground): void {
     this.profile = profile;
     this.ground = ground;
@@ -81,14 +108,22 @@ export class Body implements BodyIdentity {
     const here = standpoint(this.ground, this.motion, tick);
     const next: Waypoint | undefined = this.motion.track[indexAfter(this.motion.track, tick)];
     if (next && !samePlace(here, next)) {
+      const isPushed = isPushedAt(this.motion, tick);
+      if (isPushed) this.turnTo({ direction: this.facing, hold: this.turn?.hold ?? false });
+      this.isPushed = isPushed;
       this.mover.glide(here, next, distance(here, next) / ((next.tick - tick) * TICK_SECONDS));
       this.#setLeg(here, next);
+      this.#endTurnIfWalking();
       return true;
     }
     this.mover.glide(here, here, 0);
     if (this.#legEndedAt(here, tick)) return false;
     this.#setLeg(here, here);
     return true;
+  }
+
+  #endTurnIfWalking(): void {
+    if (this.turn && this.#expectsWalk && !this.turn.hold && this.#isWalking) this.turn = undefined;
   }
 
   #legEndedAt(point: Point, tick: number): boolean {

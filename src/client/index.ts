@@ -1,6 +1,7 @@
 export { pixelsToUnits, unitsToPixels } from "../../shared/map/tiles.js";
 export type { Cell, Point } from "../../shared/math/geometry.js";
 export { cellCenter, cellOf, GRID_SIZE } from "../../shared/math/geometry.js";
+export type { FaceOptions } from "../../shared/movement/facing.js";
 export type { CellChange, MapInfo } from "../../shared/protocol/map-info.js";
 export type { NetworkConditions } from "./connection/bad-network.js";
 export type { ConnectOptions } from "./connection/connection-manager.js";

@@ -1,5 +1,13 @@
 import type { Room } from "@colyseus/sdk";
-import { cellOf, isFinitePoint, normalize, type Point, samePlace } from "../../shared/math/geometry.js";
+import {
+  cellOf,
+  isFinitePoint,
+  normalize,
+  type Point,
+  samePlace,
+  unitVector,
+} from "../../shared/math/geometry.js";
+import { checkFace, type FaceOptions } from "../../shared/movement/facing.js";
 import type { MapInfo } from "../../shared/protocol/map-info.js";
 import { ConnectionManager, type ConnectOptions } from "./connection/connection-manager.js";
 import type { PlayerEvents, Status } from "./connection/events.js";
@@ -73,6 +81,11 @@ export class Player<Fields = unknown> {
   /** The unit vector of the avatar's latest motion, kept while it stands. */
   get heading(): Point {
     return this.#connection.avatar.heading;
+  }
+
+  /** The unit vector in which the avatar looks. It follows its own walking and a key held against a wall. */
+  get facing(): Point {
+    return this.#connection.avatar.facing;
   }
 
   /** Whether the game holds the player still. */
@@ -176,6 +189,14 @@ export class Player<Fields = unknown> {
 
   stop(): void {
     this.#connection.avatar.want({ kind: "stop" });
+  }
+
+  /** Turns the avatar until it next walks, or with `hold` until `face(undefined)`. It may be called on every frame. */
+  face(direction: Point | undefined, options: FaceOptions = {}): void {
+    checkFace(direction, options);
+    const unit = direction && unitVector(direction);
+    if (unit || !direction)
+      this.#connection.avatar.face(unit && { direction: unit, hold: options.hold ?? false });
   }
 
   /** Picks a factor on the speed, from 0.1 to the game's maximum: a stick's tilt, or a sprint. It lasts through travel. */

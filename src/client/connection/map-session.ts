@@ -1,4 +1,5 @@
 import { decodePong, encodeU32, encodeViewTime, HELLO } from "../../../shared/protocol/control.js";
+import { decodeFace } from "../../../shared/protocol/face.js";
 import {
   type CellChange,
   decodeCellChanges,
@@ -69,6 +70,7 @@ export class MapSession {
   /** Tells the room what the screen shows. Call it just before each of the game's own messages. */
   sendViewTime(): void {
     if (!this.ready || !this.avatar) return;
+    this.avatar.flushFacing();
     const view = { othersTick: this.viewTick, ownTick: this.avatar.drawnTick };
     this.#link.send(MessageType.ViewTime, encodeViewTime(view));
   }
@@ -97,6 +99,9 @@ export class MapSession {
     } else if (type === MessageType.SightInfo) {
       const decoded = decodeSightInfo(payload);
       if (decoded.ok) this.fieldOfView.take(decoded.info);
+    } else if (type === MessageType.Face) {
+      const decoded = decodeFace(payload);
+      if (decoded.ok) this.avatar?.onFace(decoded.turn);
     } else if (type === MessageType.OwnState) {
       const decoded = decodeOwnState(payload);
       if (decoded.ok) this.#takeMotion(decoded.own);

@@ -1,8 +1,9 @@
 import type { Blocker } from "../../../shared/map/grid.js";
 import { lineBlocked, nudgeOffWall } from "../../../shared/map/line.js";
 import { directionOf, distance, type Point } from "../../../shared/math/geometry.js";
+import { facingOf } from "../../../shared/movement/facing.js";
 import { type Leg, legPosition } from "../../../shared/movement/leg.js";
-import { FIRST_HEADING, NPC_KEY_PREFIX, unpackHeading } from "../../../shared/protocol/entity.js";
+import { FIRST_HEADING, NPC_KEY_PREFIX, unpackHeading, unpackTurn } from "../../../shared/protocol/entity.js";
 import { Blend } from "./blend.js";
 import type { ClockSync } from "./clock-sync.js";
 
@@ -11,6 +12,8 @@ export interface EntityState extends Leg {
   readonly name: string;
   /** @internal */
   readonly standingHeading?: number;
+  /** @internal */
+  readonly packedTurn?: number;
   /** @internal */
   readonly teleportCount?: number;
 }
@@ -24,6 +27,8 @@ export interface Other<Fields = unknown> {
   readonly moving: boolean;
   /** The unit vector of its latest motion, kept while it stands. */
   readonly heading: Point;
+  /** The unit vector in which it looks. */
+  readonly facing: Point;
   /** False for an NPC. */
   readonly isPlayer: boolean;
   readonly entity: EntityState & Fields;
@@ -41,6 +46,8 @@ const ROUNDING_UNITS = 1 / 16;
 
 interface HeadedLeg extends Leg {
   readonly heading: Point;
+  /** It goes with the leg, so that the screen shows a turn no sooner than the walk before it. */
+  packedTurn?: number;
 }
 
 /** Draws an entity a little in the past, from the legs that have arrived for it. */
@@ -81,6 +88,11 @@ export class InterpolatedEntity implements Other {
     return this.#legAt(this.#tickAt(this.#scene.nowMs())).heading;
   }
 
+  get facing(): Point {
+    const { heading, packedTurn } = this.#legAt(this.#tickAt(this.#scene.nowMs()));
+    return facingOf(unpackTurn(packedTurn), heading, this.moving);
+  }
+
   get isPlayer(): boolean {
     return !this.id.startsWith(NPC_KEY_PREFIX);
   }
@@ -90,7 +102,10 @@ export class InterpolatedEntity implements Other {
     const previous = this.#legs[this.#legs.length - 1];
     const teleported = this.#teleportCount !== this.entity.teleportCount;
     this.#teleportCount = this.entity.teleportCount;
-    if (sameLeg(previous, this.entity)) return;
+    if (sameLeg(previous, this.entity)) {
+      previous.packedTurn = this.entity.packedTurn;
+      return;
+    }
     const { walls, clock } = this.#scene;
     const nowMs = this.#scene.nowMs();
     const truthBefore = this.#truthAt(nowMs);
@@ -111,6 +126,7 @@ export class InterpolatedEntity implements Other {
         startTick,
         endTick: leg.startTick,
         heading: directionOf(left, from),
+        packedTurn: this.entity.packedTurn,
       });
     }
     this.#legs.push(leg);
@@ -156,7 +172,7 @@ export class InterpolatedEntity implements Other {
 
 /** A very short leg is mostly rounding, so it keeps the heading from before. */
 function copyLeg(
-  { fromX, fromY, toX, toY, startTick, endTick, standingHeading }: EntityState,
+  { fromX, fromY, toX, toY, startTick, endTick, standingHeading, packedTurn }: EntityState,
   before: Point,
 ): HeadedLeg {
   const [from, to] = [
@@ -173,6 +189,7 @@ function copyLeg(
     startTick,
     endTick,
     heading: units > ROUNDING_UNITS ? directionOf(from, to) : standing,
+    packedTurn,
   };
 }
 

@@ -1,9 +1,11 @@
 import { type Ground, Grounds } from "../../../shared/map/ground.js";
 import { type Cell, cellOf, distance, type Point, samePlace } from "../../../shared/math/geometry.js";
-import { paceAt } from "../../../shared/movement/motion.js";
+import type { Turn } from "../../../shared/movement/facing.js";
+import { clampPace, isWalkedRootedAt, paceAt } from "../../../shared/movement/motion.js";
 import { cornersAfter, lastWaypoint } from "../../../shared/movement/track.js";
 import { holds } from "../../../shared/pathfinding/avoid.js";
 import { encodeU32, HELLO, type Pong } from "../../../shared/protocol/control.js";
+import { FIRST_HEADING } from "../../../shared/protocol/entity.js";
 import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { type OwnState, profileOf } from "../../../shared/protocol/own-state.js";
@@ -15,6 +17,7 @@ import type { ClockSync } from "../interpolation/clock-sync.js";
 import type { AvatarEvents } from "./avatar-events.js";
 import { afterPortal, destinationOf, type Intent } from "./intent.js";
 import { MovePlanner } from "./move-planner.js";
+import { OwnFacing } from "./own-facing.js";
 import { Predictor } from "./predictor.js";
 import { NOTICEABLE_UNITS, Smoothing } from "./smoothing.js";
 
@@ -22,6 +25,7 @@ import { NOTICEABLE_UNITS, Smoothing } from "./smoothing.js";
 const PUSH_SHOWN_TICKS = 3;
 /** Calls of `moveTo` that are closer together are a button that is held, which must not take the portal back. */
 const SAME_CLICK_MS = 250;
+const FACE_WAIT_TICKS = 3;
 
 /** How an avatar reaches its room and its listeners. */
 export interface AvatarLink {
@@ -39,6 +43,7 @@ export class Avatar {
   readonly #predictor: Predictor;
   readonly #planner: MovePlanner;
   readonly #smoothing: Smoothing;
+  readonly #facing = new OwnFacing();
   readonly #clock: ClockSync;
   readonly #link: AvatarLink;
   #epoch: number;
@@ -66,6 +71,7 @@ export class Avatar {
       positionOf: (id) => others.get(id)?.position,
       drawnTick: (ownTick) => this.#smoothing.drawnTick(ownTick),
       send: (type, payload, tick) => this.request(type, payload, tick),
+      bumped: (direction) => this.#facing.turn?.hold || this.#facing.turnTo({ direction, hold: false }),
       arrived: (at) => link.emit("arrive", at),
       abandoned: (target) => link.emit("abandon", target),
     });
@@ -88,6 +94,10 @@ export class Avatar {
     return this.#smoothing.heading(this.tick);
   }
 
+  get facing(): Point {
+    return this.#facing.facing(this.heading, this.#isWalking);
+  }
+
   get moving(): boolean {
     return this.#pausedAtTick === undefined && lastWaypoint(this.#predictor.motion.track).tick > this.tick;
   }
@@ -97,7 +107,8 @@ export class Avatar {
   }
 
   get pace(): number {
-    return paceAt(this.#predictor.motion, this.tick);
+    const { motion } = this.#predictor;
+    return isWalkedRootedAt(motion, this.tick) ? clampPace(motion, 1) : paceAt(motion, this.tick);
   }
 
   get maxPace(): number {
@@ -142,6 +153,21 @@ export class Avatar {
     if (intent?.kind !== "route" || !samePlace(intent.target, target)) this.want({ kind: "route", target });
   }
 
+  face(turn: Turn | undefined): void {
+    if (turn) this.#facing.turnTo(turn);
+    else this.#facing.release(this.#isWalking);
+    this.#tellFacing(1);
+  }
+
+  /** So that the handler of the game's next message reads the facing that the screen shows. */
+  flushFacing(): void {
+    this.#tellFacing(0);
+  }
+
+  onFace(turn: Turn | undefined): void {
+    this.#facing.takeFromRoom(turn, this.#isWalking, this.tick);
+  }
+
   wantPace(pace: number): void {
     this.#planner.wantedPace = pace;
     this.update();
@@ -166,6 +192,10 @@ export class Avatar {
     const destination = destinationOf(intent);
     const sameMap = !travelled && previous.#map.name === this.#map.name;
     this.#smoothing.earlierHeading = previous.heading;
+    const turn = { direction: previous.facing, hold: previous.#facing.turn?.hold ?? false };
+    // A new entity looks down, unless the game has turned it.
+    const isNews = previous.#facing.turn || !(sameEntity || samePlace(turn.direction, FIRST_HEADING));
+    if (isNews && !this.#facing.turn) this.#facing.turnTo(turn);
     this.#clickedAtMs = previous.#clickedAtMs;
     this.#planner.wantedPace = previous.#planner.wantedPace;
     if (sameMap) this.#smoothing.keepAt(previous.position, this.tick, this.#link.nowMs());
@@ -186,10 +216,12 @@ export class Avatar {
 
   update(): void {
     if (this.#mayRequest) this.#planner.update(this.tick);
+    this.#tellFacing(1);
   }
 
   request(type: RequestType, payload: Uint8Array, tick: number): void {
     this.#smoothly(() => this.#predictor.add(type, payload, tick));
+    if (type !== MessageType.Pace && this.#isWalking) this.#facing.walked();
     this.#link.send(type, payload);
   }
 
@@ -221,6 +253,11 @@ export class Avatar {
     if (own.teleported && planner.intent?.kind === "steer")
       planner.intent = afterPortal(planner.intent, this.#map.portals, own.motion.track[0], this.#map.name);
     const resumeTick = pushed ? planner.waitUntilTick : undefined;
+    const end = lastWaypoint(own.motion.track);
+    const isNewWalk =
+      own.motion.track.length > 1 && !samePlace(end, lastWaypoint(this.#predictor.motion.track));
+    if (pushed) this.#facing.pushed(this.facing);
+    else if (isNewWalk) this.#facing.walked();
     // Listeners come last, since they may give the next order.
     this.#correct(() => this.#predictor.correct(own, ground, takenOver), own.teleported, resumeTick);
     if (dropped) this.#link.emit("abandon", dropped);
@@ -251,6 +288,23 @@ export class Avatar {
 
   get #mayRequest(): boolean {
     return this.#clock.synced && !this.#clock.doubted && this.#pausedAtTick === undefined;
+  }
+
+  get #isWalking(): boolean {
+    const { motion } = this.#predictor;
+    const { dashOrPush, track } = motion;
+    const endTick = lastWaypoint(track).tick;
+    // A push is drawn late, so it is told by the track's end and not by the time.
+    return endTick > this.tick && !(dashOrPush?.kind === "push" && endTick <= dashOrPush.endTick);
+  }
+
+  /** Moves come first: this leaves them `spare` requests, unless it has waited long. */
+  #tellFacing(spare: number): void {
+    if (!this.#facing.hasNews() || !this.#mayRequest) return;
+    const tick = Math.floor(this.tick);
+    const waitedTicks = this.#facing.ticksSinceTold(tick);
+    if (waitedTicks < spare || !this.#planner.spend(tick, waitedTicks < FACE_WAIT_TICKS ? spare : 0)) return;
+    this.#link.send(MessageType.Face, this.#facing.tell(tick));
   }
 
   #isOnPortalWith(cell: Cell): boolean {

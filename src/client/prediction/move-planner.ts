@@ -58,6 +58,8 @@ export interface PlannerHost {
   /** The tick of the track that is on the screen. */
   drawnTick(ownTick: number): number;
   send(type: RequestType, payload: Uint8Array, tick: number): void;
+  /** A key is held against something. */
+  bumped(direction: Point): void;
   arrived(at: Point): void;
   abandoned(target: Cell): void;
 }
@@ -121,6 +123,14 @@ export class MovePlanner {
     else if (intent.kind === "follow") this.#pursue(intent.pursuit, start, ownTick);
     else if (intent.kind === "steer") this.#steer(intent, start, ownTick);
     else if (!this.#halt(start, ownTick) && !this.#predictor.hasPending) this.intent = undefined;
+  }
+
+  /** Takes one message from this tick's budget, if that leaves `spare` more. */
+  spend(tick: number, spare: number): boolean {
+    if (this.#budget.tick !== tick) this.#renewBudget(tick);
+    if (this.#budget.left < 1 + spare) return false;
+    this.#budget.left--;
+    return true;
   }
 
   #renewBudget(tick: number): void {
@@ -231,6 +241,7 @@ export class MovePlanner {
     });
     if (!goal) {
       this.#halt(start, ownTick);
+      this.#host.bumped(direction);
       return;
     }
     const [end, ...later] = cornersAfter(motion.track, start.tick);

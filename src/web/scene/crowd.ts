@@ -57,8 +57,8 @@ export class Crowd {
 
   /** `position` is the player's, as the camera has it. */
   update(camera: Camera, sight: Sight, player: Player, position: Point, elapsedMs: number): void {
-    const { id, entity, moving, heading } = player;
-    const self = { id, name: entity?.name ?? "", entity, isPlayer: true, position, moving, heading };
+    const { id, entity, moving, heading, facing } = player;
+    const self = { id, name: entity?.name ?? "", entity, isPlayer: true, position, moving, heading, facing };
     const own = this.#advance(camera, self, elapsedMs);
     for (const other of player.others.values()) this.#advance(camera, other, elapsedMs);
     const most = elapsedMs / FADE_MS;
@@ -128,15 +128,15 @@ export class Crowd {
   }
 
   #advance(camera: Camera, someone: Other, elapsedMs: number): Walker {
-    const { id, position, moving, heading } = someone;
+    const { id, position, moving, facing } = someone;
     const name = shownName(someone);
     let walker = this.#walkers.get(id);
     if (walker?.name !== name) {
-      const pose = walker ?? { position, facing: heading, steps: 0, swing: 0, opacity: 0 };
+      const pose = walker ?? { position, facing, steps: 0, swing: 0, opacity: 0 };
       walker = { ...pose, look: lookOf(someone), name, label: undefined };
       this.#walkers.set(id, walker);
     }
-    walker.facing = camera.directionToScreen(heading);
+    walker.facing = camera.directionToScreen(facing);
     if (moving) {
       walker.steps += distance(walker.position, position) / (STEP_TILES * tileUnits(camera));
       walker.swing = Math.sin(Math.PI * walker.steps);
