@@ -36,6 +36,7 @@ import type { RoomObserver, RunningRoom, WorldHost } from "./world/host.js";
 import { reloadMap } from "./world/map-reload.js";
 import { RecentInstances } from "./world/recent-instances.js";
 import { checkBetween, checkSpeed } from "./zone/checks.js";
+import { nameGivenTwice } from "./zone/map-check.js";
 import { anyPlace } from "./zone/placement.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a room's state type is the game's own
@@ -48,7 +49,7 @@ export interface WorldOptions {
   readonly store: PlayerStore;
   /** The game's subclass of MapRoom, for all the maps. */
   readonly room?: MapRoomClass;
-  /** The maps on which new players may begin; all by default. Whoever asks for another gets the first. */
+  /** The maps or parts on which new players may begin; all by default. Whoever asks for another gets the first. */
   readonly entries?: readonly string[];
   /** Units a second, for players and NPCs until the game says otherwise. Four tiles by default. */
   readonly speed?: number;
@@ -204,19 +205,24 @@ function checkedSettings(options: WorldOptions): Settings {
   }
   const names = options.maps.map(({ name }) => name);
   if (names.length === 0) throw new RangeError("a world needs at least one map");
-  const twice = names.find((name, index) => names.indexOf(name) !== index);
+  const twice = nameGivenTwice(options.maps);
   if (twice !== undefined) throw new RangeError(`two maps are named "${twice}"`);
-  const entries = options.entries?.length ? options.entries : names;
+  const worldsByPart = new Map(
+    options.maps.flatMap(({ name, parts = [] }) => parts.map((part) => [part.name, name] as const)),
+  );
+  const given = options.entries?.length ? options.entries : names;
+  const entries = [...new Set(given.map((name) => worldsByPart.get(name) ?? name))];
   const unknown = entries.find((name) => !names.includes(name));
   if (unknown !== undefined)
     throw new RangeError(`the entry "${unknown}" is not one of the maps: ${names.join(", ")}`);
-  const generators = checkedGenerators(options.generators ?? {}, names);
+  const generators = checkedGenerators(options.generators ?? {}, [...names, ...worldsByPart.keys()]);
   const mapNames = new Set([...names, ...generators.keys()]);
   return {
     maps: new Map(options.maps.map((map) => [map.name, map])),
     generators,
     mapNames,
     entries,
+    entryParts: given.filter((name) => worldsByPart.has(name)),
     speedOn: ({ cellsPerTile = 1 }) => speed ?? DEFAULT_SPEED * cellsPerTile,
     profile,
     aoiBlockCellsOn: ({ cellsPerTile = 1 }) => aoiBlockCells ?? DEFAULT_AOI_BLOCK_CELLS * cellsPerTile,

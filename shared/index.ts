@@ -2,6 +2,7 @@ export type { GameMap, Portal, Spawn, TileGeometry } from "./map/game-map.js";
 export { type Blocker, Grid } from "./map/grid.js";
 export { cellLineBlocked, lineBlocked } from "./map/line.js";
 export type { MapObject, Properties, PropertyValue } from "./map/map-object.js";
+export type { MapPart } from "./map/parts.js";
 export { Terrain, type TerrainKind } from "./map/terrain.js";
 export { pixelsToUnits, unitsToPixels } from "./map/tiles.js";
 export {

@@ -4,7 +4,7 @@ import type { CellRectangle } from "../../shared/pathfinding/avoid.js";
 import { PROTOCOL_VERSION } from "../../shared/protocol/version.js";
 import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
-import { boundsOf, type Catalog, digestOf } from "./catalog.js";
+import { boundsOf, type Catalog, digestOf, type PartListing, partsOf } from "./catalog.js";
 import { CATALOG_REVISIONS_KEY, CATALOGS_KEY, HEARTBEATS_KEY, leaseTopic } from "./keys.js";
 import { TASK_INTERVAL_MS } from "./recurring-task.js";
 
@@ -28,6 +28,7 @@ interface Peer {
   highestHeartbeat: number;
   silentBeats: number;
   maps: ReadonlyMap<string, { readonly digest: string; readonly bounds: CellRectangle }>;
+  parts: ReadonlyMap<string, PartListing>;
   generators: readonly string[];
   entries: readonly string[];
   catalogIsCurrent: boolean;
@@ -44,6 +45,7 @@ export class Directory {
   catalogRevision = 0;
   readonly #options: DirectoryOptions;
   readonly #digests: Map<string, string>;
+  #parts: ReadonlyMap<string, PartListing>;
   readonly #peers = new Map<string, Peer>();
   #connected: ReadonlySet<string> = new Set();
   #alone = true;
@@ -53,6 +55,7 @@ export class Directory {
   constructor(options: DirectoryOptions) {
     this.#options = options;
     this.#digests = new Map([...options.maps].map(([name, map]) => [name, digestOf(map)]));
+    this.#parts = partsOf(options.maps.values());
   }
 
   get catalog(): Catalog {
@@ -60,6 +63,7 @@ export class Directory {
     return {
       protocolVersion: PROTOCOL_VERSION,
       maps: [...maps].map(([name, map]) => [name, this.#digests.get(name) as string, boundsOf(map)]),
+      parts: [...this.#parts],
       generators: [...generators.keys()],
       entries,
       alone: this.#alone,
@@ -79,6 +83,7 @@ export class Directory {
 
   mapChanged(map: GameMap): void {
     this.#digests.set(map.name, digestOf(map));
+    this.#parts = partsOf(this.#options.maps.values());
     this.catalogRevision++;
   }
 
@@ -111,8 +116,14 @@ export class Directory {
     return [...(isOwn ? [matchMaker.processId] : []), ...others.map(([id]) => id)];
   }
 
-  /** Whether any process serves the map, or did until less than `missingMapSeconds` ago. */
-  has(map: string): boolean {
+  /** The name of the rooms that a name stands for: for a part, that of its world. */
+  mapOf(name: string): string {
+    return this.#partNamed(name)?.world ?? name;
+  }
+
+  /** Whether any process serves the map or part, or did until less than `missingMapSeconds` ago. */
+  has(name: string): boolean {
+    const map = this.mapOf(name);
     return this.#digests.has(map) || [...this.#peers.values()].some(({ maps }) => maps.has(map));
   }
 
@@ -122,8 +133,10 @@ export class Directory {
     return [...this.#peers.values()].some(({ generators }) => generators.includes(map));
   }
 
-  /** A map's cells, as this process has it, or else as some other does. */
+  /** A map's or a part's own cells, as this process has it, or else as some other does. */
   boundsOf(map: string): CellRectangle | undefined {
+    const part = this.#partNamed(map);
+    if (part) return part.bounds;
     const own = this.#options.maps.get(map);
     return own
       ? boundsOf(own)
@@ -181,6 +194,7 @@ export class Directory {
       highestHeartbeat: heartbeat,
       silentBeats: connected ? 0 : MAX_SILENT_BEATS,
       maps: new Map(),
+      parts: new Map(),
       generators: [],
       entries: [],
       catalogIsCurrent: false,
@@ -207,6 +221,7 @@ export class Directory {
     const { generators, entries } = catalog;
     Object.assign(peer, {
       maps: new Map(catalog.maps.map(([name, digest, bounds]) => [name, { digest, bounds }])),
+      parts: new Map(catalog.parts),
       generators,
       entries,
       catalogIsCurrent: true,
@@ -221,6 +236,13 @@ export class Directory {
     const keys = [HEARTBEATS_KEY, CATALOGS_KEY, CATALOG_REVISIONS_KEY];
     await Promise.all(keys.map((key) => matchMaker.presence.hdel(key, processId)));
     this.#peers.delete(processId);
+  }
+
+  #partNamed(name: string): PartListing | undefined {
+    if (this.#digests.has(name)) return undefined;
+    return (
+      this.#parts.get(name) ?? [...this.#peers.values()].find(({ parts }) => parts.has(name))?.parts.get(name)
+    );
   }
 
   #livePeers(): [string, Peer][] {

@@ -56,8 +56,9 @@ export function installGate(
     // In Colyseus's words for a room that does not exist.
     if (byId && instanceOf(byId) !== undefined && host.membership.directory.knows(byId.name))
       throw new ServerError(ErrorCode.MATCHMAKE_INVALID_ROOM_ID, `room "${target}" not found`);
-    const map = byId ? byId.name : mapNamed(host, target);
-    if (!(host.mapNames.has(map) || (!shut && (await isServedElsewhere(host, map))))) return passOn();
+    const name = byId ? byId.name : mapNamed(host, target);
+    if (!(host.mapNames.has(name) || (!shut && (await isServedElsewhere(host, name))))) return passOn();
+    const map = host.membership.directory.mapOf(name);
     if (shut) throw new ServerError(JoinErrorCode.TryAgain, "the server is stopping");
     if (!byId && method !== "join" && method !== "joinOrCreate") {
       throw new ServerError(JoinErrorCode.Forbidden, "clients cannot create rooms; use joinOrCreate");
@@ -94,7 +95,7 @@ async function isListedAgain({ membership }: GateHost, roomId: string): Promise<
   return Boolean(await matchMaker.getRoomById(roomId));
 }
 
-/** Whether the name is that of another process's map, and not of one of the app's other rooms. */
+/** Whether the name is that of a part or of another process's map, and not of one of the app's other rooms. */
 async function isServedElsewhere(host: GateHost, name: string): Promise<boolean> {
   const { directory } = host.membership;
   if (matchMaker.getAllHandlers()[name]) return false;

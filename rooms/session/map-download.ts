@@ -19,7 +19,7 @@ function compressed(map: GameMap, aoiBlockCells: number): Compressed {
   const base = map.grid.share().base as Grid;
   const parts = [
     map.name,
-    JSON.stringify([map.portals, map.tiles, map.cellsPerTile ?? 1]),
+    JSON.stringify([map.portals, map.parts, map.tiles, map.cellsPerTile ?? 1]),
     map.terrain,
     aoiBlockCells,
   ];

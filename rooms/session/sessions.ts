@@ -109,7 +109,7 @@ export class Sessions implements SessionContext {
   /** Throws if the zone cannot take up the map. Otherwise the function that it returns does so, and has to be called at once. */
   planReload(map: GameMap): () => void {
     const { aoiBlockCells, random } = this.#options;
-    const change = planMapChange(this.zone.simulation, map, random);
+    const change = planMapChange(this.zone.simulation, this.zone.map, map, random);
     const download = new MapDownload(map, aoiBlockCells);
     return () => {
       this.download = download;

@@ -1,8 +1,10 @@
 import type { ServerError } from "@colyseus/core";
 import { pointBlocked } from "../../shared/map/line.js";
+import { cellInWorld, type MapPosition, partNamed, positionOn } from "../../shared/map/parts.js";
 import { nearestPlace } from "../../shared/map/place.js";
 import type { MovementProfile } from "../../shared/map/profile.js";
 import { type Cell, cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
+import { pick } from "../../shared/math/random.js";
 import { allowanceCap } from "../../shared/movement/track.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import type { RoomAddress } from "../matchmaking/local-rooms.js";
@@ -19,13 +21,13 @@ const UNCREDITED_ABSENCE_MS = 2 * TICK_MS;
 const DOORWAY_TILES = 4;
 
 /** A place that a player had, or one that a portal names. */
-export type Entrance = (Point & Pick<LiveRecord, "inDoorway">) | PlaceWish;
+export type Entrance = (MapPosition & Pick<LiveRecord, "inDoorway">) | PlaceWish;
 
 type Start = Pick<NewActor, "at" | "speed" | "allowance" | "profile" | "enteringProfile" | "lastDashTick">;
 
 /** Where a player comes into a room. Throws if their seat was reserved by an older record, as that would be a way to travel. */
 export function entranceOf(
-  { membership: { directory } }: WorldHost,
+  { membership: { directory }, entryParts, random }: WorldHost,
   room: RoomAddress,
   { arrival, transfer, lastInstanceRoomId, lastTravelId }: Ticket,
   record: LiveRecord | undefined,
@@ -39,9 +41,10 @@ export function entranceOf(
   if (room.instance !== undefined) throw elsewhere();
   // Matchmaking did not know of this instance, and so has not found it closed.
   if (inside && inside.roomId !== lastInstanceRoomId) throw elsewhere();
-  if (record?.map === room.map) return record;
+  if (record && directory.mapOf(record.map) === room.map) return record;
   if (record ? directory.has(record.map) : !directory.isEntry(room.map)) throw elsewhere();
-  return {};
+  const parts = entryParts.filter((name) => directory.mapOf(name) === room.map);
+  return parts.length > 0 ? { map: pick(parts, random) } : {};
 }
 
 function elsewhere(): ServerError {
@@ -88,14 +91,15 @@ function placeOf(
 ): Pick<Start, "at" | "enteringProfile"> {
   const { grounds } = zone.simulation;
   const ground = grounds.for(profile);
-  const wish: PlaceWish = "x" in entrance ? {} : entrance;
-  const at =
-    "x" in entrance ? { x: entrance.x, y: entrance.y } : wish.cell && cellCenter(wish.cell.x, wish.cell.y);
+  const wish: PlaceWish = "x" in entrance ? { map: entrance.map } : entrance;
+  const cell = wish.cell && cellInWorld(partNamed(zone.map.parts, wish.map), wish.cell);
+  const at = "x" in entrance ? positionOn(zone.map, entrance) : cell && cellCenter(cell.x, cell.y);
   if (at && !pointBlocked(ground, at)) return { at };
   const terrain = at && ground.terrain?.nameAt(cellOf(at).x, cellOf(at).y);
   const enteringProfile = { radius: 0, terrainSpeeds: terrain === undefined ? {} : { [terrain]: 1 } };
   if (at && !pointBlocked(grounds.for(enteringProfile), at)) return { at, enteringProfile };
-  const besideDoor = "x" in entrance ? nearestPlace(ground, entrance, isDoorAt(zone, entrance)) : undefined;
+  const besideDoor =
+    at && "x" in entrance ? nearestPlace(ground, at, isDoorAt(zone, { ...entrance, ...at })) : undefined;
   return { at: besideDoor ?? zone.placeFor(wish, ground) };
 }
 

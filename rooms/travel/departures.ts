@@ -59,14 +59,17 @@ export class Departures {
 
   /** Resolves to whether the player has gone. It takes the place of an earlier travel to somewhere else. */
   travel(traveller: Traveller, to: TravelTarget): Promise<boolean> {
-    const { address, sessions } = this.#options;
+    const { address, sessions, host } = this.#options;
     const { actor, lease } = traveller;
     // In `onExit`, a player may belong to another room already.
     if (lease.transfer?.takenBy || lease.isLost || lease.deleted) return Promise.resolve(false);
     const earlier = this.#byActor.get(actor);
     if (earlier && !earlier.inPlace && earlier.asked === JSON.stringify(to)) return earlier.result;
-    const isHere = !("with" in to) && to.map === address.map && to.instance === address.instance;
-    if (isHere && to.cell && !sessions.zone.map.grid.contains(to.cell.x, to.cell.y))
+    const isHere =
+      !("with" in to) &&
+      host.membership.directory.mapOf(to.map) === address.map &&
+      to.instance === address.instance;
+    if (isHere && to.map === address.map && to.cell && !sessions.zone.map.grid.contains(to.cell.x, to.cell.y))
       throw offMap(to.cell, to.map);
     if (earlier) this.#end(earlier, false);
     if (!isHere) return this.#begin(traveller, { id: randomUUID(), to }, false);

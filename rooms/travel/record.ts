@@ -1,3 +1,4 @@
+import { positionByPart } from "../../shared/map/parts.js";
 import { cellOf } from "../../shared/math/geometry.js";
 import { lastWaypoint } from "../../shared/movement/track.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
@@ -16,9 +17,7 @@ export function recordOf(zone: Zone, actor: ZoneActor, unixMs: number, travel?: 
   const place = actor.beingPushed ? lastWaypoint(track) : (travel && actor.beforePortal) || now;
   const cell = cellOf(place);
   return {
-    map: zone.map.name,
-    x: place.x,
-    y: place.y,
+    ...positionByPart(zone.map, place),
     allowance: now.allowance,
     savedAtMs: unixMs,
     sinceDashMs: lastDashTick === undefined ? undefined : (tick - lastDashTick) * TICK_MS,
@@ -31,11 +30,11 @@ export function recordOf(zone: Zone, actor: ZoneActor, unixMs: number, travel?: 
 /** The record of a player in an instance. Its own place stays where they entered from. */
 export function recordInInstance(
   record: LiveRecord,
-  { map, instance, roomId }: RoomAddress,
+  { instance, roomId }: RoomAddress,
   enteredFrom: LiveRecord | undefined,
 ): LiveRecord {
   if (instance === undefined || !enteredFrom) return record;
-  const inside = { map, instance, roomId, x: record.x, y: record.y };
+  const inside = { map: record.map, instance, roomId, x: record.x, y: record.y };
   const { x, y, inDoorway } = enteredFrom;
   return { ...record, map: enteredFrom.map, x, y, inDoorway, instance: inside };
 }

@@ -57,7 +57,8 @@ export async function seatForLogin(host: WorldHost, identity: Ticket, wanted: Wa
   const inInstance = record?.instance && (await seatInRoom(record.instance.roomId, ticket));
   if (inInstance) return inInstance;
   const { directory } = host.membership;
-  if (record && directory.has(record.map)) return host.channels.reserve(record.map, ticket, wanted.roomId);
+  if (record && directory.has(record.map))
+    return host.channels.reserve(directory.mapOf(record.map), ticket, wanted.roomId);
   if (record)
     host.log.warn({ map: record.map }, "a player was saved on a map that is gone, and begins afresh");
   const isEntry = host.maps.has(wanted.map)
@@ -85,11 +86,12 @@ async function seatToEndTravel(
 }
 
 function seatAt(
-  { channels, instances }: WorldHost,
+  { channels, instances, membership }: WorldHost,
   ticket: ArrivingTicket,
   preferredRoomId?: string,
 ): Promise<Seat> {
-  const { map, instance } = ticket.arrival;
+  const { instance } = ticket.arrival;
+  const map = membership.directory.mapOf(ticket.arrival.map);
   return instance === undefined
     ? channels.reserve(map, ticket, preferredRoomId)
     : instances.reserve(map, instance, ticket);

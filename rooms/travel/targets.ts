@@ -27,7 +27,7 @@ export function portalTarget(
   const { map, spawn } = portal;
   // The other map may have been reloaded with fewer cells, and the portal has to go on working.
   const cell = portal.cell && mayHaveCell(directory, map, portal.cell) ? portal.cell : undefined;
-  return { map, cell, spawn, instance: map === from.map ? from.instance : undefined };
+  return { map, cell, spawn, instance: directory.mapOf(map) === from.map ? from.instance : undefined };
 }
 
 /** A copy with only what a record may keep. Throws if nobody could ever go there. */

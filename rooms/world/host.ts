@@ -54,6 +54,8 @@ export interface WorldHost {
   readonly mapNames: ReadonlySet<string>;
   /** Where new players may begin. Never empty. */
   readonly entries: readonly string[];
+  /** The parts of those that were named as entries. New players on their worlds begin on one of them. */
+  readonly entryParts: readonly string[];
   /** Units a second, until the game says otherwise. */
   speedOn(map: GameMap): number;
   /** For players and NPCs, until the game says otherwise. */

@@ -1,6 +1,6 @@
 import type { GameMap } from "../../shared/map/game-map.js";
 import { AreaIndex } from "../zone/area-index.js";
-import { mapFault } from "../zone/map-check.js";
+import { mapFault, nameGivenTwice } from "../zone/map-check.js";
 import type { WorldHost } from "./host.js";
 
 /** Has every room of the map on this process take it up. If it rejects, nothing has changed in any. */
@@ -37,6 +37,8 @@ function checkedPrevious({ maps, generators, profile }: WorldHost, map: GameMap)
   if (!previous) throw refusal(map, "no map of that name is served, and adding one takes a restart");
   const fault = map.portals && map.tiles ? mapFault(map, profile) : "it needs portals and tiles";
   if (fault) throw refusal(map, fault);
+  const twice = nameGivenTwice([...new Map(maps).set(map.name, map).values()], generators.keys());
+  if (twice !== undefined) throw refusal(map, `two maps or parts would be named "${twice}"`);
   if ((map.cellsPerTile ?? 1) !== (previous.cellsPerTile ?? 1))
     throw refusal(map, "another cellsPerTile would change what every position means, and takes a restart");
   return previous;

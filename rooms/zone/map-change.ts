@@ -1,7 +1,8 @@
 import type { GameMap } from "../../shared/map/game-map.js";
 import { Grounds } from "../../shared/map/ground.js";
 import { pointBlocked } from "../../shared/map/line.js";
-import type { Point } from "../../shared/math/geometry.js";
+import { positionByPart, positionOn } from "../../shared/map/parts.js";
+import { cellCenter, cellOf, type Point, samePlace } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
 import type { MapChange, Simulation } from "../../shared/simulation/simulation.js";
 import { nearestPlaceAfterChange, placeOn } from "./placement.js";
@@ -9,20 +10,38 @@ import { nearestPlaceAfterChange, placeOn } from "./placement.js";
 /** One stray fill in the editor can wall in everyone, and each of them needs a search. */
 const MAX_SEARCH_CELLS = 32;
 
-/** Works out a simulation's move to another map, and changes nothing. Throws if someone would have nowhere to stand. */
-export function planMapChange(simulation: Simulation, map: GameMap, random: Random): MapChange {
+/**
+ * Works out a simulation's move to another map, and changes nothing. Throws if someone would have nowhere to stand.
+ * A part of a world that has moved takes its actors and doors along.
+ */
+export function planMapChange(
+  simulation: Simulation,
+  previous: GameMap,
+  map: GameMap,
+  random: Random,
+): MapChange {
+  const moved = (point: Point): Point => {
+    const byPart = positionByPart(previous, point);
+    const [before, after] = [previous, map].map((each) => positionOn(each, { ...byPart, x: 0, y: 0 }));
+    return before && after && !samePlace(before, after)
+      ? { x: after.x + byPart.x, y: after.y + byPart.y }
+      : point;
+  };
   const grid = map.grid.share();
-  const doors = simulation.doors.carryTo(grid);
+  const doors = simulation.doors.carryTo(grid, ({ x, y }) => cellOf(moved(cellCenter(x, y))));
   const grounds = new Grounds(grid, map.terrain);
   const moves = new Map<number, Point>();
   for (const body of simulation.bodies) {
     if (!body) continue;
     const ground = grounds.for(body.profile);
-    if (pointBlocked(ground, body.mover.pos))
-      moves.set(
-        body.id,
-        nearestPlaceAfterChange(body, ground, MAX_SEARCH_CELLS) ?? placeOn(ground, map, {}, random),
-      );
+    const { pos } = body.mover;
+    const at = moved(pos);
+    if (!pointBlocked(ground, at)) {
+      if (at !== pos) moves.set(body.id, at);
+      continue;
+    }
+    const near = at === pos ? nearestPlaceAfterChange(body, ground, MAX_SEARCH_CELLS) : undefined;
+    moves.set(body.id, near ?? placeOn(ground, map, { map: positionByPart(previous, pos).map }, random));
   }
   return { grounds, doors, moves };
 }

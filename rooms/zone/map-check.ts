@@ -26,6 +26,9 @@ const mapSchema = z.object({
       }),
     )
     .optional(),
+  parts: z
+    .array(cell.extend({ name: z.string(), width: side, height: side, origin: cell.optional() }))
+    .optional(),
   cellsPerTile: z.literal(CELLS_PER_TILE).optional(),
   objects: z
     .array(
@@ -71,4 +74,12 @@ export function mapFault(
 function faultBy(schema: z.ZodType, value: unknown, parents: readonly string[]): string | undefined {
   const [issue] = schema.safeParse(value).error?.issues ?? [];
   return issue && `${[...parents, ...issue.path].join(".") || "the value"}: ${issue.message}`;
+}
+
+/** A name that two of the maps or their parts have. Players are saved and sent by these names. */
+export function nameGivenTwice(maps: readonly GameMap[], others: Iterable<string> = []): string | undefined {
+  const seen = new Set(others);
+  return maps
+    .flatMap(({ name, parts = [] }) => [name, ...parts.map((part) => part.name)])
+    .find((name) => seen.has(name) || !seen.add(name));
 }

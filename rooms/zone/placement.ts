@@ -1,22 +1,29 @@
+import { cellsNamed, spawnsOf } from "../../shared/map/arrivals.js";
 import type { GameMap, Portal } from "../../shared/map/game-map.js";
 import type { Ground } from "../../shared/map/ground.js";
+import { cellInWorld, type MapPart, partNamed } from "../../shared/map/parts.js";
 import { nearestPlace, placeIn } from "../../shared/map/place.js";
 import { type Cell, cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
 import { pick, type Random } from "../../shared/math/random.js";
+import { holds } from "../../shared/pathfinding/avoid.js";
 import type { Body } from "../../shared/simulation/body.js";
 
-export type PlaceWish = Pick<Portal, "cell" | "spawn">;
+/** If `map` names a part of the map, the rest is about that part. */
+export type PlaceWish = Partial<Pick<Portal, "map" | "cell" | "spawn">>;
 
 /**
- * The cell asked for, else a spawn of the name asked for, else a start, else any spawn, else any cell. Where the
+ * The cell asked for, else a spawn or object of the name asked for, else a start, else any spawn, else any cell. Where the
  * game has closed that place, or the body is too large for it, the nearest one on this side of the map's walls.
  */
 export function placeOn(
   ground: Ground,
-  { spawns, grid: walls }: Pick<GameMap, "spawns" | "grid">,
-  { cell, spawn }: PlaceWish,
+  map: Pick<GameMap, "spawns" | "grid" | "objects" | "parts">,
+  wish: PlaceWish,
   random: Random,
 ): Point {
+  const { spawns, grid: walls } = map;
+  const { cell, spawn } = wish;
+  const part = partNamed(map.parts, wish.map);
   const isFree = ({ x, y }: Cell): boolean => !ground.blocked(x, y);
   const isClosed = ({ x, y }: Cell): boolean => ground.grid.blocked(x, y) && !walls.blocked(x, y);
   const atOneOf = (cells: readonly Cell[]): Point | undefined => {
@@ -24,9 +31,19 @@ export function placeOn(
     const at = choice.length > 0 ? pick(choice, random) : undefined;
     return at && (placeIn(ground, at) ?? nearestPlace(ground, cellCenter(at.x, at.y), isClosed));
   };
+  const atOneOfPart = (part: MapPart): Point | undefined => {
+    const own = spawnsOf(map, part);
+    const middle = cellCenter(part.x + (part.width >> 1), part.y + (part.height >> 1));
+    return (
+      atOneOf(own.filter(({ arrivalOnly, startsPart }) => startsPart || !arrivalOnly)) ??
+      atOneOf(own) ??
+      nearestPlace(ground, middle, (at) => holds(part, at))
+    );
+  };
   const place =
-    (cell && atOneOf([cell])) ??
-    atOneOf(spawns.filter(({ name }) => name.toLowerCase() === spawn?.toLowerCase())) ??
+    (cell && atOneOf([cellInWorld(part, cell)])) ??
+    (typeof spawn === "string" ? atOneOf(cellsNamed(map, spawn, part)) : undefined) ??
+    (part && atOneOfPart(part)) ??
     atOneOf(spawns.filter(({ arrivalOnly }) => !arrivalOnly)) ??
     atOneOf(spawns) ??
     anyPlace(ground);

@@ -1,6 +1,7 @@
 import type { Cell } from "../math/geometry.js";
 import type { Grid } from "./grid.js";
 import type { MapObject, Properties } from "./map-object.js";
+import type { MapPart } from "./parts.js";
 import type { Terrain } from "./terrain.js";
 
 /** A free cell on which players appear. */
@@ -9,16 +10,21 @@ export interface Spawn extends Cell {
   readonly name: string;
   /** Players come here only by its name, while the map has a free spawn without this. */
   readonly arrivalOnly?: boolean;
+  /** In a world, the name of its part. By default the part that it lies on. */
+  readonly part?: string;
+  /** @internal Though `arrivalOnly`, it is where those arrive who are sent to its part. */
+  readonly startsPart?: boolean;
 }
 
 /** A rectangle of cells, with its top-left at `x, y`, that sends players elsewhere. */
 export interface Portal extends Cell {
   readonly width: number;
   readonly height: number;
-  /** The name of the map that it leads to. */
+  /** The name of the map that it leads to, or of a world's part. */
   readonly map: string;
-  /** A spawn's name on that map. With neither this nor `cell`, any spawn. */
+  /** The name of a spawn or an object there. With neither this nor `cell`, any start. */
   readonly spawn?: string;
+  /** On a part, as that part has it when it is read alone. */
   readonly cell?: Cell;
 }
 
@@ -46,6 +52,9 @@ export interface GameMap {
   readonly tiles: TileGeometry;
   /** Cells along the side of one of the editor's tiles: 1 (the default), 2 or 4. */
   readonly cellsPerTile?: number;
+  /** The maps that it is made of, if it is a world. */
+  readonly parts?: readonly MapPart[];
+  partAt?(cell: Cell): MapPart | undefined;
   /** For the game on the server. Clients never get them. */
   readonly objects?: readonly MapObject[];
   /** The properties of the tiles on a cell, the topmost winning. On the server only. */

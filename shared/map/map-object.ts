@@ -14,6 +14,8 @@ export interface MapObject {
   readonly class: string;
   /** The name of its layer. */
   readonly layer: string;
+  /** In a world, the name of its part. Tiled's ids are unique only within that. */
+  readonly part?: string;
   readonly x: number;
   readonly y: number;
   readonly width: number;

@@ -1,12 +1,16 @@
 import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
 import type { GameMap } from "../map/game-map.js";
 import { Grid } from "../map/grid.js";
+import { type MapPart, withParts } from "../map/parts.js";
 import type { Cell } from "../math/geometry.js";
 import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";
 
 /** What a client needs to know of the map that it is on. */
 export interface MapInfo extends Omit<GameMap, "spawns"> {
+  /** Empty unless it is a world. */
+  readonly parts: readonly MapPart[];
+  partAt(cell: Cell): MapPart | undefined;
   /** The side of an area-of-interest block. */
   readonly aoiBlockCells: number;
 }
@@ -19,13 +23,14 @@ const MAX_CELLS = 4096 * 4096;
 const CHANGE_BYTES = 5;
 
 /** A u32 length, a JSON header of that length, then the cells at a bit each, deflated. */
-export function encodeMapInfo(map: MapInfo): Uint8Array {
+export function encodeMapInfo(map: Omit<GameMap, "spawns"> & Pick<MapInfo, "aoiBlockCells">): Uint8Array {
   const { name, grid, portals, tiles, cellsPerTile, aoiBlockCells } = map;
   const { width, height, origin, cells } = grid;
   const bits = new Uint8Array(Math.ceil(cells.length / 8));
   for (let index = 0; index < cells.length; index++)
     if (cells[index]) bits[index >>> 3] |= 0x80 >>> (index & 7);
-  const header = { name, width, height, origin, portals, tiles, cellsPerTile, aoiBlockCells };
+  const parts = map.parts?.length ? map.parts : undefined;
+  const header = { name, width, height, origin, portals, tiles, cellsPerTile, aoiBlockCells, parts };
   return joinHeader(header, deflateSync(bits));
 }
 
@@ -58,7 +63,15 @@ export function decodeMapInfo(bytes: Uint8Array): Result<{ readonly map: MapInfo
       cells[index] = (bits[index >>> 3] >>> (7 - (index & 7))) & 1;
     return {
       ok: true,
-      map: { name, grid, portals, tiles, aoiBlockCells, ...(cellsPerTile && { cellsPerTile }) },
+      map: {
+        name,
+        grid,
+        portals,
+        tiles,
+        aoiBlockCells,
+        ...withParts(header.parts),
+        ...(cellsPerTile && { cellsPerTile }),
+      },
     };
   } catch {
     return failure("BadLength");

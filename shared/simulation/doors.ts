@@ -23,16 +23,14 @@ export class Doors {
     else this.#byCell.set(key, { x, y, blocked, differs: true });
   }
 
-  /** Sets the same cells on another map's grid, and returns the doors of that. */
-  carryTo(grid: Grid): Doors {
+  /** Sets the same cells on another map's grid, on which they may have moved, and returns the doors of that. */
+  carryTo(grid: Grid, moved: (cell: Cell) => Cell = (cell) => cell): Doors {
     const doors = new Doors();
-    for (const [key, { x, y, blocked }] of this.#byCell)
-      doors.#byCell.set(key, {
-        x,
-        y,
-        blocked,
-        differs: grid.contains(x, y) && grid.setBlocked(x, y, blocked),
-      });
+    for (const { blocked, ...cell } of this.#byCell.values()) {
+      const { x, y } = moved(cell);
+      const differs = grid.contains(x, y) && grid.setBlocked(x, y, blocked);
+      doors.#byCell.set(`${x},${y}`, { x, y, blocked, differs });
+    }
     return doors;
   }
 }

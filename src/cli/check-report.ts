@@ -1,4 +1,5 @@
 import type { Portal, Spawn } from "../../shared/map/game-map.js";
+import type { MapPart } from "../../shared/map/parts.js";
 import { walkableAreas } from "../maps/areas.js";
 import type { LoadedMap } from "../maps/load.js";
 import { gridOnFoot } from "../maps/terrain-walls.js";
@@ -10,12 +11,15 @@ const LISTED_OTHER_SPAWNS = 3;
 
 /** The facts that `check` prints about a map, a line each. */
 export function describeMap(map: LoadedMap): string[] {
-  const { grid, tiles, cellsPerTile = 1 } = map;
+  const { grid, tiles, parts, cellsPerTile = 1 } = map;
   const areas = walkableAreas(gridOnFoot(map), LISTED_AREAS);
   return [
-    `${printable(map.name)}: ${map.format} map, ${grid.width}x${grid.height} cells from ${cellText(grid.origin)}, ` +
+    `${printable(map.name)}: ${map.format} ${parts.length > 0 ? "world" : "map"}, ${grid.width}x${grid.height} cells from ${cellText(grid.origin)}, ` +
       `${tiles.orientation} tiles of ${tiles.tileWidthPx * cellsPerTile}x${tiles.tileHeightPx * cellsPerTile} px` +
       (cellsPerTile > 1 ? ` and ${cellsPerTile}x${cellsPerTile} cells` : ""),
+    ...(parts.length > 0
+      ? section("Parts", parts.length, parts.slice(0, LISTED_MARKERS).map(describePart))
+      : []),
     `Blocked: ${describeBlocked(map)}`,
     ...map.blockedBy.map(({ rule, cells }) => `  ${counted(cells, "cell")}: ${rule}`),
     ...describeTerrain(map),
@@ -45,10 +49,15 @@ export function summaryOf(map: LoadedMap): string {
   const { name, grid, spawns, spawnRules, portals } = map;
   return [
     `${printable(name)}: ${grid.width}x${grid.height}`,
+    ...(map.parts.length > 0 ? [counted(map.parts.length, "part")] : []),
     `${describeBlocked(map)} blocked`,
     spawns.length > spawnRules.length ? "an invented spawn" : counted(spawns.length, "spawn"),
     counted(portals.length, "portal"),
   ].join(", ");
+}
+
+function describePart(part: MapPart): string {
+  return `${cellText(part)} ${part.width}x${part.height}: ${quote(part.name)}`;
 }
 
 function describeBlocked({ grid: { cells } }: LoadedMap): string {

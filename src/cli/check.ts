@@ -1,12 +1,17 @@
-import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { deadPortals, linkPortals, unreachablePortals } from "../maps/links.js";
-import { distinctMapFiles, joined } from "../maps/load.js";
+import {
+  batchOf,
+  distinctMapFiles,
+  joined,
+  type LoadedMap,
+  type LoadMapOptions,
+  worldHints,
+} from "../maps/load.js";
 import { MapError } from "../maps/map-error.js";
 import { candidatesIn, looksLikeMap, mapNameOf } from "../maps/map-files.js";
-import { type LoadedMap, readMap } from "../maps/read-map.js";
-import { onDisk } from "../maps/read-text.js";
+import { readMaps } from "../maps/read-map.js";
 import { condensed } from "../maps/warnings.js";
 import { counted, foldName, printable } from "../maps/wording.js";
 import { collect, type MapFlags, mapOptionsOf, withMapFlags } from "./arguments.js";
@@ -28,7 +33,7 @@ export function checkCommand(): Command {
     .description("show how maps are read: their walls, terrain, spawns, portals and warnings")
     .argument(
       "<maps...>",
-      "Tiled (.tmx, .tmj, .json), MovingAI (.map) or text (.txt) maps, or folders of them",
+      "Tiled (.tmx, .tmj, .json, .world), MovingAI (.map) or text (.txt) files, or folders of maps",
     )
     .option("--strict", "fail if there is a warning")
     .option("--ignore <text>", "leave out the warnings that contain this (repeatable)", collect)
@@ -46,21 +51,27 @@ function pngPath(path: string): string {
 
 function check(paths: string[], flags: CheckFlags): void {
   const [path] = paths;
-  const isOne = paths.length === 1 && !onDisk(path, () => statSync(path)).isDirectory();
-  const { warnings, errors } = isOne ? checkOne(path, flags) : checkMany(paths, flags);
-  if (errors > 0 || (flags.strict && warnings > 0)) process.exitCode = 1;
-}
-
-interface Tally {
-  readonly warnings: number;
-  readonly errors: number;
-}
-
-function checkOne(file: string, flags: CheckFlags): Tally {
   const options = mapOptionsOf(flags);
-  const [alone] = joined([readMap(file, options, true)], options);
+  const files = distinctMapFiles(paths);
+  const batch = batchOf(files, options, true);
+  const isOneFile = paths.length === 1 && files[0] === path;
+  // A broken map among others is reported, and the others are still checked.
+  const { maps, errors } = isOneFile
+    ? { maps: readMaps(path, batch), errors: [] }
+    : readEach(files, (file) => readMaps(file, batch));
+  const warnings =
+    isOneFile && maps.length === 1
+      ? checkOne(maps[0], options, flags)
+      : checkMany(maps, errors, options, flags);
+  for (const hint of worldHints(paths)) console.error(`hint: ${hint}`);
+  if (errors.length > 0 || (flags.strict && warnings > 0)) process.exitCode = 1;
+}
+
+/** Returns the number of warnings. */
+function checkOne(read: LoadedMap, options: LoadMapOptions, flags: CheckFlags): number {
+  const [alone] = joined([read], options);
   const neighbours = readEach(neighboursOf(alone), (other) =>
-    looksLikeMap(other) ? readMap(other, options) : undefined,
+    looksLikeMap(other) ? readMaps(other, batchOf([other], options)) : [],
   );
   const linked = linkPortals([alone, ...neighbours.maps]);
   const [map] = linked;
@@ -79,14 +90,12 @@ function checkOne(file: string, flags: CheckFlags): Tally {
     ];
     console.log(lines.join("\n"));
   }
-  return { warnings: warnings.length, errors: 0 };
+  return warnings.length;
 }
 
-/** A broken map is reported, and the others are still checked. */
-function checkMany(paths: readonly string[], flags: CheckFlags): Tally {
-  if (flags.image) throw new MapError({ file: flags.image }, "--image draws one map, so give one file");
-  const options = mapOptionsOf(flags);
-  const { maps: read, errors } = readEach(distinctMapFiles(paths), (file) => readMap(file, options, true));
+function checkMany(read: LoadedMap[], errors: string[], options: LoadMapOptions, flags: CheckFlags): number {
+  if (flags.image)
+    throw new MapError({ file: flags.image }, "--image draws one map, so give a file that holds one");
   for (const error of errors) console.error(`error: ${error}`);
   // The layer that a flag names may be on a map that could not be read.
   const maps = errors.length > 0 ? linkPortals(read) : joined(read, options);
@@ -101,7 +110,7 @@ function checkMany(paths: readonly string[], flags: CheckFlags): Tally {
     const unread = errors.length > 0 ? `; ${counted(errors.length, "file")} could not be read` : "";
     console.log(`\n${counted(maps.length, "map")}, ${counted(warnings, "warning")}${unread}.`);
   }
-  return { warnings, errors: errors.length };
+  return warnings;
 }
 
 function warningsOf(
@@ -122,19 +131,19 @@ function warningLines(warnings: readonly string[], { verbose }: CheckFlags): str
 /** The files in the same folder that this map's portals name. */
 function neighboursOf(map: LoadedMap): string[] {
   const wanted = new Set(map.portals.map((portal) => foldName(portal.map)));
-  wanted.delete(foldName(map.name));
+  for (const { name } of [map, ...map.parts]) wanted.delete(foldName(name));
   if (wanted.size === 0) return [];
   return candidatesIn(dirname(map.file)).filter((file) => wanted.has(foldName(mapNameOf(file))));
 }
 
 function readEach(
   files: readonly string[],
-  read: (file: string) => LoadedMap | undefined,
+  read: (file: string) => LoadedMap[],
 ): { maps: LoadedMap[]; errors: string[] } {
   const errors: string[] = [];
   const maps = files.flatMap((file) => {
     try {
-      return read(file) ?? [];
+      return read(file);
     } catch (error) {
       if (!(error instanceof MapError)) throw error;
       errors.push(error.message);
@@ -151,7 +160,7 @@ function printJson(map: LoadedMap, warnings: readonly string[], flags: CheckFlag
     for (const line of warningLines(warnings, flags)) console.error(`${printable(map.name)}: ${line}`);
 }
 
-function toJson({ name, grid, terrain, spawns, portals, cellsPerTile }: LoadedMap): string {
+function toJson({ name, grid, terrain, spawns, portals, parts, cellsPerTile }: LoadedMap): string {
   const { width, height, origin } = grid;
   // JSON leaves some control characters bare; spelled out, they parse to the same text.
   return printable(
@@ -170,6 +179,7 @@ function toJson({ name, grid, terrain, spawns, portals, cellsPerTile }: LoadedMa
       },
       spawns,
       portals,
+      parts: parts.length > 0 ? parts.map(({ ceded, ...part }) => part) : undefined,
     }),
   );
 }

@@ -11,7 +11,7 @@ import {
   DEFAULT_PORT,
   DEFAULT_SPEED,
 } from "../defaults.js";
-import { loadMaps } from "../maps/load.js";
+import { loadMaps, worldHints } from "../maps/load.js";
 import { packagePath } from "../package-root.js";
 import { DEFAULT_RECORD_BYTES } from "../recording/recorder.js";
 import { loadEnvFiles } from "../server/environment.js";
@@ -59,7 +59,7 @@ export function serveCommand(): Command {
   const limits = Object.entries(resolveLimits()).map(([name, value]) => `  ${name}=${value}`);
   return withMapFlags(new Command("serve"))
     .description("serve maps, or the bundled world")
-    .argument("[maps...]", "map files, or folders of them")
+    .argument("[maps...]", "files of maps or worlds, or folders of maps")
     .option(
       "--port <number>",
       `0 takes any free port (default: PORT, or ${DEFAULT_PORT})`,
@@ -92,7 +92,11 @@ export function serveCommand(): Command {
       positiveNumber,
       DEFAULT_RECORD_BYTES / BYTES_PER_MB,
     )
-    .option("--entry <map>", "a map on which new players may begin (repeatable; default: all)", collect)
+    .option(
+      "--entry <map>",
+      "a map or part on which new players may begin (repeatable; default: all)",
+      collect,
+    )
     .option("--art", "let the page have the maps' visible layers and images (default: on loopback only)")
     .option("--no-art", "keep them from it on loopback too")
     .option(
@@ -175,6 +179,7 @@ async function serve(given: string[], flags: ServeFlags): Promise<void> {
     log: createLog(flags.logLevel),
   });
   for (const warning of warningsOf(maps)) console.error(warning);
+  for (const hint of worldHints(paths)) console.error(`hint: ${hint}`);
   console.log(`listening on ${server.url}`);
   if (!flags.watch) return;
   const { reloadMap } = server;

@@ -62,8 +62,11 @@ export class MapWatcher {
     for (const path of changed) this.#saved.add(path);
     if (changed.length > 0) return;
 
-    for (const [index, { file }] of this.#maps.entries()) {
-      const saved = filesByMap[index].some((path) => this.#saved.has(path));
+    const isSaved = (index: number): boolean => filesByMap[index].some((path) => this.#saved.has(path));
+    // One file may hold several maps.
+    const savedFiles = new Set(this.#maps.filter((_, index) => isSaved(index)).map(({ file }) => file));
+    for (const file of new Set(this.#maps.map((map) => map.file))) {
+      const saved = savedFiles.has(file);
       if (saved) this.#faults.delete(file);
       if (saved || clock.nowMs() >= (this.#faults.get(file)?.retryAtMs ?? Infinity)) await this.#reload(file);
     }
@@ -115,7 +118,8 @@ export class MapWatcher {
 
   #reportNewMaps(path: string): void {
     for (const file of mapFilesOrNone(path)) {
-      if (this.#knownMapFiles.has(resolve(file))) continue;
+      const isPart = this.#maps.some(({ sources }) => sources.includes(resolve(file)));
+      if (isPart || this.#knownMapFiles.has(resolve(file))) continue;
       this.#knownMapFiles.add(resolve(file));
       this.#options.print(`warning: ${printable(file)} is a new map; restart the server to serve it`);
     }

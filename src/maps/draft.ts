@@ -20,7 +20,7 @@ export interface SpawnRule {
 export type DrawnSpawn = Spawn & SpawnRule;
 
 /** What a format's reader gives: the map as drawn, before its spawns are checked. */
-export interface MapDraft extends Omit<GameMap, "name" | "spawns" | "cellsPerTile"> {
+export interface MapDraft extends Omit<GameMap, "name" | "spawns" | "cellsPerTile" | "partAt"> {
   readonly format: "text" | "MovingAI" | "Tiled";
   readonly spawns: readonly DrawnSpawn[];
   readonly blockedBy: readonly RuleCount[];

@@ -13,7 +13,10 @@ const MAX_NODES = 1_000_000;
 /** Cells visited while laying a map's shapes on its grid. */
 export const MAX_SHAPE_CELLS = 16 * MAX_SIDE_CELLS ** 2;
 const MAX_SPAWNS = 65_536;
-export const MAX_PORTALS = 65_536;
+const MAX_PORTALS = 65_536;
+export const MAX_PARTS = 4096;
+/** Over all of a world's parts, which may overlap. */
+export const MAX_PART_CELLS = 4 * MAX_SIDE_CELLS ** 2;
 /** Different ways in which tiles that have properties lie on each other. */
 export const MAX_PROPERTY_STACKS = 1_000_000;
 
@@ -42,6 +45,10 @@ export function checkExtent(
 
 export function checkSpawnCount(place: Place, count: number): void {
   if (count > MAX_SPAWNS) throw new MapError(place, `more than the limit of ${MAX_SPAWNS} spawns`);
+}
+
+export function checkPortalCount(place: Place, count: number): void {
+  if (count > MAX_PORTALS) throw new MapError(place, `more than the limit of ${MAX_PORTALS} portals`);
 }
 
 /** Keeps a parser from building a tree that exhausts the stack or the heap. */

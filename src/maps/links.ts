@@ -1,11 +1,30 @@
 import { isDeepStrictEqual } from "node:util";
+import { cellsNamed, spawnsOf } from "../../shared/map/arrivals.js";
 import type { GameMap, Portal } from "../../shared/map/game-map.js";
 import type { Grid } from "../../shared/map/grid.js";
+import { cellInWorld, type MapPart } from "../../shared/map/parts.js";
 import type { Cell } from "../../shared/math/geometry.js";
+import { holds } from "../../shared/pathfinding/avoid.js";
 import { Reach } from "./areas.js";
 import { terrainWallAt } from "./terrain-walls.js";
 import { condensed } from "./warnings.js";
 import { cellText, foldName, printable, quote } from "./wording.js";
+
+/** What a portal can name: a map, or a part of one. */
+interface Target {
+  readonly name: string;
+  readonly map: GameMap;
+  readonly part?: MapPart;
+}
+
+/** By folded name. */
+function targetsIn(maps: readonly GameMap[]): Map<string, Target> {
+  const targets = maps.flatMap((map): Target[] => [
+    { name: map.name, map },
+    ...(map.parts ?? []).map((part) => ({ name: part.name, map, part })),
+  ]);
+  return new Map(targets.map((target) => [foldName(target.name), target]));
+}
 
 /** The portals that cannot deliver a player, given the maps that are served together. */
 export function portalWarnings(maps: readonly GameMap[]): string[] {
@@ -16,11 +35,12 @@ export function portalWarnings(maps: readonly GameMap[]): string[] {
 
 /** The same for the portals of one map. */
 export function deadPortals(map: GameMap, served: readonly GameMap[]): string[] {
+  const targets = targetsIn(served);
   return map.portals.flatMap((portal) => {
-    const target = served.find(({ name }) => name === portal.map);
+    const target = targets.get(foldName(portal.map));
     const fault = faultOf(portal, target);
     if (fault) return [`the portal at ${cellText(portal)} leads nowhere: ${fault}`];
-    const wall = target && portal.cell && terrainWallAt(target, portal.cell);
+    const wall = target && portal.cell && terrainWallAt(target.map, cellInWorld(target.part, portal.cell));
     if (!wall) return [];
     return [
       `the portal at ${cellText(portal)} leads into ${wall} on ${quote(portal.map)}, where only those with a factor of their own can stand`,
@@ -37,8 +57,11 @@ export function unreachablePortals(map: GameMap, served: readonly GameMap[]): st
   let waiting = map.portals.filter((portal) => !freeCellsOf(portal, map.grid).next().done);
   if (waiting.length === 0) return [];
   const reach = new Reach(map.grid);
-  const arriveBy = ({ map: target, cell }: Portal): void => {
-    if (target === map.name && cell) reach.spreadFrom(cell);
+  const targets = targetsIn([map]);
+  const arriveBy = ({ map: name, cell, spawn }: Portal): void => {
+    const target = targets.get(foldName(name));
+    if (target && cell) reach.spreadFrom(cellInWorld(target.part, cell));
+    else if (target && spawn) for (const each of cellsNamed(map, spawn, target.part)) reach.spreadFrom(each);
   };
   const isReached = (portal: Portal): boolean => {
     for (const cell of freeCellsOf(portal, map.grid)) if (reach.has(cell)) return true;
@@ -67,30 +90,34 @@ export function* freeCellsOf(portal: Portal, grid: Grid): Generator<Cell, void> 
   }
 }
 
-function faultOf({ map, spawn, cell }: Portal, target: GameMap | undefined): string | undefined {
-  if (!target) return `there is no map ${quote(map)}`;
-  if (spawn !== undefined && !target.spawns.some(({ name }) => name === spawn)) {
-    const isObject = target.objects?.some(({ name }) => foldName(name) === foldName(spawn));
-    return `${quote(map)} has no spawn ${quote(spawn)}${isObject ? '; give its object of that name the class "arrival"' : ""}`;
+function faultOf({ map: name, spawn, cell }: Portal, target: Target | undefined): string | undefined {
+  if (!target) return `there is no map ${quote(name)}`;
+  const { map, part } = target;
+  const isBlocked = ({ x, y }: Cell): boolean => map.grid.blocked(x, y);
+  if (spawn !== undefined) {
+    const cells = cellsNamed(map, spawn, part);
+    if (cells.length === 0) return `${quote(name)} has no spawn or object ${quote(spawn)}`;
+    if (cells.every(isBlocked)) return `the middle of ${quote(spawn)} is blocked on ${quote(name)}`;
   }
-  if (cell && target.grid.blocked(cell.x, cell.y)) {
-    const fault = target.grid.contains(cell.x, cell.y) ? "blocked on" : "outside";
-    return `${cellText(cell)} is ${fault} ${quote(map)}`;
-  }
-  return undefined;
+  if (!cell) return undefined;
+  const at = cellInWorld(part, cell);
+  if (part ? !holds(part, at) : !map.grid.contains(at.x, at.y))
+    return `${cellText(cell)} is outside ${quote(name)}`;
+  return isBlocked(at) ? `${cellText(cell)} is blocked on ${quote(name)}` : undefined;
 }
 
 /** Respells each portal's map and spawn as the target spells them, so that later look-ups can be exact. */
 export function linkPortals<M extends GameMap>(maps: readonly M[]): M[] {
-  const byName = new Map(maps.map((map) => [foldName(map.name), map]));
+  const targets = targetsIn(maps);
   const link = (portal: Portal): Portal => {
-    const target = byName.get(foldName(portal.map));
+    const target = targets.get(foldName(portal.map));
     if (!target) return portal;
     const wanted = portal.spawn;
     if (wanted === undefined) return { ...portal, map: target.name };
+    const spawns = spawnsOf(target.map, target.part);
     const spawn =
-      target.spawns.find(({ name }) => name === wanted) ??
-      target.spawns.find(({ name }) => foldName(name) === foldName(wanted));
+      spawns.find(({ name }) => name === wanted) ??
+      spawns.find(({ name }) => foldName(name) === foldName(wanted));
     return { ...portal, map: target.name, spawn: spawn?.name ?? wanted };
   };
   return maps.map((map) => {

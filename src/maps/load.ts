@@ -1,67 +1,95 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Batch } from "./batch.js";
 import { linkPortals } from "./links.js";
+import { type LoadedMap, NO_FREE_CELL } from "./loaded-map.js";
 import { MapError } from "./map-error.js";
-import { candidatesIn, looksLikeMap, MAP_EXTENSIONS, mapNameOf } from "./map-files.js";
-import type { LoadMapOptions } from "./options.js";
-import { type LoadedMap, NO_FREE_CELL, readMap } from "./read-map.js";
+import { candidatesIn, looksLikeMap, MAP_EXTENSIONS, WORLD_EXTENSIONS } from "./map-files.js";
+import { MapNames } from "./names.js";
+import { type LoadMapOptions, settledOptions } from "./options.js";
+import { readMaps } from "./read-map.js";
 import { onDisk } from "./read-text.js";
-import { counted, foldName, quote, quoteAll } from "./wording.js";
+import { LinkedFiles } from "./tiled/document.js";
+import { partFilesOf } from "./tiled/world.js";
+import { counted, foldName, printable, quote, quoteAll } from "./wording.js";
 
 export type { LoadedMap, LoadMapOptions };
 
-/** Reads one map file. Throws `MapError`. */
+/** Reads a file that holds one map. Throws `MapError`. */
 export function loadMap(path: string, options: LoadMapOptions = {}): LoadedMap {
   return playable(inspectMap(path, options));
 }
 
 /** As `loadMap`, but a map with no free cell is returned, with no spawn, so that it can be looked at. */
 export function inspectMap(path: string, options: LoadMapOptions): LoadedMap {
-  return joined([readMap(path, options)], options)[0];
+  const maps = readMaps(path, batchOf([path], options));
+  if (maps.length === 1) return joined(maps, options)[0];
+  const names = quoteAll(maps.map(({ name }) => name));
+  throw new MapError({ file: path }, `it holds ${maps.length} maps, so read it with loadMaps: ${names}`);
 }
 
-/** Reads map files, and the maps directly inside folders. Throws `MapError`. */
+/** Reads files, and the maps directly inside folders. Throws `MapError`. */
 export function loadMaps(paths: readonly string[], options: LoadMapOptions = {}): LoadedMap[] {
-  const maps = distinctMapFiles(paths).map((file) => readMap(file, options));
+  const files = distinctMapFiles(paths);
+  const batch = batchOf(files, options);
+  const maps = files.flatMap((file) => readMaps(file, batch));
   return joined(maps, options).map(playable);
 }
 
-/** Reads one of the served maps again, or a new one. Maps that this does not change stay the same objects. */
+/** Reads a file of the served maps again, or a new one. Maps that this does not change stay the same objects. */
 export function loadAgain(
   file: string,
   served: readonly LoadedMap[],
   options: LoadMapOptions = {},
 ): LoadedMap[] {
-  const map = playable(readMap(file, options));
-  const index = served.findIndex(({ name }) => foldName(name) === foldName(map.name));
-  if (index < 0) return linkPortals([...served, map]);
-  if (resolve(served[index].file) !== resolve(file)) throw sameName(file, served[index].file);
-  return linkPortals(served.map((other, at) => (at === index ? map : other)));
+  const batch = batchOf([file, ...served.map((map) => map.file)], options);
+  const read = readMaps(file, batch).map(playable);
+  const kept = served.map((map) =>
+    resolve(map.file) === resolve(file)
+      ? (read.find(({ name }) => foldName(name) === foldName(map.name)) ?? map)
+      : map,
+  );
+  return linkPortals(checkNames([...new Set([...kept, ...read])]));
 }
 
-/** The map files at some paths, each once. No two may give their maps one name. */
+export function batchOf(files: readonly string[], options: LoadMapOptions, thorough = false): Batch {
+  const names = new MapNames([...files, ...[...new Set(files)].flatMap(partFilesOf)]);
+  return { options: settledOptions(options), names, linked: new LinkedFiles(), thorough };
+}
+
+/** The files at some paths, each once, and without those that a world among them has as its parts. */
 export function distinctMapFiles(paths: readonly string[]): string[] {
-  const filesByName = new Map<string, string>();
-  for (const file of paths.flatMap(mapFilesAt)) {
-    const name = foldName(mapNameOf(file));
-    const earlier = filesByName.get(name);
-    if (earlier === undefined) filesByName.set(name, file);
-    else if (resolve(earlier) !== resolve(file)) throw sameName(file, earlier);
-  }
-  return [...filesByName.values()];
+  const files = paths.flatMap(mapFilesAt);
+  const seen = new Set(files.flatMap(partFilesOf).map((file) => resolve(file)));
+  return files.filter((file) => !seen.has(resolve(file)) && seen.add(resolve(file)));
 }
 
 export function mapFilesAt(path: string): string[] {
-  if (!onDisk(path, () => statSync(path)).isDirectory()) return [path];
+  if (!isFolder(path)) return [path];
   const files = candidatesIn(path).filter(looksLikeMap);
   if (files.length > 0) return files;
-  throw new MapError({ file: path }, `no map (${MAP_EXTENSIONS.join(", ")}) is directly in this folder`);
+  const cause = `no map (${MAP_EXTENSIONS.join(", ")}) is directly in this folder`;
+  throw new MapError({ file: path }, [cause, ...worldHints([path])].join("; "));
+}
+
+/** About the worlds that lie in the folders, and are not among the paths. */
+export function worldHints(paths: readonly string[]): string[] {
+  const given = new Set(paths.map((path) => resolve(path)));
+  return paths
+    .filter(isFolder)
+    .flatMap((folder) => candidatesIn(folder, WORLD_EXTENSIONS))
+    .filter((file) => !given.has(resolve(file)))
+    .map((file) => `${printable(file)} is a world, which is read only if you name it`);
+}
+
+function isFolder(path: string): boolean {
+  return onDisk(path, () => statSync(path)).isDirectory();
 }
 
 /** Links maps that were read with the same options, and sees that each name in those is on one of them. */
 export function joined(maps: readonly LoadedMap[], options: LoadMapOptions): LoadedMap[] {
   if (maps.length === 0) return [];
-  const [first, ...others] = maps;
+  const [first, ...others] = checkNames([...maps]);
   const layers = [...new Set(maps.flatMap((map) => map.layers))];
   const missing = options.collisionLayers?.find(
     (name) => !layers.some((layer) => foldName(layer) === foldName(name)),
@@ -80,8 +108,17 @@ export function joined(maps: readonly LoadedMap[], options: LoadMapOptions): Loa
   return linkPortals([{ ...first, warnings: [...unused, ...first.warnings] }, ...others]);
 }
 
-function sameName(file: string, other: string): MapError {
-  return new MapError({ file }, `two maps are named ${quote(mapNameOf(file))}; the other is ${other}`);
+/** No two maps or parts may have one name. */
+function checkNames(maps: LoadedMap[]): LoadedMap[] {
+  const filesByName = new Map<string, string>();
+  for (const { file, name, parts } of maps) {
+    for (const each of [name, ...parts.map((part) => part.name)]) {
+      const other = filesByName.get(foldName(each));
+      if (other) throw new MapError({ file }, `two maps are named ${quote(each)}; the other is ${other}`);
+      filesByName.set(foldName(each), each === name ? file : `a part of ${file}`);
+    }
+  }
+  return maps;
 }
 
 function playable(map: LoadedMap): LoadedMap {

@@ -2,7 +2,10 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { onDisk, readText } from "./read-text.js";
 
-export const MAP_EXTENSIONS = [".tmx", ".tmj", ".json", ".map", ".txt"];
+export const TILED_EXTENSIONS = [".tmx", ".tmj", ".json"];
+export const MAP_EXTENSIONS = [...TILED_EXTENSIONS, ".map", ".txt"];
+/** These are read only by name, and not with their folder. */
+export const WORLD_EXTENSIONS = [".world"];
 
 const DOCUMENT_NAME = /^(read[-_ ]?me|licen[cs]es?|copying|credits|authors|changelog|notice)(\b|_)/i;
 const SNIFFED_CHARACTERS = 16_384;
@@ -13,15 +16,16 @@ export function extensionOf(file: string): string {
 
 /** A map's name is its file's name without the extension. */
 export function mapNameOf(file: string): string {
-  const name = MAP_EXTENSIONS.includes(extensionOf(file)) ? basename(file, extname(file)) : basename(file);
+  const isKnown = [...MAP_EXTENSIONS, ...WORLD_EXTENSIONS].includes(extensionOf(file));
+  const name = isKnown ? basename(file, extname(file)) : basename(file);
   // macOS stores accents decomposed, while people type them composed.
   return name.normalize("NFC");
 }
 
 /** The files directly in a folder that have a map's extension, sorted by name. */
-export function candidatesIn(folder: string): string[] {
+export function candidatesIn(folder: string, extensions = MAP_EXTENSIONS): string[] {
   return onDisk(folder, () => readdirSync(folder))
-    .filter((name) => !name.startsWith(".") && MAP_EXTENSIONS.includes(extensionOf(name)))
+    .filter((name) => !name.startsWith(".") && extensions.includes(extensionOf(name)))
     .sort()
     .map((name) => join(folder, name));
 }

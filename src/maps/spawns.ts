@@ -11,6 +11,8 @@ const MAX_MOVE_TILES = 4;
 
 export interface SettledSpawns {
   readonly spawns: Spawn[];
+  /** That of the spawns on which new players begin. Absent if one was invented. */
+  readonly kind?: DrawnSpawn["kind"];
   /** For each spawn, the rule that found it. Empty when the one spawn was invented. */
   readonly rules: string[];
   readonly warnings: string[];
@@ -36,13 +38,7 @@ export function settleSpawns(map: MapDraft, cellsPerTile: number): SettledSpawns
       `${subject} at ${cellText(spawn)} is ${fault}; ${free ? `moved to ${cellText(free)}` : "dropped"}`,
     );
   }
-  if (kept.length === 0) {
-    return {
-      spawns: invented(grid, map),
-      rules: [],
-      warnings: [...warnings, ...(map.tiled?.unreadStarts ?? [])],
-    };
-  }
+  if (kept.length === 0) return { spawns: invented(grid, map), rules: [], warnings };
   const surest = SPAWN_KINDS.find((kind) => kept.some((spawn) => spawn.kind === kind));
   return {
     spawns: kept.map(({ name, x, y, kind }) => ({
@@ -51,6 +47,7 @@ export function settleSpawns(map: MapDraft, cellsPerTile: number): SettledSpawns
       y,
       ...(kind !== surest && { arrivalOnly: true }),
     })),
+    kind: surest,
     rules: kept.map(({ rule }) => rule),
     warnings,
   };

@@ -117,7 +117,9 @@ export class TestWorld<GameRoom extends MapRoom = MapRoom> {
     this.#checkOpen();
     const rooms = [...this.host.rooms];
     const running = rooms.find(
-      (room) => room.map.name === map && (room.instance ?? room.channel) === channelOrInstance,
+      (room) =>
+        room.map.name === this.host.membership.directory.mapOf(map) &&
+        (room.instance ?? room.channel) === channelOrInstance,
     );
     const room = running && matchMaker.getLocalRoomById(running.roomId);
     if (room) return room as GameRoom;

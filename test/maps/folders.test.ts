@@ -73,7 +73,7 @@ describe("portals between maps", () => {
 
   test.each([
     [{ map: "moon" }, 'there is no map "moon"'],
-    [{ map: "inn", spawn: "bar" }, '"inn" has no spawn "bar"'],
+    [{ map: "inn", spawn: "bar" }, '"inn" has no spawn or object "bar"'],
     [{ map: "inn", x: 0, y: 0 }, '(0, 0) is blocked on "inn"'],
     [{ map: "inn", x: 70, y: 0 }, '(70, 0) is outside "inn"'],
   ])("warn of %j", (values, fault) => {

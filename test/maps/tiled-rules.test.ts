@@ -142,12 +142,12 @@ describe("templates", () => {
     expect(load({ ...map, "door.tj": door }).portals).toMatchObject([{ map: "a", spawn: "c" }]);
   });
 
-  test("that are missing are an error only on a collision layer", () => {
+  test("that are missing are an error on any layer, since they may hold a wall, a spawn or a portal", () => {
     const on = (name: string) => tmx({}, objectLayer(name, object({ template: "gone.tx" })));
     expect(refusal(on("walls"))).toBe(
       'map.tmx: layer "walls": cannot read the template gone.tx: no such file or folder',
     );
-    expect(load(on("loot")).warnings).toContainEqual(expect.stringMatching(/^layer "loot": .*gone\.tx/));
+    expect(refusal(on("loot"))).toEqual(expect.stringMatching(/layer "loot": .*gone\.tx/));
   });
 });
 

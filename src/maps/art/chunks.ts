@@ -1,4 +1,4 @@
-import { deflateRawSync } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import {
   CHUNK_TILES,
   chunkKey,
@@ -10,10 +10,11 @@ import {
 import type { ArtObject } from "../../../shared/art/manifest.js";
 import type { TileGeometry } from "../../../shared/map/game-map.js";
 import { pixelsToUnits } from "../../../shared/map/tiles.js";
-import { GRID_SIZE } from "../../../shared/math/geometry.js";
+import { type Cell, GRID_SIZE } from "../../../shared/math/geometry.js";
 import type { Extent } from "../scale.js";
 import type { Layer } from "../tiled/layers.js";
 import { decodeTiles } from "../tiled/tile-data.js";
+import { NoArt } from "./images.js";
 import type { Renumber } from "./sprites.js";
 
 const MOST_OVERVIEW_OBJECTS = 2000;
@@ -21,6 +22,14 @@ const MOST_OVERVIEW_OBJECTS = 2000;
 interface Draft {
   readonly deflatedTiles: Map<number, Uint8Array>;
   readonly objects: ArtObject[];
+}
+
+/** Where a part's tiles go in its world. */
+export interface Placing {
+  /** The tile that is its own (0, 0). */
+  readonly offset: Cell;
+  /** Whether it must leave a tile of the world to another part. */
+  readonly isCovered?: (x: number, y: number) => boolean;
 }
 
 /** Cuts a map's layers into the squares that a page asks for as it comes near them. */
@@ -37,18 +46,27 @@ export class ChunkCutter {
     this.#tiles = tiles;
   }
 
-  /** Returns whether the layer has anything to draw. */
-  addTiles(index: number, { source, chunks }: Layer, renumber: Renumber): boolean {
+  /** Returns whether the layer has anything to draw. The parts of a world add to one layer in turn. */
+  addTiles(
+    index: number,
+    { source, chunks }: Layer,
+    renumber: Renumber,
+    { offset, isCovered }: Placing,
+  ): boolean {
     const { origin, width } = this.#extent;
     const columns = Math.ceil(width / CHUNK_TILES);
     const stride = overviewStride(this.#extent);
     const squares: Uint32Array[] = [];
-    const overview = new Uint32Array(OVERVIEW_TILES ** 2);
+    const overview = this.#tilesSoFar(OVERVIEW_KEY, index, OVERVIEW_TILES);
+    const keyOf = (square: number): string =>
+      chunkKey({ x: square % columns, y: Math.floor(square / columns) });
     // Neighbours are often the same tile, which saves most look-ups.
     let [previousGid, tile] = [0, 0];
     for (const chunk of chunks) {
       const gids = decodeTiles(chunk.place, source, chunk, true);
-      const [left, top] = [chunk.x - origin.x, chunk.y - origin.y];
+      const [left, top] = [chunk.x + offset.x - origin.x, chunk.y + offset.y - origin.y];
+      if (Math.min(left, top) < 0 || left + chunk.width > width)
+        throw new NoArt("it has changed since it was loaded");
       for (let y = top, at = 0; y < top + chunk.height; y++) {
         const firstSquare = Math.floor(y / CHUNK_TILES) * columns;
         const row = (y % CHUNK_TILES) * CHUNK_TILES;
@@ -58,9 +76,9 @@ export class ChunkCutter {
           if (gid === 0) continue;
           if (gid !== previousGid) tile = renumber(gid);
           previousGid = gid;
-          if (tile === 0) continue;
+          if (tile === 0 || isCovered?.(origin.x + x, origin.y + y)) continue;
           const square = firstSquare + Math.floor(x / CHUNK_TILES);
-          squares[square] ??= new Uint32Array(CHUNK_TILES ** 2);
+          squares[square] ??= this.#tilesSoFar(keyOf(square), index, CHUNK_TILES);
           squares[square][row + (x % CHUNK_TILES)] = tile;
           if (sampled && x % stride === 0) overview[(y / stride) * OVERVIEW_TILES + x / stride] = tile;
         }
@@ -68,8 +86,7 @@ export class ChunkCutter {
     }
     if (squares.length === 0) return false;
     squares.forEach((tiles, square) => {
-      const key = chunkKey({ x: square % columns, y: Math.floor(square / columns) });
-      this.#draft(key).deflatedTiles.set(index, deflate(tiles));
+      this.#draft(keyOf(square)).deflatedTiles.set(index, deflate(tiles));
     });
     this.#draft(OVERVIEW_KEY).deflatedTiles.set(index, deflate(overview));
     return true;
@@ -102,6 +119,13 @@ export class ChunkCutter {
         encodeChunk(deflatedTiles, objects),
       ]),
     );
+  }
+
+  #tilesSoFar(key: string, index: number, side: number): Uint32Array {
+    const tiles = new Uint32Array(side ** 2);
+    const deflated = this.#drafts.get(key)?.deflatedTiles.get(index);
+    if (deflated) new Uint8Array(tiles.buffer).set(inflateRawSync(deflated));
+    return tiles;
   }
 
   #draft(key: string): Draft {

@@ -1,8 +1,6 @@
 import type { ArtObject } from "../../../shared/art/manifest.js";
 import type { TileGeometry } from "../../../shared/map/game-map.js";
 import type { Point } from "../../../shared/math/geometry.js";
-import { MapError } from "../map-error.js";
-import { readLinked } from "../tiled/document.js";
 import type { TiledLayer, TiledObject } from "../tiled/schema.js";
 import { objectToScreen } from "../tiled/shapes.js";
 import { opacityOf } from "./layers.js";
@@ -19,7 +17,7 @@ export class TileObjectReader {
   readonly #tiles: TileGeometry;
   readonly #table: SpriteTable;
   readonly #renumber: Renumber;
-  readonly #templates = new Map<string, Template | undefined>();
+  readonly #templates = new Map<string, Template>();
 
   constructor(file: string, tiles: TileGeometry, table: SpriteTable, renumber: Renumber) {
     this.#file = file;
@@ -43,20 +41,15 @@ export class TileObjectReader {
     return objects.map((object, order) => ({ ...object, order }));
   }
 
-  #template(source: string): Template | undefined {
-    if (!this.#templates.has(source)) this.#templates.set(source, this.#readTemplate(source));
-    return this.#templates.get(source);
+  #template(source: string): Template {
+    const template = this.#templates.get(source) ?? this.#readTemplate(source);
+    this.#templates.set(source, template);
+    return template;
   }
 
-  #readTemplate(source: string): Template | undefined {
-    try {
-      const { file, document } = readLinked("template", { file: this.#file }, source);
-      const uses = document.tileset ? [document.tileset] : [];
-      return { object: document.object, renumber: this.#table.renumbering(file, uses) };
-    } catch (error) {
-      // Loading the map has warned of it.
-      if (error instanceof MapError) return undefined;
-      throw error;
-    }
+  #readTemplate(source: string): Template {
+    const { file, document } = this.#table.linked.read("template", { file: this.#file }, source);
+    const uses = document.tileset ? [document.tileset] : [];
+    return { object: document.object, renumber: this.#table.renumbering(file, uses) };
   }
 }

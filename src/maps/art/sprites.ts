@@ -1,7 +1,8 @@
+import { dirname, resolve } from "node:path";
 import { FLIPS } from "../../../shared/art/chunk.js";
 import type { ArtFrame, ArtImage, ArtSprite, ArtTileset } from "../../../shared/art/manifest.js";
 import type { TileGeometry } from "../../../shared/map/game-map.js";
-import { readLinked } from "../tiled/document.js";
+import { LinkedFiles } from "../tiled/document.js";
 import type { TiledTile, TiledTileset, TilesetUse } from "../tiled/schema.js";
 import { anchorOf, imageSizeOf, type Size } from "../tiled/shapes.js";
 import { withoutFlags } from "../tiled/tile-data.js";
@@ -15,6 +16,8 @@ interface Source {
   readonly file: string;
   readonly tileset: TiledTileset;
   readonly tilesById: ReadonlyMap<number, TiledTile>;
+  /** By tile id: 1 more than the index of its sprite, or 0 if it has no image. */
+  readonly numbers: Map<number, number>;
   /** Its index in `tilesets`, once a tile of it is used. */
   index?: number;
 }
@@ -28,6 +31,9 @@ export class SpriteTable {
   readonly sprites: ArtSprite[] = [];
   /** Whether a tile was asked for that has no image, or no tileset. */
   hasGaps = false;
+  readonly linked = new LinkedFiles();
+  /** The parts of a world share their tilesets, embedded ones too. */
+  readonly #sources = new Map<string, Source>();
   readonly #tiles: TileGeometry;
   readonly #images: ImageReader;
   /** The size of each sprite, as far as its tileset says. */
@@ -45,10 +51,15 @@ export class SpriteTable {
     const sources = new Map<TilesetUse, Source>();
     const numbers = new Map<number, number>();
     const add = (id: number): number => {
-      if (++this.#asked > MAX_SPRITES) throw new NoArt(`it uses over ${MAX_SPRITES} different tiles`);
       const use = highestFirst.find(({ firstgid }) => firstgid <= id);
-      if (use && !sources.has(use)) sources.set(use, sourceOf(file, use));
-      const number = use ? this.#addSprite(sources.get(use) as Source, id - use.firstgid) : 0;
+      if (use && !sources.has(use)) sources.set(use, this.#sourceOf(file, use));
+      const source = use && sources.get(use);
+      const own = id - (use?.firstgid ?? 0);
+      if (!source?.numbers.has(own)) {
+        if (++this.#asked > MAX_SPRITES) throw new NoArt(`it uses over ${MAX_SPRITES} different tiles`);
+        source?.numbers.set(own, this.#addSprite(source, own));
+      }
+      const number = source?.numbers.get(own) ?? 0;
       this.hasGaps ||= number === 0;
       numbers.set(id, number);
       return number;
@@ -58,6 +69,13 @@ export class SpriteTable {
       const number = id && (numbers.get(id) ?? add(id));
       return number && (number | (gid & FLIPS)) >>> 0;
     };
+  }
+
+  hasImages(file: string, uses: readonly TilesetUse[]): boolean {
+    return uses.some((use) => {
+      const { tileset } = this.#sourceOf(file, use);
+      return tileset.image || tileset.tiles.some(({ image }) => image);
+    });
   }
 
   image(
@@ -118,18 +136,19 @@ export class SpriteTable {
       keepsAspect: tileset.fillmode === "preserve-aspect-fit",
     };
   }
-}
 
-export function hasImages(file: string, uses: readonly TilesetUse[]): boolean {
-  return uses.some((use) => {
-    const { tileset } = sourceOf(file, use);
-    return tileset.image || tileset.tiles.some(({ image }) => image);
-  });
-}
-
-function sourceOf(namedIn: string, use: TilesetUse): Source {
-  const { file, document: tileset } = use.source
-    ? readLinked("tileset", { file: namedIn }, use.source)
-    : { file: namedIn, document: use };
-  return { file, tileset, tilesById: new Map(tileset.tiles.map((tile) => [tile.id, tile])) };
+  #sourceOf(namedIn: string, use: TilesetUse): Source {
+    const { file, document: tileset } = use.source
+      ? this.linked.read("tileset", { file: namedIn }, use.source)
+      : { file: namedIn, document: use };
+    const key = use.source ? resolve(file) : resolve(dirname(file)) + JSON.stringify({ ...use, firstgid: 0 });
+    const source = this.#sources.get(key) ?? {
+      file,
+      tileset,
+      tilesById: new Map(tileset.tiles.map((tile) => [tile.id, tile])),
+      numbers: new Map(),
+    };
+    this.#sources.set(key, source);
+    return source;
+  }
 }

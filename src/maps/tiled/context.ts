@@ -1,12 +1,13 @@
-import type { ReadOptions } from "../options.js";
+import type { Batch } from "../batch.js";
 import type { Warn } from "../warnings.js";
 import type { Flags } from "./flags.js";
 import type { Project } from "./project.js";
 
 /** What every part of the reader needs while one map is read. */
-export interface Context {
+export interface Context extends Batch {
   readonly file: string;
-  readonly options: ReadOptions;
+  /** The map's own. */
+  readonly name: string;
   /** Collects the absolute paths of the files that are opened or looked for. */
   readonly sources: Set<string>;
   readonly project: Project;

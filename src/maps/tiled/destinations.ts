@@ -1,7 +1,6 @@
-import { mapNameOf } from "../map-files.js";
 import type { PortalTarget } from "../options.js";
-import type { Warn } from "../warnings.js";
 import { foldName, quote, wordsOf } from "../wording.js";
+import type { Context } from "./context.js";
 import { isFalse } from "./flags.js";
 import type { PlacedObject } from "./objects.js";
 import { type PropertySet, propertyText } from "./properties.js";
@@ -22,13 +21,10 @@ const TARGET_WORDS =
 const MAP_FILE = /[^\s,;:"'/\\]{1,200}\.(tmx|tmj)\b/i;
 
 /** Where an object leads, with its cell in tiles. A portal that does not say clearly gets a warning, and "unclear". */
-export function destinationOf(
-  object: PlacedObject,
-  ownMap: string,
-  warn: Warn,
-): PortalTarget | "unclear" | undefined {
+export function destinationOf(object: PlacedObject, context: Context): PortalTarget | "unclear" | undefined {
   const { properties } = object;
-  const byUrl = destinationByUrl(properties, ownMap);
+  const { warn } = context;
+  const byUrl = destinationByUrl(properties, context);
   if (byUrl) return byUrl;
   const className = foldName(object.class);
   const isOpenExit = EXIT_CLASSES.includes(className) && part(properties, "map") && !hasLock(properties);
@@ -40,7 +36,7 @@ export function destinationOf(
 
   const [named, spawn, x, y] = ["map", "spawn", "x", "y"].map((name) => part(properties, name));
   if (!named && (spawn || !(x || y))) return ignore('it has no "map" property');
-  const map = named ? mapAt(named) : ownMap;
+  const map = mapAt(context, named);
   if (spawn) {
     if (x || y) warn(object.place.at, "the portal names both a spawn and a cell; the spawn is used");
     return { map, spawn };
@@ -69,12 +65,12 @@ function hasLock({ list }: PropertySet): boolean {
 }
 
 /** WorkAdventure's `exitUrl`, such as `cellar.tmj#stairs`. */
-export function destinationByUrl(properties: PropertySet, ownMap: string): PortalTarget | undefined {
+export function destinationByUrl(properties: PropertySet, context: Context): PortalTarget | undefined {
   const url = propertyText(properties.get("exiturl")) || propertyText(properties.get("exitsceneurl"));
   if (!url) return undefined;
   const [address, fragment = ""] = url.split("#");
   const [path] = address.split("?");
-  const map = path ? mapAt(path) : ownMap;
+  const map = mapAt(context, path);
   const spawn = fragment.split("&").find((parameter) => parameter && !parameter.includes("="));
   return spawn && foldName(spawn) !== "start" ? { map, spawn } : { map };
 }
@@ -108,7 +104,7 @@ function part(properties: PropertySet, name: string): string {
   return PREFIXES.map((prefix) => propertyText(properties.get(prefix + name))).find(Boolean) ?? "";
 }
 
-/** A property of type "file" holds a path. */
-export function mapAt(path: string): string {
-  return mapNameOf(path.replaceAll("\\", "/"));
+/** A property of type "file" holds a path. With none, the map's own. */
+export function mapAt({ file, name, names }: Context, path: string): string {
+  return path ? names.meantBy(file, path) : name;
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, resolve } from "node:path";
 import type { z } from "zod";
+import { checked } from "../fields.js";
 import { MapError, type Place } from "../map-error.js";
 import { onDisk, readText } from "../read-text.js";
 import { foldName, quote } from "../wording.js";
@@ -30,26 +31,30 @@ export function parseDocument<K extends Kind>(kind: K, file: string, text: strin
       typeof raw.type === "string" ? `it is a ${quote(raw.type)}` : `it has no "${TELLING_FIELDS[kind]}"`;
     throw new MapError({ file }, `not a Tiled ${kind}: ${found}`);
   }
-  const result = SCHEMAS[kind].safeParse(raw);
-  if (result.success) return result.data as Document<K>;
-  const [{ path, message }] = result.error.issues;
-  throw new MapError({ file, at: describePath(raw, path) }, message);
+  return checked(SCHEMAS[kind] as z.ZodType, file, raw) as Document<K>;
 }
 
-/** Reads a tileset or template that another file names. A fault names both files. Its path is added to `sources`. */
-export function readLinked<K extends Kind>(
-  kind: K,
-  from: Place,
-  source: string,
-  sources?: Set<string>,
-): { file: string; document: Document<K> } {
-  try {
-    const file = locate(dirname(from.file), source);
-    sources?.add(resolve(file));
-    return { file, document: parseDocument(kind, file, readText(file)) };
-  } catch (error) {
-    if (!(error instanceof MapError)) throw error;
-    throw new MapError(from, `cannot read the ${kind} ${error.message}`);
+/** Reads the tilesets and templates that other files name, each once, since the parts of a world share them. */
+export class LinkedFiles {
+  readonly #documents = new Map<string, unknown>();
+
+  /** A fault names both files. The path is added to `sources`. */
+  read<K extends Kind>(
+    kind: K,
+    from: Place,
+    source: string,
+    sources?: Set<string>,
+  ): { file: string; document: Document<K> } {
+    try {
+      const file = locate(dirname(from.file), source);
+      const key = `${kind} ${resolve(file)}`;
+      sources?.add(resolve(file));
+      if (!this.#documents.has(key)) this.#documents.set(key, parseDocument(kind, file, readText(file)));
+      return { file, document: this.#documents.get(key) as Document<K> };
+    } catch (error) {
+      if (!(error instanceof MapError)) throw error;
+      throw new MapError(from, `cannot read the ${kind} ${error.message}`);
+    }
   }
 }
 
@@ -70,21 +75,4 @@ export function locate(folder: string, source: string): string {
     found = join(found, names[0]);
   }
   return found;
-}
-
-/** Turns `layers, 2, objects, 0, x` into `layer "Walls", object 7, x`. */
-function describePath(root: unknown, path: readonly PropertyKey[]): string {
-  const parts: string[] = [];
-  let node = root as Record<PropertyKey, unknown> | undefined;
-  for (const key of path) {
-    node = node?.[key] as typeof node;
-    if (typeof key !== "number") {
-      parts.push(String(key));
-      continue;
-    }
-    const name = typeof node?.name === "string" && node.name ? quote(node.name) : undefined;
-    const id = /^\d+$/.test(`${typeof node?.id === "object" ? "" : node?.id}`) ? node?.id : `#${key + 1}`;
-    parts.push(`${parts.pop()?.replace(/s$/, "")} ${name ?? id}`);
-  }
-  return parts.join(", ");
 }

@@ -1,7 +1,6 @@
-import { MapError, type Place, within } from "../map-error.js";
+import { type Place, within } from "../map-error.js";
 import { quote } from "../wording.js";
 import type { Context } from "./context.js";
-import { readLinked } from "./document.js";
 import type { RuledLayer } from "./layer-rules.js";
 import type { TiledObject } from "./schema.js";
 import { type Tile, Tilesets, tileLabel } from "./tilesets.js";
@@ -27,7 +26,7 @@ export class ObjectReader {
   readonly #context: Context;
   readonly #tilesets: Tilesets;
   /** By the file that names a template, and its path from there. */
-  readonly #templates = new Map<string, Template | MapError>();
+  readonly #templates = new Map<string, Template>();
 
   constructor(context: Context, tilesets: Tilesets) {
     this.#context = context;
@@ -39,7 +38,7 @@ export class ObjectReader {
       const label = [own.id ?? `#${index + 1}`, own.name && quote(own.name)].filter(
         (part) => part || part === 0,
       );
-      const template = this.#template(own, layer.place, layer.collision !== undefined);
+      const template = this.#template(own, layer.place);
       const base = template?.object;
       const tile = own.gid ? this.#tilesets.tile(own.gid) : template?.tile;
       const className = own.class || own.type || base?.class || base?.type || tile?.class || "";
@@ -57,36 +56,26 @@ export class ObjectReader {
 
   /** What was drawn on a tile in Tiled's collision editor. */
   collisionObjectsOf(tile: Tile): TiledObject[] {
-    return (tile.details?.objectgroup?.objects ?? []).map((own) => {
-      const template = this.#template(own, { file: tile.file, at: tileLabel(tile) }, false);
-      if (template || !own.template) return overTemplate(own, template?.object);
-      // With the shape unknown, the whole tile blocks.
-      return { properties: own.properties, width: tile.tileset.tilewidth, height: tile.tileset.tileheight };
-    });
+    return (tile.details?.objectgroup?.objects ?? []).map((own) =>
+      overTemplate(own, this.#template(own, { file: tile.file, at: tileLabel(tile) })?.object),
+    );
   }
 
-  #template({ template: source }: TiledObject, from: Place, isNeeded: boolean): Template | undefined {
+  /** One that cannot be read is an error, since it may be what makes an object a wall, a spawn or a portal. */
+  #template({ template: source }: TiledObject, from: Place): Template | undefined {
     if (!source) return undefined;
     const key = `${from.file}\0${source}`;
-    const template = this.#templates.get(key) ?? this.#readTemplate(from.file, source);
+    const template = this.#templates.get(key) ?? this.#readTemplate(from, source);
     this.#templates.set(key, template);
-    if (!(template instanceof MapError)) return template;
-    const cause = template.message.replace(`${from.file}: `, "");
-    if (isNeeded) throw new MapError(from, cause);
-    this.#context.warn(from.at, cause);
-    return undefined;
+    return template;
   }
 
-  #readTemplate(from: string, source: string): Template | MapError {
-    try {
-      const { file, document } = readLinked("template", { file: from }, source, this.#context.sources);
-      const { object, tileset } = document;
-      const tilesets = new Tilesets(file, tileset ? [tileset] : [], this.#context);
-      return { object, tile: object.gid ? tilesets.tile(object.gid) : undefined };
-    } catch (error) {
-      if (error instanceof MapError) return error;
-      throw error;
-    }
+  #readTemplate(from: Place, source: string): Template {
+    const { linked, sources } = this.#context;
+    const { file, document } = linked.read("template", from, source, sources);
+    const { object, tileset } = document;
+    const tilesets = new Tilesets(file, tileset ? [tileset] : [], this.#context);
+    return { object, tile: object.gid ? tilesets.tile(object.gid) : undefined };
   }
 }
 

@@ -2,9 +2,8 @@ import { z } from "zod";
 import type { Portal } from "../../../shared/map/game-map.js";
 import type { MapObject } from "../../../shared/map/map-object.js";
 import type { Cell } from "../../../shared/math/geometry.js";
-import { MAX_PORTALS } from "../limits.js";
+import { checkPortalCount } from "../limits.js";
 import { MapError, type Place } from "../map-error.js";
-import { mapNameOf } from "../map-files.js";
 import type { PortalTarget } from "../options.js";
 import { type Extent, middleCellOf } from "../scale.js";
 import { quote } from "../wording.js";
@@ -20,7 +19,7 @@ import { middleOf, type Shape } from "./shapes.js";
 const IN_CODE = "make portals in code, with portalFrom or from map.objects";
 
 const gameTarget = z.object({
-  map: z.string().min(1).transform(mapAt),
+  map: z.string().min(1),
   spawn: z.string().optional(),
   cell: z.object({ x: z.int(), y: z.int() }).optional(),
 });
@@ -33,22 +32,19 @@ export class Portals {
   /** Where objects look like exits but are not portals. */
   readonly unread: Cell[] = [];
   readonly #context: Context;
-  readonly #ownMap: string;
   readonly #extent: Extent;
   readonly #rasterizer: Rasterizer;
   readonly #targetsByProperties = new Map<PropertySet, PortalTarget | undefined>();
 
   constructor(context: Context, extent: Extent, rasterizer: Rasterizer) {
     this.#context = context;
-    this.#ownMap = mapNameOf(context.file);
     this.#extent = extent;
     this.#rasterizer = rasterizer;
   }
 
   /** Returns whether the object is meant as a portal. The game's own rule comes first. */
   readObject(object: PlacedObject, forGame: MapObject, shape: Shape): boolean {
-    const target =
-      this.#gameTarget(object.place, forGame) ?? destinationOf(object, this.#ownMap, this.#context.warn);
+    const target = this.#gameTarget(object.place, forGame) ?? destinationOf(object, this.#context);
     if (target === undefined || target === "unclear") return target !== undefined;
     const runs: Box[] = [];
     this.#rasterizer.paint(object.place, shape, (y, x, lastX) =>
@@ -86,7 +82,7 @@ export class Portals {
   /** Where a tile or a tile layer with these properties leads. The same object each time. */
   targetOf(properties: PropertySet): PortalTarget | undefined {
     if (!this.#targetsByProperties.has(properties))
-      this.#targetsByProperties.set(properties, destinationByUrl(properties, this.#ownMap));
+      this.#targetsByProperties.set(properties, destinationByUrl(properties, this.#context));
     return this.#targetsByProperties.get(properties);
   }
 
@@ -119,7 +115,7 @@ export class Portals {
     const answer = this.#context.options.portalFrom?.(object);
     if (!answer) return undefined;
     const { data, error } = gameTarget.safeParse(answer);
-    if (!error) return data;
+    if (!error) return { ...data, map: mapAt(this.#context, data.map) };
     const [{ path, message }] = error.issues;
     throw new MapError(place, `portalFrom returned a bad ${path.join(".") || "value"}: ${message}`);
   }
@@ -140,8 +136,4 @@ export function extendRuns(place: Place, runs: TileRun[], { x, y }: Cell, target
   const last = runs.at(-1);
   if (last?.target === target && last.y === y && last.x + last.width === x) last.width++;
   else checkPortalCount(place, runs.push({ x, y, width: 1, height: 1, target }));
-}
-
-function checkPortalCount(place: Place, count: number): void {
-  if (count > MAX_PORTALS) throw new MapError(place, `more than the limit of ${MAX_PORTALS} portals`);
 }

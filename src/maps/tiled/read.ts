@@ -1,13 +1,12 @@
 import type { TileGeometry } from "../../../shared/map/game-map.js";
-import type { MapDraft } from "../draft.js";
+import type { Batch } from "../batch.js";
+import type { MapDraft, TiledFindings } from "../draft.js";
 import { MapError } from "../map-error.js";
-import type { ReadOptions } from "../options.js";
 import { cellGeometry, type Extent, extentInCells } from "../scale.js";
 import { gridOnFoot } from "../terrain-walls.js";
 import type { Warn } from "../warnings.js";
 import { foldName, quote } from "../wording.js";
 import type { Context } from "./context.js";
-import { parseDocument } from "./document.js";
 import { Flags } from "./flags.js";
 import { Floor } from "./floor.js";
 import { type RuledLayer, withRules } from "./layer-rules.js";
@@ -28,16 +27,29 @@ import { TERRAIN_NOT_READ, Tilesets } from "./tilesets.js";
 import { UnreadWalls } from "./unread-walls.js";
 import { Walls } from "./walls.js";
 
-export function readTiledMap(file: string, text: string, options: ReadOptions): MapDraft {
-  return readParsed(file, parseDocument("map", file, text), options);
+/** A map in Tiled's model. */
+export interface Source {
+  readonly file: string;
+  readonly name: string;
+  readonly document: TiledMap;
 }
 
-function readParsed(file: string, map: TiledMap, options: ReadOptions): MapDraft {
+export function readTiledMap(source: Source, batch: Batch): MapDraft & { tiled: TiledFindings } {
+  const { file, name, document: map } = source;
+  const { options } = batch;
   const warnings = new Set<string>();
   const warn: Warn = (at, warning) => void warnings.add(at ? `${at}: ${warning}` : warning);
   const sources = new Set<string>();
   const flags = new Flags(options.collisionProperties, warn);
-  const context: Context = { file, options, sources, project: new Project(file, sources, warn), flags, warn };
+  const context: Context = {
+    ...batch,
+    file,
+    name,
+    sources,
+    project: new Project(file, sources, warn),
+    flags,
+    warn,
+  };
   const tiles = geometryOf(file, map);
   const layers = withRules(context, listLayers(file, map));
   const reading = startReading(context, map, tiles, extentOf(file, map, layers));
@@ -65,14 +77,18 @@ function readParsed(file: string, map: TiledMap, options: ReadOptions): MapDraft
       unreadStarts: starts.unread,
       unreadExits: portals.unread,
       isDrawn: hasBackdrop ? undefined : reading.floor.finish(cellsPerTile),
-      gridAt: reading.walls.hasPartialShapes
-        ? (finer) => readParsed(file, map, { ...options, cellsPerTile: finer, portalFrom: undefined }).grid
-        : undefined,
+      gridAt: reading.walls.hasPartialShapes ? gridReader(source, batch) : undefined,
     },
   };
 }
 
-function geometryOf(file: string, map: TiledMap): TileGeometry {
+function gridReader(source: Source, batch: Batch): TiledFindings["gridAt"] {
+  return (cellsPerTile) =>
+    readTiledMap(source, { ...batch, options: { ...batch.options, cellsPerTile, portalFrom: undefined } })
+      .grid;
+}
+
+export function geometryOf(file: string, map: TiledMap): TileGeometry {
   const orientation = foldName(map.orientation);
   if (orientation !== "orthogonal" && orientation !== "isometric") {
     throw new MapError(

@@ -1,59 +1,11 @@
 import { z } from "zod";
-import { foldName, quote } from "../wording.js";
+import { cosmetic, count, flag, listOf, real, sizePx, text, whole } from "../fields.js";
+import { foldName } from "../wording.js";
 import { type Property, PropertySet, typedValue } from "./properties.js";
 
-// The parts of Tiled's JSON format that we read. XML gives every value as a string, and so do
-// some exporters, so numbers and booleans are accepted as strings too.
+// The parts of Tiled's JSON format that we read.
 
-/** Far beyond any map, and small enough that geometry on it stays finite and exact to a pixel. */
-const MAX_MAGNITUDE = 2 ** 32;
-
-function numberThat(expected: string, accepts: (value: number) => boolean): z.ZodType<number> {
-  return z.unknown().transform((raw, context) => {
-    const value = typeof raw === "string" && raw.trim() !== "" ? Number(raw) : raw;
-    if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE && accepts(value)) return value;
-    const found = raw === undefined ? "nothing" : quote(typeof raw === "string" ? raw : JSON.stringify(raw));
-    context.addIssue({ code: "custom", message: `expected ${expected}, found ${found}` });
-    return z.NEVER;
-  });
-}
-
-/** As `z.array`, but stops at the first fault: collecting millions of them exhausts the memory. */
-function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  return z.custom<unknown[]>(Array.isArray, "expected a list").transform((list, context) => {
-    const items: T[] = [];
-    for (const raw of list) {
-      const result = item.safeParse(raw);
-      if (!result.success) {
-        const [{ path, message }] = result.error.issues;
-        context.addIssue({ code: "custom", path: [items.length, ...path], message });
-        return z.NEVER;
-      }
-      items.push(result.data);
-    }
-    return items;
-  });
-}
-
-const real = numberThat("a number", () => true);
-const whole = numberThat("a whole number", Number.isInteger);
-const count = numberThat("a whole number, 0 or more", (value) => Number.isInteger(value) && value >= 0);
-const sizePx = numberThat("a number, 1 or more", (value) => value >= 1);
-const flag = z.union([
-  z.boolean(),
-  z.literal([0, 1]).transform(Boolean),
-  z.string().trim().pipe(z.stringbool()),
-]);
-const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? undefined);
 const point = z.object({ x: real, y: real });
-
-/** For what bears only on the picture. A bad value counts as none, as in Tiled, and never costs a map its walls. */
-function cosmetic<T>(value: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
-  return value.optional().catch(undefined).optional();
-}
 
 const visibility = { visible: cosmetic(flag), opacity: cosmetic(real) };
 const image = { image: cosmetic(text), transparentcolor: cosmetic(text) };

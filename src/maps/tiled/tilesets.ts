@@ -1,6 +1,5 @@
 import { quote } from "../wording.js";
 import type { Context } from "./context.js";
-import { readLinked } from "./document.js";
 import { PropertySet } from "./properties.js";
 import type { TiledTile, TiledTileset, TilesetUse } from "./schema.js";
 import { withoutFlags } from "./tile-data.js";
@@ -35,7 +34,7 @@ export class Tilesets {
     this.#context = context;
     const bySource = new Map<string, Entry>();
     const linked = (source: string): Entry => {
-      const { file: found, document } = readLinked("tileset", { file }, source, context.sources);
+      const { file: found, document } = context.linked.read("tileset", { file }, source, context.sources);
       return this.#entryOf(found, document);
     };
     this.#entries = uses
