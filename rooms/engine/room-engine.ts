@@ -1,4 +1,4 @@
-import { type Client, CloseCode, type Room, type Serializer } from "@colyseus/core";
+import { type Client, CloseCode, matchMaker, type Room, type Serializer } from "@colyseus/core";
 import type { GameMap } from "../../shared/map/game-map.js";
 import { withDeadline } from "../../shared/time/clock.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
@@ -184,6 +184,7 @@ export class RoomEngine implements RunningRoom, TickWork {
     guardStateEditing(room, this.host.limits.maxNameLength, (path, why) =>
       log.warn({ map, path, why }, "an edit in the monitor was refused"),
     );
+    this.#saveBeforeStopping();
     runRoomClockOn(room, clock);
     this.#schedule.open();
     stopPatchTimerAfterSimulationStarts(room, () =>
@@ -263,6 +264,18 @@ export class RoomEngine implements RunningRoom, TickWork {
       this.zone.simulation.step();
       this.#unreportedMs.push(0);
     }
+  }
+
+  /**
+   * Once its rooms are disposed of, a stopping Colyseus leaves the cluster, and other processes take its players
+   * without asking. So their last writes come first, also if the game's own `onDispose` returns nothing.
+   */
+  #saveBeforeStopping(): void {
+    const onDispose = this.#room.onDispose?.bind(this.#room);
+    this.#room.onDispose = async (): Promise<void> => {
+      await onDispose?.();
+      if (matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN) await this.host.leases.saver.drain();
+    };
   }
 
   /** With this code its players join again, and so open a room that begins with what is stored. */

@@ -1,9 +1,17 @@
 import type { Clock } from "../../shared/time/clock.js";
-import { isOlder } from "./live-record.js";
+import type { Lease } from "./lease.js";
+import { isOlder, toStored } from "./live-record.js";
 import type { RestoredPlayer } from "./player-store.js";
 
 /** How long an ended lease is remembered: as long as the client library tries to come back. */
 export const REMEMBER_MS = 60_000;
+
+/** What to put back for a lease if the store loses it. */
+export function asKept({ playerId, holder, keptRecord, isStored, deleted }: Lease): RestoredPlayer[] {
+  return keptRecord && isStored && !deleted
+    ? [{ playerId: playerId as string, holder, record: toStored(keptRecord) }]
+    : [];
+}
 
 /** What the store had of the leases that ended lately. Their players may be between two connections when it loses that. */
 export class EndedLeases {

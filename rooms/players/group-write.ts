@@ -2,6 +2,9 @@ import type { Lease, SettleSave } from "./lease.js";
 import { type LiveRecord, toStored } from "./live-record.js";
 import type { PlayerWrite } from "./player-store.js";
 
+/** Players who stand still are written too now and then, which reveals a holder lost unnoticed. */
+const REFRESH_MS = 10_000;
+
 export interface LeaseWrite {
   readonly lease: Lease;
   readonly record: LiveRecord;
@@ -46,4 +49,18 @@ export function groupWriteOf(
       return { lease, record, write, isLast: lease.ended && !lease.onMap && release === isLeaving };
     });
   return { members, parts, saves };
+}
+
+export function isNews(record: LiveRecord, stored: LiveRecord | undefined): boolean {
+  return (
+    !stored ||
+    record.data !== stored.data ||
+    record.x !== stored.x ||
+    record.y !== stored.y ||
+    record.instance?.x !== stored.instance?.x ||
+    record.instance?.y !== stored.instance?.y ||
+    record.rootedMs !== stored.rootedMs ||
+    record.travel !== stored.travel ||
+    record.savedAtMs - stored.savedAtMs > REFRESH_MS
+  );
 }

@@ -65,6 +65,7 @@ export class Lease {
   /** Whether its latest change of data was made together with another lease's. */
   changedWithOthers = false;
   #state: LeaseState = "acquiring";
+  #wasHeld = false;
   #leased: Leased | undefined;
   #lastRecord: LiveRecord | undefined;
 
@@ -101,6 +102,8 @@ export class Lease {
 
   /** Where the player is; before they are on the map and afterwards, where they last were. */
   get record(): LiveRecord | undefined {
+    // Until it is held, its data keeps the version that it came with, or an old copy would pass for the latest.
+    if (!this.#wasHeld) return this.#lastRecord;
     const place = this.#leased ? this.#leased.record() : this.#lastRecord;
     // A spread would give each record a hidden class of its own.
     return place && Object.assign({}, place, this.data.fields);
@@ -115,13 +118,13 @@ export class Lease {
   /** Notes where the player was before this lease. */
   inherit(record: LiveRecord | undefined, unixMs: number): void {
     this.data.begin(record, unixMs);
-    // With the version that it came with, or a copy that was read long ago would pass for the latest.
     this.keptRecord = this.#lastRecord = record && justAfter(record);
   }
 
   activate(leased: Leased): void {
     if (this.#state !== "acquiring") throw new Error(`a lease that is ${this.#state} cannot be held`);
     this.#state = "held";
+    this.#wasHeld = true;
     this.#leased = leased;
     this.keptRecord ??= leased.record();
   }

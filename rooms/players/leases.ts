@@ -158,6 +158,7 @@ export class Leases {
     return new Takeover({
       store: this.store,
       peers: this.#peers,
+      untilRestored: () => this.#untilRestored(),
       clock,
       deadlineMs: clock.nowMs() + timeoutMs,
     });

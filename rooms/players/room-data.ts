@@ -1,10 +1,13 @@
-import type { Clock } from "../../shared/time/clock.js";
+import type { CancelTimer, Clock } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import type { Lease } from "./lease.js";
 import { LeasedData } from "./leased-data.js";
 import type { Leases } from "./leases.js";
 import { ROOM_PREFIX } from "./player-store.js";
 import { undoAndIgnoreRest } from "./undo-log.js";
+
+const FIRST_RETRY_MS = 1000;
+const LAST_RETRY_MS = 600_000;
 
 /** A room's own JSON. It is kept by map and channel, or by map and instance. */
 export interface SavedData {
@@ -33,6 +36,8 @@ export class RoomData implements SavedData {
   #opening: Promise<void> | undefined;
   #failure = "the room is not ready yet";
   #closed = false;
+  #retryMs = FIRST_RETRY_MS;
+  #cancelRetry: CancelTimer | undefined;
 
   constructor(options: RoomDataOptions) {
     this.#options = options;
@@ -57,6 +62,7 @@ export class RoomData implements SavedData {
       this.#options.host.log.warn({ err, map: this.#options.map }, "a room's saved data could not be read");
       this.#failure = err?.message;
       this.#opening = undefined;
+      this.#retryLater();
     });
     return this.#opening;
   }
@@ -64,6 +70,7 @@ export class RoomData implements SavedData {
   /** @internal What the game sets in the rest of its `onDispose` still counts. */
   close(): void {
     this.#closed = true;
+    this.#cancelRetry?.();
     queueMicrotask(() => this.#lease && this.#options.host.leases.release(this.#lease));
   }
 
@@ -71,6 +78,15 @@ export class RoomData implements SavedData {
     if (this.#data) return this.#data;
     if (!this.#closed) void this.open();
     throw new Error(`this room's saved data could not be read: ${this.#failure}`);
+  }
+
+  #retryLater(): void {
+    this.#cancelRetry?.();
+    if (this.#closed) return;
+    this.#cancelRetry = this.#options.host.clock.after(this.#retryMs, () => void this.open(), {
+      background: true,
+    });
+    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
   }
 
   async #acquire(): Promise<void> {

@@ -1,20 +1,18 @@
 import { type CancelTimer, type Clock, repeat, sleep } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
-import { EndedLeases } from "./ended-leases.js";
-import { type GroupWrite, groupWriteOf, type LeaseWrite } from "./group-write.js";
+import { asKept, EndedLeases } from "./ended-leases.js";
+import { type GroupWrite, groupWriteOf, isNews, type LeaseWrite } from "./group-write.js";
 import type { Lease, SettleSave } from "./lease.js";
-import { type LiveRecord, toStored } from "./live-record.js";
+import type { LiveRecord } from "./live-record.js";
 import { DataCheck, DROPS_DATA_MESSAGE } from "./own-store.js";
-import { RESTORE, type RestoredPlayer, STORE_TIMEOUT_MS, withinStoreTimeout } from "./player-store.js";
+import { RESTORE, STORE_TIMEOUT_MS, withinStoreTimeout } from "./player-store.js";
 import { reclaim } from "./reclaim.js";
 import { SaveGroups } from "./save-groups.js";
 import type { WatchedStore } from "./watched-store.js";
 
 /** Two batches fit in the 5 s that a crash may lose, so one may be slow. */
 const SAVE_INTERVAL_MS = 2000;
-/** Players who stand still are written too now and then, which reveals a holder lost unnoticed. */
-const REFRESH_MS = 10_000;
 /** Preparing more at once would hold up a tick. */
 const MAX_WRITES_AT_ONCE = 1000;
 const SOON_MS = 25;
@@ -124,6 +122,12 @@ export class Saver {
       if (left === 1) throw new Error("the player store is failing");
       await sleep(this.#options.clock, RESTORE_RETRY_MS);
     }
+  }
+
+  /** Until those who have left are stored, which may take a few writes, or the store fails. Never rejects. */
+  async drain(): Promise<void> {
+    for (let left = CLOSE_ATTEMPTS; left > 0; left--)
+      if (!(await this.#saveDue()) || this.#due.size === 0) return;
   }
 
   async close(): Promise<void> {
@@ -270,7 +274,9 @@ export class Saver {
   async #refused({ parts }: GroupWrite): Promise<void> {
     const { store, membership, clock, log } = this.#options;
     const leases = parts.map(({ lease }) => lease);
-    if (leases.some(({ handedOver }) => handedOver)) return this.#lose(leases);
+    const isDone = ({ lease, record }: LeaseWrite): boolean =>
+      lease.handedOver && !isNews(record, this.#stored.get(lease));
+    if (parts.some(isDone)) return this.#lose(leases);
     // A game's own store has to work on without Redis, and a stopping app closes Redis before the store.
     const restored = await withinStoreTimeout(clock, membership.isRestored()).catch(() => true);
     const reclaims = leases.map((lease) => {
@@ -314,24 +320,4 @@ export class Saver {
     this.#due.delete(lease);
     this.#options.forget(lease);
   }
-}
-
-function asKept({ playerId, holder, keptRecord, isStored, deleted }: Lease): RestoredPlayer[] {
-  return keptRecord && isStored && !deleted
-    ? [{ playerId: playerId as string, holder, record: toStored(keptRecord) }]
-    : [];
-}
-
-function isNews(record: LiveRecord, stored: LiveRecord | undefined): boolean {
-  return (
-    !stored ||
-    record.data !== stored.data ||
-    record.x !== stored.x ||
-    record.y !== stored.y ||
-    record.instance?.x !== stored.instance?.x ||
-    record.instance?.y !== stored.instance?.y ||
-    record.rootedMs !== stored.rootedMs ||
-    record.travel !== stored.travel ||
-    record.savedAtMs - stored.savedAtMs > REFRESH_MS
-  );
 }

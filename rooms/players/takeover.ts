@@ -35,6 +35,8 @@ export interface TakeoverOptions {
   readonly store: Pick<PlayerStore, "load" | "claim">;
   readonly peers: Peers;
   readonly clock: Clock;
+  /** Resolves when the store can be believed, which it cannot just after losing writes. */
+  readonly untilRestored: () => Promise<void>;
   /** From then on nobody waits for the outcome, so no further session is ended for it. */
   readonly deadlineMs: number;
 }
@@ -84,6 +86,7 @@ export class Takeover {
     checkMayEvict?: (other: string) => void,
   ): Promise<StoredPlayer> {
     for (;;) {
+      if (this.#asked) await this.#options.untilRestored();
       const before = await this.#options.store.claim(playerId, holder, this.#asked);
       if (isClaimable(before, this.#asked)) return before;
       checkMayEvict?.(before.holder as string);

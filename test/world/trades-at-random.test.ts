@@ -145,7 +145,7 @@ test.each([{ withGuest: false }, { withGuest: true }])(
       confirmations += confirmed;
       expect([faults.slice(0, 1), total]).toEqual([[], 0]);
     });
-    await fc.assert(property, { numRuns: runs(Number(process.env.RUNS ?? 60), 1 / 12), endOnFailure: true });
+    await fc.assert(property, { numRuns: runs(60, 1 / 12), endOnFailure: true });
     expect(confirmations).toBeGreaterThan(0);
   },
   600_000,

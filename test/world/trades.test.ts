@@ -161,6 +161,25 @@ describe("setData calls made together", () => {
   });
 });
 
+test("a stopping Colyseus waits for its rooms' last writes, since it then leaves the cluster", async () => {
+  class Closing extends Game {
+    onDispose() {
+      super.onDispose();
+      this.saved.setData("closed");
+    }
+  }
+  const world = await market({ room: Closing });
+  const { leases } = world.host;
+  const close = leases.close.bind(leases);
+  let afterColyseus;
+  leases.close = async () => {
+    afterColyseus = await world.storedAs(CHEST);
+    return close();
+  };
+  await world.close();
+  expect(afterColyseus).toBe("closed");
+});
+
 describe("this.saved", () => {
   test("is there in onReady, by map and channel, after a restart and through a reload", async () => {
     const world = await market();
@@ -250,9 +269,10 @@ describe("this.saved", () => {
     await expect(market({ store })).rejects.toThrow("saved data could not be read: the disk is on fire");
     const plain = await instanceWorld({ store });
     await plain.join();
-    load.mockRestore();
     expect(() => plain.room().saved.data).toThrow("could not be read");
     await plain.step(2);
+    load.mockRestore();
+    await plain.step(60);
     expect(plain.room().saved.data).toBe(5);
   });
 });
