@@ -22,5 +22,6 @@ export type {
 export type { MapObject, Properties, PropertyValue } from "../shared/map/map-object.js";
 export { type LoadedMap, type LoadMapOptions, loadMap, loadMaps } from "./maps/load.js";
 export { MapError } from "./maps/map-error.js";
+export type { MapTile } from "./maps/options.js";
 export { type RunningServer, type ServerOptions, startServer } from "./server/start-server.js";
 export { openPostgresStore, openRedisStore, openSqliteStore } from "./store/open-store.js";

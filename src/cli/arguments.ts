@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { CELLS_PER_TILE } from "../../shared/map/game-map.js";
 import type { LoadMapOptions } from "../maps/options.js";
+import { importRules } from "./rules.js";
 
 /** A parser for a numeric flag. `Number` alone would take "" and "0x10". */
 export function numberWhere(accepts: (value: number) => boolean, expected: string): (text: string) => number {
@@ -30,11 +31,13 @@ export interface MapFlags {
   readonly collisionLayer?: string[];
   readonly collisionProperty?: string[];
   readonly cellsPerTile?: number;
+  readonly rules?: string;
 }
 
 /** Adds the flags that say how maps are read. */
 export function withMapFlags(command: Command): Command {
   return command
+    .option("--rules <file>", "a JavaScript module whose default export is load options, such as wallFrom")
     .option("--collision-layer <name>", "treat this Tiled layer as walls (repeatable)", collect)
     .option(
       "--collision-property <name>",
@@ -48,6 +51,13 @@ export function withMapFlags(command: Command): Command {
     );
 }
 
-export function mapOptionsOf({ collisionLayer, collisionProperty, cellsPerTile }: MapFlags): LoadMapOptions {
-  return { collisionLayers: collisionLayer, collisionProperties: collisionProperty, cellsPerTile };
+/** The flags add to the lists of a rules file, and win over its other options. */
+export async function mapOptionsOf(flags: MapFlags): Promise<LoadMapOptions> {
+  const rules = flags.rules === undefined ? {} : await importRules(flags.rules);
+  return {
+    ...rules,
+    collisionLayers: [...(rules.collisionLayers ?? []), ...(flags.collisionLayer ?? [])],
+    collisionProperties: [...(rules.collisionProperties ?? []), ...(flags.collisionProperty ?? [])],
+    cellsPerTile: flags.cellsPerTile ?? rules.cellsPerTile,
+  };
 }

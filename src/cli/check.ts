@@ -49,9 +49,9 @@ function pngPath(path: string): string {
   return path;
 }
 
-function check(paths: string[], flags: CheckFlags): void {
+async function check(paths: string[], flags: CheckFlags): Promise<void> {
   const [path] = paths;
-  const options = mapOptionsOf(flags);
+  const options = await mapOptionsOf(flags);
   const files = distinctMapFiles(paths);
   const batch = batchOf(files, options, true);
   const isOneFile = paths.length === 1 && files[0] === path;

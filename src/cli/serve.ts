@@ -148,7 +148,7 @@ function collectLimit(text: string, earlier: Record<string, number> = {}): Recor
 async function serve(given: string[], flags: ServeFlags): Promise<void> {
   const bundled = given.length === 0;
   const paths = bundled ? [packagePath("maps")] : given;
-  const loadOptions = mapOptionsOf(flags);
+  const loadOptions = await mapOptionsOf(flags);
   const readAtUnixMs = systemClock.unixMs();
   const maps = loadMaps(paths, loadOptions);
   if (bundled) maps.sort((a, b) => Number(b.name === BUNDLED_ENTRY) - Number(a.name === BUNDLED_ENTRY));

@@ -19,6 +19,13 @@ export interface SpawnRule {
 
 export type DrawnSpawn = Spawn & SpawnRule;
 
+/** An object of a portal's class that leads nowhere, but has a name by which portals may lead to it. */
+export interface FarEnd {
+  /** The name of its map or part. */
+  readonly map: string;
+  readonly name: string;
+}
+
 /** What a format's reader gives: the map as drawn, before its spawns are checked. */
 export interface MapDraft extends Omit<GameMap, "name" | "spawns" | "cellsPerTile" | "partAt"> {
   readonly format: "text" | "MovingAI" | "Tiled";
@@ -44,8 +51,11 @@ export interface TiledFindings {
   readonly unreadStarts: readonly string[];
   /** Where objects look like exits but are not portals. */
   readonly unreadExits: readonly Cell[];
+  readonly farEnds: readonly FarEnd[];
   /** Whether a tile is drawn on a cell. Absent when that tells no cell from another. */
   readonly isDrawn?: (x: number, y: number) => boolean;
+  /** It has a colour of its own, which may be meant as the ground. */
+  readonly hasBackground?: boolean;
   /** Reads the walls again. Absent when all of them are whole cells, so that finer ones would change nothing. */
   readonly gridAt?: (cellsPerTile: number) => Grid;
 }

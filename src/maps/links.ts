@@ -6,6 +6,7 @@ import { cellInWorld, type MapPart } from "../../shared/map/parts.js";
 import type { Cell } from "../../shared/math/geometry.js";
 import { holds } from "../../shared/pathfinding/avoid.js";
 import { Reach } from "./areas.js";
+import type { FarEnd } from "./draft.js";
 import { terrainWallAt } from "./terrain-walls.js";
 import { condensed } from "./warnings.js";
 import { cellText, foldName, printable, quote } from "./wording.js";
@@ -34,7 +35,21 @@ export function portalWarnings(maps: readonly GameMap[]): string[] {
 }
 
 /** The same for the portals of one map. */
-export function deadPortals(map: GameMap, served: readonly GameMap[]): string[] {
+export function deadPortals(
+  map: GameMap & { farEnds?: readonly FarEnd[] },
+  served: readonly GameMap[],
+): string[] {
+  const keyOf = (name: string, spawn = ""): string => `${foldName(name)}\0${foldName(spawn)}`;
+  const { farEnds = [] } = map;
+  const portals = farEnds.length > 0 ? served.flatMap((other) => other.portals) : [];
+  const named = new Set(portals.map((portal) => keyOf(portal.map, portal.spawn)));
+  const idle = farEnds
+    .filter((end) => !named.has(keyOf(end.map, end.name)))
+    .map(({ name }) => `the portal ${quote(name)} has no "map" property, and no portal leads to it`);
+  return [...idle, ...misledPortals(map, served)];
+}
+
+function misledPortals(map: GameMap, served: readonly GameMap[]): string[] {
   const targets = targetsIn(served);
   return map.portals.flatMap((portal) => {
     const target = targets.get(foldName(portal.map));

@@ -4,10 +4,11 @@ import type { MapObject, Properties } from "../../shared/map/map-object.js";
 import { type MapPart, withParts } from "../../shared/map/parts.js";
 import type { Cell } from "../../shared/math/geometry.js";
 import type { Batch } from "./batch.js";
-import type { MapDraft } from "./draft.js";
+import type { FarEnd, MapDraft } from "./draft.js";
 import { finerCellWarnings } from "./finer-cells.js";
 import { MAX_SIDE_CELLS } from "./limits.js";
 import { freeCellsOf } from "./links.js";
+import { openEdgeWarnings } from "./open-edges.js";
 import type { SettledSpawns } from "./spawns.js";
 import { gridOnFoot } from "./terrain-walls.js";
 import { PropertySet } from "./tiled/properties.js";
@@ -32,6 +33,8 @@ export interface LoadedMap extends GameMap, Pick<MapDraft, "format" | "blockedBy
   readonly otherSpawns: readonly string[];
   /** @internal Those of the option `collisionProperties` that something on it has, folded. */
   readonly collisionPropertiesFound: readonly string[];
+  /** @internal */
+  readonly farEnds: readonly FarEnd[];
   /** @internal Reads the files again for their picture, so that loading a map for its walls alone costs nothing more. */
   pictures?(): Iterable<Picture>;
 }
@@ -60,6 +63,7 @@ export function finishMap(
   const warnings = [
     ...wallWarnings(draft),
     ...trialOfFinerCells(draft, batch),
+    ...openEdgeWarnings(draft, settled.spawns, cellsPerTile),
     ...draft.warnings,
     ...settled.warnings,
     ...(settled.kind ? [] : (draft.tiled?.unreadStarts ?? [])),
@@ -78,6 +82,7 @@ export function finishMap(
     warnings: batch.thorough ? warnings : condensed(warnings),
     sources: [resolve(file), ...(tiled?.sources ?? [])],
     spawnRules: settled.rules,
+    farEnds: tiled?.farEnds ?? [],
     otherSpawns: tiled?.otherSpawns ?? [],
     collisionPropertiesFound: tiled?.collisionPropertiesFound ?? [],
   };

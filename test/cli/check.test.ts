@@ -16,13 +16,13 @@ import {
   tmx,
 } from "../maps/support.js";
 
-function check(...args: string[]) {
+async function check(...args: string[]) {
   const log = vi.spyOn(console, "log").mockImplementation(() => {});
   try {
-    checkCommand()
+    await checkCommand()
       .exitOverride()
       .configureOutput({ writeErr: () => {} })
-      .parse(args, { from: "user" });
+      .parseAsync(args, { from: "user" });
     return log.mock.calls.join("\n");
   } finally {
     log.mockRestore();
@@ -32,9 +32,9 @@ function check(...args: string[]) {
 const checkFirst = (files: Files, ...args: string[]) =>
   check(join(folderOf(files), Object.keys(files)[0]), ...args);
 
-test("shows how the map was read, and draws it", () => {
+test("shows how the map was read, and draws it", async () => {
   expect(
-    check(fixturePath("inn.tmx")),
+    await check(fixturePath("inn.tmx")),
   ).toBe(`inn: Tiled map, 7x4 cells from (0, 0), orthogonal tiles of 16x16 px
 Blocked: 20 cells (71%)
   2 cells: layer "Collisions" (its name contains "collision")
@@ -56,8 +56,8 @@ Portals: 1
 No warnings.`);
 });
 
-test("--json prints only the map", () => {
-  expect(JSON.parse(check(fixturePath("yard.txt"), "--json"))).toEqual({
+test("--json prints only the map", async () => {
+  expect(JSON.parse(await check(fixturePath("yard.txt"), "--json"))).toEqual({
     name: "yard",
     width: 7,
     height: 4,
@@ -68,35 +68,37 @@ test("--json prints only the map", () => {
   });
 });
 
-test("--collision-layer repeats, and a map with no free cell can still be looked at", () => {
+test("--collision-layer repeats, and a map with no free cell can still be looked at", async () => {
   const layers = [
     { type: "tilelayer", name: "top", data: [1, 1, 1, 0, 0, 0] },
     { type: "tilelayer", name: "low", data: [0, 0, 0, 1, 1, 1] },
   ];
   const both = ["--collision-layer", "top", "--collision-layer", "low"];
-  expect(JSON.parse(checkFirst(tmj({ layers }), "--json", ...both))).toMatchObject({
+  expect(JSON.parse(await checkFirst(tmj({ layers }), "--json", ...both))).toMatchObject({
     rows: ["###", "###"],
     spawns: [],
   });
-  expect(checkFirst(tmj({ layers }), ...both)).toContain("warning: every cell is blocked");
-  expect(() => checkFirst(tmj({ layers }), "--collision-layer", "mid")).toThrow(MapError);
+  expect(await checkFirst(tmj({ layers }), ...both)).toContain("warning: every cell is blocked");
+  await expect(checkFirst(tmj({ layers }), "--collision-layer", "mid")).rejects.toThrow(MapError);
 });
 
 test.each([
   [{ "other.txt": "#?" }, 'leads nowhere: there is no map "yard"'],
   [{ "Yard.txt": "....\n...#" }, 'leads nowhere: (3, 1) is blocked on "Yard"'],
   [{ "yard.txt": "#?" }, "a portal's map cannot be read"],
-])("judges a portal by the sibling files %j", (siblings, warning) => {
-  expect(checkFirst({ "inn.tmx": fixture("inn.tmx"), ...siblings })).toContain(warning);
+])("judges a portal by the sibling files %j", async (siblings, warning) => {
+  expect(await checkFirst({ "inn.tmx": fixture("inn.tmx"), ...siblings })).toContain(warning);
 });
 
-test("a map too wide for the terminal points to --image", () => {
-  expect(checkFirst({ "a.txt": "#.".repeat(500) })).toMatch(/Walkable areas: 500.*and 495 more.*--image/s);
+test("a map too wide for the terminal points to --image", async () => {
+  expect(await checkFirst({ "a.txt": "#.".repeat(500) })).toMatch(
+    /Walkable areas: 500.*and 495 more.*--image/s,
+  );
 });
 
-test("--image gives walls, floor, spawns and portals each a colour", () => {
+test("--image gives walls, floor, spawns and portals each a colour", async () => {
   const file = join(folderOf({}), "inn.png");
-  check(fixturePath("inn.tmx"), "--image", file);
+  await check(fixturePath("inn.tmx"), "--image", file);
   const { width, height, data } = PNG.sync.read(readFileSync(file));
   const colours = Array.from({ length: 7 }, (_, x) => data.readUInt32BE((48 * width + x * 32 + 16) * 4));
   expect([width, height]).toEqual([7 * 32, 4 * 32]);
@@ -104,24 +106,28 @@ test("--image gives walls, floor, spawns and portals each a colour", () => {
   expect(colours.map((colour) => colours.indexOf(colour))).toEqual([0, 1, 2, 2, 0, 5, 0]);
 });
 
-test("--image refuses another extension, and a missing folder", () => {
+test("--image refuses another extension, and a missing folder", async () => {
   const folder = folderOf({});
-  expect(() => check(fixturePath("yard.txt"), "--image", join(folder, "a.tmx"))).toThrow("must end in .png");
-  expect(() => check(fixturePath("yard.txt"), "--image", join(folder, "no/a.png"))).toThrow("no such folder");
+  await expect(check(fixturePath("yard.txt"), "--image", join(folder, "a.tmx"))).rejects.toThrow(
+    "must end in .png",
+  );
+  await expect(check(fixturePath("yard.txt"), "--image", join(folder, "no/a.png"))).rejects.toThrow(
+    "no such folder",
+  );
 });
 
-test("names from the file cannot steer the terminal", () => {
+test("names from the file cannot steer the terminal", async () => {
   const name = "spawn\x1b[2J\x9b\n";
   const files = tmj({ layers: [{ type: "objectgroup", name, objects: [{ name: `${name}x` }] }] });
-  for (const output of [checkFirst(files), checkFirst(files, "--json")]) {
+  for (const output of [await checkFirst(files), await checkFirst(files, "--json")]) {
     expect(output).toContain("spawn\\u001b[2J\\u009b");
     expect(output.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
   }
 });
 
-test("lists and draws terrain", () => {
+test("lists and draws terrain", async () => {
   const image = join(folderOf({}), "marsh.png");
-  const text = check(fixturePath("marsh.tmx"), "--image", image);
+  const text = await check(fixturePath("marsh.tmx"), "--image", image);
   expect(text).toContain(`Terrains: 4
   6 cells: "swamp", speed 0.4
   9 cells: "water", speed 0 (a wall)
@@ -140,43 +146,43 @@ s "swamp"   w "water"   r "road"   e "red door"`);
   expect(text.match(/(?<=#)\w{6}(?=: ")/g)).toEqual(colours);
   expect(new Set([...colours, colourAt(0, 0), colourAt(7, 0)]).size).toBe(6);
 
-  const { terrain } = JSON.parse(check(fixturePath("marsh.tmx"), "--json"));
+  const { terrain } = JSON.parse(await check(fixturePath("marsh.tmx"), "--json"));
   expect(terrain.kinds[0]).toEqual({ name: "swamp", speed: 0.4 });
   expect(terrain.rows[2]).toEqual([3, 3, 3, 3, 3, 3, 3, 4, 0, 0]);
 });
 
 /** What a check prints on both streams, and its exit status. */
-function outcome(...args: string[]) {
+async function outcome(...args: string[]) {
   const error = vi.spyOn(console, "error").mockImplementation(() => {});
   onTestFinished(() => error.mockRestore());
-  const text = check(...args);
+  const text = await check(...args);
   const status = process.exitCode ?? 0;
   process.exitCode = undefined;
   return { text, errors: error.mock.calls.splice(0).join("\n"), status };
 }
 
-test("says which rule found each spawn, which are not for players, and when one is invented", () => {
-  expect(check(fixturePath("conventions/named-start-and-exit.tmx"))).toContain(`Spawns: 2
+test("says which rule found each spawn, which are not for players, and when one is invented", async () => {
+  expect(await check(fixturePath("conventions/named-start-and-exit.tmx"))).toContain(`Spawns: 2
   (0, 0): a tile of layer "start"
   (5, 0) "from-cellar": a tile of layer "from-cellar", which has the property "startLayer"; no new player starts here`);
-  expect(check(fixturePath("conventions/monster-spawn.tmx"))).toContain(`Spawns: 1
+  expect(await check(fixturePath("inputs/monster-spawn.tmj"))).toContain(`Spawns: 1
   (2, 1): invented, because the map has none for players
 Spawns that are not for players: 1
-  layer "things", object 1 "Rat" (it has the property "monster_id")`);
+  layer "Spawn", object 10 "cellar_rats" (it has the property "spawngroup")`);
 });
 
-test("takes the flags that its warnings name", () => {
+test("takes the flags that its warnings name", async () => {
   const door = fixturePath("conventions/door-frame.tmx");
-  expect(check(door, "--cells-per-tile", "4")).toMatch(
+  expect(await check(door, "--cells-per-tile", "4")).toMatch(
     /16x16 px and 4x4 cells.*Walkable areas: 1.*No warnings/s,
   );
-  expect(() => check(door, "--cells-per-tile", "3")).toThrow("It must be 1, 2 or 4");
-  expect(check(fixturePath("conventions/c-flag-and-door.tmx"), "--collision-property", "c")).toContain(
+  await expect(check(door, "--cells-per-tile", "3")).rejects.toThrow("It must be 1, 2 or 4");
+  expect(await check(fixturePath("conventions/c-flag-and-door.tmx"), "--collision-property", "c")).toContain(
     "Blocked: 3 cells",
   );
 });
 
-test("a portal that nobody can walk to is a warning, unless another portal leads there", () => {
+test("a portal that nobody can walk to is a warning, unless another portal leads there", async () => {
   const portal = (x: number, values: object) => object({ type: "portal", x, y: 10 }, properties(values));
   const parted = (...portals: string[]) =>
     tmx(
@@ -184,20 +190,20 @@ test("a portal that nobody can walk to is a warning, unless another portal leads
       objectLayer("walls", object({ x: 10, width: 10, height: 20 })),
       objectLayer("o", object({ name: "start" }), ...portals),
     )["map.tmx"];
-  const warningsWith = (a: string, b: string) =>
-    check(folderOf({ "a.tmx": a, "b.tmx": b })).match(/warning: .*/g);
+  const warningsWith = async (a: string, b: string) =>
+    (await check(folderOf({ "a.tmx": a, "b.tmx": b }))).match(/warning: .*/g);
   const farExit = portal(20, { map: "b" });
-  expect(warningsWith(parted(farExit), parted())).toEqual([
+  expect(await warningsWith(parted(farExit), parted())).toEqual([
     expect.stringContaining('no start can reach the portal at (2, 1) to "b"'),
   ]);
-  expect(warningsWith(parted(farExit), parted(portal(0, { map: "a", x: 2, y: 0 })))).toBeNull();
-  expect(warningsWith(parted(farExit, portal(0, { x: 2, y: 0 })), parted())).toBeNull();
-  expect(warningsWith(parted(portal(20, { x: 2, y: 0 })), parted())).toHaveLength(1);
+  expect(await warningsWith(parted(farExit), parted(portal(0, { map: "a", x: 2, y: 0 })))).toBeNull();
+  expect(await warningsWith(parted(farExit, portal(0, { x: 2, y: 0 })), parted())).toBeNull();
+  expect(await warningsWith(parted(portal(20, { x: 2, y: 0 })), parted())).toHaveLength(1);
 });
 
-test("a folder gives a line for each map, and a broken one fails it without hiding the others", () => {
+test("a folder gives a line for each map, and a broken one fails it without hiding the others", async () => {
   const folder = folderOf({ "a.txt": "#S", "b.txt": "#?", "c.txt": ".." });
-  expect(outcome(folder)).toEqual({
+  expect(await outcome(folder)).toEqual({
     text: `a: 2x1, 1 cell (50%) blocked, 1 spawn, 0 portals
 c: 2x1, 0 cells (0%) blocked, an invented spawn, 0 portals
   warning: the map has no walls
@@ -208,11 +214,13 @@ c: 2x1, 0 cells (0%) blocked, an invented spawn, 0 portals
   });
 });
 
-test("--strict fails on a warning that is not ignored", () => {
+test("--strict fails on a warning that is not ignored", async () => {
   const folder = folderOf({ "a.txt": "#S", "c.txt": ".." });
   const flags = [[], ["--strict"], ["--strict", "--ignore", "no walls"]];
-  expect(flags.map((given) => outcome(folder, ...given).status)).toEqual([0, 1, 0]);
-  const { text, errors, status } = outcome(folder, "--strict", "--json");
+  const statuses = [];
+  for (const given of flags) statuses.push((await outcome(folder, ...given)).status);
+  expect(statuses).toEqual([0, 1, 0]);
+  const { text, errors, status } = await outcome(folder, "--strict", "--json");
   expect([text.split("\n").map((line) => JSON.parse(line).name), errors, status]).toEqual([
     ["a", "c"],
     "c: warning: the map has no walls",
@@ -220,11 +228,11 @@ test("--strict fails on a warning that is not ignored", () => {
   ]);
 });
 
-test("--verbose lists the warnings that are otherwise counted", () => {
+test("--verbose lists the warnings that are otherwise counted", async () => {
   const portals = [..."abcde"].map((map) => object({ type: "portal" }, properties({ map })));
   const files = tmx({}, objectLayer("o", ...portals));
-  expect(checkFirst(files).match(/leads nowhere.*/g)).toEqual([
+  expect((await checkFirst(files)).match(/leads nowhere.*/g)).toEqual([
     expect.stringContaining("(and 4 more like it)"),
   ]);
-  expect(checkFirst(files, "--verbose").match(/leads nowhere/g)).toHaveLength(5);
+  expect((await checkFirst(files, "--verbose")).match(/leads nowhere/g)).toHaveLength(5);
 });

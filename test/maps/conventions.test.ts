@@ -47,7 +47,6 @@ describe("spawns", () => {
   test.each([
     ["start-object", [{ name: "start", x: 0, y: 0 }]],
     ["spawners-layer", [0, 6].map((x) => ({ name: "", x, y: 0 }))],
-    ["monster-spawn", [{ name: "", x: 2, y: 1 }]],
     ["event-named-spawn", [{ name: "", x: 4, y: 1 }]],
     ["outside-is-largest", [{ name: "", x: 4, y: 3 }]],
   ])("%s", (name, spawns) => {

@@ -90,7 +90,7 @@ describe("spawns", () => {
     ["first", "o", { name: "start", type: "spawn" }],
     ["first", "Player starts", { name: "north" }],
     ["equal", "o", { name: "gate", type: "spawn" }],
-    ["equal", "o", { name: "boss room", type: "spawn" }],
+    ["arrival", "o", { name: "boss room", type: "arrival" }],
     ["arrival", "o", { name: "spawn_from_cave" }],
     ["arrival", "o", { name: "cellar", type: "arrival" }],
     ["arrival", "Spawns", {}],

@@ -20,7 +20,8 @@ export function visibleLayers(layers: readonly Layer[], project: Project): Map<L
       : { above: false, opacity: 1 };
     if (!inherited) continue;
     const look: Look = {
-      above: isAbove(source.name, project.complete(source.class, source.properties)) ?? inherited.above,
+      above:
+        isAbove(source.name, project.complete(source.class, source.properties, "layer")) ?? inherited.above,
       opacity: inherited.opacity * opacityOf(source),
       tint: multiplyColors(inherited.tint, parseColor(source.tintcolor)),
       offsetPx,

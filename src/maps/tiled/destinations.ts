@@ -13,7 +13,7 @@ const PREFIXES = [
   ...["dest", "destination", "target", "to", "next"].flatMap((word) => [`${word}_`, word]),
 ];
 const EXIT_WORDS = /\b(exit|portal|warp|teleport|teleporter|change ?point)s?\b/;
-const ARRIVAL_WORDS = /\b(x|spawn|entry|entrance|arrival|position|pos)\b/;
+const ARRIVAL_WORDS = /\b(x|spawn|entry|entrance|arrival|position|pos|place|dest|destination|target|to)\b/;
 const LOCK_WORDS = /\b(lock|locked|key|requires?|required|condition)\b/;
 /** Properties that say where to, in a way that is not read. */
 const TARGET_WORDS =
@@ -21,7 +21,10 @@ const TARGET_WORDS =
 const MAP_FILE = /[^\s,;:"'/\\]{1,200}\.(tmx|tmj)\b/i;
 
 /** Where an object leads, with its cell in tiles. A portal that does not say clearly gets a warning, and "unclear". */
-export function destinationOf(object: PlacedObject, context: Context): PortalTarget | "unclear" | undefined {
+export function destinationOf(
+  object: PlacedObject,
+  context: Context,
+): PortalTarget | "unclear" | "far end" | undefined {
   const { properties } = object;
   const { warn } = context;
   const byUrl = destinationByUrl(properties, context);
@@ -34,7 +37,11 @@ export function destinationOf(object: PlacedObject, context: Context): PortalTar
     return "unclear";
   };
 
-  const [named, spawn, x, y] = ["map", "spawn", "x", "y"].map((name) => part(properties, name));
+  const [named, x, y] = ["map", "x", "y"].map((name) => part(properties, name));
+  // A bare "name" is the portal's own.
+  const spawn = part(properties, "spawn") || part(properties, "name", PREFIXES.slice(1));
+  // The far end of a one-way portal, which another names. `deadPortals` reports it if none does.
+  if (object.name && properties.list.length === 0) return "far end";
   if (!named && (spawn || !(x || y))) return ignore('it has no "map" property');
   const map = mapAt(context, named);
   if (spawn) {
@@ -43,7 +50,8 @@ export function destinationOf(object: PlacedObject, context: Context): PortalTar
   }
   if (!x && !y) {
     const unread = properties.list.find(
-      ({ name, value }) => value !== "" && ARRIVAL_WORDS.test(wordsOf(name)),
+      ({ name, value }) =>
+        value !== "" && !foldName(name).endsWith("map") && ARRIVAL_WORDS.test(wordsOf(name)),
     );
     if (unread) {
       const advice = 'name it "spawn", or give "x" and "y"';
@@ -99,9 +107,9 @@ export function looksLikeExits(name: string): boolean {
 }
 
 /** The property `map`, or `dest_map`, `targetMap` and the like. */
-function part(properties: PropertySet, name: string): string {
+function part(properties: PropertySet, name: string, prefixes = PREFIXES): string {
   if (!properties.list.some((property) => foldName(property.name).endsWith(name))) return "";
-  return PREFIXES.map((prefix) => propertyText(properties.get(prefix + name))).find(Boolean) ?? "";
+  return prefixes.map((prefix) => propertyText(properties.get(prefix + name))).find(Boolean) ?? "";
 }
 
 /** A property of type "file" holds a path. With none, the map's own. */

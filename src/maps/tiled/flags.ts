@@ -26,6 +26,11 @@ export class Flags {
     return this.#names.some((name) => properties.has(name));
   }
 
+  /** Whether there is a flag that says false in so many words. */
+  areFalseIn(properties: PropertySet): boolean {
+    return this.#names.some((name) => isFalse(properties.get(name)));
+  }
+
   /** The name of a flag that is true, if there is one. */
   trueIn(properties: PropertySet, at: string | undefined): string | undefined {
     const present = this.#names.filter((name) => properties.has(name));

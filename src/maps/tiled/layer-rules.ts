@@ -12,6 +12,8 @@ export interface RuledLayer extends Layer {
   readonly properties: PropertySet;
   /** Why it is a collision layer, if it is one. */
   readonly collision?: string;
+  /** It or its group has a false flag, and is no collision layer. What is on it then blocks by no flag or shape of a tile. */
+  readonly isOpen: boolean;
 }
 
 /** Each group comes before its layers. */
@@ -20,10 +22,11 @@ export function withRules(context: Context, layers: readonly Layer[]): RuledLaye
   for (const layer of layers) {
     const { source, place } = layer;
     const group = layer.group && ruled.get(layer.group);
-    const properties = context.project.complete(source.class, source.properties);
+    const properties = context.project.complete(source.class, source.properties, "layer");
     const collision =
       collisionReason(context, source, properties, place) ?? (group?.collision && `in ${group.place.at}`);
-    ruled.set(layer, { ...layer, group, properties, collision });
+    const isOpen = !collision && (context.flags.areFalseIn(properties) || group?.isOpen === true);
+    ruled.set(layer, { ...layer, group, properties, collision, isOpen });
   }
   return [...ruled.values()];
 }

@@ -19,23 +19,27 @@ export function readObjectLayer(reading: Reading, layer: RuledLayer, rule?: Wall
     const forGame = new GameObject(object, layer.source.name, outline);
     reading.gameObjects.push(forGame);
     const middle = middleOf(shape);
-    const isMarker = portals.readObject(object, forGame, shape) || starts.readObject(object, layer, middle);
+    const isMarker =
+      portals.readObject(object, forGame, shape) || starts.readObject(object, forGame, layer, middle);
     if (!isMarker) portals.warnIfExit(object, layer, shape);
 
     const hasOwnFlag = flags.areIn(object.properties);
     const flag = hasOwnFlag ? flags.trueIn(object.properties, object.place.at) : object.tile?.flag;
-    const hasTerrain = paintTerrain(reading, object, shape, object.tile && flag);
     const tileShapes = reading.tileShapes.onObject(object, layer.offsetPx);
+    if (reading.floors.isUpper(layer)) {
+      if (flag || tileShapes.length > 0) reading.floors.skipsWallOn(layer);
+      continue;
+    }
+    const hasTerrain = paintTerrain(reading, object, shape, object.tile && flag);
     if (rule) {
       for (const wall of tileShapes.length > 0 ? tileShapes : [shape]) block(reading, object, wall, rule);
       if (hasTerrain) warn(object.place.at, TERRAIN_UNDER_WALL);
     } else if (tileShapes.length > 0) {
-      const isOpened = !flag && (hasOwnFlag || flags.areIn(layer.properties) || isHitbox(object, layer));
+      const isOpened = hasOwnFlag ? !flag : layer.isOpen || (!flag && isHitbox(object, layer));
       if (isMarker || isOpened) continue;
       for (const wall of tileShapes) block(reading, object, wall, walls.byTileShape);
     } else if (flag) {
-      const isWall =
-        !(hasTerrain && object.tile) && !isMarker && (hasOwnFlag || !flags.areIn(layer.properties));
+      const isWall = !(hasTerrain && object.tile) && !isMarker && (hasOwnFlag || !layer.isOpen);
       if (isWall) block(reading, object, shape, walls.byObjectFlag);
     } else if (!isMarker && !hasTerrain && shape.kind !== "point") {
       (layerSample ?? unreadWalls.ofObject(object, layer))?.add(middle.x, middle.y);

@@ -49,7 +49,7 @@ export class ObjectReader {
         tile,
         name: own.name ?? base?.name ?? "",
         class: className,
-        properties: this.#context.project.complete(className, written),
+        properties: this.#context.project.complete(className, written, "object"),
       };
     }
   }

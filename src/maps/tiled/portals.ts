@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Portal } from "../../../shared/map/game-map.js";
 import type { MapObject } from "../../../shared/map/map-object.js";
 import type { Cell } from "../../../shared/math/geometry.js";
+import type { FarEnd } from "../draft.js";
 import { checkPortalCount } from "../limits.js";
 import { MapError, type Place } from "../map-error.js";
 import type { PortalTarget } from "../options.js";
@@ -31,6 +32,7 @@ export class Portals {
   readonly list: Portal[] = [];
   /** Where objects look like exits but are not portals. */
   readonly unread: Cell[] = [];
+  readonly farEnds: FarEnd[] = [];
   readonly #context: Context;
   readonly #extent: Extent;
   readonly #rasterizer: Rasterizer;
@@ -45,7 +47,8 @@ export class Portals {
   /** Returns whether the object is meant as a portal. The game's own rule comes first. */
   readObject(object: PlacedObject, forGame: MapObject, shape: Shape): boolean {
     const target = this.#gameTarget(object.place, forGame) ?? destinationOf(object, this.#context);
-    if (target === undefined || target === "unclear") return target !== undefined;
+    if (target === "far end") this.farEnds.push({ map: this.#context.name, name: object.name });
+    if (typeof target !== "object") return target !== undefined;
     const runs: Box[] = [];
     this.#rasterizer.paint(object.place, shape, (y, x, lastX) =>
       runs.push({ x, y, width: lastX - x + 1, height: 1 }),

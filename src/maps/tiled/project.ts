@@ -2,35 +2,37 @@ import { readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { z } from "zod";
 import type { PropertyValue } from "../../../shared/map/map-object.js";
+import { checked } from "../fields.js";
 import { MAX_NESTING } from "../limits.js";
 import { MapError } from "../map-error.js";
 import { extensionOf } from "../map-files.js";
 import { readText } from "../read-text.js";
 import type { Warn } from "../warnings.js";
+import { locate } from "./document.js";
+import { type CustomClass, member, readObjectTypes } from "./object-types.js";
 import { parseJson } from "./parse-json.js";
-import { isRecord, type Property, PropertySet, recordOf, typedValue } from "./properties.js";
-
-const member = z
-  .object({
-    name: z.string(),
-    type: z.string().optional(),
-    propertyType: z.string().optional(),
-    value: z.unknown().optional(),
-  })
-  .transform(
-    ({ name, type, propertyType, value }): Property => ({
-      name,
-      value: typedValue(type, value),
-      customType: propertyType,
-    }),
-  );
+import { isRecord, type Property, PropertySet, recordOf } from "./properties.js";
 
 const projectSchema = z.object({
   folders: z.array(z.string()).default([]),
-  propertyTypes: z.array(z.object({ name: z.string(), members: z.array(member).default([]) })).default([]),
+  objectTypesFile: z.string().default(""),
+  propertyTypes: z
+    .array(
+      z.object({
+        name: z.string(),
+        members: z.array(member).default([]),
+        useAs: z.array(z.string()).optional(),
+      }),
+    )
+    .default([]),
 });
 
-type ProjectFile = z.output<typeof projectSchema>;
+interface ProjectFile {
+  readonly folders: readonly string[];
+  readonly classes: readonly CustomClass[];
+}
+
+type Use = "object" | "tile" | "tileset" | "layer" | "map";
 
 /** The custom classes of a map's Tiled project. Tiled saves their defaults there, and not in the map. */
 export class Project {
@@ -39,7 +41,7 @@ export class Project {
   readonly #warn: Warn;
   readonly #defaults = new Map<string, PropertySet>();
   /** Looked for only once the map uses a class. */
-  #members: Map<string, readonly Property[]> | undefined;
+  #classes: Map<string, CustomClass> | undefined;
 
   constructor(mapFile: string, sources: Set<string>, warn: Warn) {
     this.#mapFile = resolve(mapFile);
@@ -48,11 +50,21 @@ export class Project {
   }
 
   /** Adds the defaults of the owner's class, and the members that its properties of a class type leave out. */
-  complete(className: string | undefined, own: PropertySet, depth = 0): PropertySet {
-    const filled = own.list.some(({ customType }) => customType)
+  complete(className: string | undefined, own: PropertySet, use: Use): PropertySet {
+    const filled = this.#filled(own, 0);
+    const applies = className && this.#classNamed(className)?.useAs?.includes(use) !== false;
+    return applies ? filled.over(this.#defaultsOf(className, 0)) : filled;
+  }
+
+  #filled(own: PropertySet, depth: number): PropertySet {
+    return own.list.some(({ customType }) => customType)
       ? PropertySet.of(own.list.map((property) => this.#withMembers(property, depth)))
       : own;
-    return className ? filled.over(this.#defaultsOf(className, depth)) : filled;
+  }
+
+  #classNamed(name: string): CustomClass | undefined {
+    this.#classes ??= new Map(this.#find()?.classes.map((each) => [each.name, each]));
+    return this.#classes.get(name);
   }
 
   #withMembers(property: Property, depth: number): Property {
@@ -66,8 +78,7 @@ export class Project {
     if (defaults || depth > MAX_NESTING) return defaults ?? PropertySet.NONE;
     // Ends the search in a class that contains itself.
     this.#defaults.set(className, PropertySet.NONE);
-    this.#members ??= new Map(this.#find()?.propertyTypes.map(({ name, members }) => [name, members]));
-    defaults = this.complete(undefined, PropertySet.of(this.#members.get(className) ?? []), depth);
+    defaults = this.#filled(PropertySet.of(this.#classNamed(className)?.members ?? []), depth);
     this.#defaults.set(className, defaults);
     return defaults;
   }
@@ -89,11 +100,17 @@ export class Project {
   }
 
   #read(file: string): ProjectFile | undefined {
+    const project = this.#attempt(file, () => checked(projectSchema, file, parseJson(file, readText(file))));
+    if (!project) return undefined;
+    const typesFile = project.objectTypesFile && resolve(locate(dirname(file), project.objectTypesFile));
+    const types = typesFile ? this.#attempt(typesFile, () => readObjectTypes(typesFile)) : [];
+    return { folders: project.folders, classes: [...(types ?? []), ...project.propertyTypes] };
+  }
+
+  #attempt<T>(file: string, read: () => T): T | undefined {
     this.#sources.add(file);
     try {
-      const { data, error } = projectSchema.safeParse(parseJson(file, readText(file)));
-      if (error) throw new MapError({ file, at: error.issues[0].path.join(".") }, error.issues[0].message);
-      return data;
+      return read();
     } catch (error) {
       if (!(error instanceof MapError)) throw error;
       this.#warn(undefined, `the defaults of classes are not read, and may hold walls: ${error.message}`);

@@ -7,8 +7,10 @@ import { gridOnFoot } from "../terrain-walls.js";
 import type { Warn } from "../warnings.js";
 import { foldName, quote } from "../wording.js";
 import type { Context } from "./context.js";
+import { DrawnTiles } from "./drawn-tiles.js";
 import { Flags } from "./flags.js";
-import { Floor } from "./floor.js";
+import { Floors } from "./floors.js";
+import { GameWalls } from "./game-walls.js";
 import { type RuledLayer, withRules } from "./layer-rules.js";
 import { extentOf, listLayers } from "./layers.js";
 import { readObjectLayer } from "./object-layer.js";
@@ -34,7 +36,7 @@ export interface Source {
   readonly document: TiledMap;
 }
 
-export function readTiledMap(source: Source, batch: Batch): MapDraft & { tiled: TiledFindings } {
+export function readTiledMap(source: Source, batch: Batch, floor = 0): MapDraft & { tiled: TiledFindings } {
   const { file, name, document: map } = source;
   const { options } = batch;
   const warnings = new Set<string>();
@@ -52,13 +54,26 @@ export function readTiledMap(source: Source, batch: Batch): MapDraft & { tiled: 
   };
   const tiles = geometryOf(file, map);
   const layers = withRules(context, listLayers(file, map));
-  const reading = startReading(context, map, tiles, extentOf(file, map, layers));
+  const reading = startReading(
+    context,
+    map,
+    tiles,
+    extentOf(file, map, layers),
+    new Floors(layers, floor, warn),
+  );
   for (const layer of layers) readLayer(reading, layer);
+  const { starts, portals, tileProperties, walls, floors } = reading;
+  // The numbers may be a mere order of drawing, so the floor that is walked is the lowest that has walls.
+  if (floors.lowestSkipped && walls.isEmpty) return readTiledMap(source, batch, floors.lowestSkipped);
 
   const { cellsPerTile } = options;
-  const { starts, portals, tileProperties } = reading;
-  const cells = { ...reading.walls.finish(), ...reading.terrain.finish() };
   const hasBackdrop = layers.some(({ source }) => source.type === "imagelayer" && source.visible !== false);
+  if (!hasBackdrop)
+    reading.anyTiles?.forEachEmpty((x, y) =>
+      walls.blockSquare(x * cellsPerTile, y * cellsPerTile, cellsPerTile, walls.byNoTile),
+    );
+  reading.gameWalls?.applyTo(walls);
+  const cells = { ...reading.walls.finish(), ...reading.terrain.finish() };
   return {
     format: "Tiled",
     ...cells,
@@ -68,7 +83,7 @@ export function readTiledMap(source: Source, batch: Batch): MapDraft & { tiled: 
     spawns: starts.spawns,
     portals: portals.list,
     layers: layers.map(({ source }) => source.name),
-    warnings: [...reading.unreadWalls.warnings(() => gridOnFoot(cells)), ...warnings],
+    warnings: [...reading.unreadWalls.warnings(() => gridOnFoot(cells)), ...warnings, ...starts.doubts()],
     tiled: {
       sources: [...sources],
       tilePropertyNames: tileProperties.names(),
@@ -76,7 +91,9 @@ export function readTiledMap(source: Source, batch: Batch): MapDraft & { tiled: 
       otherSpawns: starts.others,
       unreadStarts: starts.unread,
       unreadExits: portals.unread,
-      isDrawn: hasBackdrop ? undefined : reading.floor.finish(cellsPerTile),
+      farEnds: portals.farEnds,
+      isDrawn: hasBackdrop ? undefined : reading.ground.finish(cellsPerTile),
+      hasBackground: map.backgroundcolor !== undefined,
       gridAt: reading.walls.hasPartialShapes ? gridReader(source, batch) : undefined,
     },
   };
@@ -100,7 +117,13 @@ export function geometryOf(file: string, map: TiledMap): TileGeometry {
   return { orientation, tileWidthPx: map.tilewidth, tileHeightPx: map.tileheight, originXPx };
 }
 
-function startReading(context: Context, map: TiledMap, tiles: TileGeometry, tileExtent: Extent): Reading {
+function startReading(
+  context: Context,
+  map: TiledMap,
+  tiles: TileGeometry,
+  tileExtent: Extent,
+  floors: Floors,
+): Reading {
   const { file, options, warn } = context;
   const extent = extentInCells(file, tileExtent, options.cellsPerTile);
   const projection = { tiles, cellsPerTile: options.cellsPerTile };
@@ -116,11 +139,14 @@ function startReading(context: Context, map: TiledMap, tiles: TileGeometry, tile
     rasterizer,
     walls: new Walls(extent),
     unreadWalls: new UnreadWalls(context),
-    floor: new Floor(tileExtent),
+    floors,
+    ground: new DrawnTiles(tileExtent),
+    anyTiles: tilesets.haveProperty("ge_collide") ? new DrawnTiles(tileExtent) : undefined,
+    gameWalls: options.wallFrom && new GameWalls(context, tileExtent, options.wallFrom),
     terrain: new TerrainPainter(file, extent, warn),
     tileProperties: new TilePropertyPainter(file, tileExtent),
     gameObjects: [],
-    starts: new Starts(),
+    starts: new Starts(options.spawnFrom),
     portals: new Portals(context, extent, rasterizer),
   };
 }
@@ -129,9 +155,10 @@ function readLayer(reading: Reading, layer: RuledLayer): void {
   const { type } = layer.source;
   if (type !== "tilelayer" && terrainName(layer.properties)) reading.warn(layer.place.at, TERRAIN_NOT_READ);
   if (type !== "tilelayer" && type !== "objectgroup") return;
-  const rule = layer.collision
-    ? reading.walls.startLayer(`${layer.place.at} (${layer.collision})`)
-    : undefined;
+  const rule =
+    layer.collision && !reading.floors.skipsWallOn(layer)
+      ? reading.walls.startLayer(`${layer.place.at} (${layer.collision})`)
+      : undefined;
   if (type === "tilelayer") readTileLayer(reading, layer, rule);
   else readObjectLayer(reading, layer, rule);
 }

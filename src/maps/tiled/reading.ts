@@ -1,6 +1,8 @@
 import type { Context } from "./context.js";
-import type { Floor } from "./floor.js";
+import type { DrawnTiles } from "./drawn-tiles.js";
+import type { Floors } from "./floors.js";
 import type { GameObject } from "./game-objects.js";
+import type { GameWalls } from "./game-walls.js";
 import type { ObjectReader } from "./objects.js";
 import type { Portals } from "./portals.js";
 import type { Rasterizer } from "./raster.js";
@@ -22,7 +24,12 @@ export interface Reading extends Context {
   readonly rasterizer: Rasterizer;
   readonly walls: Walls;
   readonly unreadWalls: UnreadWalls;
-  readonly floor: Floor;
+  readonly floors: Floors;
+  /** The tiles that players see, apart from those of collision layers. */
+  readonly ground: DrawnTiles;
+  /** Every tile, on a map whose cells without one are blocked. */
+  readonly anyTiles?: DrawnTiles;
+  readonly gameWalls?: GameWalls;
   readonly terrain: TerrainPainter;
   readonly tileProperties: TilePropertyPainter;
   readonly gameObjects: GameObject[];

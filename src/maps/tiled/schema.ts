@@ -100,6 +100,8 @@ const layerFields = z.object({
 
 export interface TiledLayer extends z.output<typeof layerFields> {
   readonly layers?: TiledLayer[];
+  /** For a layer that was made from a part of an LDtk layer: the name of that. */
+  readonly nameForGame?: string;
 }
 
 const layer: z.ZodType<TiledLayer> = layerFields.extend({ layers: listOf(z.lazy(() => layer)).optional() });

@@ -1,8 +1,11 @@
+import { z } from "zod";
+import type { MapObject } from "../../../shared/map/map-object.js";
 import type { Cell } from "../../../shared/math/geometry.js";
 import type { DrawnSpawn, SpawnRule } from "../draft.js";
 import { checkSpawnCount } from "../limits.js";
-import type { Place } from "../map-error.js";
-import { quote, wordsOf } from "../wording.js";
+import { MapError, type Place } from "../map-error.js";
+import type { LoadMapOptions } from "../options.js";
+import { foldName, quote, wordsOf } from "../wording.js";
 import { isTrue } from "./flags.js";
 import type { RuledLayer } from "./layer-rules.js";
 import type { PlacedObject } from "./objects.js";
@@ -18,11 +21,14 @@ const SPAWN_LAYER = new RegExp(`^spawn(er)?${SPOT}$`);
 const MARKER_CLASS = /^(|point|position|location|marker|area)$/;
 const ARRIVAL = /^arrival$/;
 const ELSEWHERE = /\bfrom\b/;
-const PLACE = /\b(from|room|door|gate|entrance|entry)\b/;
 const SCRIPT = /\b(event|interact|script|trigger|init|cutscene)s?\b/;
 const CREATURE = /\b(monster|mob|enemy|enemie|npc|creature|being)s?(\b|spawn)/;
 const THING = /\b(boss|animal|item|loot|coin|chest|pickup|power ?up|resource|weapon)s?(\b|spawn)/;
 const LIKE_A_START = /\b(start|starting|player|hero|entry|entrance|checkpoint|arrival)s?\b|(?<!de)spawn/;
+
+const gameAnswer = z
+  .union([z.boolean(), z.strictObject({ name: z.string().optional(), arrivalOnly: z.boolean().optional() })])
+  .nullish();
 
 /** Finds where players appear. */
 export class Starts {
@@ -31,22 +37,44 @@ export class Starts {
   readonly others: string[] = [];
   /** Warnings about what looks like a start and is not read as one. */
   readonly unread: string[] = [];
+  readonly #doubts: string[] = [];
+  readonly #spawnFrom: LoadMapOptions["spawnFrom"];
+
+  constructor(spawnFrom: LoadMapOptions["spawnFrom"]) {
+    this.#spawnFrom = spawnFrom;
+  }
+
+  /** Warnings about objects that may be starts, unless the map has a sure one. */
+  doubts(): string[] {
+    return this.spawns.some(({ kind }) => kind === "start") ? [] : this.#doubts;
+  }
 
   /** Returns whether the object is a spawn, for players or not. */
-  readObject(object: PlacedObject, layer: RuledLayer, middle: Cell): boolean {
+  readObject(object: PlacedObject, forGame: MapObject, layer: RuledLayer, middle: Cell): boolean {
+    const byGame = this.#askGame(object.place, forGame);
+    if (byGame) this.#add(object.place, { ...byGame, ...middle });
+    if (byGame !== undefined) return byGame !== false;
     const found = ruleOf(object, layer);
     if (!found) {
       const isLike =
         LIKE_A_START.test(wordsOf(`${object.name} ${object.class}`)) ||
         SPAWN_LAYER.test(wordsOf(layer.source.name));
-      if (isLike && !whyNotForPlayers(object, layer, false)) {
+      if (isLike && !whyNotForPlayers(object, layer)) {
         this.unread.push(
           `${object.place.at}: it looks like a start, but is not read as one; give it the class "start"`,
         );
       }
       return false;
     }
-    const other = whyNotForPlayers(object, layer, found.kind !== "spawn" && found.kind !== "spawn layer");
+    const isSure = found.kind === "start" || found.kind === "arrival";
+    const [unknown] = isSure ? [] : object.properties.list.filter(({ name }) => foldName(name) !== "start");
+    const named = whyNotForPlayers(object, layer);
+    const other = named ?? (unknown && `it has the property ${quote(unknown.name)}`);
+    if (other && !named) {
+      this.#doubts.push(
+        `${object.place.at}: ${other}, so it may be a spawn of monsters, and no player starts there; give players' spawns the class "start", or decide with spawnFrom`,
+      );
+    }
     if (other) this.others.push(`${object.place.at} (${other})`);
     else this.#add(object.place, { name: object.name.trim(), ...middle, ...found });
     return true;
@@ -68,6 +96,16 @@ export class Starts {
     if (/\b(start|spawn|respawn|entry)/.test(words) && !CREATURE.test(words) && !THING.test(words))
       this.unread.push(`${place.at}: it looks like starts, but is not read as such; name it "start"`);
     return undefined;
+  }
+
+  #askGame(place: Place, object: MapObject): (SpawnRule & { name: string }) | false | undefined {
+    const answer = this.#spawnFrom?.(object);
+    const { data, error } = gameAnswer.safeParse(answer);
+    if (error || answer instanceof Promise)
+      throw new MapError(place, "spawnFrom must return true, false, { name, arrivalOnly } or undefined");
+    if (!data) return data ?? undefined;
+    const { name = object.name.trim(), arrivalOnly = false } = data === true ? {} : data;
+    return { name, kind: arrivalOnly ? "arrival" : "start", rule: "by spawnFrom" };
   }
 
   #add(place: Place, spawn: DrawnSpawn): void {
@@ -97,13 +135,11 @@ function ruleOf(object: PlacedObject, layer: RuledLayer): SpawnRule | undefined 
   return undefined;
 }
 
-function whyNotForPlayers(object: PlacedObject, layer: RuledLayer, isExplicit: boolean): string | undefined {
+function whyNotForPlayers(object: PlacedObject, layer: RuledLayer): string | undefined {
   if (SCRIPT.test(wordsOf(object.class))) return "a script's event";
   const words = wordsOf(`${object.name} ${object.class}`);
   if (/\b(player|hero)/.test(words)) return undefined;
-  const property = object.properties.list.find(({ name }) => CREATURE.test(wordsOf(name)));
-  if (property && !isExplicit) return `it has the property ${quote(property.name)}`;
-  if (PLACE.test(words)) return undefined;
+  if (ELSEWHERE.test(words) || ARRIVAL.test(wordsOf(object.class))) return undefined;
   if (CREATURE.test(words) || THING.test(words)) return "it is named after monsters or things";
   return CREATURE.test(wordsOf(layer.source.name)) ? "its layer is named after monsters" : undefined;
 }

@@ -1,6 +1,7 @@
-import type { PortalTarget } from "../options.js";
+import type { Cell } from "../../../shared/math/geometry.js";
+import type { MapTile, PortalTarget } from "../options.js";
 import { middleCellOf } from "../scale.js";
-import { quote } from "../wording.js";
+import { cellText, quote } from "../wording.js";
 import type { RuledLayer } from "./layer-rules.js";
 import { extendRuns, type TileRun } from "./portals.js";
 import type { Stamp } from "./raster.js";
@@ -23,17 +24,21 @@ interface TileEffect {
   readonly target?: PortalTarget;
   /** Where to note it, if it only looks like a wall. */
   readonly sample?: Sample;
+  /** It has a false flag, which some engines take to open the walls under it. */
+  readonly saysOpen?: boolean;
+  readonly forGame?: MapTile;
 }
 
 /** Garbage data can hold millions of distinct ids. */
 const MAX_REMEMBERED_TILES = 2 ** 16;
 
 export function readTileLayer(reading: Reading, layer: RuledLayer, rule?: WallRule): void {
-  const { walls, terrain, tileProperties, rasterizer, portals } = reading;
+  const { walls, terrain, tileProperties, rasterizer, portals, anyTiles, gameWalls } = reading;
   const { cellsPerTile } = reading.options;
   const effects = new TileEffects(reading, layer, rule);
   const addSpawn = reading.starts.ofTileLayer(layer);
-  const floor = rule || layer.source.visible === false ? undefined : reading.floor;
+  const ground = layer.collision || layer.source.visible === false ? undefined : reading.ground;
+  let firstBridge: Cell | undefined;
   const exits: TileRun[] = [];
 
   const apply = (effect: TileEffect, x: number, y: number): void => {
@@ -51,7 +56,10 @@ export function readTileLayer(reading: Reading, layer: RuledLayer, rule?: WallRu
     if (effect.properties) tileProperties.paint(x, y, effect.properties);
     if (effect.target) extendRuns(layer.place, exits, { x, y }, effect.target);
     effect.sample?.add(left, top);
-    floor?.draw(x, y, rules.length === 0);
+    if (effect.saysOpen && walls.has(left, top, walls.byTileFlag)) firstBridge ??= { x: left, y: top };
+    if (effect.forGame) gameWalls?.add(x, y, effect.forGame);
+    ground?.draw(x, y, rules.length === 0);
+    anyTiles?.draw(x, y, true);
     addSpawn?.(middleCellOf({ x, y }, cellsPerTile));
   };
 
@@ -72,6 +80,12 @@ export function readTileLayer(reading: Reading, layer: RuledLayer, rule?: WallRu
       }
     }
   }
+  if (firstBridge && !gameWalls) {
+    reading.warn(
+      layer.place.at,
+      `a tile with a false flag lies over a wall at ${cellText(firstBridge)}, which stays one; if the top tile should decide, say so with wallFrom`,
+    );
+  }
   if (exits.length > 0) portals.addTiles(layer.place, exits);
   else if (effect && !addSpawn) portals.warnIfExits(layer);
 }
@@ -86,7 +100,8 @@ class TileEffects {
   constructor(reading: Reading, layer: RuledLayer, rule?: WallRule) {
     this.#reading = reading;
     this.#layer = layer;
-    const terrain = reading.terrain.numberOf(layer.properties, layer.place);
+    const isUpper = reading.floors.isUpper(layer);
+    const terrain = isUpper ? 0 : reading.terrain.numberOf(layer.properties, layer.place);
     if (rule && terrain) reading.warn(layer.place.at, TERRAIN_UNDER_WALL);
     this.#ofLayer = {
       rules: rule ? [rule] : [],
@@ -94,7 +109,8 @@ class TileEffects {
       terrain,
       properties: 0,
       target: reading.portals.targetOf(layer.properties),
-      sample: rule ? undefined : reading.unreadWalls.ofLayer(layer),
+      sample: rule || isUpper ? undefined : reading.unreadWalls.ofLayer(layer),
+      forGame: reading.gameWalls?.tileOn(layer),
     };
   }
 
@@ -113,8 +129,18 @@ class TileEffects {
   #ofTile(tile: Tile, gid: number): TileEffect {
     const { walls, tileShapes, rasterizer, portals, tileProperties, unreadWalls } = this.#reading;
     const ofLayer = this.#ofLayer;
+    const layer = this.#layer;
+    const { floors, flags, gameWalls } = this.#reading;
+    const shapes = tileShapes.onLayer(tile, gid, layer.offsetPx);
+    const always = {
+      properties: tileProperties.numberOf(tile.properties),
+      target: portals.targetOf(tile.properties) ?? ofLayer.target,
+      forGame: gameWalls?.tileOn(layer, tile.class, tile.properties.record),
+    };
+    const isLifted =
+      tile.flag || shapes.length > 0 ? layer.isOpen || floors.skipsWallOn(layer) : floors.isUpper(layer);
+    if (isLifted) return { ...ofLayer, ...always };
     const terrain = this.#reading.terrain.numberOfTile(tile);
-    const shapes = tileShapes.onLayer(tile, gid, this.#layer.offsetPx);
     const rules = [...ofLayer.rules];
     // The flag of a tile with terrain makes that terrain's speed 0, which a boat or a key can lift.
     if (tile.flag && !terrain) rules.push(walls.byTileFlag);
@@ -126,8 +152,8 @@ class TileEffects {
       rules,
       stamp: shapes.length > 0 ? rasterizer.stampOf(this.#layer.place, shapes) : undefined,
       terrain: terrain || ofLayer.terrain,
-      properties: tileProperties.numberOf(tile.properties),
-      target: portals.targetOf(tile.properties) ?? ofLayer.target,
+      ...always,
+      saysOpen: rules.length === 0 && flags.areFalseIn(tile.properties),
       sample: shapes.length > 0 ? undefined : (ownSample ?? ofLayer.sample),
     };
   }

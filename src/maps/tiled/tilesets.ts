@@ -47,6 +47,13 @@ export class Tilesets {
       .sort((a, b) => b.firstGid - a.firstGid);
   }
 
+  /** Whether any tile has the property, placed or not. */
+  haveProperty(foldedName: string): boolean {
+    return this.#entries.some(({ plain }) =>
+      plain.tileset.tiles.some(({ properties }) => properties.has(foldedName)),
+    );
+  }
+
   /** The same object for the same tile, however it is flipped. */
   tile(gid: number): Tile | undefined {
     const entry = this.#entries.find(({ firstGid }) => firstGid <= withoutFlags(gid));
@@ -60,7 +67,7 @@ export class Tilesets {
   #entryOf(file: string, tileset: TiledTileset): Entry {
     const { project, flags, warn } = this.#context;
     const at = `tileset ${quote(tileset.name)}`;
-    const properties = project.complete(tileset.class, tileset.properties);
+    const properties = project.complete(tileset.class, tileset.properties, "tileset");
     if (properties.has("terrain")) warn(at, TERRAIN_NOT_READ);
     return {
       detailsById: new Map(tileset.tiles.map((tile) => [tile.id, tile])),
@@ -72,7 +79,7 @@ export class Tilesets {
   #detailed(plain: Tile, details: TiledTile): Tile {
     const { project, flags } = this.#context;
     const className = details.class || details.type || "";
-    const properties = project.complete(className, details.properties);
+    const properties = project.complete(className, details.properties, "tile");
     const tile = { ...plain, details, class: className, properties };
     return flags.areIn(properties) ? { ...tile, flag: flags.trueIn(properties, tileLabel(tile)) } : tile;
   }

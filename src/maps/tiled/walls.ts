@@ -18,6 +18,8 @@ export class Walls {
   readonly byTileFlag: WallRule = { rule: "tiles with a true flag property", bit: 2, cells: 0 };
   readonly byTileShape: WallRule = { rule: "tiles with a collision shape", bit: 4, cells: 0 };
   readonly byObjectFlag: WallRule = { rule: "objects with a true flag property", bit: 16, cells: 0 };
+  readonly byNoTile: WallRule = { rule: 'no tile, where walls are "ge_collide"', bit: 32, cells: 0 };
+  readonly byGame: WallRule = { rule: "wallFrom", bit: 64, cells: 0 };
   /** Whether some shape does not follow the edges of cells. */
   hasPartialShapes = false;
   readonly #layerRules: WallRule[] = [];
@@ -53,6 +55,24 @@ export class Walls {
     for (let y = top; y < top + side; y++) for (let x = left; x < left + side; x++) this.#block(x, y, rule);
   }
 
+  freeSquare(left: number, top: number, side: number): void {
+    const { cells, origin, width } = this.#grid;
+    for (let y = top; y < top + side; y++) {
+      const start = (y - origin.y) * width + left - origin.x;
+      cells.fill(0, start, start + side);
+    }
+  }
+
+  /** Whether a rule has blocked the cell so far. */
+  has(x: number, y: number, rule: WallRule): boolean {
+    const { cells, origin, width } = this.#grid;
+    return (cells[(y - origin.y) * width + x - origin.x] & rule.bit) !== 0;
+  }
+
+  get isEmpty(): boolean {
+    return this.#rules().every(({ cells }) => cells === 0);
+  }
+
   painter(rule: WallRule): RunPainter {
     return (y, firstX, lastX) => {
       for (let x = firstX; x <= lastX; x++) this.#block(x, y, rule);
@@ -72,10 +92,11 @@ export class Walls {
   finish(): { grid: Grid; blockedBy: RuleCount[] } {
     const { cells } = this.#grid;
     for (let index = 0; index < cells.length; index++) cells[index] &= BLOCKED;
-    const rules = [
-      ...this.#layerRules,
-      ...[this.byTileFlag, this.byTileShape, this.byObjectFlag].filter((rule) => rule.cells > 0),
-    ];
-    return { grid: this.#grid, blockedBy: rules.map(({ rule, cells }) => ({ rule, cells })) };
+    return { grid: this.#grid, blockedBy: this.#rules().map(({ rule, cells }) => ({ rule, cells })) };
+  }
+
+  #rules(): WallRule[] {
+    const others = [this.byTileFlag, this.byTileShape, this.byObjectFlag, this.byNoTile, this.byGame];
+    return [...this.#layerRules, ...others.filter((rule) => rule.cells > 0)];
   }
 }

@@ -4,6 +4,7 @@ import type { MapDraft, TiledFindings } from "../draft.js";
 import { checkExtent, checkPortalCount, checkSpawnCount, MAX_PART_CELLS } from "../limits.js";
 import { finishMap, type LoadedMap, noProperties, trialOfFinerCells } from "../loaded-map.js";
 import { MapError } from "../map-error.js";
+import { openEdgeWarnings } from "../open-edges.js";
 import { cellGeometry, type Extent } from "../scale.js";
 import { settleSpawns } from "../spawns.js";
 import { gridOnFoot } from "../terrain-walls.js";
@@ -56,6 +57,7 @@ export function readWorld(layout: Layout, batch: Batch): LoadedMap {
       otherSpawns: ofEach(({ draft }) => draft.tiled.otherSpawns),
       unreadStarts: ofEach(({ draft }) => draft.tiled.unreadStarts),
       unreadExits: [],
+      farEnds: parts.flatMap(({ draft }) => draft.tiled.farEnds),
     },
   };
   // The name of a part always means the part.
@@ -94,6 +96,7 @@ function readParts(layout: Layout, batch: Batch): { parts: ReadPart[]; grid: Wor
     const warnings = [
       ...(isExact ? [] : [offGrid]),
       ...trialOfFinerCells(draft, batch, layout.parts.length),
+      ...openEdgeWarnings(draft, settled.spawns, cellsPerTile),
       ...draft.warnings,
       ...settled.warnings,
     ];

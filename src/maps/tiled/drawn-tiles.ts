@@ -1,7 +1,7 @@
 import type { Extent } from "../scale.js";
 
 /** Notes where tiles are drawn, in a bit each. */
-export class Floor {
+export class DrawnTiles {
   readonly #extent: Extent;
   readonly #bits: Uint8Array;
   #drawn = 0;
@@ -19,6 +19,12 @@ export class Floor {
     if (this.#has(index)) return;
     this.#bits[index >> 3] |= 1 << (index & 7);
     this.#drawn++;
+  }
+
+  forEachEmpty(visit: (x: number, y: number) => void): void {
+    const { origin, width, height } = this.#extent;
+    for (let index = 0; index < width * height; index++)
+      if (!this.#has(index)) visit(origin.x + (index % width), origin.y + Math.floor(index / width));
   }
 
   /** A test for cells, unless tiles are drawn everywhere, or only walls are. */
