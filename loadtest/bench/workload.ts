@@ -13,7 +13,8 @@ export interface Workload {
   /** The last two are for the cost of sight: clicks among pillars, on one map and in rooms of ten. */
   readonly name: CaseName | "pillars" | "arenas";
   readonly players: number;
-  readonly hasSight?: boolean;
+  /** Everyone's, in units. */
+  readonly sight?: number;
 }
 
 /** What a room needs to run a workload. */

@@ -20,7 +20,6 @@ export type Patches = (Uint8Array | undefined)[];
 
 /** An entity as replication sees it. A player's is a viewer as well. */
 export class Replica extends Member {
-  readonly id: number;
   readonly key: string;
   readonly entity: Entity;
   /** A player's connection, unless it has dropped. */
@@ -35,6 +34,7 @@ export class Replica extends Member {
   hasJoined = false;
   /** How much of the room-wide changes for the next patch its first state has shown already. */
   knownRoomBytes = 0;
+  mayHaveTaggedNews = false;
   /** Its entity as clients have it, but for the plain fields. */
   copy!: Copy;
   /** Only a player has one. */
@@ -49,7 +49,7 @@ export class Replica extends Member {
 
   constructor(body: Body, entity: Entity, isViewer: boolean) {
     super(body, isViewer);
-    this.id = this.sentAtTurn = body.id;
+    this.sentAtTurn = body.id;
     this.key = body.key;
     this.entity = entity;
   }

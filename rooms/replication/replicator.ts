@@ -126,6 +126,7 @@ export class Replicator {
       part.start = out.offset;
       this.#copier.update(part, out);
       part.end = out.offset;
+      (part.reader as View).owner.mayHaveTaggedNews = true;
     }
     settleUnheard();
   }
@@ -140,7 +141,7 @@ export class Replicator {
       for (const viewer of viewers) {
         viewer.knownRoomBytes = 0;
         if (viewer.ownNews) this.#writeNews(viewer.ownNews);
-        if (viewer.view?.parts.size) this.#writeOwnParts(viewer);
+        if (viewer.mayHaveTaggedNews) this.#writeOwnParts(viewer);
         if (this.#message.offset > sharedEnd) patches[viewer.id] = this.#pack(this.#message.written());
         else if (sharedEnd > 1) patches[viewer.id] = shared ??= this.#pack(this.#message.written());
         this.#message.offset = sharedEnd;
@@ -171,7 +172,7 @@ export class Replicator {
   }
 
   #viewOf(viewer: Replica): View {
-    return new View(this.#copier, viewer.entity, {
+    return new View(this.#copier, viewer, {
       has: (entity) => {
         const other = this.#byEntity.get(entity);
         return other !== undefined && this.#visibility.has(viewer, other);
@@ -225,9 +226,13 @@ export class Replicator {
   /** The tagged fields that the viewer may read: the changes of those that its client has, and all of the others. */
   #writeOwnParts(viewer: Replica, recipient?: Recipient): void {
     const { parts } = viewer.view as View;
+    viewer.mayHaveTaggedNews = false;
     for (const [common, part] of parts as Map<Part, Part<Replica>>) {
       const { subject, overlays } = part;
-      const shown = !subject || subject === viewer || this.#visibility.has(viewer, subject);
+      const isAnothers = subject !== undefined && subject !== viewer;
+      const shown = !isAnothers || this.#visibility.has(viewer, subject);
+      // That one may come into view in any patch.
+      viewer.mayHaveTaggedNews ||= isAnothers;
       if (shown && part.sent) this.#message.copy(this.#ownBytes.bytes, part.start, part.end);
       else if (shown)
         for (const overlay of overlays ?? []) this.#copier.writeWhole(overlay, this.#message, recipient);

@@ -9,10 +9,10 @@ import type { Replica } from "./replica.js";
 
 /** How far a rounded `endTick` may put an entity from where it is, in units. */
 const END_TICK_ERROR_UNITS = 1 / 64;
-/** Clients are shown this much of a leg at a time, or they could read where somebody is going. */
-const SHOWN_TICKS = TICK_HZ;
-/** The next part is sent this long after. Screens are behind their patches by more than a tick besides. */
-const RENEWAL_TICKS = SHOWN_TICKS - 1;
+/** A long leg is shown in parts, this often, or clients could read where somebody is going. */
+const RENEWAL_TICKS = TICK_HZ;
+/** A part reaches to the patch after that. Screens are behind their patches by more than a tick besides. */
+const SHOWN_TICKS = RENEWAL_TICKS + 1;
 
 /** Puts the simulation's legs into the entities, a second at a time. */
 export class ShownLegs {

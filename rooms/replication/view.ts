@@ -6,6 +6,12 @@ import { Entity, OWNER } from "./state.js";
 
 const ALL_TAGS = ~0;
 
+export interface ViewOwner {
+  readonly entity: Entity;
+  /** Whether the next patch has to look at its view's parts. */
+  mayHaveTaggedNews: boolean;
+}
+
 /** Who sees an entity is not for a view to say, so it passes that on. */
 export interface EntityWatcher {
   has(entity: Entity): boolean;
@@ -15,6 +21,7 @@ export interface EntityWatcher {
 /** A player's `client.view`. It only notes the tags that it is given, which the player's copies then go by. */
 export class View extends StateView implements Reader {
   readonly parts = new Map<Part, Part>();
+  readonly owner: ViewOwner;
   readonly #copier: Pick<Copier<never>, "readers" | "reconsider">;
   readonly #own: ChangeTree;
   readonly #entities: EntityWatcher;
@@ -24,10 +31,15 @@ export class View extends StateView implements Reader {
   readonly #subscriptions = new WeakSet<ChangeTree>();
   #disposed = false;
 
-  constructor(copier: Pick<Copier<never>, "readers" | "reconsider">, own: Entity, entities: EntityWatcher) {
+  constructor(
+    copier: Pick<Copier<never>, "readers" | "reconsider">,
+    owner: ViewOwner,
+    entities: EntityWatcher,
+  ) {
     super();
     this.#copier = copier;
-    this.#own = treeOf(own) as ChangeTree;
+    this.owner = owner;
+    this.#own = treeOf(owner.entity) as ChangeTree;
     this.#entities = entities;
   }
 

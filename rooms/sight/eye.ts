@@ -1,84 +1,68 @@
+import type { Ground } from "../../shared/map/ground.js";
 import { lineBlocked } from "../../shared/map/line.js";
-import { GRID_SIZE, type Point } from "../../shared/math/geometry.js";
-import { paceAt } from "../../shared/movement/motion.js";
-import { IN_THE_OPEN } from "../../shared/sight/bushes.js";
+import { GRID_SIZE } from "../../shared/math/geometry.js";
 import type { SightLines } from "../../shared/sight/sight-lines.js";
 import type { Body } from "../../shared/simulation/body.js";
-import { TICK_SECONDS } from "../../shared/time/ticks.js";
+import { plainUnitsPerTick, type Scene, Spot } from "./scene.js";
 
 /**
  * A player's avatar is drawn a round trip ahead of the patch that their screen has, so the room also looks from
- * where this many ticks of walking could take them.
+ * where this many ticks of walking could take them. With the ticks until the next look, that is under half a second.
  */
-const LOOK_AHEAD_TICKS = 6.5;
+const LOOK_AHEAD_TICKS = 7.4;
 const DIAGONAL = Math.SQRT1_2;
-const DIRECTIONS: readonly Point[] = [
-  { x: 1, y: 0 },
-  { x: DIAGONAL, y: DIAGONAL },
-  { x: 0, y: 1 },
-  { x: -DIAGONAL, y: DIAGONAL },
-].flatMap(({ x, y }) => [
+const DIRECTIONS = [
+  [1, 0],
+  [DIAGONAL, DIAGONAL],
+  [0, 1],
+  [-DIAGONAL, DIAGONAL],
+].flatMap(([x, y]) => [
   { x, y },
   { x: -x, y: -y },
 ]);
 
-/** A position, with the bush that it is in. */
-export class Spot implements Point {
-  x = Number.NaN;
-  y = Number.NaN;
-  patch = IN_THE_OPEN;
+/** Looks out from one seer after another. */
+export class Eye {
+  readonly at = new Spot();
+  /** No further than this does it find anybody. */
+  reach = 0;
+  readonly #scene: Scene;
+  readonly #lines: SightLines;
+  /** Where the seer could soon be. They are worked out when first needed. */
+  readonly #peeks = DIRECTIONS.map(() => new Spot());
+  #peekCount = 0;
+  #peekUnits = 0;
+  #range = 0;
+  #body: Body | undefined;
+  #tick = 0;
 
-  copy({ x, y, patch }: Spot): void {
-    this.x = x;
-    this.y = y;
-    this.patch = patch;
+  constructor(scene: Scene) {
+    this.#scene = scene;
+    this.#lines = scene.lines;
   }
 
-  squareTo({ x, y }: Point): number {
-    return (x - this.x) * (x - this.x) + (y - this.y) * (y - this.y);
-  }
-}
-
-/** Where a body is, to sight, and what it can see from there. */
-export class Eye extends Spot {
-  /** How far it walks in a tick where it stands. */
-  unitsPerTick = 0;
-  readonly #body: Body;
-  readonly #looksAhead: boolean;
-  /** Where it could soon be. They are worked out when first needed. */
-  #peeks: Spot[] | undefined;
-  #peekCount = -1;
-  #unitsPerTickOnPlain = 0;
-
-  constructor(body: Body, looksAhead: boolean) {
-    super();
+  lookFrom(body: Body, range: number, looksAhead: boolean, tick: number): void {
+    this.#scene.read(body.id, this.at);
     this.#body = body;
-    this.#looksAhead = looksAhead;
-  }
-
-  /** Takes up where the body is now. */
-  refresh(lines: SightLines, tick: number): void {
-    const { mover, motion, ground } = this.#body;
-    const { rawX: x, rawY: y } = mover;
-    const pace =
-      motion.maxPace === undefined ? 1 : Math.max(1, Math.min(paceAt(motion, tick), motion.maxPace));
-    this.x = x;
-    this.y = y;
-    this.patch = lines.patchAt(x, y);
-    this.#unitsPerTickOnPlain = motion.speed * pace * TICK_SECONDS;
-    this.unitsPerTick =
-      this.#unitsPerTickOnPlain * ground.factorAt(Math.floor(x / GRID_SIZE), Math.floor(y / GRID_SIZE));
-    this.#peekCount = -1;
+    this.#range = range;
+    this.#tick = tick;
+    this.#peekUnits =
+      looksAhead && !body.motion.rooted ? LOOK_AHEAD_TICKS * this.#scene.unitsPerTickOf(body.id) : 0;
+    this.#peekCount = this.#peekUnits > 0 ? -1 : 0;
+    this.reach = range + this.#peekUnits;
   }
 
   /** The spot from which it sees the target, now or soon, if there is one. */
-  lookAt(target: Spot, range: number, lines: SightLines): Spot | undefined {
-    if (sees(this, range, target, lines)) return this;
-    if (!this.#looksAhead) return undefined;
-    if (this.#peekCount < 0) this.#findPeeks(lines);
-    // Round one obstacle, the furthest to either side see the most. Otherwise it is the nearest that counts.
-    const dx = target.x - this.x;
-    const dy = target.y - this.y;
+  lookAt(target: Spot): Spot | undefined {
+    const { at } = this;
+    const lines = this.#lines;
+    const rangeSquare = this.#range * this.#range;
+    const isInRange = at.squareTo(target) <= rangeSquare;
+    if (isInRange && !target.isHiddenFrom(at) && lines.isClear(at, target)) return at;
+    if (this.#peekCount < 0) this.#findPeeks();
+    // Round one obstacle, the furthest to either side see the most. Out of range, it is the nearest that counts.
+    const dx = target.x - at.x;
+    const dy = target.y - at.y;
     let left: Spot | undefined;
     let right: Spot | undefined;
     let nearest: Spot | undefined;
@@ -86,45 +70,36 @@ export class Eye extends Spot {
     let mostRight = Number.POSITIVE_INFINITY;
     let leastSquare = Number.POSITIVE_INFINITY;
     for (let index = 0; index < this.#peekCount; index++) {
-      const peek = (this.#peeks as Spot[])[index];
+      const peek = this.#peeks[index];
       const square = peek.squareTo(target);
-      if (square > range * range || (target.patch !== IN_THE_OPEN && target.patch !== peek.patch)) continue;
-      const aside = (peek.x - this.x) * dy - (peek.y - this.y) * dx;
-      if (aside > mostLeft) [mostLeft, left] = [aside, peek];
-      if (aside < mostRight) [mostRight, right] = [aside, peek];
-      if (square < leastSquare) [leastSquare, nearest] = [square, peek];
+      if (square > rangeSquare || target.isHiddenFrom(peek)) continue;
+      const aside = (peek.x - at.x) * dy - (peek.y - at.y) * dx;
+      if (aside > mostLeft) left = peek;
+      if (aside < mostRight) right = peek;
+      if (square < leastSquare) nearest = peek;
+      mostLeft = Math.max(mostLeft, aside);
+      mostRight = Math.min(mostRight, aside);
+      leastSquare = Math.min(leastSquare, square);
     }
     if (!left || !right || !nearest) return undefined;
     if (lines.isClear(left, target)) return left;
     if (right !== left && lines.isClear(right, target)) return right;
-    const wasTooFar = this.squareTo(target) > range * range;
-    return wasTooFar && lines.isClear(nearest, target) ? nearest : undefined;
+    return !isInRange && lines.isClear(nearest, target) ? nearest : undefined;
   }
 
-  /** No further than this does `lookAt` find anybody. */
-  reachOf(range: number): number {
-    return range + (this.#looksAhead ? LOOK_AHEAD_TICKS * this.unitsPerTick : 0);
-  }
-
-  /** Whether it could walk straight to the spot in that time. */
-  canReach(spot: Spot, ticks: number): boolean {
-    const { ground } = this.#body;
-    if (this.squareTo(spot) === 0) return true;
-    return !lineBlocked(ground, this, spot) && ground.cost(this, spot) <= ticks * this.#unitsPerTickOnPlain;
-  }
-
-  #findPeeks(lines: SightLines): void {
-    this.#peeks ??= DIRECTIONS.map(() => new Spot());
+  #findPeeks(): void {
+    const { at } = this;
+    const body = this.#body as Body;
+    const isOpen = isOpenAround(body.ground, at, this.#peekUnits);
     this.#peekCount = 0;
-    if (this.#body.motion.rooted || this.unitsPerTick === 0) return;
     for (const direction of DIRECTIONS) {
       const peek = this.#peeks[this.#peekCount];
       // Where a wall or slow ground is in the way, half the way may do.
       for (let share = 1; share >= 0.5; share /= 2) {
-        peek.x = this.x + direction.x * share * LOOK_AHEAD_TICKS * this.unitsPerTick;
-        peek.y = this.y + direction.y * share * LOOK_AHEAD_TICKS * this.unitsPerTick;
-        if (!this.canReach(peek, LOOK_AHEAD_TICKS + 0.5)) continue;
-        peek.patch = lines.patchAt(peek.x, peek.y);
+        peek.x = at.x + direction.x * share * this.#peekUnits;
+        peek.y = at.y + direction.y * share * this.#peekUnits;
+        if (!isOpen && ticksToWalk(body, at, peek, this.#tick) > LOOK_AHEAD_TICKS + 0.1) continue;
+        peek.patch = this.#lines.patchAt(peek.x, peek.y);
         this.#peekCount++;
         break;
       }
@@ -132,8 +107,18 @@ export class Eye extends Spot {
   }
 }
 
-/** `SightLines.canSee`, for spots whose bushes are known. */
-export function sees(from: Spot, range: number, to: Spot, lines: SightLines): boolean {
-  const isConcealed = to.patch !== IN_THE_OPEN && to.patch !== from.patch;
-  return !isConcealed && from.squareTo(to) <= range * range && lines.isClear(from, to);
+/** In a straight line. Infinite if there is none. */
+export function ticksToWalk(body: Body, from: Spot, to: Spot, tick: number): number {
+  if (from.squareTo(to) === 0) return 0;
+  if (lineBlocked(body.ground, from, to)) return Number.POSITIVE_INFINITY;
+  return body.ground.cost(from, to) / plainUnitsPerTick(body, tick);
+}
+
+function isOpenAround(ground: Ground, { x, y }: Spot, units: number): boolean {
+  const reach = units + ground.bodyRadius;
+  if (!ground.uniform || reach > 4 * GRID_SIZE) return false;
+  for (let row = Math.ceil((y - reach) / GRID_SIZE) - 1; row * GRID_SIZE <= y + reach; row++)
+    for (let column = Math.ceil((x - reach) / GRID_SIZE) - 1; column * GRID_SIZE <= x + reach; column++)
+      if (ground.blocked(column, row)) return false;
+  return true;
 }

@@ -1,11 +1,16 @@
 import type { Body } from "../../shared/simulation/body.js";
 import { AoiMember, type BlockKey, type News } from "./aoi.js";
-import { Eye } from "./eye.js";
 import type { SharedSight } from "./shared-sight.js";
 import { Timeline } from "./timeline.js";
 
 /** An actor, as one who is seen and who sees. A player is a viewer as well. */
 export abstract class Member extends AoiMember {
+  /** Its body's. */
+  readonly id: number;
+  // What a sight reads of each neighbour comes first, so that it shares a cache line.
+  isUnsettled = false;
+  stamp = 0;
+  sightingIndex = 0;
   readonly body: Body;
   readonly isViewer: boolean;
   /** Its blocks as of the recent patches. */
@@ -23,8 +28,6 @@ export abstract class Member extends AoiMember {
   sharedSight: SharedSight<this> | undefined = undefined;
   /** The sights that it is in. */
   inSights: Set<SharedSight<this>> | undefined = undefined;
-  stamp = 0;
-  #eye: Eye | undefined = undefined;
 
   /** From whom its client has looked lately, if ever from another. */
   standIns: Timeline<this | undefined> | undefined = undefined;
@@ -41,17 +44,13 @@ export abstract class Member extends AoiMember {
 
   constructor(body: Body, isViewer: boolean) {
     super();
+    this.id = body.id;
     this.body = body;
     this.isViewer = isViewer;
   }
 
   /** Whether it has a client that takes patches. */
   abstract get isListening(): boolean;
-
-  get eye(): Eye {
-    this.#eye ??= new Eye(this.body, this.isViewer);
-    return this.#eye;
-  }
 
   /** From whom its client looks. */
   get viewpoint(): this {

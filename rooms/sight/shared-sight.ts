@@ -1,28 +1,51 @@
-import type { SightLines } from "../../shared/sight/sight-lines.js";
+import type { Body } from "../../shared/simulation/body.js";
 import { empty } from "../base/empty.js";
 import type { Aoi, AoiMember, Feed, News } from "./aoi.js";
-import { type Sighted, Sighting } from "./sighting.js";
+import { type Eye, ticksToWalk } from "./eye.js";
+import { type Scene, Spot } from "./scene.js";
+import { NEVER, Sightings } from "./sightings.js";
 
-/** Others are drawn further behind than this, so nobody who is found so late is missed on a screen. */
-const LOOK_INTERVAL_TICKS = 2;
+/** A sight looks all round this often. Looking ahead, and the delay with which others are drawn, make up for it. */
+const LOOK_INTERVAL_TICKS = 3;
+/** Someone stays in sight while both could walk back, in this many ticks, to where one saw the other. So nobody flickers. */
+const HOLD_TICKS = 9.5;
+/** But not for longer than this in a bush, or one who stood just inside it would be sent for good. */
+const BUSH_HOLD_TICKS = 6;
 
 /** A member, as far as a shared sight knows it. */
-export interface Seen extends AoiMember, Sighted {
-  /** Marks it as known to the sight that is being updated. */
-  stamp: number;
+export interface Seen extends AoiMember {
+  readonly id: number;
+  readonly body: Body;
+  readonly isViewer: boolean;
+  readonly sight: number | undefined;
+  /** For this patch: it has done more than walk, or it is gone or hidden. */
+  readonly isUnsettled: boolean;
   inSights: Set<object> | undefined;
+  /** Notes of the sight that is being updated. */
+  stamp: number;
+  sightingIndex: number;
 }
 
-/** What all the sights of a room look at in one patch. */
-export interface Scene<M extends Seen> {
+/** What all the sights of a room have to go by in one patch. */
+export interface Lookout<M extends Seen> {
   readonly aoi: Aoi<M>;
-  readonly lines: SightLines;
+  readonly scene: Scene;
+  readonly eye: Eye;
   readonly tick: number;
   readonly oldestTick: number;
-  /** Those who have appeared or jumped. They are looked for at once. */
+  /** Those who have appeared or been teleported. They are looked for at once. */
   readonly newcomers: readonly M[];
+  /** Gives a number that no member has as its stamp, nor the one after it. */
   takeStamp(): number;
 }
+
+interface PastSighting<M> {
+  readonly target: M;
+  readonly sinceTick: number;
+  readonly untilTick: number;
+}
+
+const [here, seenFrom, seenAt] = [new Spot(), new Spot(), new Spot()];
 
 /** Whom a team sees, or one actor who has a sight and no team. All its viewers get the same frame. */
 export class SharedSight<M extends Seen> implements Feed<M> {
@@ -34,15 +57,16 @@ export class SharedSight<M extends Seen> implements Feed<M> {
   readonly changedSeers = new Set<M>();
   /** Without any, it is not worked out. */
   readonly viewers: M[] = [];
-  /** Set when its mates, their ranges or the walls have changed. */
-  mustRecheck = true;
-  /** Set when a seer has jumped. */
-  mustLook = false;
-  readonly #seen = new Map<M, Sighting<M>>();
-  readonly #ended: Sighting<M>[] = [];
+  /** Has it look all round in the next patch, and check all the reasons that it has. */
+  mustLook = true;
+  readonly #sightings = new Sightings<M>();
+  readonly #past: PastSighting<M>[] = [];
   readonly #news: News<M> = { left: [], entered: [], updated: [] };
   /** Spreads the sights over the ticks. */
   readonly #phase: number;
+  #lookedRound = -1;
+  /** Check ticks are counted from this one, so that they stay small integers. */
+  #lookedTick = 0;
 
   constructor(team: string | undefined, phase: number) {
     this.team = team;
@@ -50,7 +74,7 @@ export class SharedSight<M extends Seen> implements Feed<M> {
   }
 
   has(member: M): boolean {
-    return this.#seen.has(member);
+    return member.inSights?.has(this) === true;
   }
 
   had(member: M): boolean {
@@ -58,123 +82,171 @@ export class SharedSight<M extends Seen> implements Feed<M> {
   }
 
   hadAt(member: M, tick: number): boolean {
-    const covers = (sighting?: Sighting<M>): boolean =>
-      sighting?.target === member && sighting.sinceTick <= tick && tick < sighting.untilTick;
-    return covers(this.#seen.get(member)) || this.#ended.some(covers);
+    const sightings = this.#sightings;
+    if (this.has(member) && sightings.sinceTick(sightings.targets.indexOf(member)) <= tick) return true;
+    return this.#past.some(
+      (past) => past.target === member && past.sinceTick <= tick && tick < past.untilTick,
+    );
   }
 
-  members(): Iterable<M> {
-    return this.#seen.keys();
+  members(): readonly M[] {
+    return this.#sightings.targets;
   }
 
   news(): News<M> {
     return this.#news;
   }
 
-  /** Between patches: those in sight at this moment. It changes nothing. */
-  lookAround(aoi: Aoi<M>, lines: SightLines, tick: number): M[] {
-    const found = new Set(this.mates);
-    for (const { eye, sight = 0 } of this.seers) {
-      eye.refresh(lines, tick);
-      for (const other of aoi.candidatesNear(eye.x, eye.y, eye.reachOf(sight))) {
-        if (found.has(other)) continue;
-        other.eye.refresh(lines, tick);
-        if (eye.lookAt(other.eye, sight, lines)) found.add(other);
-      }
-    }
-    return [...found].filter(({ block, nextHidden }) => block !== null && !nextHidden);
-  }
-
-  update(scene: Scene<M>): void {
+  update(lookout: Lookout<M>): void {
     const { left, entered, updated } = this.#news;
-    const stamp = scene.takeStamp();
-    const due = this.mustRecheck || this.mustLook || (scene.tick + this.#phase) % LOOK_INTERVAL_TICKS === 0;
+    const round = Math.floor((lookout.tick + this.#phase) / LOOK_INTERVAL_TICKS);
     empty(left);
     empty(entered);
     empty(updated);
-    for (const sighting of this.#seen.values()) {
-      const { target } = sighting;
-      if (this.#holds(sighting, scene, due)) this.#keep(target, stamp);
-      else left.push(target);
-    }
-    this.mustRecheck = this.mustLook = false;
-    if (due || left.length > 0) this.#search(scene, stamp);
-    else if (scene.newcomers.length > 0) this.#greet(scene, stamp);
-    // Another of the team may have found one whom the first has lost.
-    for (let index = left.length - 1; index >= 0; index--) {
-      if (left[index].stamp === stamp) left.splice(index, 1);
-      else this.#end(left[index], scene.tick);
-    }
-    while (this.#ended[0]?.untilTick < scene.oldestTick) this.#ended.shift();
+    if (this.mustLook || round !== this.#lookedRound || !this.#followUp(lookout)) this.#lookAllRound(lookout);
+    this.mustLook = false;
+    this.#lookedRound = round;
+    while (this.#past[0]?.untilTick < lookout.oldestTick) this.#past.shift();
   }
 
   /** When its last viewer has gone. */
   forgetAll(tick: number): void {
-    for (const member of [...this.#seen.keys()]) this.#end(member, tick);
-    this.mustRecheck = true;
+    for (let index = this.#sightings.targets.length - 1; index >= 0; index--) this.#end(index, tick);
+    this.mustLook = true;
   }
 
-  #holds(sighting: Sighting<M>, { lines, tick }: Scene<M>, due: boolean): boolean {
-    const { target, seer } = sighting;
-    if (target.block === null || target.hidden) return false;
-    if (!seer) return !this.mustRecheck || this.mates.has(target);
-    if (this.mustRecheck && (this.mates.has(target) || !this.seers.has(seer) || !sighting.isStillTrue(lines)))
-      return false;
-    return sighting.holds(lines, tick, due);
+  /** Between two looks, checks only those who may have gone too far. Returns false if a whole look is needed after all. */
+  #followUp(lookout: Lookout<M>): boolean {
+    const { targets, seers, checkTicks } = this.#sightings;
+    const { updated } = this.#news;
+    const elapsedTicks = lookout.tick - this.#lookedTick;
+    for (let index = targets.length - 1; index >= 0; index--) {
+      const target = targets[index];
+      if ((target.isUnsettled || checkTicks[index] <= elapsedTicks) && !this.#stays(index, lookout)) {
+        // Another of the team may see whom this one has lost.
+        if (this.team !== undefined && seers[index] && isShown(target)) return false;
+        this.#end(index, lookout.tick);
+      } else if (target.changed) {
+        updated.push(target);
+      }
+    }
+    for (const newcomer of lookout.newcomers) {
+      if (this.has(newcomer)) continue;
+      if (this.mates.has(newcomer)) this.#enter(newcomer, lookout.tick);
+      else for (const seer of this.seers) if (this.#finds(seer, newcomer, -1, lookout)) break;
+    }
+    return true;
   }
 
-  #search(scene: Scene<M>, stamp: number): void {
-    for (const mate of this.mates)
-      if (mate.stamp !== stamp && !mate.hidden) this.#add(mate, stamp, scene.tick);
+  #lookAllRound(lookout: Lookout<M>): void {
+    const { aoi, scene, eye, tick } = lookout;
+    const { targets, seers, checkTicks } = this.#sightings;
+    const { updated } = this.#news;
+    const known = lookout.takeStamp();
+    const found = known + 1;
+    const knownCount = targets.length;
+    this.#lookedTick = tick;
+    empty(updated);
+    for (let index = 0; index < knownCount; index++) {
+      targets[index].stamp = known;
+      targets[index].sightingIndex = index;
+    }
+    for (const mate of this.mates) {
+      if (mate.hidden) continue;
+      const index = mate.stamp === known ? mate.sightingIndex : this.#enter(mate, tick);
+      mate.stamp = found;
+      seers[index] = undefined;
+      checkTicks[index] = NEVER;
+    }
     for (const seer of this.seers) {
-      const { eye, sight = 0 } = seer;
-      for (const { members } of scene.aoi.blocksNear(eye.x, eye.y, eye.reachOf(sight)))
-        this.#lookFor(members, seer, scene, stamp);
+      eye.lookFrom(seer.body, seer.sight as number, seer.isViewer, tick);
+      const reachSquare = eye.reach * eye.reach;
+      for (const { members } of aoi.blocksNear(eye.at.x, eye.at.y, eye.reach)) {
+        for (const member of members) {
+          if (member.stamp === found || eye.at.squareTo(scene.readAhead(member.id, here)) > reachSquare)
+            continue;
+          const from = eye.lookAt(here);
+          if (!from) continue;
+          this.#note(
+            member.stamp === known ? member.sightingIndex : this.#enter(member, tick),
+            seer,
+            from,
+            lookout,
+          );
+          member.stamp = found;
+        }
+      }
+    }
+    for (let index = knownCount - 1; index >= 0; index--) {
+      const target = targets[index];
+      if (target.stamp !== found && !this.#isHeld(index, lookout)) this.#end(index, tick);
+      else if (target.changed) updated.push(target);
     }
   }
 
-  #greet(scene: Scene<M>, stamp: number): void {
-    for (const member of scene.newcomers)
-      if (member.stamp !== stamp && this.mates.has(member)) this.#add(member, stamp, scene.tick);
-    for (const seer of this.seers) this.#lookFor(scene.newcomers, seer, scene, stamp);
+  #stays(index: number, lookout: Lookout<M>): boolean {
+    const target = this.#sightings.targets[index];
+    const seer = this.#sightings.seers[index];
+    if (!isShown(target)) return false;
+    return !seer || this.#isHeld(index, lookout) || this.#finds(seer, target, index, lookout);
   }
 
-  #lookFor(members: readonly M[], seer: M, { lines, tick }: Scene<M>, stamp: number): void {
-    const { eye, sight = 0 } = seer;
-    const reach = eye.reachOf(sight);
-    for (const member of members) {
-      if (member.stamp === stamp || eye.squareTo(member.eye) > reach * reach) continue;
-      const from = eye.lookAt(member.eye, sight, lines);
-      if (from) this.#add(member, stamp, tick).note(seer, from, tick);
-    }
+  /** `index` is -1 for one who is not in sight yet. */
+  #finds(seer: M, target: M, index: number, lookout: Lookout<M>): boolean {
+    const { scene, eye, tick } = lookout;
+    eye.lookFrom(seer.body, seer.sight as number, seer.isViewer, tick);
+    const from =
+      eye.at.squareTo(scene.readAhead(target.id, here)) <= eye.reach * eye.reach && eye.lookAt(here);
+    if (from) this.#note(index < 0 ? this.#enter(target, tick) : index, seer, from, lookout);
+    return Boolean(from);
   }
 
-  #add(member: M, stamp: number, tick: number): Sighting<M> {
-    let sighting = this.#seen.get(member);
-    if (sighting) {
-      sighting.seer = undefined;
-      this.#keep(member, stamp);
-      return sighting;
-    }
-    sighting = new Sighting(member, tick);
-    member.stamp = stamp;
+  /** The target is `here`. */
+  #note(index: number, seer: M, from: Spot, { eye, tick }: Lookout<M>): void {
+    this.#sightings.note(index, seer, from, here, tick);
+    // Seen from where the seer stands, it holds until the next look. From further ahead, it may not.
+    this.#sightings.checkTicks[index] =
+      from === eye.at ? NEVER : tick - this.#lookedTick + LOOK_INTERVAL_TICKS;
+  }
+
+  /** Whether the line that there once was still is, and near enough to both. */
+  #isHeld(index: number, { scene, tick }: Lookout<M>): boolean {
+    const sightings = this.#sightings;
+    const target = sightings.targets[index];
+    const seer = sightings.seers[index];
+    if (!isShown(target) || !seer || !this.seers.has(seer)) return false;
+    const { lines } = scene;
+    sightings.read(index, seenFrom, seenAt, lines);
+    if (this.mustLook && !lines.canSee(seenFrom, seer.sight as number, seenAt)) return false;
+    let spareTicks = HOLD_TICKS - ticksToWalk(seer.body, scene.read(seer.id, here), seenFrom, tick);
+    if (spareTicks < 0) return false;
+    spareTicks = Math.min(
+      spareTicks,
+      HOLD_TICKS - ticksToWalk(target.body, scene.read(target.id, here), seenAt, tick),
+    );
+    if (here.isHiddenFrom(seenAt))
+      spareTicks = Math.min(spareTicks, sightings.seenTick(index) + BUSH_HOLD_TICKS - tick);
+    if (spareTicks < 0) return false;
+    sightings.checkTicks[index] = tick - this.#lookedTick + 1 + Math.floor(spareTicks);
+    return true;
+  }
+
+  #enter(member: M, tick: number): number {
     member.inSights ??= new Set();
     member.inSights.add(this);
-    this.#seen.set(member, sighting);
     this.#news.entered.push(member);
-    return sighting;
+    return this.#sightings.add(member, tick);
   }
 
-  #keep(member: M, stamp: number): void {
-    member.stamp = stamp;
-    if (member.changed) this.#news.updated.push(member);
+  #end(index: number, untilTick: number): void {
+    const target = this.#sightings.targets[index];
+    target.inSights?.delete(this);
+    this.#news.left.push(target);
+    this.#past.push({ target, sinceTick: this.#sightings.sinceTick(index), untilTick });
+    this.#sightings.remove(index);
   }
+}
 
-  #end(member: M, tick: number): void {
-    const sighting = this.#seen.get(member) as Sighting<M>;
-    sighting.untilTick = tick;
-    member.inSights?.delete(this);
-    this.#seen.delete(member);
-    this.#ended.push(sighting);
-  }
+function isShown({ block, hidden }: AoiMember): boolean {
+  return block !== null && !hidden;
 }

@@ -2,11 +2,13 @@ import { SightLines } from "../../shared/sight/sight-lines.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { empty } from "../base/empty.js";
 import type { Aoi } from "./aoi.js";
+import { Eye } from "./eye.js";
 import type { Member } from "./member.js";
-import { type Scene, SharedSight } from "./shared-sight.js";
+import { Scene, Spot } from "./scene.js";
+import { type Lookout, SharedSight } from "./shared-sight.js";
 
 /** With more newcomers than this, it is cheaper for every sight to look all round. */
-const MOST_NEWCOMERS = 32;
+const MOST_NEWCOMERS = 64;
 
 /** A room's teams and sights. Until some viewer has one, they cost nothing. */
 export class Sights<M extends Member> {
@@ -18,10 +20,12 @@ export class Sights<M extends Member> {
   readonly #aoi: Aoi<M>;
   readonly #teams = new Map<string, SharedSight<M>>();
   readonly #newcomers: M[] = [];
-  #lines: SightLines | undefined;
+  readonly #unsettled: M[] = [];
+  #view: { readonly scene: Scene; readonly eye: Eye } | undefined;
   #checkedRevision = -1;
+  #refreshedTick = 0;
   #madeCount = 0;
-  #stamp = 0;
+  #stampCount = 0;
 
   constructor(simulation: Simulation, aoi: Aoi<M>) {
     this.#simulation = simulation;
@@ -29,12 +33,7 @@ export class Sights<M extends Member> {
   }
 
   get lines(): SightLines {
-    const { grid, terrain } = this.#simulation.grounds;
-    if (this.#lines?.grid !== grid) {
-      this.#lines = new SightLines(grid, terrain);
-      this.#checkedRevision = -1;
-    }
-    return this.#lines;
+    return this.#viewOfMap().scene.lines;
   }
 
   set(member: M, range: number | undefined, team: string | undefined): void {
@@ -49,7 +48,7 @@ export class Sights<M extends Member> {
     if (team !== undefined) this.#teams.set(team, sight);
     member.sharedSight = sight;
     sight.mates.add(member);
-    sight.mustRecheck = true;
+    sight.mustLook = true;
     if (range === undefined) return;
     sight.seers.add(member);
     this.#noteSeer(sight, member);
@@ -60,7 +59,7 @@ export class Sights<M extends Member> {
     if (!sight) return;
     member.sharedSight = undefined;
     sight.mates.delete(member);
-    sight.mustRecheck = true;
+    sight.mustLook = true;
     if (sight.seers.delete(member)) this.#noteSeer(sight, member);
     if (sight.team !== undefined && sight.mates.size === 0) this.#teams.delete(sight.team);
   }
@@ -70,11 +69,28 @@ export class Sights<M extends Member> {
     if (sharedSight?.seers.has(member)) this.#noteSeer(sharedSight, member);
   }
 
-  /** It has appeared or jumped. */
-  noteNewcomer(member: M): void {
+  /** It has appeared, gone, or been hidden or teleported. */
+  noteJump(member: M): void {
     if (this.active.size === 0) return;
     this.#newcomers.push(member);
-    if (member.sharedSight?.seers.has(member)) member.sharedSight.mustLook = true;
+    this.#unsettle(member);
+  }
+
+  /** Between patches: those who are in a sight at this moment, and were in a patch before. It changes no sight. */
+  lookAround({ mates, seers }: SharedSight<M>): M[] {
+    const { scene, eye } = this.#viewOfMap();
+    const found = new Set(mates);
+    const spot = new Spot();
+    for (const seer of seers) {
+      this.#refresh(seer, scene);
+      eye.lookFrom(seer.body, seer.sight as number, seer.isViewer, this.#simulation.tick);
+      for (const other of this.#aoi.candidatesNear(eye.at.x, eye.at.y, eye.reach)) {
+        if (found.has(other)) continue;
+        this.#refresh(other, scene);
+        if (eye.lookAt(scene.readAhead(other.id, spot))) found.add(other);
+      }
+    }
+    return [...found].filter(({ block, nextHidden }) => block !== null && !nextHidden);
   }
 
   moveViewer(viewer: M, to: SharedSight<M> | undefined, tick: number): void {
@@ -89,22 +105,54 @@ export class Sights<M extends Member> {
     if (to) this.active.add(to);
   }
 
-  /** Call once for each patch, and then `update` each active sight with what this returns. */
-  setScene(tick: number, oldestTick: number): Scene<M> {
-    const { lines } = this;
-    const newcomers = [...new Set(this.#newcomers)].filter(({ block, hidden }) => block !== null && !hidden);
-    const wallsChanged = lines.grid.revision !== this.#checkedRevision;
-    this.#checkedRevision = lines.grid.revision;
-    empty(this.#newcomers);
-    for (const sight of this.active) {
-      sight.mustRecheck ||= wallsChanged;
-      sight.mustLook ||= newcomers.length > MOST_NEWCOMERS;
+  /** Call once for each patch. Each sight is brought up to date just before its `visit`, while it is in the cache. */
+  update(tick: number, oldestTick: number, visit: (sight: SharedSight<M>) => void): void {
+    if (this.active.size > 0) {
+      const lookout = this.#lookout(tick, oldestTick);
+      for (const sight of this.active) {
+        sight.update(lookout);
+        visit(sight);
+      }
     }
-    const now = this.#simulation.tick;
+    for (const member of this.#unsettled) member.isUnsettled = false;
+    empty(this.#unsettled);
+    empty(this.#newcomers);
+  }
+
+  #lookout(tick: number, oldestTick: number): Lookout<M> {
+    const { scene, eye } = this.#viewOfMap();
+    const { revision } = scene.lines.grid;
+    const newcomers = [...new Set(this.#newcomers)].filter(({ block, hidden }) => block !== null && !hidden);
+    if (revision !== this.#checkedRevision || newcomers.length > MOST_NEWCOMERS)
+      for (const sight of this.active) sight.mustLook = true;
+    this.#checkedRevision = revision;
     this.#aoi.forEachBlock((_, members) => {
-      for (const { eye } of members) eye.refresh(lines, now);
+      for (const member of members) this.#refresh(member, scene);
     });
-    return { aoi: this.#aoi, lines, tick, oldestTick, newcomers, takeStamp: () => ++this.#stamp };
+    this.#refreshedTick = this.#simulation.tick;
+    const takeStamp = (): number => 2 * ++this.#stampCount;
+    return { aoi: this.#aoi, scene, eye, tick, oldestTick, newcomers, takeStamp };
+  }
+
+  #refresh(member: M, scene: Scene): void {
+    const { tick } = this.#simulation;
+    if (!scene.refresh(member.body, tick, tick - this.#refreshedTick)) this.#unsettle(member);
+  }
+
+  #unsettle(member: M): void {
+    if (!member.isUnsettled) this.#unsettled.push(member);
+    member.isUnsettled = true;
+    if (member.sight !== undefined && member.sharedSight) member.sharedSight.mustLook = true;
+  }
+
+  #viewOfMap(): { readonly scene: Scene; readonly eye: Eye } {
+    const { grid, terrain } = this.#simulation.grounds;
+    if (this.#view?.scene.lines.grid !== grid) {
+      const scene = new Scene(new SightLines(grid, terrain));
+      this.#view = { scene, eye: new Eye(scene) };
+      this.#checkedRevision = -1;
+    }
+    return this.#view;
   }
 
   #noteSeer(sight: SharedSight<M>, seer: M): void {

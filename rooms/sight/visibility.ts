@@ -86,8 +86,9 @@ export class Visibility<M extends Member> {
   /** Who is in a first state: those whom the viewer may see now. One who was in no patch yet follows with the next. */
   firstSeen(viewer: M): M[] {
     const block = viewer.viewpoint.nextBlock as BlockKey;
+    const sight = viewer.nextViewSight;
     const inView =
-      viewer.nextViewSight?.lookAround(this.aoi, this.sights.lines, this.#simulation.tick) ??
+      (sight && this.sights.lookAround(sight)) ??
       this.aoi.visibleFrom(block).filter((other) => !other.nextHidden && adjacent(other.nextBlock, block));
     const always = [...alwaysSeenBy(viewer)].filter((other) => other === viewer || other.block !== null);
     viewer.had = new Set([...inView, ...always]);
@@ -145,7 +146,8 @@ export class Visibility<M extends Member> {
     }
     for (const member of this.aoi.commit()) {
       this.#set(member.blocks, member.block);
-      if (member.crossed && member.previousBlock === null) this.sights.noteNewcomer(member);
+      if (member.crossed && (member.previousBlock === null || shownBlock(member) === null))
+        this.sights.noteJump(member);
     }
     this.#committedTick = this.#simulation.tick;
   }
@@ -168,7 +170,9 @@ export class Visibility<M extends Member> {
       this.#addFromBlock(viewer, block, tell);
       this.#tellBlock(block, tell);
     }
-    if (this.sights.active.size > 0) this.#tellSights(tell);
+    this.sights.update(this.#patchTick, this.#patchTick - this.#keptTicks, (sight) =>
+      this.#tellSight(sight, tell),
+    );
     this.aoi.settle();
     if (this.#joiners.size > 0) this.#joiners.clear();
     if (this.changedViewers.size > 0) this.changedViewers.clear();
@@ -186,15 +190,11 @@ export class Visibility<M extends Member> {
     empty(this.#audience);
   }
 
-  #tellSights(tell: TellAudience<M>): void {
-    const scene = this.sights.setScene(this.#patchTick, this.#patchTick - this.#keptTicks);
-    for (const sight of this.sights.active) {
-      sight.update(scene);
-      for (const viewer of sight.viewers)
-        if (viewer.isListening) this.#addToAudience(viewer, sight, true, tell);
-      if (this.#audience.length > 0) tell(sight.news(), this.#audience);
-      empty(this.#audience);
-    }
+  #tellSight(sight: SharedSight<M>, tell: TellAudience<M>): void {
+    for (const viewer of sight.viewers)
+      if (viewer.isListening) this.#addToAudience(viewer, sight, true, tell);
+    if (this.#audience.length > 0) tell(sight.news(), this.#audience);
+    empty(this.#audience);
   }
 
   /** A viewer whose news differs from the audience's is told at once. News that only adds to it is left in `ownNews`. */

@@ -232,7 +232,7 @@ export class Zone implements ActorHost<ZoneActor> {
     actor.entity.teleportCount = ((actor.entity.teleportCount ?? 0) + 1) & 0xff;
     this.#cells.teleported(actor);
     this.#areas?.placed(actor);
-    this.visibility.sights.noteNewcomer(actor.replica);
+    this.visibility.sights.noteJump(actor.replica);
     this.legs.history.noteFarMove(actor.replica, this.simulation.tick);
   }
 

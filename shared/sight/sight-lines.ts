@@ -34,56 +34,44 @@ export class SightLines {
   /** The opposite of `lineBlocked`, several times faster, since a room asks it for each pair of neighbours. */
   isClear(from: Point, to: Point): boolean {
     const { cells, width, height, origin } = this.grid;
-    const fromX = from.x / GRID_SIZE - origin.x;
-    const fromY = from.y / GRID_SIZE - origin.y;
-    const toX = to.x / GRID_SIZE - origin.x;
-    const toY = to.y / GRID_SIZE - origin.y;
-    const isInside =
-      Math.min(fromX, fromY, toX, toY) > TIE_CELLS &&
-      Math.max(fromX, toX) < width - TIE_CELLS &&
-      Math.max(fromY, toY) < height - TIE_CELLS;
     // It steps along the longer axis, and looks at the one or two cells across it.
-    const verdict = !isInside
-      ? undefined
-      : Math.abs(toX - fromX) >= Math.abs(toY - fromY)
-        ? walk(cells, fromX, fromY, toX, toY, 1, width)
-        : walk(cells, fromY, fromX, toY, toX, width, 1);
-    return verdict ?? !lineBlocked(this.grid, from, to);
-  }
-}
+    const isWide = Math.abs(to.x - from.x) >= Math.abs(to.y - from.y);
+    const isReversed = isWide ? from.x > to.x : from.y > to.y;
+    const start = isReversed ? to : from;
+    const end = isReversed ? from : to;
+    const startAlong = isWide ? start.x / GRID_SIZE - origin.x : start.y / GRID_SIZE - origin.y;
+    const startAcross = isWide ? start.y / GRID_SIZE - origin.y : start.x / GRID_SIZE - origin.x;
+    const endAlong = isWide ? end.x / GRID_SIZE - origin.x : end.y / GRID_SIZE - origin.y;
+    const endAcross = isWide ? end.y / GRID_SIZE - origin.y : end.x / GRID_SIZE - origin.x;
+    const isInside =
+      Math.min(startAlong, startAcross, endAcross) > 2 * TIE_CELLS &&
+      endAlong < (isWide ? width : height) - 2 * TIE_CELLS &&
+      Math.max(startAcross, endAcross) < (isWide ? height : width) - 2 * TIE_CELLS;
+    if (!isInside) return !lineBlocked(this.grid, from, to);
 
-/** Whether the line is clear, or undefined if that is too close to call. */
-function walk(
-  cells: Uint8Array,
-  fromAlong: number,
-  fromAcross: number,
-  toAlong: number,
-  toAcross: number,
-  alongStride: number,
-  acrossStride: number,
-): boolean | undefined {
-  if (fromAlong > toAlong)
-    return walk(cells, toAlong, toAcross, fromAlong, fromAcross, alongStride, acrossStride);
-  const slope = toAlong > fromAlong ? (toAcross - fromAcross) / (toAlong - fromAlong) : 0;
-  const last = (toAlong + TIE_CELLS) | 0;
-  let verdict: true | undefined = true;
-  let entered = fromAcross;
-  for (let along = (fromAlong - TIE_CELLS) | 0; along <= last; along++) {
-    const left = along + 1 < toAlong ? fromAcross + slope * (along + 1 - fromAlong) : toAcross;
-    const low = slope < 0 ? left : entered;
-    const high = slope < 0 ? entered : left;
-    const lastAcross = (high + 2 * TIE_CELLS) | 0;
-    for (let across = (low - 2 * TIE_CELLS) | 0; across <= lastAcross; across++) {
-      if (cells[along * alongStride + across * acrossStride] === 0) continue;
-      const isThrough =
-        across < high - TIE_CELLS &&
-        across + 1 > low + TIE_CELLS &&
-        along < toAlong - TIE_CELLS &&
-        along + 1 > fromAlong + TIE_CELLS;
-      if (isThrough) return false;
-      verdict = undefined;
+    const alongStride = isWide ? 1 : width;
+    const acrossStride = isWide ? width : 1;
+    const slope = endAlong > startAlong ? (endAcross - startAcross) / (endAlong - startAlong) : 0;
+    const lastAlong = (endAlong + TIE_CELLS) | 0;
+    let isTie = false;
+    let entered = startAcross;
+    for (let along = (startAlong - TIE_CELLS) | 0; along <= lastAlong; along++) {
+      const left = along + 1 < endAlong ? startAcross + slope * (along + 1 - startAlong) : endAcross;
+      const low = slope < 0 ? left : entered;
+      const high = slope < 0 ? entered : left;
+      const first = (low - 2 * TIE_CELLS) | 0;
+      const last = (high + 2 * TIE_CELLS) | 0;
+      const row = along * alongStride;
+      entered = left;
+      if (last - first < 2 && (cells[row + first * acrossStride] | cells[row + last * acrossStride]) === 0)
+        continue;
+      const isSpanned = along < endAlong - TIE_CELLS && along + 1 > startAlong + TIE_CELLS;
+      for (let across = first; across <= last; across++) {
+        if (cells[row + across * acrossStride] === 0) continue;
+        if (isSpanned && across < high - TIE_CELLS && across + 1 > low + TIE_CELLS) return false;
+        isTie = true;
+      }
     }
-    entered = left;
+    return !isTie || !lineBlocked(this.grid, from, to);
   }
-  return verdict;
 }

@@ -97,7 +97,7 @@ test("a speed change in mid-route re-times the rest, in the state too", async ()
   await server.step(10);
   actor.setSpeed(16);
   await server.step();
-  expect(ada.self.toJSON()).toMatchObject({ fromX: 36, toX: Math.fround(52.8), startTick: 11, endTick: 32 });
+  expect(ada.self.toJSON()).toMatchObject({ fromX: 36, toX: Math.fround(53.6), startTick: 11, endTick: 33 });
   await server.step(48);
   expect(of("onArrive")).toEqual([]);
   await server.step();

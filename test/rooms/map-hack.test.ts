@@ -161,8 +161,8 @@ async function scanForLeaks(seed, ticks, plant = () => {}) {
     for (const { actor, x, y } of [...numbers].flatMap((number) => places.get(number) ?? [])) {
       if (!numbers.has(Math.fround(y)) || actor === viewer || room.actors.get(actor.id) !== actor) continue;
       traces.set(actor, "position");
-      const isAhead = actor.destination?.x === x;
-      if (isAhead && distance(actor.position, { x, y }) > 2 * HALF_SECOND_UNITS + 0.01) leaks.add("route");
+      const ticksAway = actor.destination?.x === x ? actor.body.motion.track.at(-1).tick - room.tick : 0;
+      if (ticksAway > 21) leaks.add("route");
     }
     for (const [other, what] of traces) {
       // It is named once more when it leaves a team.

@@ -38,6 +38,8 @@ describe.each([false, true])("with openOnDemand: %s", (openOnDemand) => {
     [{}, { lore: t.array(Secret).fullStateOnly() }, /"lore" of State is fullStateOnly/],
   ])("a shape that cannot be carried stops the start (%#)", async (entityFields, stateFields, message) => {
     await expect(worldWith(entityFields, stateFields, { openOnDemand })).rejects.toThrow(message);
+    // Colyseus prints why a room could not be made.
+    console.error.mockClear();
   });
 });
 

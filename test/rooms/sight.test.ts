@@ -294,7 +294,7 @@ test("a neighbour can read a second of a long walk at a time, and draws it witho
   const [other, actor] = [eve.others.get(ada.id), world.actorOf(ada)];
   for (let frame = 0, before = other.position.x; frame < 240; frame++) {
     await world.step(1 / 2);
-    expect(other.entity.toX - actor.position.x).toBeLessThanOrEqual(32.001);
+    expect(other.entity.toX - actor.position.x).toBeLessThanOrEqual(33.601);
     expect(other.position.x - before).toBeGreaterThan(0.7);
     before = other.position.x;
   }

@@ -3,9 +3,6 @@ import { GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
 import { type Actor, MapRoom } from "../../../src/index.js";
 import type { Stage } from "../workload.js";
 
-/** A circle of this radius is as large as the nine blocks, so that it has as many others to look for. */
-const OPEN_WORLD_RANGE_UNITS = 216;
-const ARENA_RANGE_UNITS = 128;
 const ARENA_NPCS = 60;
 const NPC_STROLL_UNITS = 64;
 const TEAMS = ["red", "blue"];
@@ -36,8 +33,8 @@ export function sightRoomClass({ workload, map, random }: Stage): MapRoomClass {
     }
 
     #equip(actor: Actor): Actor {
-      if (!workload.hasSight) return actor;
-      actor.setSight(isArena ? ARENA_RANGE_UNITS : OPEN_WORLD_RANGE_UNITS);
+      if (workload.sight === undefined) return actor;
+      actor.setSight(workload.sight);
       if (isArena) actor.setTeam(TEAMS[this.#count++ % TEAMS.length]);
       return actor;
     }

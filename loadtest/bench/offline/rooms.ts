@@ -56,6 +56,7 @@ export function offlineZone({ workload, map, random, heroes }: Stage): OfflineRo
         const [player, follower] = [actor, zone.add(npc)] as unknown as GameActor[];
         enterGame(heroes, player, follower, dataTextOf);
       }
+      actor.setSight(workload.sight);
       session.firstState();
       session.receive(MessageType.Hello, HELLO, false);
       return {

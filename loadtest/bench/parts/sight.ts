@@ -5,6 +5,10 @@ import { doubtsAbout, runTrial, type Trial, trialLine } from "../trial.js";
 import { ARENA_PLAYERS, type Workload } from "../workload.js";
 
 const DEFAULT_SECONDS = 6;
+/** A circle 32 tiles across, which is about what a screen shows. */
+const RANGE_UNITS = 128;
+/** A circle as large as the nine blocks. */
+const WIDE_RANGE_UNITS = 216;
 const ARENAS = 50;
 const SIGHT_CPU_LIMIT = 1.5;
 const TENFOLD_CPU_LIMIT = 13;
@@ -15,10 +19,11 @@ export const sight: Part = async (settings, progress) => {
   const arenaPlayers = Math.min(ARENAS, Math.ceil(players / ARENA_PLAYERS)) * ARENA_PLAYERS;
   const workloads: Workload[] = [
     { name: "pillars", players },
-    { name: "pillars", players, hasSight: true },
-    { name: "pillars", players: Math.ceil(players / 10), hasSight: true },
+    { name: "pillars", players, sight: RANGE_UNITS },
+    { name: "pillars", players: Math.ceil(players / 10), sight: RANGE_UNITS },
     { name: "arenas", players: arenaPlayers },
-    { name: "arenas", players: arenaPlayers, hasSight: true },
+    { name: "arenas", players: arenaPlayers, sight: RANGE_UNITS },
+    { name: "pillars", players, sight: WIDE_RANGE_UNITS },
   ];
   const runs = workloads.map((): Trial[] => []);
   for (let seed = 1; seed <= repeats; seed++) {
@@ -61,12 +66,13 @@ export const sight: Part = async (settings, progress) => {
     ].join("\n"),
     targets: [
       ...cpuRatio(1, 0, SIGHT_CPU_LIMIT),
+      ...cpuRatio(5, 0, SIGHT_CPU_LIMIT),
       ...cpuRatio(4, 3, SIGHT_CPU_LIMIT),
       ...cpuRatio(1, 2, TENFOLD_CPU_LIMIT),
     ],
   };
 };
 
-function labelOf({ name, players, hasSight }: Workload): string {
-  return `${figure(players)} in ${name} with${hasSight ? "" : "out"} sight`;
+function labelOf({ name, players, sight }: Workload): string {
+  return `${figure(players)} in ${name} with ${sight === undefined ? "no sight" : `a sight of ${sight}`}`;
 }

@@ -34,7 +34,7 @@ export async function launch(
 
   const { url } = await startServer({
     maps: [map],
-    room: hasGame ? gameRoomClass(heroes) : isArenas || workload.hasSight ? sightRoomClass(stage) : undefined,
+    room: hasGame ? gameRoomClass(heroes) : isArenas || workload.sight ? sightRoomClass(stage) : undefined,
     port: 0,
     data: dataFolder,
     random,
