@@ -13,6 +13,10 @@ import type { WatchedStore } from "./watched-store.js";
 
 /** Two batches fit in the 5 s that a crash may lose, so one may be slow. */
 const SAVE_INTERVAL_MS = 2000;
+/** A crowd is looked at and written in slices, spread over that interval, so that no tick waits for all of it. */
+const SLICE_INTERVAL_MS = 70;
+const MAX_SLICES = 25;
+const MIN_SLICE_LEASES = 60;
 /** Preparing more at once would hold up a tick. */
 const MAX_WRITES_AT_ONCE = 1000;
 const SOON_MS = 25;
@@ -55,6 +59,7 @@ export class Saver {
   readonly #due = new Set<Lease>();
   readonly #dataCheck: DataCheck;
   readonly #stopInterval: CancelTimer;
+  #cancelSlice: CancelTimer | undefined;
   #cancelSoon: CancelTimer | undefined;
   #latest: Promise<boolean> = Promise.resolve(true);
   #waiting: Promise<boolean> | undefined;
@@ -65,7 +70,7 @@ export class Saver {
     this.#options = options;
     this.#dataCheck = new DataCheck(options.store, options.clock);
     this.ended = new EndedLeases(options.clock);
-    this.#stopInterval = repeat(options.clock, SAVE_INTERVAL_MS, () => void this.flush(), BACKGROUND);
+    this.#stopInterval = repeat(options.clock, SAVE_INTERVAL_MS, () => this.#startRound(), BACKGROUND);
   }
 
   get failing(): boolean {
@@ -104,11 +109,12 @@ export class Saver {
     });
   }
 
-  /** Saves everyone as they are now or later. Resolves to whether that worked, and never rejects. */
-  flush(): Promise<boolean> {
-    for (const [lease, stored] of this.#stored) {
+  /** Saves these, or everyone, as they are now or later. Resolves to whether that worked, and never rejects. */
+  flush(leases: Iterable<Lease> = this.#stored.keys()): Promise<boolean> {
+    for (const lease of leases) {
+      if (!this.#stored.has(lease)) continue;
       // A store that has been away may have come back without some of its players.
-      if (this.#failing || isNews(lease.record as LiveRecord, stored)) this.#due.add(lease);
+      if (this.#failing || isNews(lease.record as LiveRecord, this.#stored.get(lease))) this.#due.add(lease);
     }
     for (const lease of this.groups.waiting) this.#due.add(lease);
     return this.#saveDue();
@@ -132,6 +138,7 @@ export class Saver {
 
   async close(): Promise<void> {
     this.#stopInterval();
+    this.#cancelSlice?.();
     for (let attempt = 1; !(await this.flush()) || this.#due.size > 0; attempt++) {
       if (attempt === CLOSE_ATTEMPTS) {
         throw new Error(
@@ -140,6 +147,17 @@ export class Saver {
       }
       if (this.#failing) await sleep(this.#options.clock, CLOSE_RETRY_MS);
     }
+  }
+
+  #startRound(): void {
+    const leases = [...this.#stored.keys()];
+    const size = Math.max(MIN_SLICE_LEASES, Math.ceil(leases.length / MAX_SLICES));
+    const saveSlice = (): void => {
+      void this.flush(leases.splice(0, this.#failing ? leases.length : size));
+      if (leases.length > 0)
+        this.#cancelSlice = this.#options.clock.after(SLICE_INTERVAL_MS, saveSlice, BACKGROUND);
+    };
+    saveSlice();
   }
 
   #saveDue(): Promise<boolean> {

@@ -29,7 +29,7 @@ let countLateTicks = (): number => 0;
 let [lateBefore, dataWrites, slowestTickMs] = [0, 0, 0];
 
 const methods = {
-  async start(storePlace: string, players: number): Promise<string> {
+  async start(storePlace: string, players: number, hasData: boolean): Promise<string> {
     const store = await openStoreAt(storePlace);
     const save = store.save.bind(store);
     store.save = async (writes) => {
@@ -41,7 +41,7 @@ const methods = {
     };
     const { url, host } = await startServer({
       maps: [mapOf({ name: "clicks", players })],
-      room: Game,
+      room: hasData ? Game : undefined,
       store,
       port: 0,
       accounts: false,

@@ -27,17 +27,17 @@ interface Flags {
   readonly seconds: number;
 }
 
-async function measure(store: StoreName, { players, seconds }: Flags): Promise<string[]> {
+async function measure(store: StoreName | "none", { players, seconds }: Flags): Promise<string[]> {
   const folder = temporaryFolder();
   const databases = new Databases(folder);
   const server = startWorker<SavingMethods>(new URL("bench-server.js", import.meta.url));
   const bots = startWorker<BotMethods>("bots");
   try {
-    await databases.start(store);
-    const url = await server.call("start", databases.storePlace, players);
+    if (store !== "none") await databases.start(store);
+    const url = await server.call("start", databases.storePlace, players, store !== "none");
     await bots.call(
       "start",
-      { url, map: MAP_NAME, gait: "clicks", guestKeys: true, seed: 1, sdkBots: 10 },
+      { url, map: MAP_NAME, gait: "clicks", guestKeys: store !== "none", seed: 1, sdkBots: 10 },
       players,
     );
     await sleep(WARM_UP_MS);
@@ -45,7 +45,7 @@ async function measure(store: StoreName, { players, seconds }: Flags): Promise<s
     await sleep(seconds * 1000);
     const [ticks, seen] = await Promise.all([server.call("endMeasuring"), bots.call("endMeasuring")]);
     for (const doubt of doubtsAbout(seen)) console.error(`! ${store}: ${doubt}`);
-    if (ticks.lateTicks > 0) process.exitCode = 1;
+    if (ticks.lateTicks > 0 && store !== "none") process.exitCode = 1;
     const times = [ticks.tickP99Ms, ticks.slowestTickMs, ticks.cpuMsPerTick].map((ms) => figure(ms, 1));
     return [
       store,
@@ -64,7 +64,7 @@ async function measure(store: StoreName, { players, seconds }: Flags): Promise<s
 await runProgram(
   new Command("saving")
     .description(
-      "Counts late ticks while walking players each change their data every 5 s, on stores that it starts itself. Exits with 1 if there is one. Run nothing else meanwhile.",
+      'Counts late ticks while walking players each change their data every 5 s, on stores that it starts itself. The row "none" has the same walkers with no keys and no data. Exits with 1 if a store has a late tick. Run nothing else meanwhile.',
     )
     .addArgument(new Argument("[stores...]", "all three if none is named").choices(STORES))
     .option("--players <count>", "in one room", wholeNumber(10, 10_000), 1500)
@@ -72,7 +72,8 @@ await runProgram(
     .action(async (stores: StoreName[], flags: Flags) => {
       exitOnSignals();
       const rows = [HEADING];
-      for (const store of stores.length > 0 ? stores : STORES) rows.push(await measure(store, flags));
+      for (const store of ["none" as const, ...(stores.length > 0 ? stores : STORES)])
+        rows.push(await measure(store, flags));
       console.log(table(rows));
     }),
 );
