@@ -184,3 +184,16 @@ test("a portal may lie in terrain of speed 0, and one that leads into it gets a 
   expect(map.warnings).toEqual([]);
   expect(portalWarnings([map])).toEqual([expect.stringContaining('leads into terrain "water" of speed 0')]);
 });
+
+test("conceals makes a terrain a bush, and is named where it is in doubt", () => {
+  const withBoxes = (...values) => strip(objectLayer("plants", ...values.map((each, x) => box(x, 1, each))));
+  const bush = { terrain: "bush", conceals: true };
+  expect(load(withBoxes(bush, { ...bush, conceals: "Yes" })).terrain.kinds).toEqual([
+    { name: "bush", speed: 1, conceals: true },
+  ]);
+  expect(load(withBoxes({ conceals: true })).warnings.at(-1)).toContain('without a "terrain"');
+  expect(refusal(withBoxes(bush, { terrain: "bush" }))).toContain(
+    '"bush" does not conceal here, but does on',
+  );
+  expect(refusal(withBoxes({ ...bush, conceals: "a bit" }))).toContain('"conceals" is "a bit", neither');
+});

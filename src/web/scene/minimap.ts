@@ -44,8 +44,10 @@ export class Minimap {
       dot(cellCenter(x + (width - 1) / 2, y + (height - 1) / 2), "#b98aff");
     }
     pen.fillStyle = "#fff";
-    for (const other of player.others.values()) {
-      const { x, y } = camera.toScreen(other.position);
+    const { eyes } = player;
+    for (const { position } of player.others.values()) {
+      if (!player.canSee(position, eyes)) continue;
+      const { x, y } = camera.toScreen(position);
       pen.fillRect(x - 1.5, y - 1.5, 3, 3);
     }
     dot(player.position, GOLD);

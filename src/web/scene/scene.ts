@@ -69,7 +69,8 @@ export class Scene {
     this.#drawnAtMs = nowMs;
     // Read once: it is computed for the moment of reading, and the figure would shake against the camera.
     const { position } = player;
-    camera.follow(position, fitToScreen(pen), elapsedMs);
+    const viewpoint = player.viewingFrom?.position ?? position;
+    camera.follow(viewpoint, fitToScreen(pen), elapsedMs);
     const { scenery, hasArt } = this.backdrop;
     if (!scenery) {
       this.#drawVeil(1);
@@ -100,7 +101,7 @@ export class Scene {
     crowd.drawFigures(pen);
     if (!debug) {
       this.#cutaway.drawRoofs(pen, camera, scenery, elapsedMs);
-      sight.draw(pen, camera, position);
+      sight.draw(pen, camera, viewpoint);
     }
     crowd.drawNames(pen);
     if (attempt) drawAttempt(pen, camera, attempt, nowMs);

@@ -1,7 +1,8 @@
 import { blockMarginUnits } from "../../../shared/protocol/interest.js";
-import { type Cell, GRID_SIZE, type MapInfo, type Player, type Point } from "../../client/index.js";
+import { type Cell, type Eye, GRID_SIZE, type MapInfo, type Player, type Point } from "../../client/index.js";
 import type { Area, Camera } from "./camera.js";
 import { drawLabel, type Pen } from "./canvas.js";
+import { Fog } from "./fog.js";
 import { clamp } from "./noise.js";
 import { INK } from "./theme.js";
 
@@ -15,10 +16,10 @@ const OFF_SCREEN_CELLS = 10_000;
 const latestBlocks = new WeakMap<MapInfo, Cell>();
 
 /** The middle one of the nine blocks that the player hears about. A client is not told, so it applies the room's rule. */
-export function interestBlockOf({ map, debug }: Player): Cell {
+export function interestBlockOf({ map, debug, viewingFrom }: Player): Cell {
   const sideUnits = map.aoiBlockCells * GRID_SIZE;
   const reachUnits = sideUnits / 2 + blockMarginUnits(map.aoiBlockCells);
-  const position = debug.serverPosition;
+  const position = viewingFrom?.position ?? debug.serverPosition;
   const along = (axis: keyof Point): number => {
     const before = latestBlocks.get(map)?.[axis] ?? Number.NaN;
     const stays = Math.abs(position[axis] - (before + 0.5) * sideUnits) <= reachUnits;
@@ -29,15 +30,19 @@ export function interestBlockOf({ map, debug }: Player): Cell {
   return block;
 }
 
-/** How far the player sees on one map. The ground beyond is dimmed, and others fade as they near it. */
+/** How far the player sees on one map: by a sight, or to the edge of the nine blocks, near which others fade. */
 export class Sight {
   /** In cells. It glides when the player changes block. */
   #center: Point | undefined;
   #halfSideCells = 0;
   #marginCells = 0;
   #map: Area = { left: 0, top: 0, right: 0, bottom: 0 };
+  readonly #fog = new Fog();
+  #fogged: { readonly player: Player; readonly eyes: Eye[] } | undefined;
 
   update(player: Player, elapsedMs: number): void {
+    const { eyes } = player;
+    this.#fogged = eyes && { player, eyes };
     const side = player.map.aoiBlockCells;
     const block = interestBlockOf(player);
     const left = Math.exp(-elapsedMs / VEIL_EASE_MS);
@@ -54,6 +59,8 @@ export class Sight {
 
   /** 1 within sight, and less from where someone may come into it to where they go out of it. */
   clarityAt({ x, y }: Point): number {
+    // The room sends a little ahead of a sight, and those are not to be drawn yet.
+    if (this.#fogged) return Number(this.#fogged.player.canSee({ x, y }, this.#fogged.eyes));
     const { left, top, right, bottom } = this.#area(this.#marginCells);
     const [cellX, cellY] = [x / GRID_SIZE, y / GRID_SIZE];
     const cellsInside = Math.min(cellX - left, right - cellX, cellY - top, bottom - cellY);
@@ -61,6 +68,11 @@ export class Sight {
   }
 
   draw(pen: Pen, camera: Camera, position: Point): void {
+    if (this.#fogged) this.#fog.draw(pen, camera, this.#fogged.player, this.#fogged.eyes);
+    else this.#drawEdge(pen, camera, position);
+  }
+
+  #drawEdge(pen: Pen, camera: Camera, position: Point): void {
     const clear = this.#area(-this.#marginCells);
     const shown = camera.area;
     const sides = [
