@@ -55,6 +55,7 @@ export function isNews(record: LiveRecord, stored: LiveRecord | undefined): bool
   return (
     !stored ||
     record.data !== stored.data ||
+    record.map !== stored.map ||
     record.x !== stored.x ||
     record.y !== stored.y ||
     record.instance?.x !== stored.instance?.x ||

@@ -14,8 +14,11 @@ export interface MapObject {
   readonly class: string;
   /** The name of its layer. */
   readonly layer: string;
-  /** In a world, the name of its part. Tiled's ids are unique only within that. */
+  /** In a world, the name of its part. Ids are unique only within that. */
   readonly part?: string;
+  /** Of an LDtk entity: its id, which lasts through edits, and its tags. */
+  readonly iid?: string;
+  readonly tags?: readonly string[];
   readonly x: number;
   readonly y: number;
   readonly width: number;

@@ -33,7 +33,7 @@ export function checkCommand(): Command {
     .description("show how maps are read: their walls, terrain, spawns, portals and warnings")
     .argument(
       "<maps...>",
-      "Tiled (.tmx, .tmj, .json, .world), MovingAI (.map) or text (.txt) files, or folders of maps",
+      "Tiled (.tmx, .tmj, .json, .world), LDtk (.ldtk), MovingAI (.map) or text (.txt) files, or folders of maps",
     )
     .option("--strict", "fail if there is a warning")
     .option("--ignore <text>", "leave out the warnings that contain this (repeatable)", collect)

@@ -28,7 +28,7 @@ export interface FarEnd {
 
 /** What a format's reader gives: the map as drawn, before its spawns are checked. */
 export interface MapDraft extends Omit<GameMap, "name" | "spawns" | "cellsPerTile" | "partAt"> {
-  readonly format: "text" | "MovingAI" | "Tiled";
+  readonly format: "text" | "MovingAI" | "Tiled" | "LDtk";
   readonly spawns: readonly DrawnSpawn[];
   readonly blockedBy: readonly RuleCount[];
   /** The names of its layers and groups, in a format that has them. */

@@ -10,6 +10,8 @@ export const MAX_LAYER_TILES = 16 * MAX_SIDE_CELLS ** 2;
 export const MAX_NESTING = 128;
 /** XML elements, or JSON objects and arrays, in one file. Tile data does not count. */
 const MAX_NODES = 1_000_000;
+/** LDtk saves each tile as four of them. */
+export const MAX_LDTK_NODES = 4 * MAX_NODES;
 /** Cells visited while laying a map's shapes on its grid. */
 export const MAX_SHAPE_CELLS = 16 * MAX_SIDE_CELLS ** 2;
 const MAX_SPAWNS = 65_536;
@@ -52,7 +54,7 @@ export function checkPortalCount(place: Place, count: number): void {
 }
 
 /** Keeps a parser from building a tree that exhausts the stack or the heap. */
-export function treeLimitFault(depth: number, nodes: number): string | undefined {
+export function treeLimitFault(depth: number, nodes: number, maxNodes = MAX_NODES): string | undefined {
   if (depth > MAX_NESTING) return `nested deeper than the limit of ${MAX_NESTING} levels`;
-  return nodes > MAX_NODES ? `more than the limit of ${MAX_NODES} elements` : undefined;
+  return nodes > maxNodes ? `more than the limit of ${maxNodes} elements` : undefined;
 }

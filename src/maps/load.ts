@@ -79,7 +79,7 @@ export function worldHints(paths: readonly string[]): string[] {
     .filter(isFolder)
     .flatMap((folder) => candidatesIn(folder, WORLD_EXTENSIONS))
     .filter((file) => !given.has(resolve(file)))
-    .map((file) => `${printable(file)} is a world, which is read only if you name it`);
+    .map((file) => `${printable(file)} holds a world, which is read only if you name it`);
 }
 
 function isFolder(path: string): boolean {

@@ -39,11 +39,16 @@ export interface LoadedMap extends GameMap, Pick<MapDraft, "format" | "blockedBy
   pictures?(): Iterable<Picture>;
 }
 
+export interface Drawing extends TiledMap {
+  /** About what was left out when it was made from another format. */
+  readonly warnings?: readonly string[];
+}
+
 /** A map or one of its parts, to be drawn. */
 export interface Picture {
   /** Where the paths in the document start from. */
   readonly file: string;
-  readonly document: TiledMap;
+  readonly document: Drawing;
   readonly name: string;
 }
 
@@ -73,6 +78,7 @@ export function finishMap(
     objects: [],
     tileProperties: noProperties,
     ...drawn,
+    layers: draft.layers.filter((layer) => layer !== ""),
     ...withParts(draft.parts),
     ...(cellsPerTile > 1 && { cellsPerTile }),
     name,
@@ -102,7 +108,9 @@ function wallWarnings({ grid, terrain, layers, portals, tiled }: MapDraft): stri
   const { cells } = gridOnFoot({ grid, terrain });
   if (!cells.includes(0)) return [NO_FREE_CELL];
   if (!cells.includes(1)) {
-    const byLayer = tiled ? `; name one of its layers with --collision-layer: ${quoteAll(layers)}` : "";
+    const byLayer = tiled
+      ? `; name one of its layers with --collision-layer: ${quoteAll(layers.filter(Boolean))}`
+      : "";
     const byProperty = tiled?.tilePropertyNames.length
       ? `; or a property of its tiles with --collision-property: ${quoteAll(tiled.tilePropertyNames)}`
       : "";

@@ -20,3 +20,13 @@ export class MapError extends Error {
 export function within(place: Place, part: string): Place {
   return { file: place.file, at: place.at ? `${place.at}, ${part}` : part };
 }
+
+/** Has a fault in one part of a file, or in a file that it names, say which part that is. */
+export function naming<T>(place: Place, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof MapError)) throw error;
+    throw new MapError(place, error.message.replace(`${place.file}: `, ""));
+  }
+}

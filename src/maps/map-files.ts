@@ -5,7 +5,7 @@ import { onDisk, readText } from "./read-text.js";
 export const TILED_EXTENSIONS = [".tmx", ".tmj", ".json"];
 export const MAP_EXTENSIONS = [...TILED_EXTENSIONS, ".map", ".txt"];
 /** These are read only by name, and not with their folder. */
-export const WORLD_EXTENSIONS = [".world"];
+export const WORLD_EXTENSIONS = [".world", ".ldtk"];
 
 const DOCUMENT_NAME = /^(read[-_ ]?me|licen[cs]es?|copying|credits|authors|changelog|notice)(\b|_)/i;
 const SNIFFED_CHARACTERS = 16_384;

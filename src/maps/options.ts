@@ -1,6 +1,7 @@
 import { CELLS_PER_TILE, type Portal } from "../../shared/map/game-map.js";
 import type { MapObject, Properties } from "../../shared/map/map-object.js";
 import type { Cell } from "../../shared/math/geometry.js";
+import { isRecord } from "./tiled/properties.js";
 
 export type PortalTarget = Pick<Portal, "map" | "spawn" | "cell">;
 
@@ -19,6 +20,8 @@ export interface LoadMapOptions {
   readonly collisionProperties?: readonly string[];
   /** Cells along a tile's side: 1 (the default), 2 or 4. With more, shapes block only their part of a tile. */
   readonly cellsPerTile?: number;
+  /** Properties for LDtk's IntGrid values, by their names, such as `{ swamp: { speed: 0.4 } }`. */
+  readonly intGrid?: Readonly<Record<string, Properties>>;
   /** Whether a spot is a wall, given its tiles from the bottom up. `cell` is in tiles, on the map or part named. */
   readonly wallFrom?: (tiles: readonly MapTile[], cell: Cell, map: string) => boolean | undefined;
   /** Whether an object is a start. With a record it is a spawn, by default of the object's name. */
@@ -31,7 +34,7 @@ export interface LoadMapOptions {
 
 const LISTS = ["collisionLayers", "collisionProperties"] as const;
 const FUNCTIONS = ["wallFrom", "spawnFrom", "portalFrom"] as const;
-export const OPTION_NAMES: readonly string[] = [...LISTS, "cellsPerTile", ...FUNCTIONS];
+export const OPTION_NAMES: readonly string[] = [...LISTS, "cellsPerTile", "intGrid", ...FUNCTIONS];
 
 export type ReadOptions = LoadMapOptions &
   Required<Pick<LoadMapOptions, (typeof LISTS)[number] | "cellsPerTile">>;
@@ -51,5 +54,8 @@ export function settledOptions(options: LoadMapOptions): ReadOptions {
     if (settled[option] != null && typeof settled[option] !== "function")
       throw new TypeError(`${option} must be a function`);
   }
+  const { intGrid = {} } = options;
+  if (!isRecord(intGrid) || !Object.values(intGrid).every(isRecord))
+    throw new TypeError("intGrid must have an object of properties for each name");
   return settled;
 }

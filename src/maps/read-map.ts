@@ -1,5 +1,6 @@
 import type { Batch } from "./batch.js";
 import type { MapDraft } from "./draft.js";
+import { readLdtk } from "./ldtk/read.js";
 import { finishMap, type LoadedMap, type Picture } from "./loaded-map.js";
 import { MapError } from "./map-error.js";
 import { extensionOf, MAP_EXTENSIONS, WORLD_EXTENSIONS } from "./map-files.js";
@@ -21,6 +22,7 @@ export function readMaps(file: string, batch: Batch): LoadedMap[] {
   if (!known.includes(extension))
     throw new MapError({ file }, `not a map: the extension must be one of ${known.join(", ")}`);
   if (!/\S/.test(text)) throw new MapError({ file }, "the file is empty");
+  if (extension === ".ldtk") return readLdtk(file, text, batch);
   if (extension === ".world") return [readWorld(layoutOfWorld(file, text, batch.names), batch)];
 
   const name = batch.names.of(file);

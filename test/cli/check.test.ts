@@ -38,7 +38,7 @@ test("shows how the map was read, and draws it", async () => {
   ).toBe(`inn: Tiled map, 7x4 cells from (0, 0), orthogonal tiles of 16x16 px
 Blocked: 20 cells (71%)
   2 cells: layer "Collisions" (its name contains "collision")
-  7 cells: layer "Walls" (an object layer of that name)
+  7 cells: layer "Walls" (by that name)
   11 cells: tiles with a true flag property
 Walkable areas: 1
   8 cells, starting at (1, 1)

@@ -60,7 +60,7 @@ describe("collision layers", () => {
     const layers = [csvLayer("Collision", [1, 2, 0, 0, 0, 0]), csvLayer("Ground", [0, 2, 2, 0, 0, 0])];
     expect(load(tmx({}, set, ...layers, objectLayer("walls", cornerBox, cornerBox))).blockedBy).toEqual([
       { rule: 'layer "Collision" (its name contains "collision")', cells: 2 },
-      { rule: 'layer "walls" (an object layer of that name)', cells: 1 },
+      { rule: 'layer "walls" (by that name)', cells: 1 },
       { rule: "tiles with a true flag property", cells: 2 },
     ]);
   });

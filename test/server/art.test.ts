@@ -194,6 +194,6 @@ test("art follows a reload, but not a refused one, and a game's own /art routes 
     'the image "tiles.png" cannot be shown: no such file or folder',
   );
   expect(server.art.filesOf("town")).toEqual([join(folder, "images/tiles.png")]);
-  expect((await answerFor(server, "field")).why).toBe("it was not loaded from a Tiled file");
+  expect((await answerFor(server, "field")).why).toBe("it was not loaded from a Tiled or LDtk file");
   expect((await get(server, "/art/images/hero")).text).toBe("ours");
 });

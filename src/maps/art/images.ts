@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { PNG } from "pngjs";
 import { MapError } from "../map-error.js";
 import { onDisk } from "../read-text.js";
 import { locate } from "../tiled/document.js";
 import { quote } from "../wording.js";
+import { parseColor } from "./colors.js";
 
 const MAX_IMAGE_BYTES = 64 * 2 ** 20;
 const MAX_BYTES_A_MAP = 256 * 2 ** 20;
@@ -28,6 +30,13 @@ export interface ImageFile {
   readonly id: string;
   readonly type: string;
   readonly bytes: Buffer;
+}
+
+const PLAIN = "color:";
+
+/** What stands for an image of one pixel of a colour. */
+export function plainImage(color: string): string {
+  return PLAIN + color;
 }
 
 /** A reason why a map has no art. Its message is for the page, and so names no folder. */
@@ -69,6 +78,15 @@ export class ImageReader {
   }
 
   #find(namedIn: string, source: string): ImageFile {
+    const color = source.startsWith(PLAIN)
+      ? (parseColor(source.slice(PLAIN.length)) ?? [0, 0, 0, 0])
+      : undefined;
+    if (color) {
+      const bytes = PNG.sync.write(
+        Object.assign(new PNG({ width: 1, height: 1 }), { data: Buffer.from(color) }),
+      );
+      return { id: hashOf([bytes]), type: "image/png", bytes };
+    }
     // On Windows, merely looking at a path that starts with two slashes would contact another machine.
     if (/^\s*([a-z][\w+.-]+:|[\\/]{2})/i.test(source) || source.includes("\0")) {
       throw new MapError({ file: source }, "it is not a file on this machine");

@@ -57,6 +57,9 @@ export class Painter {
 
   add({ file, name, document }: Picture): void {
     const part = partNamed(this.#map.parts, name);
+    const warn = (text: string): void =>
+      void this.#warnings.push(part ? `part ${quote(name)}: ${text}` : text);
+    document.warnings?.forEach(warn);
     const layers = listLayers(file, document);
     // For its limits.
     extentOf(file, document, layers);
@@ -67,10 +70,7 @@ export class Painter {
     // Loading the map has given the project's warnings.
     for (const [layer, look] of visibleLayers(layers, new Project(file, new Set(), () => {}))) {
       lowest = draw(layer, look, lowest);
-      for (const feature of undrawnFeatures(layer.source))
-        this.#warnings.push(
-          `${part ? `part ${quote(name)}: ` : ""}${layer.place.at}: ${feature} is not drawn`,
-        );
+      for (const feature of undrawnFeatures(layer.source)) warn(`${layer.place.at}: ${feature} is not drawn`);
     }
     if (part) this.#tops.set(part, lowest);
   }

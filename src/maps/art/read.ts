@@ -29,7 +29,7 @@ export function readArt(map: GameMap, imagesByFile = new Map<string, ImageFile>(
   const warnings: string[] = [];
   const { pictures } = map as Partial<LoadedMap>;
   try {
-    if (!pictures) throw new NoArt("it was not loaded from a Tiled file");
+    if (!pictures) throw new NoArt("it was not loaded from a Tiled or LDtk file");
     const art = paint(map, pictures(), images, warnings);
     return { art, warnings: condensed(warnings), files: [...images.files] };
   } catch (error) {

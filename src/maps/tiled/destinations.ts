@@ -3,7 +3,7 @@ import { foldName, quote, wordsOf } from "../wording.js";
 import type { Context } from "./context.js";
 import { isFalse } from "./flags.js";
 import type { PlacedObject } from "./objects.js";
-import { type PropertySet, propertyText } from "./properties.js";
+import { isRecord, type PropertySet, propertyText } from "./properties.js";
 
 const PORTAL_CLASSES = ["portal", "warp"];
 /** Games use these for other things too, so they count only with a map to go to. */
@@ -29,6 +29,8 @@ export function destinationOf(
   const { warn } = context;
   const byUrl = destinationByUrl(properties, context);
   if (byUrl) return byUrl;
+  const byReference = object.entity && destinationByReference(object);
+  if (byReference) return byReference;
   const className = foldName(object.class);
   const isOpenExit = EXIT_CLASSES.includes(className) && part(properties, "map") && !hasLock(properties);
   if (!PORTAL_CLASSES.includes(className) && !isOpenExit) return undefined;
@@ -41,7 +43,8 @@ export function destinationOf(
   // A bare "name" is the portal's own.
   const spawn = part(properties, "spawn") || part(properties, "name", PREFIXES.slice(1));
   // The far end of a one-way portal, which another names. `deadPortals` reports it if none does.
-  if (object.name && properties.list.length === 0) return "far end";
+  if (object.name && properties.list.every(({ name }) => object.entity && foldName(name) === "name"))
+    return "far end";
   if (!named && (spawn || !(x || y))) return ignore('it has no "map" property');
   const map = mapAt(context, named);
   if (spawn) {
@@ -65,6 +68,22 @@ export function destinationOf(
   const cell = { x: Number(x), y: Number(y) };
   if (x && y && Number.isInteger(cell.x) && Number.isInteger(cell.y)) return { map, cell };
   return ignore(`x and y must both be whole cells, but are ${quote(x)} and ${quote(y)}`);
+}
+
+/** An LDtk exit leads to the one entity that it refers to as its destination, or that is an exit too. */
+function destinationByReference({ class: className, properties }: PlacedObject): PortalTarget | undefined {
+  const kindOf = (name: string): string => wordsOf(name).split(" ").at(-1) ?? "";
+  const isExit = (name: string): boolean => [...PORTAL_CLASSES, ...EXIT_CLASSES].includes(kindOf(name));
+  const isPortal = PORTAL_CLASSES.includes(kindOf(className));
+  if (!isExit(className) || (!isPortal && hasLock(properties))) return undefined;
+  const targets = properties.list.flatMap(({ name, value }): PortalTarget[] =>
+    isReference(value) && (isExit(value.class) || ARRIVAL_WORDS.test(wordsOf(name))) ? [value] : [],
+  );
+  return targets.length === 1 ? { map: targets[0].map, cell: targets[0].cell } : undefined;
+}
+
+function isReference(value: unknown): value is PortalTarget & { readonly class: string } {
+  return isRecord(value) && typeof value.map === "string" && typeof value.class === "string";
 }
 
 /** The game decides who passes such a door. */
@@ -95,6 +114,7 @@ export function exitHintOf(
     // A tile with such a name may be a sign.
     looksLikeExits(className || (gid ? "" : name)) ||
     looksLikeExits(layerName) ||
+    (EXIT_CLASSES.includes(foldName(className)) && properties.list.some(({ value }) => isReference(value))) ||
     properties.list.some((property) => TARGET_WORDS.test(wordsOf(property.name))) ||
     texts.some((text) => /^\w*(teleport|warp)\b./i.test(text)) ||
     (/\b(doors?|stairs|transitions?)\b/.test(wordsOf(`${name} ${className} ${layerName}`)) &&

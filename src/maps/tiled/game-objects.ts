@@ -28,6 +28,7 @@ export class GameObject implements MapObject {
     this.width = (right - left) * GRID_SIZE;
     this.height = (bottom - top) * GRID_SIZE;
     this.properties = object.properties.record;
+    Object.assign(this, object.entity);
     this.#area = shape.kind === "area" ? (shape.rounding ?? shape.points) : [];
   }
 

@@ -1,9 +1,13 @@
 import type { Place } from "../map-error.js";
+import type { ReadOptions } from "../options.js";
 import { foldName, quote, wordsOf } from "../wording.js";
 import type { Context } from "./context.js";
 import type { Layer } from "./layers.js";
 import type { PropertySet } from "./properties.js";
 import type { TiledLayer } from "./schema.js";
+
+/** The class of the layers that are made from LDtk's IntGrid layers and values. */
+export const INT_GRID = "IntGrid";
 
 /** A layer with what the rules make of it. */
 export interface RuledLayer extends Layer {
@@ -37,15 +41,23 @@ function collisionReason(
   properties: PropertySet,
   place: Place,
 ): string | undefined {
-  const name = foldName(layer.name);
-  if (options.collisionLayers.some((named) => foldName(named) === name))
-    return "named with --collision-layer";
-  if (saysCollision(layer.name)) return 'its name contains "collision"';
+  const byName = namesCollision(
+    options,
+    layer.name,
+    layer.type === "objectgroup" || layer.class === INT_GRID,
+  );
+  if (byName) return byName;
   if (saysCollision(layer.class ?? "")) return 'its class contains "collision"';
-  if (layer.type === "objectgroup" && (name === "wall" || name === "walls"))
-    return "an object layer of that name";
   const flag = flags.trueIn(properties, place.at);
   return flag && `its property ${quote(flag)}`;
+}
+
+/** Why a name makes a collision layer, if it does. Tiles on a layer called `walls` may be only their picture. */
+export function namesCollision(options: ReadOptions, name: string, hasNoTiles: boolean): string | undefined {
+  if (options.collisionLayers.some((named) => foldName(named) === foldName(name)))
+    return "named with --collision-layer";
+  if (saysCollision(name)) return 'its name contains "collision"';
+  return hasNoTiles && /^walls?$/.test(foldName(name)) ? "by that name" : undefined;
 }
 
 function saysCollision(name: string): boolean {

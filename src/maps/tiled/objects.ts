@@ -1,3 +1,4 @@
+import type { MapObject } from "../../../shared/map/map-object.js";
 import { type Place, within } from "../map-error.js";
 import { quote } from "../wording.js";
 import type { Context } from "./context.js";
@@ -12,6 +13,8 @@ export interface PlacedObject extends TiledObject {
   /** Saved as `class` by Tiled 1.9, and as `type` before and since. */
   readonly class: string;
   readonly tile?: Tile;
+  /** What else an LDtk entity has. */
+  readonly entity?: Pick<MapObject, "iid" | "tags">;
 }
 
 interface Template {

@@ -3,8 +3,8 @@ import { treeLimitFault } from "../limits.js";
 import { MapError } from "../map-error.js";
 import { printable, wordsOf } from "../wording.js";
 
-export function parseJson(file: string, text: string): unknown {
-  const closed = checkBrackets(file, text);
+export function parseJson(file: string, text: string, maxNodes?: number): unknown {
+  const closed = checkBrackets(file, text, maxNodes);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -21,7 +21,7 @@ export function parseJson(file: string, text: string): unknown {
 }
 
 /** Applies the limits before `JSON.parse` takes the memory. Returns whether every bracket was closed. */
-function checkBrackets(file: string, text: string): boolean {
+function checkBrackets(file: string, text: string, maxNodes?: number): boolean {
   const marks = /["\\[\]{}]/g;
   let depth = 0;
   let nodes = 0;
@@ -33,7 +33,7 @@ function checkBrackets(file: string, text: string): boolean {
     else if (inString) continue;
     else if (mark === "]" || mark === "}") depth--;
     else {
-      const fault = treeLimitFault(++depth, ++nodes);
+      const fault = treeLimitFault(++depth, ++nodes, maxNodes);
       if (fault) throw new MapError({ file, at: lineAt(text, marks.lastIndex) }, fault);
     }
   }

@@ -85,6 +85,7 @@ export class Project {
 
   /** In the nearest folder, from the map's upwards, that has any. Of several, the first that lists the map. */
   #find(): ProjectFile | undefined {
+    if (extensionOf(this.#mapFile) === ".ldtk") return undefined;
     let folder = dirname(this.#mapFile);
     let files = projectsIn(folder);
     while (files.length === 0 && folder !== dirname(folder)) {

@@ -67,7 +67,9 @@ export class Starts {
       return false;
     }
     const isSure = found.kind === "start" || found.kind === "arrival";
-    const [unknown] = isSure ? [] : object.properties.list.filter(({ name }) => foldName(name) !== "start");
+    const [unknown] = isSure
+      ? []
+      : object.properties.list.filter(({ name }) => !["start", "name"].includes(foldName(name)));
     const named = whyNotForPlayers(object, layer);
     const other = named ?? (unknown && `it has the property ${quote(unknown.name)}`);
     if (other && !named) {

@@ -2,7 +2,8 @@ import type { Portal, Spawn } from "../../../shared/map/game-map.js";
 import type { Grid } from "../../../shared/map/grid.js";
 import type { MapObject } from "../../../shared/map/map-object.js";
 import { cellInWorld } from "../../../shared/map/parts.js";
-import { GRID_SIZE } from "../../../shared/math/geometry.js";
+import { type Cell, GRID_SIZE } from "../../../shared/math/geometry.js";
+import { Reach } from "../areas.js";
 import { SPAWN_KINDS } from "../draft.js";
 import type { SettledSpawns } from "../spawns.js";
 import { quote } from "../wording.js";
@@ -20,6 +21,14 @@ export function joinSpawns(parts: readonly ReadPart[], onFoot: Grid): SettledSpa
       .filter(({ cell }) => !onFoot.blocked(cell.x, cell.y)),
   );
   const kind = SPAWN_KINDS.find((each) => all.some(({ part }) => part.settled.kind === each));
+  const drawn = all.filter(({ part }) => part.settled.kind);
+  if (drawn.length > 0 && drawn.length < all.length) {
+    // Alone, a part's largest area may be the space round its walls.
+    const reach = new Reach(onFoot);
+    for (const { cell } of drawn) reach.spreadFrom(cell);
+    for (const spawn of all)
+      if (!reach.has(spawn.cell)) spawn.cell = reachedCellOf(spawn.part, reach) ?? spawn.cell;
+  }
   const spawns = all.map(({ part, own, cell }): Spawn => {
     const isEntry = kind ? part.settled.kind === kind : part === all[0].part;
     const use = !own.arrivalOnly && !isEntry && { arrivalOnly: true, startsPart: true };
@@ -29,6 +38,22 @@ export function joinSpawns(parts: readonly ReadPart[], onFoot: Grid): SettledSpa
     ({ part, rule = "invented, because it has none" }) => `on ${quote(part.name)}, ${rule}`,
   );
   return { spawns, kind, rules: kind ? rules : [], warnings: [] };
+}
+
+/** The one nearest its middle. */
+function reachedCellOf(part: ReadPart, reach: Reach): Cell | undefined {
+  const { grid } = part.draft;
+  let nearest: Cell | undefined;
+  let least = Infinity;
+  for (let row = 0; row < part.height; row++) {
+    for (let column = 0; column < part.width; column++) {
+      const away = Math.abs(2 * column + 1 - part.width) + Math.abs(2 * row + 1 - part.height);
+      const cell = { x: part.x + column, y: part.y + row };
+      if (away < least && !grid.cells[row * part.width + column] && reach.has(cell))
+        [nearest, least] = [cell, away];
+    }
+  }
+  return nearest;
 }
 
 /** Where they lead is still told by part. */
