@@ -22,6 +22,7 @@ export interface HookedRoom {
   onAreaEnter?(actor: Actor, object: MapObject): void;
   onAreaLeave?(actor: Actor, object: MapObject): void;
   onArrive?(actor: Actor): void;
+  onBlocked?(actor: Actor, by: Actor | undefined): void;
   onReach?(actor: Actor, target: Actor): void;
   onGiveUp?(actor: Actor, target: Actor, why: GiveUpReason): void;
   onDash?(player: Actor): void;
@@ -63,6 +64,7 @@ export function hooksOf(room: HookedRoom, hasRunOnReady: () => boolean): GameHoo
     },
     dashed: (player) => callHook(room, room.onDash, player),
     arrived: (actor) => room.onArrive && callHook(room, room.onArrive, actor),
+    blocked: (actor, by) => callHook(room, room.onBlocked, actor, by),
     reached: (actor, target) => room.onReach && callHook(room, room.onReach, actor, target),
     gaveUp: (actor, target, why) => callHook(room, room.onGiveUp, actor, target, why),
     ticked: (tick) => callHook(room, room.onTick, tick),

@@ -33,6 +33,7 @@ import { type RoomMap, roomMap } from "./room-map.js";
 import { checkedTarget } from "./travel/targets.js";
 import type { WorldHost } from "./world/host.js";
 import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
+import { checkSolid } from "./zone/actor-solid.js";
 import { checkCircle } from "./zone/checks.js";
 import { ZoneActor } from "./zone/zone-actor.js";
 
@@ -50,6 +51,8 @@ export interface NpcOptions<State extends MapState = MapState> {
   readonly radius?: number;
   /** Its own factors for terrain, so that it can start where only it can stand. */
   readonly terrainSpeeds?: TerrainSpeeds;
+  /** Whether it stands in others' way. The world's option by default. */
+  readonly solid?: boolean;
   /** First values for the game's own fields of its entity. */
   readonly fields?: GameFields<EntityOf<State>>;
 }
@@ -80,6 +83,8 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   onAreaLeave?(actor: ActorOf<State>, object: MapObject): void;
   /** A player or NPC has reached the end of its route. */
   onArrive?(actor: ActorOf<State>): void;
+  /** A route, dash or push has been cut short by a solid actor, or by a door, when `by` is `undefined`. */
+  onBlocked?(actor: ActorOf<State>, by: ActorOf<State> | undefined): void;
   /** A follower has come within range of its target, with a clear line. */
   onReach?(actor: ActorOf<State>, target: ActorOf<State>): void;
   /** Following has ended by itself, and the follower has stopped. */
@@ -165,7 +170,9 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
       speed = host.speedOn(zone.map),
       radius = host.profile.radius,
       terrainSpeeds = {},
+      solid = host.solid,
     } = options;
+    checkSolid(solid, "an NPC's solid");
     const ground = zone.simulation.grounds.for({ radius, terrainSpeeds });
     const profile = { radius, terrainSpeeds: { ...terrainSpeeds } };
     const { x, y } = at ?? zone.placeFor({}, ground);
@@ -179,6 +186,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
         speed,
         allowance: allowanceCap(speed),
         profile,
+        solid,
         entityFields: options.fields,
       }),
     );

@@ -1,7 +1,8 @@
 import { isDevMode, matchMaker, Room } from "@colyseus/core";
 import { CELLS_PER_TILE, type GameMap } from "../shared/map/game-map.js";
-import { Ground } from "../shared/map/ground.js";
+import { directionsOf, Ground } from "../shared/map/ground.js";
 import { DEFAULT_PROFILE } from "../shared/map/profile.js";
+import { checkSteps, type Steps } from "../shared/map/steps.js";
 import type { Random } from "../shared/math/random.js";
 import type { Clock } from "../shared/time/clock.js";
 import { Counters } from "./base/counters.js";
@@ -35,6 +36,7 @@ import { closeEarlierWorld, followReloads } from "./world/dev-reload.js";
 import type { RoomObserver, RunningRoom, WorldHost } from "./world/host.js";
 import { reloadMap } from "./world/map-reload.js";
 import { RecentInstances } from "./world/recent-instances.js";
+import { checkSolid } from "./zone/actor-solid.js";
 import { checkBetween, checkSpeed } from "./zone/checks.js";
 import { nameGivenTwice } from "./zone/map-check.js";
 import { anyPlace } from "./zone/placement.js";
@@ -55,6 +57,10 @@ export interface WorldOptions {
   readonly speed?: number;
   /** Half the side of their square bodies, in units, from 0 to 16. 0 by default. */
   readonly radius?: number;
+  /** Everyone rests on cells' centres, and walks along the axes (4) or the diagonals too (8). A map's own value wins. */
+  readonly steps?: Steps;
+  /** Whether players and NPCs stand in each other's way, until the game says otherwise. */
+  readonly solid?: boolean;
   /** The side of an area-of-interest block. A client sees the nine around its own. 16 tiles by default. */
   readonly aoiBlockCells?: number;
   /** How far back `seenBy` may go, up to 5,000. 500 by default. */
@@ -193,11 +199,16 @@ function checkedSettings(options: WorldOptions): Settings {
   const { maxRewindMs = DEFAULT_MAX_REWIND_MS } = options;
   checkBetween("maxRewindMs", maxRewindMs, 0, 5000);
   const profile = { ...DEFAULT_PROFILE, radius: options.radius ?? 0 };
-  for (const { name, grid, terrain, cellsPerTile = 1 } of options.maps) {
+  const { steps, solid = false } = options;
+  checkSteps(steps, "the option steps");
+  checkSolid(solid, "the option solid");
+  for (const map of options.maps) {
+    const { name, grid, terrain, cellsPerTile = 1 } = map;
+    checkSteps(map.steps, `the steps of the map "${name}"`);
     if (!CELLS_PER_TILE.includes(cellsPerTile))
       throw new RangeError(`cellsPerTile must be 1, 2 or 4; the map "${name}" has ${cellsPerTile}`);
-    // Making the ground also checks the radius, and that the terrain fits the grid.
-    if (!anyPlace(new Ground(grid, terrain, profile)) && profile.radius > 0)
+    // Making the ground also checks the radius, and that the terrain and the sides fit the grid.
+    if (!anyPlace(new Ground(grid, terrain, profile, directionsOf(map, steps))) && profile.radius > 0)
       throw new RangeError(`a body of radius ${profile.radius} fits nowhere on the map "${name}"`);
   }
   if (aoiBlockCells !== undefined && !(Number.isInteger(aoiBlockCells) && aoiBlockCells >= 1)) {
@@ -225,6 +236,8 @@ function checkedSettings(options: WorldOptions): Settings {
     entryParts: given.filter((name) => worldsByPart.has(name)),
     speedOn: ({ cellsPerTile = 1 }) => speed ?? DEFAULT_SPEED * cellsPerTile,
     profile,
+    solid,
+    steps,
     aoiBlockCellsOn: ({ cellsPerTile = 1 }) => aoiBlockCells ?? DEFAULT_AOI_BLOCK_CELLS * cellsPerTile,
     maxRewindMs,
     overloadHandling: options.overloadHandling ?? true,

@@ -3,6 +3,8 @@ export { type Blocker, Grid } from "./map/grid.js";
 export { cellLineBlocked, lineBlocked } from "./map/line.js";
 export type { MapObject, Properties, PropertyValue } from "./map/map-object.js";
 export type { MapPart } from "./map/parts.js";
+export { type OpenSides, type Side, Sides } from "./map/sides.js";
+export type { Steps } from "./map/steps.js";
 export { Terrain, type TerrainKind } from "./map/terrain.js";
 export { pixelsToUnits, unitsToPixels } from "./map/tiles.js";
 export {
@@ -33,7 +35,7 @@ export {
   type PathResult,
   type TerrainOptions,
 } from "./pathfinding/find-path.js";
-export { planRoute, type RouteResult } from "./pathfinding/plan-route.js";
+export { planRoute, type RouteOptions, type RouteResult } from "./pathfinding/plan-route.js";
 export { smoothPath } from "./pathfinding/smooth.js";
 export { JoinErrorCode, LeaveCode, MessageType } from "./protocol/messages.js";
 export { decodeMoveReq, encodeMoveReq } from "./protocol/move-req.js";

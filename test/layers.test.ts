@@ -96,7 +96,7 @@ test("the entries export what has been promised, and nothing by accident", async
   );
   expect(await namesOf("../src/testing/index.js")).toBe("checkStore testWorld");
   expect(await namesOf("../shared/index.js")).toBe(
-    "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PROTOCOL_VERSION PathValidator REASONS TICK_HZ TICK_MS Terrain World " +
+    "GRID_SIZE Grid JoinErrorCode LeaveCode MAX_REQUEST_DISTANCE MessageType Mover PROTOCOL_VERSION PathValidator REASONS Sides TICK_HZ TICK_MS Terrain World " +
       "cellCenter cellLineBlocked cellOf decodeMoveReq decodePathPacket decodeReply distance encodeMoveReq encodePathPacket " +
       "findPath legPosition lineBlocked normalize pixelsToUnits planRoute smoothPath unitsToPixels",
   );

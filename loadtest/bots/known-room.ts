@@ -55,7 +55,7 @@ export class KnownRoom {
   /** The map as a bot with that body and those factors meets it. Call it once the map is known. */
   groundFor(own: OwnState): Ground {
     const { grid, terrain } = this.map as MapInfo;
-    this.#grounds ??= new Grounds(grid, terrain);
+    this.#grounds ??= new Grounds(grid, terrain, this.map);
     return this.#grounds.for(profileOf(own, terrain));
   }
 

@@ -93,7 +93,7 @@ export class Walker {
   }
 
   #wander(now: Waypoint, outset: Outset): WalkRequest | undefined {
-    const byRoute = this.#routeShare > 0 && this.#random() < this.#routeShare;
+    const byRoute = !outset.ground.steps && this.#routeShare > 0 && this.#random() < this.#routeShare;
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       // The first route is of any length, or bots that start together would claim together ever after.
       const request = byRoute ? randomRoute(outset, !this.#hasWalked) : randomClick(outset, attempt);

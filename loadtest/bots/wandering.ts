@@ -2,6 +2,7 @@ import type { Portal } from "../../shared/map/game-map.js";
 import type { Blocker } from "../../shared/map/grid.js";
 import type { Ground } from "../../shared/map/ground.js";
 import { canWalk, cellLineBlocked, pointBlocked } from "../../shared/map/line.js";
+import { afterSteps, nearestStep, unitsOf } from "../../shared/map/steps.js";
 import {
   type Cell,
   cellCenter,
@@ -46,9 +47,12 @@ export interface Outset {
 }
 
 /** A MoveReq 12 to 24 units away, or nearer once that has failed often. */
-export function randomClick({ start, random }: Outset, attempt: number): WalkRequest {
+export function randomClick({ ground, start, random }: Outset, attempt: number): WalkRequest {
   const units = (MAX_REQUEST_DISTANCE * (1 + random())) / (attempt < ATTEMPTS / 2 ? 2 : 6);
-  const goal = somewhere(start, units, random);
+  const step = ground.steps && nearestStep(ground.steps, somewhere({ x: 0, y: 0 }, 1, random));
+  const goal = step
+    ? afterSteps(start, step, Math.round(units / unitsOf(step)))
+    : somewhere(start, units, random);
   return { type: MessageType.MoveReq, payload: encodeMoveReq(goal, start.tick * TICK_MS) };
 }
 

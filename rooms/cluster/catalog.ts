@@ -37,9 +37,9 @@ export function boundsOf({ grid: { origin, width, height } }: GameMap): CellRect
 }
 
 /** Covers what decides where a player can stand and go, and not how the map is drawn. */
-export function digestOf({ grid, terrain, spawns, portals, parts = [] }: GameMap): string {
+export function digestOf({ grid, terrain, spawns, portals, parts = [], steps, sides }: GameMap): string {
   const outline = [
-    [grid.width, grid.origin.x, grid.origin.y],
+    [grid.width, grid.origin.x, grid.origin.y, steps],
     terrain?.kinds.map(({ name, speed, conceals }) => [name, speed, conceals]),
     parts.map(({ name, x, y, width, height, origin }) => [name, x, y, width, height, origin?.x, origin?.y]),
     spawns.map(({ name, x, y }) => [name, x, y]),
@@ -56,5 +56,6 @@ export function digestOf({ grid, terrain, spawns, portals, parts = [] }: GameMap
   ];
   const hash = createHash("sha256").update(JSON.stringify(outline)).update(grid.cells);
   if (terrain) hash.update(terrain.cells);
+  if (sides) hash.update(sides.cells);
   return hash.digest("hex").slice(0, 16);
 }

@@ -95,6 +95,7 @@ export class RoomEngine implements RunningRoom, TickWork {
       map,
       state,
       aoiBlockCells: host.aoiBlockCellsOn(map),
+      steps: host.steps,
       maxRewindMs,
       log,
       random,

@@ -1,5 +1,5 @@
 import { distance, GRID_SIZE, length, type Point } from "../../shared/math/geometry.js";
-import { standpoint } from "../../shared/movement/motion.js";
+import { outsetAt } from "../../shared/movement/stepping.js";
 import { lastWaypoint } from "../../shared/movement/track.js";
 import { TICK_SECONDS } from "../../shared/time/ticks.js";
 import { WORK } from "./budget.js";
@@ -33,7 +33,7 @@ export class Aim {
 
   constructor(planning: Planning, pack: Pack, anchorTick: number) {
     const { ground, motion, mover } = pack.target.body;
-    const { x, y } = standpoint(ground, motion, anchorTick);
+    const { x, y } = outsetAt(ground, motion, anchorTick);
     this.planning = planning;
     this.pack = pack;
     this.anchor = { x, y };

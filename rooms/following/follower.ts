@@ -1,10 +1,13 @@
+import type { HeldCost } from "../../shared/map/held-cells.js";
 import type { Point } from "../../shared/math/geometry.js";
-import { standpoint } from "../../shared/movement/motion.js";
 import type { Mover } from "../../shared/movement/mover.js";
+import { outsetAt } from "../../shared/movement/stepping.js";
 import type { Track } from "../../shared/movement/track.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { RouteCommand } from "../../shared/simulation/commands.js";
 import type { Job } from "./budget.js";
+
+const BY_CELLS_TICKS = 200;
 
 export type GiveUpReason = "gone" | "far" | "unreachable";
 
@@ -17,6 +20,7 @@ export interface Walker {
   readonly held: boolean;
   /** How long its client needs to hear of a new route. */
   readonly noticeTicks: number;
+  readonly heldCost: HeldCost | undefined;
   /** Carries out a route of the planner's, which is no movement call and ends in no arrival. */
   takeRoute(route: RouteCommand): void;
 }
@@ -45,6 +49,9 @@ export class Follower<W extends Walker = Walker> {
   routedAtTick: number | undefined = undefined;
   /** For how many rounds in a row it has found no room ahead. */
   roundsWaited = 0;
+  /** Whether its route ends before a held cell. */
+  isHeldUp = false;
+  #byCellsUntilTick = 0;
 
   constructor(walker: W, pack: Pack<W>, range: number, giveUpDistance: number, bias: number) {
     this.walker = walker;
@@ -63,7 +70,17 @@ export class Follower<W extends Walker = Walker> {
   /** Where a route that is planned at `tick` begins. */
   startAt(tick: number): Point {
     const { body, walker } = this;
-    return walker.isPlayer ? standpoint(body.ground, body.motion, tick + walker.noticeTicks) : body.mover.pos;
+    const { ground, motion, mover } = body;
+    return walker.isPlayer || ground.steps ? outsetAt(ground, motion, tick + walker.noticeTicks) : mover.pos;
+  }
+
+  goesByCellsAt(tick: number): boolean {
+    return this.body.ground.steps !== undefined || tick < this.#byCellsUntilTick;
+  }
+
+  /** It has met a closed side or someone solid, of which the usual planning knows nothing. */
+  preferCells(tick: number): void {
+    this.#byCellsUntilTick = tick + BY_CELLS_TICKS;
   }
 
   /** Whether the planner may move it at `tick`. */

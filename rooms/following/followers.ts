@@ -4,6 +4,7 @@ import { lastWaypoint, waypointAt } from "../../shared/movement/track.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { Aim, LOOKAHEAD_TICKS, MARGIN_TICKS } from "./aim.js";
 import { type Job, type PlanningBudget, WORK, WORK_PER_TICK } from "./budget.js";
+import { followGuide } from "./by-cells.js";
 import { Follower, type GiveUpReason, Pack, takesRoom, type Walker } from "./follower.js";
 import { LongSearches } from "./long-searches.js";
 import { Planning } from "./planning.js";
@@ -46,7 +47,7 @@ export class Followers<W extends Walker> {
     events: FollowEvents<W>,
     walkers: Iterable<W>,
   ) {
-    this.#planning = new Planning(simulation, portals, budget);
+    this.#planning = new Planning(simulation, portals, budget, followGuide);
     this.#events = events;
     this.#longSearches = new LongSearches(this.#planning);
     for (const walker of walkers) this.#planning.reserveDestination(walker);
@@ -129,6 +130,11 @@ export class Followers<W extends Walker> {
     if (follower) follower.place = undefined;
     this.#planning.reserveDestination(walker);
     if (takesRoom(walker)) this.#makeWayFor(walker);
+  }
+
+  /** Call when someone solid has stopped the walker. */
+  blocked(walker: W): void {
+    this.#followerOf(walker)?.preferCells(this.#planning.simulation.tick);
   }
 
   cellsChanged(opened: boolean): void {
@@ -235,7 +241,7 @@ export class Followers<W extends Walker> {
     budget.spend(WORK.giveUp);
     const { motion } = body;
     const isIdle = (): boolean => walker.present && body.motion === motion && !this.#followerOf(walker);
-    if (!isDashOrPush && takesRoom(walker) && motion.speed > 0)
+    if (!isDashOrPush && takesRoom(walker) && motion.speed > 0 && !body.ground.steps)
       this.#jobs.add(stepAside(this.#planning, walker, isIdle));
     this.#events.gaveUp(walker, pack.target, why);
   }

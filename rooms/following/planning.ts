@@ -14,6 +14,9 @@ import { widenCorners } from "./widen-corners.js";
 const SPREAD_UNITS = 3;
 const MAX_SPREAD_UNITS = 48;
 
+/** Sends a follower some way along a route that it cannot walk as it is. */
+type FollowGuide = (planning: Planning, follower: Follower, from: Point, corners: readonly Point[]) => void;
+
 /** What the parts of one room's planner share. */
 export class Planning {
   readonly simulation: Simulation;
@@ -26,8 +29,15 @@ export class Planning {
   readonly longSearches = new Set<Follower>();
   cellsOpenedAtTick = Number.NEGATIVE_INFINITY;
   readonly #navigators = new WeakMap<Ground, Navigator>();
+  readonly #followGuide: FollowGuide;
 
-  constructor(simulation: Simulation, portals: readonly Portal[], budget: PlanningBudget) {
+  constructor(
+    simulation: Simulation,
+    portals: readonly Portal[],
+    budget: PlanningBudget,
+    followGuide: FollowGuide,
+  ) {
+    this.#followGuide = followGuide;
     this.simulation = simulation;
     this.portals = portals;
     this.budget = budget;
@@ -53,10 +63,19 @@ export class Planning {
 
   /** Sends a follower along corners that begin at `from`, which its `startAt` gave. */
   send(follower: Follower, navigator: Navigator, from: Point, found: Point[], endTick?: number): void {
+    const { steps, sides } = navigator.ground;
+    const corners =
+      follower.walker.isPlayer && found.length > 0 ? navigator.goRound(from, found, this.portals) : found;
+    const isStopped =
+      sides && corners.some((corner, index) => sides.stop(corners[index - 1] ?? from, corner));
+    if (steps || isStopped) this.#followGuide(this, follower, from, corners);
+    else this.give(follower, corners, endTick);
+  }
+
+  /** The same, for corners that can be walked as they are. */
+  give(follower: Follower, corners: Point[], endTick?: number): void {
     const { walker, body, pack } = follower;
     const { tick } = this.simulation;
-    let corners = found;
-    if (walker.isPlayer && corners.length > 0) corners = navigator.goRound(from, corners, this.portals);
     const startTick = walker.isPlayer ? tick + walker.noticeTicks : undefined;
     walker.takeRoute({ op: "route", id: body.id, corners, startTick, endTick });
     follower.routedAtTick = tick;

@@ -1,6 +1,7 @@
 import { distance, GRID_SIZE, length, type Point } from "../../shared/math/geometry.js";
 import { Aim, LOOKAHEAD_TICKS } from "./aim.js";
 import { type Job, WORK } from "./budget.js";
+import { routeByCells } from "./by-cells.js";
 import type { Follower } from "./follower.js";
 import { keepsLongRoute, routeToPlace, trail } from "./routing.js";
 import type { Surroundings } from "./surroundings.js";
@@ -22,6 +23,10 @@ export function* planRound(aim: Aim, members: readonly Follower[]): Job {
     const navigator = planning.navigatorFor(follower.body.ground);
     if (!navigator.ready) yield* navigator.prepare();
     if (!isActive(aim, follower)) continue;
+    if (follower.goesByCellsAt(aim.tick)) {
+      routeByCells(aim, follower);
+      continue;
+    }
     active.push(follower);
     offsets.push(review(aim, follower));
   }

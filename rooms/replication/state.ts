@@ -20,6 +20,8 @@ export const Entity = schema(
     standingHeading: t.uint16().optional(),
     /** Where it looks, if not along its heading: see `packTurn`. Unset until it first turns. */
     packedTurn: t.uint32().optional(),
+    /** Its radius while it holds cells, else -1. Unset until it is first solid. */
+    solidRadius: t.number().optional(),
     /** Wraps round. By a change, clients tell a short jump from legs that they have missed. Unset until the first. */
     teleportCount: t.uint8().optional(),
   },

@@ -1,4 +1,5 @@
 import type { Ground } from "../../shared/map/ground.js";
+import type { Cell } from "../../shared/math/geometry.js";
 import type { Turn } from "../../shared/movement/facing.js";
 import {
   decodeU32,
@@ -73,6 +74,8 @@ export class ClientSession implements ActorOwner {
   #saidViewTime: ViewTime | undefined;
   /** Whether the actor has been teleported since the latest correction. */
   #teleported = false;
+  /** Set if nothing but bumps has raised the epoch since the latest correction. */
+  #bumpedInto: Cell | undefined;
   /** How the game has turned the actor, until the client has been told. */
   #untold: { readonly turn: Turn | undefined } | undefined;
 
@@ -163,7 +166,9 @@ export class ClientSession implements ActorOwner {
       this.#acknowledgedEpoch = Math.max(this.#acknowledgedEpoch, epoch.value);
   }
 
-  motionChanged(how: GameChange): void {
+  motionChanged(how: GameChange, bumpedInto?: Cell): void {
+    const isFirst = this.#bumpedInto !== undefined || this.actor.epoch === this.#sentEpoch + 1;
+    if (how !== "adjusted") this.#bumpedInto = isFirst ? bumpedInto : undefined;
     if (how === "teleported") this.#teleported = true;
     this.oweCorrection();
   }
@@ -202,6 +207,7 @@ export class ClientSession implements ActorOwner {
         teleported: this.#teleported,
         radius: body.ground.radius,
         factors: ownFactors(body.ground),
+        bumpedInto: this.#bumpedInto,
       });
       this.queue.push(messageFrame(MessageType.OwnState, own));
       if (this.#untold) this.queue.push(messageFrame(MessageType.Face, encodeFace(this.#untold.turn)));
@@ -212,6 +218,7 @@ export class ClientSession implements ActorOwner {
     }
     this.#sentEpoch = epoch;
     this.#teleported = false;
+    this.#bumpedInto = undefined;
   }
 
   /** Sends all the news so far, without waiting for the end of the tick. */

@@ -49,7 +49,7 @@ export class Sessions implements SessionContext {
     this.zone = new Zone({ ...options, pack: frameOf, events: { ...events, cellsChanged } });
     this.time = options.time;
     this.counters = counters;
-    this.download = new MapDownload(map, aoiBlockCells);
+    this.download = new MapDownload(map, aoiBlockCells, options.steps);
     this.#requests = new RequestQueue(this.zone.simulation, counters, events.refused);
   }
 
@@ -108,9 +108,9 @@ export class Sessions implements SessionContext {
 
   /** Throws if the zone cannot take up the map. Otherwise the function that it returns does so, and has to be called at once. */
   planReload(map: GameMap): () => void {
-    const { aoiBlockCells, random } = this.#options;
-    const change = planMapChange(this.zone.simulation, this.zone.map, map, random);
-    const download = new MapDownload(map, aoiBlockCells);
+    const { aoiBlockCells, random, steps } = this.#options;
+    const change = planMapChange(this.zone.simulation, this.zone.map, map, random, steps);
+    const download = new MapDownload(map, aoiBlockCells, steps);
     return () => {
       this.download = download;
       this.zone.changeMap(map, change);

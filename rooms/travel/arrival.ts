@@ -1,7 +1,7 @@
 import type { ServerError } from "@colyseus/core";
 import { pointBlocked } from "../../shared/map/line.js";
 import { cellInWorld, type MapPosition, partNamed, positionOn } from "../../shared/map/parts.js";
-import { nearestPlace } from "../../shared/map/place.js";
+import { nearestPlace, restingPlace } from "../../shared/map/place.js";
 import type { MovementProfile } from "../../shared/map/profile.js";
 import { type Cell, cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
 import { pick } from "../../shared/math/random.js";
@@ -23,7 +23,10 @@ const DOORWAY_TILES = 4;
 /** A place that a player had, or one that a portal names. */
 export type Entrance = (MapPosition & Pick<LiveRecord, "inDoorway">) | PlaceWish;
 
-type Start = Pick<NewActor, "at" | "speed" | "allowance" | "profile" | "enteringProfile" | "lastDashTick">;
+type Start = Pick<
+  NewActor,
+  "at" | "speed" | "allowance" | "profile" | "enteringProfile" | "lastDashTick" | "solid"
+>;
 
 /** Where a player comes into a room. Throws if their seat was reserved by an older record, as that would be a way to travel. */
 export function entranceOf(
@@ -60,7 +63,7 @@ export function startOf(
 ): Start {
   const { profile } = host;
   const speed = host.speedOn(zone.map);
-  const place = { ...placeOf(zone, profile, entrance), speed, profile };
+  const place = { ...placeOf(zone, profile, entrance), speed, profile, solid: host.solid };
   if (!record) return { ...place, allowance: allowanceCap(speed) };
   const { allowance, sinceDashMs } = record;
   const absentMs = absenceMs(host, record);
@@ -93,7 +96,8 @@ function placeOf(
   const ground = grounds.for(profile);
   const wish: PlaceWish = "x" in entrance ? { map: entrance.map } : entrance;
   const cell = wish.cell && cellInWorld(partNamed(zone.map.parts, wish.map), wish.cell);
-  const at = "x" in entrance ? positionOn(zone.map, entrance) : cell && cellCenter(cell.x, cell.y);
+  const wanted = "x" in entrance ? positionOn(zone.map, entrance) : cell && cellCenter(cell.x, cell.y);
+  const at = wanted && restingPlace(ground, wanted);
   if (at && !pointBlocked(ground, at)) return { at };
   const terrain = at && ground.terrain?.nameAt(cellOf(at).x, cellOf(at).y);
   const enteringProfile = { radius: 0, terrainSpeeds: terrain === undefined ? {} : { [terrain]: 1 } };

@@ -1,5 +1,6 @@
 import { positionByPart } from "../../shared/map/parts.js";
 import { cellOf } from "../../shared/math/geometry.js";
+import { stepStartAt } from "../../shared/movement/stepping.js";
 import { lastWaypoint } from "../../shared/movement/track.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import type { RoomAddress } from "../matchmaking/local-rooms.js";
@@ -14,7 +15,9 @@ export function recordOf(zone: Zone, actor: ZoneActor, unixMs: number, travel?: 
   const { body, rootEndTick } = actor;
   const { track, lastDashTick } = body.motion;
   const now = body.now(tick);
-  const place = actor.beingPushed ? lastWaypoint(track) : (travel && actor.beforePortal) || now;
+  // The end of a step that has only begun would be ground gained for nothing.
+  const own = body.ground.steps ? stepStartAt(track, tick) : now;
+  const place = actor.beingPushed ? lastWaypoint(track) : (travel && actor.beforePortal) || own;
   const cell = cellOf(place);
   return {
     ...positionByPart(zone.map, place),

@@ -1,5 +1,6 @@
 import type { GameMap } from "../../shared/map/game-map.js";
 import type { MovementProfile } from "../../shared/map/profile.js";
+import type { Steps } from "../../shared/map/steps.js";
 import type { Random } from "../../shared/math/random.js";
 import type { Clock } from "../../shared/time/clock.js";
 import type { Counters } from "../base/counters.js";
@@ -60,6 +61,9 @@ export interface WorldHost {
   speedOn(map: GameMap): number;
   /** For players and NPCs, until the game says otherwise. */
   readonly profile: MovementProfile;
+  readonly solid: boolean;
+  /** For the maps that have none of their own. */
+  readonly steps: Steps | undefined;
   aoiBlockCellsOn(map: GameMap): number;
   readonly maxRewindMs: number;
   readonly overloadHandling: boolean;

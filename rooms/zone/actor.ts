@@ -46,6 +46,9 @@ export interface Actor<E extends Entity = Entity> {
   readonly following: Actor<E> | undefined;
   /** Whether it has reached whom it follows, and is still within range with a clear line. */
   readonly inRange: boolean;
+  readonly solid: boolean;
+  /** Nobody walks, dashes or is pushed into a cell that a solid actor holds. While it is hidden it holds none. */
+  setSolid(solid: boolean): void;
   readonly hidden: boolean;
   /** While it is hidden, no client but its own and its watchers' is sent anything about it. */
   setHidden(hidden: boolean): void;
@@ -89,7 +92,7 @@ export interface Actor<E extends Entity = Entity> {
    */
   root(durationMs?: number): void;
   unroot(): void;
-  /** Throws if the position is in or on a wall. */
+  /** Throws if the position is in or on a wall. With steps it ends on the cell's centre, or the nearest that it can hold. */
   teleport(to: Point): void;
   /** Walks to the cell of `to`, or the nearest reachable one. Returns false if no route was found. */
   walkTo(to: Point, options?: WalkToOptions): boolean;

@@ -1,4 +1,4 @@
-import { type Cell, cellOf, type Point } from "../../shared/math/geometry.js";
+import type { Cell, Point } from "../../shared/math/geometry.js";
 import { clampPace, isWalkedRootedAt, paceAt } from "../../shared/movement/motion.js";
 import { lastWaypoint } from "../../shared/movement/track.js";
 import type { Body } from "../../shared/simulation/body.js";
@@ -31,7 +31,7 @@ export class BodyView {
   }
 
   get cell(): Cell {
-    return cellOf(this.position);
+    return this.body.cell;
   }
 
   get moving(): boolean {
@@ -59,7 +59,7 @@ export class BodyView {
   get pace(): number {
     const { motion } = this.body;
     const { tick } = this.#simulation;
-    if (isWalkedRootedAt(motion, tick)) return clampPace(motion, 1);
+    if (isWalkedRootedAt(motion, tick) && motion.track[0].tick < tick) return clampPace(motion, 1);
     // The higher of the two, so that a client that changes its pace every tick hides no sprint from the game.
     return Math.min(Math.max(paceAt(motion, tick - 1), paceAt(motion, tick)), motion.maxPace ?? 1);
   }

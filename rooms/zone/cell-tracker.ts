@@ -1,5 +1,6 @@
 import type { Portal } from "../../shared/map/game-map.js";
-import { cellsAlong, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
+import { afterSteps, inLine, stepsBetween, stepTowards } from "../../shared/map/steps.js";
+import { cellCenter, cellOf, cellsAlong, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
 import { waypointAt } from "../../shared/movement/track.js";
 import { holds } from "../../shared/pathfinding/avoid.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
@@ -99,10 +100,14 @@ export class CellTracker {
   }
 
   #noteMove(actor: ZoneActor): void {
-    const { mover } = actor.body;
-    const x = mover.rawX;
-    const y = mover.rawY;
+    const { body } = actor;
+    const x = body.mover.rawX;
+    const y = body.mover.rawY;
     this.#place(actor.replica, x, y);
+    if (body.ground.steps === 8) {
+      this.#noteStep(actor);
+      return;
+    }
     const cellsAway =
       Math.abs(Math.floor(x / GRID_SIZE) - actor.cellX) + Math.abs(Math.floor(y / GRID_SIZE) - actor.cellY);
     if (cellsAway === 0) return;
@@ -110,6 +115,24 @@ export class CellTracker {
     if (cellsAway === 1) return;
     // A fast entity, or a claim that spends the allowance at once, must not hop over a portal or a trap.
     actor.passedCells = cellsAlong(this.#placeLastTick(actor), { x, y });
+  }
+
+  /** A diagonal step passes through a corner, and not through the cells beside it. */
+  #noteStep(actor: ZoneActor): void {
+    const { x, y } = actor.body.cell;
+    if (x === actor.cellX && y === actor.cellY) return;
+    const [from, to] = [cellCenter(actor.cellX, actor.cellY), cellCenter(x, y)];
+    const step = stepTowards(from, to);
+    const count = inLine(8, from, to) ? stepsBetween(from, to) : 0;
+    const between = Array.from({ length: Math.max(count - 1, 0) }, (_, index) =>
+      cellOf(afterSteps(from, step, index + 1)),
+    );
+    actor.passedCells = [...between, { x, y }];
+    this.#inNewCell.push(actor);
+  }
+
+  #placeBefore(actor: ZoneActor): Point {
+    return actor.body.ground.steps ? cellCenter(actor.cellX, actor.cellY) : this.#placeLastTick(actor);
   }
 
   #placeLastTick({ body: { motion } }: ZoneActor): Point {
@@ -133,7 +156,7 @@ export class CellTracker {
     if (!actor.present || (x === actor.cellX && y === actor.cellY)) return;
     const portal = this.#portalAt(x, y);
     const steppedOn = portal !== actor.portal;
-    if (steppedOn) actor.beforePortal = portal && (actor.beforePortal ?? this.#placeLastTick(actor));
+    if (steppedOn) actor.beforePortal = portal && (actor.beforePortal ?? this.#placeBefore(actor));
     actor.cellX = x;
     actor.cellY = y;
     actor.portal = portal;

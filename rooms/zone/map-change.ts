@@ -1,7 +1,9 @@
 import type { GameMap } from "../../shared/map/game-map.js";
-import { Grounds } from "../../shared/map/ground.js";
+import { directionsOf, Grounds } from "../../shared/map/ground.js";
 import { pointBlocked } from "../../shared/map/line.js";
 import { positionByPart, positionOn } from "../../shared/map/parts.js";
+import { restingPlace } from "../../shared/map/place.js";
+import type { Steps } from "../../shared/map/steps.js";
 import { cellCenter, cellOf, type Point, samePlace } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
 import type { MapChange, Simulation } from "../../shared/simulation/simulation.js";
@@ -19,6 +21,7 @@ export function planMapChange(
   previous: GameMap,
   map: GameMap,
   random: Random,
+  worldSteps?: Steps,
 ): MapChange {
   const moved = (point: Point): Point => {
     const byPart = positionByPart(previous, point);
@@ -29,18 +32,22 @@ export function planMapChange(
   };
   const grid = map.grid.share();
   const doors = simulation.doors.carryTo(grid, ({ x, y }) => cellOf(moved(cellCenter(x, y))));
-  const grounds = new Grounds(grid, map.terrain);
+  const grounds = new Grounds(grid, map.terrain, directionsOf(map, worldSteps));
+  const hasNewSteps = grounds.steps !== undefined && grounds.steps !== simulation.grounds.steps;
   const moves = new Map<number, Point>();
   for (const body of simulation.bodies) {
     if (!body) continue;
     const ground = grounds.for(body.profile);
     const { pos } = body.mover;
-    const at = moved(pos);
+    const shifted = moved(pos);
+    const isAstray =
+      hasNewSteps && (body.ahead(simulation.tick).length > 0 || !samePlace(pos, restingPlace(ground, pos)));
+    const at = shifted !== pos || isAstray ? restingPlace(ground, shifted) : pos;
     if (!pointBlocked(ground, at)) {
       if (at !== pos) moves.set(body.id, at);
       continue;
     }
-    const near = at === pos ? nearestPlaceAfterChange(body, ground, MAX_SEARCH_CELLS) : undefined;
+    const near = shifted === pos ? nearestPlaceAfterChange(body, ground, MAX_SEARCH_CELLS) : undefined;
     moves.set(body.id, near ?? placeOn(ground, map, { map: positionByPart(previous, pos).map }, random));
   }
   return { grounds, doors, moves };

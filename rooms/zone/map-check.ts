@@ -3,6 +3,7 @@ import { CELLS_PER_TILE, type GameMap } from "../../shared/map/game-map.js";
 import { Grid } from "../../shared/map/grid.js";
 import { Ground } from "../../shared/map/ground.js";
 import type { MovementProfile } from "../../shared/map/profile.js";
+import { Sides } from "../../shared/map/sides.js";
 import { anyPlace } from "./placement.js";
 
 const MAX_SIDE_CELLS = 4096;
@@ -29,6 +30,8 @@ const mapSchema = z.object({
   parts: z
     .array(cell.extend({ name: z.string(), width: side, height: side, origin: cell.optional() }))
     .optional(),
+  steps: z.literal([4, 8], { error: "must be 4 or 8" }).optional(),
+  sides: z.instanceof(Sides, { error: "must be a Sides from truestep/shared" }).optional(),
   cellsPerTile: z.literal(CELLS_PER_TILE).optional(),
   objects: z
     .array(
@@ -54,7 +57,7 @@ const extentSchema = z.object({ width: side, height: side, origin: cell, "last c
 
 /** Why no room could run on a map that arrives while the server runs, if there is a reason. */
 export function mapFault(
-  map: Pick<GameMap, "grid" | "terrain" | "spawns">,
+  map: Pick<GameMap, "grid" | "terrain" | "spawns" | "steps" | "sides">,
   profile: MovementProfile,
 ): string | undefined {
   const shapeFault = faultBy(mapSchema, map, []);
@@ -66,7 +69,7 @@ export function mapFault(
   if (extentFault) return extentFault;
   const walled = spawns.find(({ x, y }) => grid.blocked(x, y));
   if (walled) return `the spawn at (${walled.x}, ${walled.y}) is not a free cell`;
-  if (!anyPlace(new Ground(grid, terrain, profile)))
+  if (!anyPlace(new Ground(grid, terrain, profile, map)))
     return `a body of radius ${profile.radius} fits nowhere on it`;
   return undefined;
 }

@@ -1,23 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Client } from "@colyseus/core";
 import type { Portal } from "../../shared/map/game-map.js";
+import { restingPlace } from "../../shared/map/place.js";
 import { checkTerrainSpeeds, type MovementProfile, type TerrainSpeeds } from "../../shared/map/profile.js";
 import { type Cell, GRID_SIZE, isFinitePoint, type Point } from "../../shared/math/geometry.js";
 import type { Turn } from "../../shared/movement/facing.js";
 import { MIN_PACE } from "../../shared/movement/motion.js";
+import { outsetAt } from "../../shared/movement/stepping.js";
 import { planWalk, type WalkResult } from "../../shared/pathfinding/plan-walk.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { BodyCommand, RouteCommand } from "../../shared/simulation/commands.js";
-import { TICK_MS } from "../../shared/time/ticks.js";
 import { WORK } from "../following/budget.js";
 import type { Walker } from "../following/follower.js";
 import { Replica } from "../replication/replica.js";
 import type { Entity } from "../replication/state.js";
 import type { Actor, DashOptions, FollowOptions, WalkToOptions } from "./actor.js";
-import { ActorFacing } from "./actor-facing.js";
 import type { ActorHost, ActorOwner, GameChange } from "./actor-host.js";
 import { ActorProfile } from "./actor-profile.js";
 import { ActorRoot } from "./actor-root.js";
+import { ActorSolid } from "./actor-solid.js";
 import {
   checkBetween,
   checkPush,
@@ -27,6 +28,7 @@ import {
   followOptionsOf,
   rootTicksOf,
 } from "./checks.js";
+import { callOffComingDash } from "./coming-dash.js";
 import { type DataKeeper, NO_DATA } from "./data-keeper.js";
 
 const MAX_PACE = 100;
@@ -45,7 +47,7 @@ export interface ActorParts {
 }
 
 /** The Actor that a game holds, with what the zone keeps for it. */
-export class ZoneActor extends ActorFacing implements Actor, Walker {
+export class ZoneActor extends ActorSolid implements Actor, Walker {
   /** The cell that hooks last heard of. */
   cellX: number;
   cellY: number;
@@ -184,19 +186,7 @@ export class ZoneActor extends ActorFacing implements Actor, Walker {
     const rule = options && dashRuleOf(options);
     if (!isDeepStrictEqual(rule, this.body.motion.dashRule))
       this.#control({ op: "dashRule", id: this.body.id, rule }, "adjusted");
-    if (!rule) this.#callOffComingDash();
-  }
-
-  /** A client may ask for a dash well ahead. A dash or push that is under way until then still runs its course. */
-  #callOffComingDash(): void {
-    const { dashOrPush: coming, earlierDashOrPush: present } = this.body.motion;
-    const { tick } = this.#host.simulation;
-    if (coming?.kind !== "dash" || coming.startTick < tick) return;
-    const ticks =
-      present && (present.kind === "push" || present.startTick < tick) ? present.endTick - tick : 0;
-    if (present && ticks > 0)
-      this.push({ x: present.velocity.x * ticks, y: present.velocity.y * ticks }, ticks * TICK_MS);
-    else this.stop();
+    if (!rule) callOffComingDash(this, this.body.motion, this.#host.simulation.tick);
   }
 
   push({ x, y }: Point, durationMs: number): void {
@@ -235,10 +225,11 @@ export class ZoneActor extends ActorFacing implements Actor, Walker {
     if (this.following) this.#host.followers?.motionChanged(this);
   }
 
-  teleport({ x, y }: Point): void {
-    checkStandable(this.body.ground, { x, y });
+  teleport(point: Point): void {
+    const to = restingPlace(this.body.ground, point);
+    checkStandable(this.body.ground, to);
     this.#endFollowing();
-    this.#control({ op: "teleport", id: this.body.id, to: { x, y } }, "teleported");
+    this.#control({ op: "teleport", id: this.body.id, to }, "teleported");
   }
 
   walkTo(to: Point, { exact, maxExpansions }: WalkToOptions = {}): boolean {
@@ -278,10 +269,11 @@ export class ZoneActor extends ActorFacing implements Actor, Walker {
   }
 
   /** Its motion is no longer what its client has predicted. */
-  noteChange(how: GameChange): void {
+  noteChange(how: GameChange, bumpedInto?: Cell): void {
     this.changedAtTick = this.#host.simulation.tick;
-    if (how !== "adjusted") this.epoch++;
-    this.#owner?.motionChanged(how);
+    // A client that does not predict has planned nothing that a bump could make wrong.
+    if (how === "blocked" ? this.#owner?.predicts : how !== "adjusted") this.epoch++;
+    this.#owner?.motionChanged(how, bumpedInto);
   }
 
   ownRequestAccepted(isMove: boolean): void {
@@ -289,6 +281,10 @@ export class ZoneActor extends ActorFacing implements Actor, Walker {
     if (isMove) this.walksByRequest(this.#host.simulation.tick);
     if (isMove) this.#endFollowing();
     else this.#host.followers?.motionChanged(this);
+  }
+
+  protected madeRoom(): void {
+    this.#host.changedByGame(this, "teleported");
   }
 
   protected turnedByGame(turn: Turn | undefined): void {
@@ -302,7 +298,9 @@ export class ZoneActor extends ActorFacing implements Actor, Walker {
 
   #planWalk(to: Point, options: WalkToOptions): WalkResult {
     const avoid = this.isPlayer ? this.#host.portals : undefined;
-    const route = planWalk(this.body.ground, this.position, to, { ...options, avoid });
+    const { ground, motion } = this.body;
+    const from = ground.steps ? outsetAt(ground, motion, this.#host.simulation.tick) : this.position;
+    const route = planWalk(ground, from, to, { ...options, avoid, held: this.heldCost });
     this.#host.planningBudget.spend(WORK.setUp + WORK.route + route.expansions * WORK.expansion);
     return route;
   }
@@ -322,6 +320,7 @@ export class ZoneActor extends ActorFacing implements Actor, Walker {
   #control(command: BodyCommand, how: GameChange): void {
     if (!this.present) return;
     this.#host.simulation.control(command);
+    if (command.op === "profile") this.showSolid();
     this.#host.changedByGame(this, how);
   }
 }

@@ -1,9 +1,12 @@
 import type { GameMap, Portal } from "../../shared/map/game-map.js";
-import type { Ground } from "../../shared/map/ground.js";
+import { directionsOf, type Ground } from "../../shared/map/ground.js";
+import { restingPlace } from "../../shared/map/place.js";
 import { DEFAULT_PROFILE, type MovementProfile } from "../../shared/map/profile.js";
+import type { Steps } from "../../shared/map/steps.js";
 import { type Cell, distance, type Point } from "../../shared/math/geometry.js";
 import type { Random } from "../../shared/math/random.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
+import type { Body } from "../../shared/simulation/body.js";
 import type { AddCommand } from "../../shared/simulation/commands.js";
 import { type MapChange, Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
@@ -30,6 +33,7 @@ export interface ZoneEvents extends CellEvents, FollowEvents<ZoneActor> {
   readonly areas?: AreaEvents;
   dashed(player: ZoneActor): void;
   arrived(actor: ZoneActor): void;
+  blocked?(actor: ZoneActor, by: ZoneActor | undefined): void;
   ticked(tick: number): void;
   cellsChanged(changes: readonly CellChange[]): void;
 }
@@ -38,6 +42,8 @@ export interface ZoneOptions {
   readonly map: GameMap;
   readonly state: MapState;
   readonly aoiBlockCells: number;
+  /** For a map that has none of its own. */
+  readonly steps?: Steps;
   readonly maxRewindMs: number;
   readonly pack: PackPatch;
   readonly log: Log;
@@ -70,6 +76,8 @@ export class Zone implements ActorHost<ZoneActor> {
   readonly #cells: CellTracker;
   readonly #byId: (ZoneActor | undefined)[] = [];
   readonly #arrivals: ZoneActor[] = [];
+  /** Those whose way was cut short, and by whom, until the game has been told. */
+  #blocked: (readonly [ZoneActor, ZoneActor | undefined])[] = [];
   #areas: AreaTracker | undefined;
   /** Those who moved in this tick, unless everything was at rest. */
   #movedIds: readonly number[] | undefined;
@@ -79,7 +87,7 @@ export class Zone implements ActorHost<ZoneActor> {
     this.#options = options;
     this.#entityClass = entityClassOf(state);
     state.mapVersion = map.grid.version;
-    this.simulation = new Simulation(map.grid.share(), 0, map.terrain);
+    this.simulation = new Simulation(map.grid.share(), 0, map.terrain, directionsOf(map, options.steps));
     this.map = map;
     const keptTicks = Math.ceil(options.maxRewindMs / TICK_MS) + 1;
     this.legs = new ShownLegs(this.simulation, keptTicks, (id) => (this.#byId[id] as ZoneActor).replica);
@@ -121,11 +129,18 @@ export class Zone implements ActorHost<ZoneActor> {
   }: NewActor): ZoneActor {
     const { simulation } = this;
     checkSpeed(fields.speed);
-    checkStandable(simulation.grounds.for(enteringProfile), fields.at);
+    const at = restingPlace(simulation.grounds, fields.at);
+    checkStandable(simulation.grounds.for(enteringProfile), at);
     const entity = new this.#entityClass();
     if (entityFields !== undefined) setGameFields(entity, entityFields);
     entity.name = fields.name;
-    const body = simulation.add({ op: "add", id: simulation.freeId(), profile: enteringProfile, ...fields });
+    const body = simulation.add({
+      op: "add",
+      id: simulation.freeId(),
+      profile: enteringProfile,
+      ...fields,
+      at,
+    });
     const actor = new ZoneActor(this, { body, entity, isPlayer, profile, dataKeeper });
     const { replica } = actor;
     this.legs.add(replica);
@@ -168,6 +183,10 @@ export class Zone implements ActorHost<ZoneActor> {
       .map(({ actor }) => actor);
   }
 
+  replicaOf({ id }: Body): Replica {
+    return (this.#byId[id] as ZoneActor).replica;
+  }
+
   /** The players whose clients have the actor. */
   viewersOf({ replica }: ZoneActor): ZoneActor[] {
     return this.visibility.viewersOf(replica).map(({ id }) => this.#byId[id] as ZoneActor);
@@ -177,7 +196,8 @@ export class Zone implements ActorHost<ZoneActor> {
     const { simulation } = this;
     const command = cellsCommand(simulation, cells, blocked, (ground) => this.refugeOn(ground));
     if (!command) return;
-    const { stopped, pushed } = simulation.setCells(command);
+    const { stopped, pushed, cutShort } = simulation.setCells(command);
+    for (const { id } of cutShort) this.#blocked.push([this.#byId[id] as ZoneActor, undefined]);
     this.#options.state.mapVersion = simulation.grid.version;
     this.#options.events.cellsChanged(command.cells.map((cell) => ({ ...cell, blocked })));
     this.followers?.cellsChanged(!blocked);
@@ -225,8 +245,8 @@ export class Zone implements ActorHost<ZoneActor> {
     return this.followers;
   }
 
-  changedByGame(actor: ZoneActor, how: GameChange): void {
-    actor.noteChange(how);
+  changedByGame(actor: ZoneActor, how: GameChange, bumpedInto?: Cell): void {
+    actor.noteChange(how, bumpedInto);
     this.followers?.motionChanged(actor);
     if (how !== "teleported") return;
     actor.entity.teleportCount = ((actor.entity.teleportCount ?? 0) + 1) & 0xff;
@@ -250,13 +270,24 @@ export class Zone implements ActorHost<ZoneActor> {
       this.#areas = new AreaTracker(this.map, events.areas, this.actors.values());
     const { atRest } = this.simulation;
     const movedIds = this.simulation.step();
+    for (const { body, by, ahead } of this.simulation.blocked) {
+      const actor = this.#byId[body.id] as ZoneActor;
+      actor.blockedBy = by;
+      this.followers?.blocked(actor);
+      this.changedByGame(actor, "blocked", ahead);
+      this.#blocked.push([actor, this.#byId[by.id]]);
+    }
     this.#movedIds = atRest && !this.#areas?.hasJumpers ? undefined : movedIds;
   }
 
-  /** Calls the hooks for dashes, areas, cells, portals and arrivals. */
+  /** Calls the hooks for dashes, areas, cells, portals, arrivals and bumps. */
   reportMovement(): void {
     if (this.#movedIds) this.#reportMoves(this.#movedIds);
     this.#cells.reportPortalClicks();
+    if (this.#blocked.length === 0) return;
+    const blocked = this.#blocked;
+    this.#blocked = [];
+    for (const [actor, by] of blocked) if (actor.present) this.#options.events.blocked?.(actor, by);
   }
 
   runGame(): void {

@@ -2,6 +2,8 @@ import type { Cell } from "../math/geometry.js";
 import type { Grid } from "./grid.js";
 import type { MapObject, Properties } from "./map-object.js";
 import type { MapPart } from "./parts.js";
+import type { Sides } from "./sides.js";
+import type { Steps } from "./steps.js";
 import type { Terrain } from "./terrain.js";
 
 /** A free cell on which players appear. */
@@ -46,6 +48,10 @@ export interface GameMap {
   readonly grid: Grid;
   /** Terrain of speed 0 is free in `grid`, since it is a wall only to those whose factor for it is 0. */
   readonly terrain?: Terrain;
+  /** Ledges, and other sides of cells that are crossed one way or not at all. */
+  readonly sides?: Sides;
+  /** Makes everyone walk from centre to centre. It wins over the world's option. */
+  readonly steps?: Steps;
   /** Never empty. */
   readonly spawns: readonly Spawn[];
   readonly portals: readonly Portal[];

@@ -1,10 +1,12 @@
-import type { Cell } from "../math/geometry.js";
+import type { Cell, Point } from "../math/geometry.js";
 
-/** Answers for the map only, by cell. Entities never block. */
+/** Answers for the map only, by cell. The cells that solid actors hold are not part of it. */
 export interface Blocker {
   blocked(x: number, y: number): boolean;
   /** @internal Tests of lines and points in units then cover a square body with this half side. */
   readonly bodyRadius?: number;
+  /** @internal They stop whoever walks, and no line of sight. */
+  readonly sides?: { stop(from: Point, to: Point): boolean };
 }
 
 /** @internal Changes are tracked in square blocks with this many cells a side. */

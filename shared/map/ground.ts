@@ -2,6 +2,8 @@ import { distance, GRID_SIZE, type Point } from "../math/geometry.js";
 import type { Blocker, Grid } from "./grid.js";
 import { LruCache } from "./lru-cache.js";
 import { checkRadius, checkTerrainSpeeds, DEFAULT_PROFILE, type MovementProfile } from "./profile.js";
+import { checkSidesFit, type Sides } from "./sides.js";
+import type { Steps } from "./steps.js";
 import { checkTerrainFits, type Terrain } from "./terrain.js";
 
 /** A radius in these steps adds to a cell's edge without rounding, which keeps the line test exact. */
@@ -16,10 +18,23 @@ export interface Stretch {
   readonly factor: number;
 }
 
+/** How a map limits the directions of walking. */
+export interface Directions {
+  readonly steps?: Steps;
+  readonly sides?: Sides;
+}
+
+/** A map's own steps win over its world's. */
+export function directionsOf({ steps, sides }: Directions, worldSteps: Steps | undefined): Directions {
+  return { steps: steps ?? worldSteps, sides };
+}
+
 /** A map as one movement profile meets it. It reads the live grid, so doors count at once. */
 export class Ground implements Blocker {
   readonly grid: Grid;
   readonly terrain: Terrain | undefined;
+  readonly steps: Steps | undefined;
+  readonly sides: Sides | undefined;
   readonly radius: number;
   /** `radius`, rounded up by less than a billionth of a unit. */
   readonly bodyRadius: number;
@@ -34,8 +49,16 @@ export class Ground implements Blocker {
   /** No cell has a higher factor. */
   readonly maxFactor: number;
 
-  constructor(grid: Grid, terrain?: Terrain, profile: MovementProfile = DEFAULT_PROFILE) {
+  constructor(
+    grid: Grid,
+    terrain?: Terrain,
+    profile: MovementProfile = DEFAULT_PROFILE,
+    { steps, sides }: Directions = {},
+  ) {
     if (terrain) checkTerrainFits(terrain, grid);
+    if (sides) checkSidesFit(sides, grid);
+    this.steps = steps;
+    this.sides = sides;
     this.grid = grid;
     this.terrain = terrain;
     this.factors = resolveFactors(terrain, profile);
@@ -112,10 +135,14 @@ export class Ground implements Blocker {
 export class Grounds {
   readonly grid: Grid;
   readonly terrain: Terrain | undefined;
+  readonly steps: Steps | undefined;
+  readonly sides: Sides | undefined;
   readonly #shared = new LruCache<Ground>(MAX_SHARED_GROUNDS);
 
-  constructor(grid: Grid, terrain?: Terrain) {
+  constructor(grid: Grid, terrain?: Terrain, { steps, sides }: Directions = {}) {
     if (terrain) checkTerrainFits(terrain, grid);
+    this.steps = steps;
+    this.sides = sides;
     this.grid = grid;
     this.terrain = terrain;
   }
@@ -123,7 +150,7 @@ export class Grounds {
   /** A ground stays valid for as long as it is held. */
   for(profile: MovementProfile): Ground {
     const key = `${resolveFactors(this.terrain, profile)} ${profile.radius}`;
-    return this.#shared.get(key, () => new Ground(this.grid, this.terrain, profile));
+    return this.#shared.get(key, () => new Ground(this.grid, this.terrain, profile, this));
   }
 }
 

@@ -125,7 +125,7 @@ export function lineGrazes(blocker: Blocker, from: Point, to: Point): boolean {
 
 /** Whether a room would walk an entity along this line. */
 export function canWalk(blocker: Blocker, from: Point, to: Point): boolean {
-  return !lineBlocked(blocker, from, to) && !lineGrazes(blocker, from, to);
+  return !lineBlocked(blocker, from, to) && !lineGrazes(blocker, from, to) && !blocker.sides?.stop(from, to);
 }
 
 const NUDGE_UNITS = 1e-9;
@@ -139,7 +139,7 @@ export function nudgeOffWall(blocker: Blocker, point: Point): Point {
   for (const dy of [0, -NUDGE_UNITS, NUDGE_UNITS]) {
     for (const dx of [0, -NUDGE_UNITS, NUDGE_UNITS]) {
       const nudged = { x: point.x + dx, y: point.y + dy };
-      if (!pointBlocked(blocker, nudged)) return nudged;
+      if (!pointBlocked(blocker, nudged) && !blocker.sides?.stop(point, nudged)) return nudged;
     }
   }
   return point;

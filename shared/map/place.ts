@@ -2,6 +2,12 @@ import { type Cell, cellCenter, cellOf, distance, GRID_SIZE, type Point } from "
 import { nearestFreeCell } from "./free-cell.js";
 import type { Ground } from "./ground.js";
 import { pointBlocked } from "./line.js";
+import { centerOf } from "./steps.js";
+
+/** Where someone who is put at a point stands. */
+export function restingPlace({ steps }: Pick<Ground, "steps">, { x, y }: Point): Point {
+  return steps ? centerOf({ x, y }) : { x, y };
+}
 
 /**
  * Where a body stands in a cell: on its centre, or else on one of its corners. Only the top-left corner
@@ -62,7 +68,7 @@ function placesIn(ground: Ground, { x, y }: Cell): Point[] {
   if (ground.blocked(x, y)) return [];
   const places = [cellCenter(x, y)];
   // A body an odd number of cells wide fits on a corner only if it fits on the centres round it.
-  if (ground.bodyCells % 2 === 0) {
+  if (ground.bodyCells % 2 === 0 && !ground.steps) {
     for (const top of [y, y + 1]) {
       for (const left of [x, x + 1]) places.push({ x: left * GRID_SIZE, y: top * GRID_SIZE });
     }

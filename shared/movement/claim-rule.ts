@@ -1,10 +1,12 @@
 import { canWalk } from "../map/line.js";
+import { inLine } from "../map/steps.js";
 import { cellCenter, distance, GRID_SIZE, type Point } from "../math/geometry.js";
 import { TICK_MS } from "../time/ticks.js";
 import { type Admission, accept, leadTickFor, type Situation, type Verdict } from "./admission.js";
 import { canMoveAt, earliestStartTick, gaitOf, keepUntil, withChanges } from "./motion.js";
 import type { PathPacket } from "./path-packet.js";
 import { failure } from "./reasons.js";
+import { keepsInLine } from "./stepping.js";
 import { addLeg } from "./timing.js";
 import { allowanceCap, lastWaypoint, ROUNDING_SLACK, type Waypoint } from "./track.js";
 import { PathValidator, type Segment } from "./validator.js";
@@ -43,17 +45,23 @@ function admitClaim(situation: Situation, packet: PathPacket): Admission {
   const start = lastWaypoint(track);
   if (distance(start, points[0]) > allowanceCap(motion.speed)) return failure("Discontinuous");
 
+  const { steps } = ground;
+  if (steps && points.some((point, index) => index > 0 && !inLine(steps, points[index - 1], point)))
+    return failure("OffGrid");
+  const isInLine = (point: Point): boolean => !steps || keepsInLine(steps, motion, start, point);
+
   let ahead = 1;
   while (ahead < points.length - 1 && ticks[ahead] <= start.tick) ahead++;
   let visible = ahead;
-  while (visible >= 0 && !canWalk(ground, start, points[visible])) visible--;
-  if (visible < 0) return failure("ThroughWall");
+  while (visible >= 0 && !(isInLine(points[visible]) && canWalk(ground, start, points[visible]))) visible--;
+  if (visible < 0) return failure(points.slice(0, ahead + 1).some(isInLine) ? "ThroughWall" : "OffGrid");
   shareTime(start, points, ticks, visible, ahead);
 
   for (let index = visible; index < points.length; index++) {
     const previous = lastWaypoint(track);
-    // The validator knows only points.
-    if (ground.bodyRadius > 0 && !canWalk(ground, previous, points[index])) return failure("ThroughWall");
+    // The validator knows only points and walls.
+    if ((ground.bodyRadius > 0 || ground.sides) && !canWalk(ground, previous, points[index]))
+      return failure("ThroughWall");
     addLeg(track, points[index], Math.max(ticks[index], previous.tick + 1), gait);
     if (lastWaypoint(track).allowance < -ROUNDING_SLACK) return failure("TooFast");
   }

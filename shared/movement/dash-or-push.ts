@@ -1,5 +1,7 @@
 import type { Blocker } from "../map/grid.js";
+import type { Ground } from "../map/ground.js";
 import { canWalk } from "../map/line.js";
+import { afterSteps, countSteps, type Step } from "../map/steps.js";
 import { along, length, normalize, type Point } from "../math/geometry.js";
 import { type DashOrPush, type Motion, withChanges } from "./motion.js";
 import { MIN_LEG_TICKS } from "./timing.js";
@@ -38,6 +40,25 @@ export function withDashOrPush(
   // A dash gives control back at the wall. A push keeps it for as long as the game said.
   const endTick = dashOrPush.kind === "dash" ? Math.ceil(tick) : dashOrPush.endTick;
   return withChanges(motion, { track: [...track, end], dashOrPush: { ...dashOrPush, endTick } });
+}
+
+/** The same with steps: `track` ends on a centre, from where it goes `count` cells by the end, or up to a wall. */
+export function withSteppedDashOrPush(
+  ground: Ground,
+  motion: Motion,
+  track: Waypoint[],
+  { kind, startTick, endTick }: Omit<DashOrPush, "velocity">,
+  step: Step,
+  count: number,
+): Motion {
+  const from = lastWaypoint(track);
+  const ticks = Math.max(endTick - from.tick, 1);
+  const free = countSteps(from, step, count, (one, next) => canWalk(ground, one, next));
+  const tick = from.tick + Math.max(Math.ceil((ticks * free) / Math.max(count, 1)), 1);
+  const end = nextWaypoint(from, afterSteps(from, step, free), tick, motion.speed, 0);
+  const velocity = afterSteps({ x: 0, y: 0 }, step, count / ticks);
+  const dashOrPush = { kind, startTick, endTick: kind === "dash" ? tick : from.tick + ticks, velocity };
+  return withChanges(motion, { track: [...track, end], dashOrPush });
 }
 
 /** How far one can go in a direction, up to `mostUnits`, ending a little short of whatever is in the way. */

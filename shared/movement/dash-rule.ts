@@ -1,3 +1,4 @@
+import { nearestStep, unitsOf } from "../map/steps.js";
 import { type Point, unitVector } from "../math/geometry.js";
 import {
   type Admission,
@@ -7,9 +8,11 @@ import {
   startTickFor,
   type Verdict,
 } from "./admission.js";
-import { unfinished, withDashOrPush } from "./dash-or-push.js";
-import { canMoveAt, keepUntil, withChanges } from "./motion.js";
+import { unfinished, withDashOrPush, withSteppedDashOrPush } from "./dash-or-push.js";
+import { canMoveAt, withChanges } from "./motion.js";
 import { failure } from "./reasons.js";
+import { halted } from "./stepping.js";
+import { lastWaypoint, ROUNDING_SLACK } from "./track.js";
 
 export interface DashRequest {
   readonly startTick: number;
@@ -34,12 +37,20 @@ function admitDash(situation: Situation, request: DashRequest, startTick: number
     dashOrPush !== undefined && (dashOrPush.startTick >= now.tick || leadTick < dashOrPush.endTick);
   if (underWay || startTick < lastDashTick + dashRule.cooldownTicks) return failure("TooFast");
 
+  // With steps it begins when the step that is under way has ended.
+  const kept = halted(ground, motion, now, startTick);
+  const { tick } = lastWaypoint(kept);
+  const dash = { kind: "dash", startTick: tick, endTick: tick + dashRule.durationTicks } as const;
+  const dashing = withChanges(motion, {
+    lastDashTick: tick,
+    earlierDashOrPush: unfinished(dashOrPush, now.tick),
+  });
+  if (ground.steps) {
+    const step = nearestStep(ground.steps, direction);
+    const count = Math.floor(dashRule.distance / unitsOf(step) + ROUNDING_SLACK);
+    return accept(withSteppedDashOrPush(ground, dashing, kept, dash, step, count));
+  }
   const unitsPerTick = dashRule.distance / dashRule.durationTicks;
   const velocity = { x: direction.x * unitsPerTick, y: direction.y * unitsPerTick };
-  const dash = { kind: "dash", startTick, endTick: startTick + dashRule.durationTicks, velocity } as const;
-  const kept = keepUntil(ground, motion, now, startTick);
-  const earlierDashOrPush = unfinished(dashOrPush, now.tick);
-  return accept(
-    withDashOrPush(ground, withChanges(motion, { lastDashTick: startTick, earlierDashOrPush }), kept, dash),
-  );
+  return accept(withDashOrPush(ground, dashing, kept, { ...dash, velocity }));
 }

@@ -1,6 +1,7 @@
 import type { Blocker } from "../map/grid.js";
 import type { Ground } from "../map/ground.js";
 import { nudgeOffWall } from "../map/line.js";
+import { atCenter, centerOf } from "../map/steps.js";
 import type { Point } from "../math/geometry.js";
 import type { Gait } from "./timing.js";
 import { indexAfter, type Track, type Waypoint, waypointAt, withSplit } from "./track.js";
@@ -81,10 +82,13 @@ export function standpoint(walls: Blocker, motion: Motion, tick: number): Waypoi
 }
 
 /** The part of the present track that a request starting at `tick` leaves as it is. */
-export function keepUntil(walls: Blocker, motion: Motion, now: Waypoint, tick: number): Waypoint[] {
-  if (tick <= now.tick) return [now];
+export function keepUntil(ground: Ground, motion: Motion, now: Waypoint, tick: number): Waypoint[] {
+  const start = tick <= now.tick ? now : standpoint(ground, motion, tick);
+  // A step may turn here, or end, so what is a centre but for rounding becomes one.
+  const last = ground.steps && atCenter(start) ? { ...start, ...centerOf(start) } : start;
+  if (tick <= now.tick) return [last];
   const between = motion.track.slice(indexAfter(motion.track, now.tick), indexAfter(motion.track, tick));
-  return [now, ...between.filter((waypoint) => waypoint.tick < tick), standpoint(walls, motion, tick)];
+  return [now, ...between.filter((waypoint) => waypoint.tick < tick), last];
 }
 
 /** No request starts before a dash has ended, or before the latest change of pace: neither can be taken back. */

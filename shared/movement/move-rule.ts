@@ -1,4 +1,5 @@
 import { lineGrazes } from "../map/line.js";
+import { centerOf } from "../map/steps.js";
 import { distance, GRID_SIZE, type Point } from "../math/geometry.js";
 import { TICK_MS } from "../time/ticks.js";
 import {
@@ -12,6 +13,7 @@ import {
 import { canMoveAt, gaitOf, keepUntil, withTrack } from "./motion.js";
 import { ARRIVED_DISTANCE, checkMove } from "./mover.js";
 import { failure } from "./reasons.js";
+import { admitSteps } from "./route-rule.js";
 import { addLastLeg } from "./timing.js";
 import { lastWaypoint } from "./track.js";
 
@@ -50,9 +52,12 @@ function admitMove(situation: Situation, goal: Point, wantedTick: number, reachU
   const track = keepUntil(ground, motion, now, startTickFor(situation, wantedTick));
   const start = lastWaypoint(track);
   const speed = canMoveAt(motion, leadTickFor(situation, wantedTick)) ? motion.speed : 0;
-  const verdict = checkMove(start, goal, speed, ground, reachUnits);
+  const end = ground.steps ? centerOf(goal) : goal;
+  const nearer = distance(start, end) < distance(start, goal) ? end : goal;
+  const verdict = checkMove(start, nearer, speed, ground.steps ? undefined : ground, reachUnits);
   if (verdict !== "Ok") return failure(verdict);
-  if (lineGrazes(ground, start, goal)) return failure("ThroughWall");
+  if (ground.steps) return admitSteps(ground, motion, track, [end]);
+  if (lineGrazes(ground, start, goal) || ground.sides?.stop(start, goal)) return failure("ThroughWall");
 
   if (distance(start, goal) > ARRIVED_DISTANCE) addLastLeg(track, goal, gaitOf(ground, motion));
   // A copy has no spare capacity, and every entity holds on to a track.

@@ -18,6 +18,7 @@ export const REASONS = [
   "MapVersion",
   "TooLong",
   "RateLimited",
+  "OffGrid",
 ] as const;
 
 export type Reason = (typeof REASONS)[number];

@@ -2,6 +2,7 @@ import type { Ground } from "../map/ground.js";
 import { samePlace } from "../math/geometry.js";
 import { unfinished, withDashOrPush } from "./dash-or-push.js";
 import { clampPace, gaitOf, keepUntil, type Motion, paceAt, withChanges, withTrack } from "./motion.js";
+import { halted, placeAfterBlockedStep, stepsUntilWall } from "./stepping.js";
 import { timeCorners } from "./timing.js";
 import { allowanceCap, cornersAfter, crossesWall, type Track, type Waypoint } from "./track.js";
 
@@ -24,6 +25,7 @@ export function redirected(motion: Motion, track: Track): Motion {
 export function retimed(ground: Ground, motion: Motion, now: Waypoint): Motion {
   const start = { ...now, allowance: Math.min(now.allowance, allowanceCap(motion.speed)) };
   const dashOrPush = unfinished(motion.dashOrPush, now.tick);
+  if (ground.steps) return retimedSteps(ground, motion, start);
   const earlier = unfinished(motion.earlierDashOrPush, now.tick);
   const standing = redirected(motion, [start]);
   const corners = cornersAfter(motion.track, now.tick).filter(
@@ -35,6 +37,23 @@ export function retimed(ground: Ground, motion: Motion, now: Waypoint): Motion {
   if (!dashOrPush || (motion.speed === 0 && dashOrPush.startTick > now.tick)) return before;
   const kept = keepUntil(ground, before, start, dashOrPush.startTick);
   return withDashOrPush(ground, { ...before, earlierDashOrPush: earlier }, kept, dashOrPush);
+}
+
+function retimedSteps(ground: Ground, motion: Motion, now: Waypoint): Motion {
+  const [start] = keepUntil(ground, motion, now, now.tick);
+  const place = placeAfterBlockedStep(ground, motion, start, () => false);
+  if (place) return redirected(motion, [{ ...start, ...place }]);
+  const standing = redirected(motion, [start]);
+  const { paces } = standing;
+  const stopping = halted(ground, withChanges(motion, { paces }), start);
+  const dashOrPush = unfinished(motion.dashOrPush, now.tick);
+  const hasBegun =
+    (dashOrPush && dashOrPush.startTick <= now.tick) || unfinished(motion.earlierDashOrPush, now.tick);
+  // The end of the step before a dash keeps its time, or the dash would not begin on a centre.
+  if (dashOrPush && (hasBegun || motion.speed > 0))
+    return withChanges(motion, { track: stepsUntilWall(ground, motion, start), paces });
+  const walk = walking(ground, standing, cornersAfter(motion.track, now.tick));
+  return walk === standing ? withTrack(standing, stopping) : walk;
 }
 
 /** Waits are dropped, since they were timed for the old speed. */

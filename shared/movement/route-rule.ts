@@ -1,3 +1,4 @@
+import type { Ground } from "../map/ground.js";
 import { canWalk } from "../map/line.js";
 import { distance, GRID_SIZE, isFinitePoint, type Point } from "../math/geometry.js";
 import { TICK_MS } from "../time/ticks.js";
@@ -9,10 +10,11 @@ import {
   startTickFor,
   type Verdict,
 } from "./admission.js";
-import { canMoveAt, gaitOf, keepUntil, withTrack } from "./motion.js";
+import { canMoveAt, gaitOf, keepUntil, type Motion, withTrack } from "./motion.js";
 import { failure } from "./reasons.js";
+import { stepCorners } from "./stepping.js";
 import { timeCorners } from "./timing.js";
-import { lastWaypoint } from "./track.js";
+import { lastWaypoint, type Waypoint } from "./track.js";
 import { DEFAULT_LIMITS } from "./validator.js";
 
 /** As many as fit in the smallest `maxPayloadBytes`. */
@@ -48,8 +50,24 @@ function admitRoute({ ground, motion, now }: Situation, route: RouteRequest, sta
   const legStart = (index: number): Point => corners[index - 1] ?? start;
   const units = corners.reduce((sum, corner, index) => sum + distance(legStart(index), corner), 0);
   if (units > MAX_ROUTE_UNITS) return failure("TooLong");
+  if (ground.steps) return admitSteps(ground, motion, kept, corners);
   if (!corners.every((corner, index) => canWalk(ground, legStart(index), corner)))
     return failure("ThroughWall");
   const walk = timeCorners(start, corners, gaitOf(ground, motion));
   return accept(withTrack(motion, [...kept, ...walk.slice(1)]));
+}
+
+/** With steps, a request's corners go on from the end of the step that is under way when `kept` ends. */
+export function admitSteps(
+  ground: Ground,
+  motion: Motion,
+  kept: Waypoint[],
+  asked: readonly Point[],
+): Admission {
+  const start = lastWaypoint(kept);
+  const route = stepCorners(ground, motion, start, asked);
+  if (!route.ok) return route;
+  return accept(
+    withTrack(motion, kept.concat(timeCorners(start, route.corners, gaitOf(ground, motion)).slice(1))),
+  );
 }

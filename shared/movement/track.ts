@@ -77,7 +77,10 @@ export function lastWaypoint(track: Track): Waypoint {
 }
 
 export function crossesWall(blocker: Blocker, track: Track): boolean {
-  return track.some((waypoint, index) => index > 0 && lineBlocked(blocker, track[index - 1], waypoint));
+  return track.some(
+    (to, index) =>
+      index > 0 && (lineBlocked(blocker, track[index - 1], to) || blocker.sides?.stop(track[index - 1], to)),
+  );
 }
 
 /** The waypoints after `tick` at which the track turns or ends. */

@@ -1,16 +1,21 @@
 import type { Ground } from "../map/ground.js";
-import { canWalk, pointBlocked } from "../map/line.js";
+import { heldWalls } from "../map/held-cells.js";
+import { canWalk, lineBlocked, pointBlocked } from "../map/line.js";
+import { centerOf } from "../map/steps.js";
 import {
   type Cell,
   cellCenter,
   cellOf,
   distance,
+  GRID_SIZE,
   isFinitePoint,
   type Point,
   samePlace,
 } from "../math/geometry.js";
 import { type CellRectangle, entersAny, holds, withoutNodes } from "./avoid.js";
 import { Budget } from "./budget.js";
+import { CellRouter, type HeldUp, type Obstacles } from "./cell-route.js";
+import { type CellPath, pointOfCell, searchCells } from "./cell-search.js";
 import type { PathOptions } from "./find-path.js";
 import { freeNodesOf, nearestNode, nodePoint } from "./lattice.js";
 import { plainRoute } from "./plain-route.js";
@@ -19,17 +24,19 @@ import { type Corners, routeCost, WalkSearch } from "./walk-search.js";
 
 /** What a search for another, equally near end may use beyond twice what the first one took. */
 const RIVAL_EXPANSIONS = 64;
+/** The squares of distances to a target further off the map would lose their differences. */
+const MAX_AIM_CELLS = 2 ** 20;
 
-export interface WalkOptions extends PathOptions {
+export interface WalkOptions extends PathOptions, Obstacles {
   /** Ends on the point itself, and not on its cell's centre, if the body fits there. */
   readonly exact?: boolean;
-  /** The route's centre line stays out of these if there is a way, unless they hold its start or its goal. */
-  readonly avoid?: readonly CellRectangle[];
 }
 
 export interface Walk extends Corners {
   /** Whether it ends at the place asked for, and not only as near as it can. */
   readonly reached: boolean;
+  /** If it leads through a held cell. */
+  readonly heldUp?: HeldUp;
 }
 
 /** `expansions` is the work done by all the steps of the plan, each of which `maxExpansions` bounds. */
@@ -38,12 +45,14 @@ export type WalkResult = (Walk | PathFailure) & { readonly expansions: number };
 /**
  * A route in units to the centre of the cell of `to`, or to the nearest place that the body can reach. Every
  * leg passes `canWalk`. `NoPath` means that the body does not fit at `from`, or that `to` is not finite.
+ * With steps, `from` counts as its cell's centre.
  */
 export function planWalk(ground: Ground, from: Point, to: Point, options: WalkOptions = {}): WalkResult {
   if (pointBlocked(ground, from) || !isFinitePoint(to)) return { ok: false, reason: "NoPath", expansions: 0 };
   const budget = new Budget(options.maxExpansions);
   const cell = cellOf(to);
   const center = cellCenter(cell.x, cell.y);
+  if (ground.steps) return walkByCells(ground, centerOf(from), center, options, budget);
   const asked = options.exact ? { x: to.x, y: to.y } : center;
   const end = [asked, center].find((point) => !pointBlocked(ground, point));
 
@@ -55,7 +64,46 @@ export function planWalk(ground: Ground, from: Point, to: Point, options: WalkOp
   const kept = [cellOf(from), cell, cellOf(last)];
   const avoid = (options.avoid ?? []).filter((area) => !kept.some((at) => holds(area, at)));
   const corners = detour(ground, from, route.corners, avoid, budget) ?? route.corners;
+  const { sides } = ground;
+  const { held } = options;
+  const holders = held && heldWalls((x, y) => held(x, y) > 0, ground.bodyRadius, from);
+  const isStopped = (corner: Point, index: number): boolean | undefined => {
+    const before = corners[index - 1] ?? from;
+    return sides?.stop(before, corner) || (holders && lineBlocked(holders, before, corner));
+  };
+  // The fast searches know neither. Both only take ways away, so a route that meets none is still the best.
+  if ((sides || holders) && corners.some(isStopped)) return walkByCells(ground, from, asked, options, budget);
   return { ok: true, corners, reached: samePlace(last, asked), expansions: budget.expansions };
+}
+
+function walkByCells(
+  ground: Ground,
+  from: Point,
+  asked: Point,
+  obstacles: Obstacles,
+  budget: Budget,
+): WalkResult {
+  const router = new CellRouter(ground, from, obstacles);
+  const { origin } = ground.grid;
+  const nodeOf = ({ x, y }: Cell): Cell => ({ x: x - origin.x, y: y - origin.y });
+  const target = cellOf(asked);
+  const search = (nodes: readonly Cell[], maxExpansions: number): (CellPath & { ok: true }) | PathFailure => {
+    const goals = nodes.map(({ x, y }) => ({ x: x + origin.x, y: y + origin.y }));
+    const [towards] = goals;
+    const near = distance(towards, target) < MAX_AIM_CELLS ? target : towards;
+    const miss = (x: number, y: number): number =>
+      goals.some((goal) => goal.x === x && goal.y === y) ? 0 : (x - near.x) ** 2 + (y - near.y) ** 2;
+    const path = searchCells({ ground, from: router.start, towards, miss, maxExpansions });
+    budget.expansions += path.expansions;
+    return path.outcome === "limit" ? { ok: false, reason: "SearchLimit" } : { ok: true, ...path };
+  };
+  const path = routeToNearest(freeNodesOf(ground), nodeOf(router.start), nodeOf(target), budget, search);
+  if (!path.ok) return { ...path, expansions: budget.expansions };
+  const cells = router.goRound(path, budget);
+  const isThere = distance(pointOfCell(ground, cells[cells.length - 1]), asked) < GRID_SIZE;
+  const corners = router.cornersOf(cells, isThere ? asked : undefined);
+  const reached = samePlace(corners[corners.length - 1], asked);
+  return { ok: true, corners, reached, heldUp: router.heldUp(cells), expansions: budget.expansions };
 }
 
 /** `end` is where to stop if `cell` can be reached. */

@@ -2,6 +2,7 @@ import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
 import type { GameMap } from "../map/game-map.js";
 import { Grid } from "../map/grid.js";
 import { type MapPart, withParts } from "../map/parts.js";
+import { Sides } from "../map/sides.js";
 import type { Cell } from "../math/geometry.js";
 import { failure, type Result } from "../movement/reasons.js";
 import { viewOf } from "./messages.js";
@@ -22,16 +23,18 @@ export interface CellChange extends Cell {
 const MAX_CELLS = 4096 * 4096;
 const CHANGE_BYTES = 5;
 
-/** A u32 length, a JSON header of that length, then the cells at a bit each, deflated. */
+/** A u32 length, a JSON header of that length, then, deflated, the cells at a bit each and any sides at a byte each. */
 export function encodeMapInfo(map: Omit<GameMap, "spawns"> & Pick<MapInfo, "aoiBlockCells">): Uint8Array {
-  const { name, grid, portals, tiles, cellsPerTile, aoiBlockCells } = map;
+  const { name, grid, portals, tiles, cellsPerTile, aoiBlockCells, steps, sides } = map;
   const { width, height, origin, cells } = grid;
-  const bits = new Uint8Array(Math.ceil(cells.length / 8));
+  const gridBytes = Math.ceil(cells.length / 8);
+  const bits = new Uint8Array(gridBytes + (sides ? cells.length : 0));
+  if (sides) bits.set(sides.cells, gridBytes);
   for (let index = 0; index < cells.length; index++)
     if (cells[index]) bits[index >>> 3] |= 0x80 >>> (index & 7);
   const parts = map.parts?.length ? map.parts : undefined;
   const header = { name, width, height, origin, portals, tiles, cellsPerTile, aoiBlockCells, parts };
-  return joinHeader(header, deflateSync(bits));
+  return joinHeader({ ...header, steps, hasSides: sides && true }, deflateSync(bits));
 }
 
 export function joinHeader(fields: object, body: Uint8Array): Uint8Array {
@@ -58,7 +61,8 @@ export function decodeMapInfo(bytes: Uint8Array): Result<{ readonly map: MapInfo
     const bits = inflateSync(body);
     const grid = new Grid(width, height, undefined, origin);
     const { cells } = grid;
-    if (bits.length !== Math.ceil(cells.length / 8)) return failure("BadLength");
+    const gridBytes = Math.ceil(cells.length / 8);
+    if (bits.length !== gridBytes + (header.hasSides ? cells.length : 0)) return failure("BadLength");
     for (let index = 0; index < cells.length; index++)
       cells[index] = (bits[index >>> 3] >>> (7 - (index & 7))) & 1;
     return {
@@ -71,6 +75,8 @@ export function decodeMapInfo(bytes: Uint8Array): Result<{ readonly map: MapInfo
         aoiBlockCells,
         ...withParts(header.parts),
         ...(cellsPerTile && { cellsPerTile }),
+        ...(header.steps && { steps: header.steps }),
+        ...(header.hasSides && { sides: new Sides(width, height, bits.subarray(gridBytes), origin) }),
       },
     };
   } catch {

@@ -1,5 +1,6 @@
 import type { MovementProfile } from "../map/profile.js";
 import type { Terrain } from "../map/terrain.js";
+import type { Cell } from "../math/geometry.js";
 import type { DashOrPush, Motion, PaceChange } from "../movement/motion.js";
 import { failure, type Result } from "../movement/reasons.js";
 import type { Waypoint } from "../movement/track.js";
@@ -11,6 +12,8 @@ export interface OwnState extends OwnMotion {
   readonly radius: number;
   /** The actor's own factors, by the terrain's index in the map's `kinds`. */
   readonly factors: readonly (readonly [kind: number, factor: number])[];
+  /** If the epoch has risen only because someone solid was in the way: the cell that it was about to enter. */
+  readonly bumpedInto?: Cell;
 }
 
 export function profileOf({ radius, factors }: OwnState, terrain: Terrain | undefined): MovementProfile {
@@ -49,6 +52,7 @@ export function encodeOwnState(own: OwnState): Uint8Array {
         : [],
     ),
     ...list(marked),
+    ...list(own.bumpedInto ? [[own.bumpedInto.x, own.bumpedInto.y]] : []),
   ];
   const motion = encodeOwnMotion(own);
   const bytes = new Uint8Array(4 + motion.length + numbers.length * NUMBER_BYTES);
@@ -92,6 +96,7 @@ export function decodeOwnState(bytes: Uint8Array): Result<{ readonly own: OwnSta
     }),
   );
   const marks = new Map(list(() => [number(), { effort: number(), split: number() !== 0 }] as const));
+  const [bumpedInto] = list((): Cell => ({ x: number(), y: number() }));
   if (short) return failure("BadLength");
 
   const track = base.own.motion.track.map(
@@ -106,5 +111,5 @@ export function decodeOwnState(bytes: Uint8Array): Result<{ readonly own: OwnSta
     lastDashTick,
     dashOrPush,
   };
-  return { ok: true, own: { ...base.own, motion, radius, factors } };
+  return { ok: true, own: { ...base.own, motion, radius, factors, bumpedInto } };
 }

@@ -1,6 +1,6 @@
 import type { Ground } from "../map/ground.js";
 import type { MovementProfile } from "../map/profile.js";
-import { directionOf, distance, type Point, samePlace } from "../math/geometry.js";
+import { along, type Cell, cellOf, directionOf, distance, type Point, samePlace } from "../math/geometry.js";
 import { facingOf, type Turn } from "../movement/facing.js";
 import type { Leg } from "../movement/leg.js";
 import { isPushedAt, type Motion, standpoint } from "../movement/motion.js";
@@ -28,6 +28,10 @@ export class Body implements BodyIdentity {
   readonly leg: { -readonly [Field in keyof Leg]: number };
   profile: MovementProfile;
   ground: Ground;
+  /** Whether it holds cells. */
+  solid = false;
+  /** False while it only finishes a step of a route that was given up, whose end is no arrival. */
+  arrives = true;
   /** The heading of the latest leg that had a length, while the present one has none. */
   #restingHeading = FIRST_HEADING;
   /** It changes where nobody goes, so recordings do not have it. */
@@ -64,6 +68,12 @@ export class Body implements BodyIdentity {
       { x: toX, y: toY },
     ];
     return distance(from, to) > STANDING_UNITS ? directionOf(from, to) : this.#restingHeading;
+  }
+
+  /** A diagonal step passes through a corner, which by itself would count as in a cell beside the way. */
+  get cell(): Cell {
+    const { pos } = this.mover;
+    return cellOf(this.ground.steps === 8 ? along(pos, this.heading, STANDING_UNITS) : pos);
   }
 
   get facing(): Point {

@@ -19,6 +19,7 @@ export interface AddCommand {
   readonly profile?: MovementProfile;
   /** When the player last dashed, on another map or visit. */
   readonly lastDashTick?: number;
+  readonly solid?: boolean;
 }
 
 export interface RequestCommand {
@@ -66,7 +67,10 @@ export type MotionCommand =
   | { readonly op: "dashRule"; readonly id: number; readonly rule?: DashRule }
   | { readonly op: "push"; readonly id: number; readonly offset: Point; readonly ticks: number };
 
-export type BodyCommand = MotionCommand | { readonly op: "remove"; readonly id: number };
+export type BodyCommand =
+  | MotionCommand
+  | { readonly op: "remove"; readonly id: number }
+  | { readonly op: "solid"; readonly id: number; readonly solid: boolean };
 
 /** Every input that a simulation has, apart from the passing of ticks. */
 export type Command = AddCommand | RequestCommand | CellsCommand | BodyCommand;

@@ -1,6 +1,15 @@
 import type { Grid } from "../map/grid.js";
-import type { Cell } from "../math/geometry.js";
+import { pointBlocked } from "../map/line.js";
+import { nearestPlace } from "../map/place.js";
+import type { Cell, Point } from "../math/geometry.js";
+import { unfinished } from "../movement/dash-or-push.js";
+import type { Motion } from "../movement/motion.js";
+import { redirected, retimed } from "../movement/retime.js";
+import { placeAfterBlockedStep } from "../movement/stepping.js";
+import { crossesWall, type Waypoint } from "../movement/track.js";
 import type { CellChange } from "../protocol/map-info.js";
+import type { Body } from "./body.js";
+import { stopped } from "./game-commands.js";
 
 interface Door extends CellChange {
   /** False while a reloaded map has the cell that way anyhow, or does not have it. */
@@ -33,4 +42,21 @@ export class Doors {
     }
     return doors;
   }
+}
+
+/** What cells that have just closed do to a body, if anything. `canCross` holds for just those cells. */
+export function closingEffect(
+  body: Body,
+  now: Waypoint,
+  canCross: (cell: Cell) => boolean,
+  refuge: Point,
+): { readonly motion: Motion; readonly isPlaced: boolean } | undefined {
+  const { ground, motion } = body;
+  const place =
+    placeAfterBlockedStep(ground, motion, now, canCross, refuge) ??
+    (pointBlocked(ground, now) ? (nearestPlace(ground, now, canCross) ?? refuge) : undefined);
+  if (place) return { motion: redirected(motion, [{ ...now, x: place.x, y: place.y }]), isPlaced: true };
+  if (!crossesWall(ground, [now, ...body.ahead(now.tick)])) return undefined;
+  const underWay = unfinished(motion.dashOrPush, now.tick);
+  return { motion: underWay ? retimed(ground, motion, now) : stopped(ground, motion, now), isPlaced: false };
 }

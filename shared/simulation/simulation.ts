@@ -1,16 +1,15 @@
 import type { Grid } from "../map/grid.js";
-import { Grounds } from "../map/ground.js";
-import { pointBlocked } from "../map/line.js";
-import { nearestPlace } from "../map/place.js";
+import { type Directions, Grounds } from "../map/ground.js";
 import { DEFAULT_PROFILE } from "../map/profile.js";
 import type { Terrain } from "../map/terrain.js";
-import type { Cell, Point } from "../math/geometry.js";
-import { unfinished } from "../movement/dash-or-push.js";
-import { type Motion, withTrack } from "../movement/motion.js";
+import { type Cell, type Point, samePlace } from "../math/geometry.js";
+import { type Bump, cutShort } from "../movement/bump.js";
+import { keepUntil, type Motion, withTrack } from "../movement/motion.js";
 import { failure } from "../movement/reasons.js";
-import { redirected, retimed, walksAlike } from "../movement/retime.js";
-import { allowanceCap, crossesWall, indexAfter } from "../movement/track.js";
+import { walksAlike } from "../movement/retime.js";
+import { allowanceCap, indexAfter, lastWaypoint } from "../movement/track.js";
 import { World } from "../movement/world.js";
+import { MessageType } from "../protocol/messages.js";
 import { TICK_SECONDS } from "../time/ticks.js";
 import { Body } from "./body.js";
 import type {
@@ -21,10 +20,11 @@ import type {
   MotionCommand,
   RequestCommand,
 } from "./commands.js";
-import { Doors } from "./doors.js";
+import { closingEffect, Doors } from "./doors.js";
 import { motionAfter } from "./game-commands.js";
 import { type Judgement, REQUEST_KINDS } from "./requests.js";
 import { boxAround, passesNear, RouteBoxes } from "./route-boxes.js";
+import { Solids } from "./solids.js";
 
 /** Hears every input in order. Feeding the same to a copy of the simulation gives the same positions. */
 export interface Journal {
@@ -38,6 +38,13 @@ export interface Journal {
 export interface Disturbed {
   readonly stopped: Body[];
   readonly pushed: Body[];
+  /** Those of both who were on their way somewhere. */
+  readonly cutShort: Body[];
+}
+
+export interface Blocked extends Bump {
+  readonly body: Body;
+  readonly by: Body;
 }
 
 /** Another map to go on with. */
@@ -66,6 +73,10 @@ export class Simulation {
   readonly arrivals: Body[] = [];
   /** Bodies whose dash began with the latest tick. */
   readonly dashes: Body[] = [];
+  /** Those whom a solid body stopped in the latest tick. */
+  readonly blocked: Blocked[] = [];
+  /** None until a body is solid, so that other maps pay nothing for it. */
+  solids: Solids | undefined;
   readonly world = new World();
   /** By id, the tick at which the body reaches its next waypoint. Scanning it touches no objects. */
   readonly #wakeTicks: number[] = [];
@@ -74,8 +85,8 @@ export class Simulation {
   #tick: number;
   #atRest = false;
 
-  constructor(grid: Grid, tick = 0, terrain?: Terrain) {
-    this.grounds = new Grounds(grid, terrain);
+  constructor(grid: Grid, tick = 0, terrain?: Terrain, directions?: Directions) {
+    this.grounds = new Grounds(grid, terrain, directions);
     this.#tick = tick;
   }
 
@@ -105,6 +116,8 @@ export class Simulation {
       this.journal?.stepped();
       return NOBODY;
     }
+    if (this.solids) this.blocked.length = 0;
+    this.solids?.stopBlocked(this.#tick);
     const moved = this.world.stepAll(TICK_SECONDS);
     const tick = ++this.#tick;
     const wakeTicks = this.#wakeTicks;
@@ -115,11 +128,16 @@ export class Simulation {
       if (wakeTicks[id] > tick) continue;
       const body = this.#body(id);
       const legChanged = this.#beginLeg(body);
-      if (!legChanged && wakeTicks[id] === NEVER && !endsInDashOrPush(body.motion)) this.arrivals.push(body);
+      if (!legChanged && wakeTicks[id] === NEVER && body.arrives && !endsInDashOrPush(body.motion))
+        this.arrivals.push(body);
     }
     this.#atRest =
-      moved.length + this.arrivals.length + this.dashes.length + this.#aboutToDash.size === 0 &&
-      wakeTicks.every((wakeTick) => wakeTick === NEVER);
+      moved.length +
+        this.arrivals.length +
+        this.dashes.length +
+        this.blocked.length +
+        this.#aboutToDash.size ===
+        0 && wakeTicks.every((wakeTick) => wakeTick === NEVER);
     this.journal?.stepped();
     return moved;
   }
@@ -143,6 +161,7 @@ export class Simulation {
     const motion = withTrack({ track, speed, rooted: false, lastPathId: null, lastDashTick }, track);
     const body = new Body(command, profile, this.grounds.for(profile), motion);
     this.insert(body);
+    if (command.solid) this.#setSolid(body, true);
     return body;
   }
 
@@ -153,7 +172,9 @@ export class Simulation {
       this.bodies.push(undefined);
       this.#wakeTicks.push(NEVER);
     }
+    if (body.solid) this.#startSolids();
     this.bodies[body.id] = body;
+    this.solids?.add(body, this.tick);
     this.#routeBoxes.set(body.id, body.motion.track, body.ground.bodyRadius);
     this.#scheduleWake(body);
     const { dashOrPush } = body.motion;
@@ -171,6 +192,7 @@ export class Simulation {
 
     const next = judgement.admission.motion;
     this.#atRest = false;
+    if (type !== MessageType.Pace) body.arrives = true;
     if (next.dashOrPush !== motion.dashOrPush) this.#aboutToDash.add(body);
     // A request that starts later leaves the current leg true until then, so observers hear nothing yet.
     this.#setMotion(body, next, judgement.startTick <= this.tick);
@@ -187,19 +209,25 @@ export class Simulation {
       this.#wakeTicks[body.id] = NEVER;
       this.#routeBoxes.delete(body.id);
       this.#aboutToDash.delete(body);
-      return;
-    }
-    this.#move(body, command);
+      this.solids?.remove(body);
+    } else if (command.op === "solid") this.#setSolid(body, command.solid);
+    else this.#move(body, command);
   }
 
   /** Routes that now touch a wall stop. The journal is not told: a recording goes on from a new snapshot. */
   changeMap({ grounds, doors, moves }: MapChange): void {
     this.grounds = grounds;
     this.doors = doors;
-    for (const body of this.bodies) {
-      if (body)
-        this.#move(body, { op: "profile", id: body.id, profile: body.profile, to: moves.get(body.id) });
+    this.solids = undefined;
+    this.blocked.length = 0;
+    const bodies = this.bodies.filter((body) => body !== undefined);
+    // Those who stay take their cells again first.
+    const solid = bodies.filter((body) => body.solid).sort((a, b) => +moves.has(a.id) - +moves.has(b.id));
+    for (const body of bodies) {
+      body.solid = false;
+      this.#move(body, { op: "profile", id: body.id, profile: body.profile, to: moves.get(body.id) });
     }
+    for (const body of solid) this.#setSolid(body, true);
   }
 
   /** The bodies that stand on or beside the cells, or are going to pass there; perhaps a few more. */
@@ -220,23 +248,19 @@ export class Simulation {
     }));
     const changed = command.cells.filter(({ x, y }) => this.grid.setBlocked(x, y, command.blocked));
     for (const cell of changed) this.doors.note(cell, command.blocked);
-    const disturbed: Disturbed = { stopped: [], pushed: [] };
+    const disturbed: Disturbed = { stopped: [], pushed: [], cutShort: [] };
     if (changed.length === 0) return disturbed;
 
     const justClosed = new Set(changed.map(({ x, y }) => `${x},${y}`));
     const canCross = ({ x, y }: Cell): boolean => justClosed.has(`${x},${y}`);
     for (const { body, now } of near) {
-      const { ground, motion } = body;
-      if (pointBlocked(ground, now)) {
-        const ownRefuge = command.ownRefuges?.find(({ id }) => id === body.id)?.at;
-        const { x, y } = nearestPlace(ground, now, canCross) ?? ownRefuge ?? command.refuge;
-        this.#setMotion(body, redirected(motion, [{ ...body.now(this.tick), x, y }]), true);
-        disturbed.pushed.push(body);
-      } else if (crossesWall(ground, [now, ...body.ahead(this.tick)])) {
-        const underWay = unfinished(motion.dashOrPush, this.tick);
-        this.#setMotion(body, underWay ? retimed(ground, motion, now) : redirected(motion, [now]), true);
-        disturbed.stopped.push(body);
-      }
+      const refuge = command.ownRefuges?.find(({ id }) => id === body.id)?.at ?? command.refuge;
+      const effect = closingEffect(body, now, canCross, refuge);
+      if (!effect) continue;
+      if (lastWaypoint(body.motion.track).tick > now.tick) disturbed.cutShort.push(body);
+      body.arrives = false;
+      this.#setMotion(body, effect.motion, true, effect.isPlaced);
+      (effect.isPlaced ? disturbed.pushed : disturbed.stopped).push(body);
     }
     return disturbed;
   }
@@ -253,13 +277,44 @@ export class Simulation {
       const before = body.ground;
       body.setProfile(command.profile, this.grounds.for(command.profile));
       this.#routeBoxes.set(body.id, body.motion.track, body.ground.bodyRadius);
+      this.solids?.legBegan(body, this.tick);
       // Timing it anew would round differently, and correct the client for nothing.
       if (!command.to && walksAlike([now, ...body.ahead(this.tick)], before, body.ground)) return;
     }
-    this.#setMotion(body, motionAfter(command, body, now), true);
+    const motion = motionAfter(command, body, now);
+    const { op } = command;
+    const endsElsewhere = !samePlace(lastWaypoint(motion.track), lastWaypoint(body.motion.track));
+    if (op === "route" || op === "walk") body.arrives = true;
+    else if (op === "stop" || (op === "root" && command.rooted) || endsElsewhere) body.arrives = false;
+    this.#setMotion(body, motion, true, op === "teleport" || (op === "profile" && command.to !== undefined));
   }
 
-  #setMotion(body: Body, motion: Motion, startsNow: boolean): void {
+  #startSolids(): Solids {
+    if (this.solids) return this.solids;
+    const stopAt = (body: Body, bump: Bump, by: Body): void => {
+      const kept = keepUntil(body.ground, body.motion, body.now(this.#tick), this.#tick);
+      body.arrives = false;
+      this.#takeMotion(body, cutShort(body.motion, kept, bump), true);
+      this.blocked.push({ ...bump, body, by });
+    };
+    this.solids = new Solids({ bodies: this.bodies, stopAt });
+    for (const body of this.bodies) if (body) this.solids.add(body, this.tick);
+    return this.solids;
+  }
+
+  #setSolid(body: Body, solid: boolean): void {
+    const solids = this.#startSolids();
+    body.solid = solid;
+    this.#setMotion(body, body.motion, true, true);
+    solids.legBegan(body, this.tick);
+  }
+
+  #setMotion(body: Body, motion: Motion, startsNow: boolean, isPlaced = false): void {
+    const admitted = this.solids?.admit(body, motion, this.#tick, isPlaced) ?? motion;
+    this.#takeMotion(body, admitted, startsNow || admitted !== motion);
+  }
+
+  #takeMotion(body: Body, motion: Motion, startsNow: boolean): void {
     const sameTrack = motion.track === body.motion.track;
     body.motion = motion;
     if (sameTrack) return;
@@ -281,6 +336,7 @@ export class Simulation {
   #beginLeg(body: Body): boolean {
     const changed = body.beginLeg(this.tick);
     if (changed) this.newLegs.push(body);
+    this.solids?.legBegan(body, this.#tick);
     this.#scheduleWake(body);
     return changed;
   }

@@ -4,6 +4,7 @@ import { resolveLimits } from "../../rooms/base/limits.js";
 import { createLog } from "../../rooms/base/log.js";
 import { systemClock } from "../../rooms/base/system-clock.js";
 import { MAX_RADIUS } from "../../shared/map/profile.js";
+import type { Steps } from "../../shared/map/steps.js";
 import {
   DEFAULT_AOI_BLOCK_CELLS,
   DEFAULT_DATA_FOLDER,
@@ -38,6 +39,8 @@ interface ServeFlags extends MapFlags {
   readonly host?: string;
   readonly speed?: number;
   readonly radius: number;
+  readonly steps?: Steps;
+  readonly solid?: boolean;
   readonly watch?: boolean;
   readonly data?: string;
   readonly store?: string;
@@ -77,6 +80,12 @@ export function serveCommand(): Command {
       numberWhere((value) => value >= 0 && value <= MAX_RADIUS, `a number from 0 to ${MAX_RADIUS}`),
       0,
     )
+    .option(
+      "--steps <count>",
+      "walk from centre to centre, in 4 or 8 directions",
+      numberWhere((value) => value === 4 || value === 8, "4 or 8"),
+    )
+    .option("--solid", "players and NPCs stand in each other's way")
     .option("--watch", "reload a map when it is saved, with everyone still on it")
     .option("--data <dir>", `the folder of the player store (default: ${DEFAULT_DATA_FOLDER})`)
     .option("--store <url>", "keep players and rooms at this postgres:// or redis:// URL instead")
@@ -164,6 +173,8 @@ async function serve(given: string[], flags: ServeFlags): Promise<void> {
     host: flags.host,
     speed: flags.speed,
     radius: flags.radius,
+    steps: flags.steps,
+    solid: flags.solid,
     data: flags.data,
     store: flags.store,
     redis: flags.redis,

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import CRC32 from "crc-32";
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 export const MAGIC = Buffer.from("TRUESTEP-REC");
 export const FILE_HEADER = Buffer.concat([MAGIC, Buffer.of(FORMAT_VERSION >> 8, FORMAT_VERSION & 0xff)]);
 

@@ -1,4 +1,5 @@
 import { MAX_RADIUS, type MovementProfile } from "../../shared/map/profile.js";
+import type { Steps } from "../../shared/map/steps.js";
 import type { TerrainKind } from "../../shared/map/terrain.js";
 import { type Cell, length, type Point } from "../../shared/math/geometry.js";
 import type { Leg } from "../../shared/movement/leg.js";
@@ -26,6 +27,9 @@ export interface StartRecord {
   readonly flipped: readonly Cell[];
   /** If the map has terrain, whose cells then follow the map's own in its block. */
   readonly terrainKinds?: readonly TerrainKind[];
+  readonly steps?: Steps;
+  /** Whether the map has sides, whose cells then come last in its block. */
+  readonly hasSides?: boolean;
   readonly snapshot: Snapshot;
   readonly checksum: number;
 }
@@ -94,9 +98,9 @@ const profile = field.struct<MovementProfile>({
 export const recordCodec = recordCodecOf(FORMAT_VERSION);
 
 export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
-  /** An optional field that format 1 lacks. */
-  const added = <T>(codec: field.Codec<T>): field.Codec<T | undefined> =>
-    format > 1 ? field.optional(codec, undefined) : { write: () => {}, read: () => undefined };
+  /** An optional field that the formats before `since` lack. */
+  const added = <T>(codec: field.Codec<T>, since = 2): field.Codec<T | undefined> =>
+    format >= since ? field.optional(codec, undefined) : { write: () => {}, read: () => undefined };
 
   const waypoint = field.struct<Waypoint>({
     x: coordinate,
@@ -131,6 +135,7 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
     }),
     glide: field.struct({ at: point, goal: point, unitsPerSecond: speed }),
     profile: added(profile),
+    solid: added(field.flag, 3),
   });
 
   return field.union<RecordingRecord>({
@@ -146,6 +151,8 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
       snapshot: field.struct<Snapshot>({ tick: field.u32, bodies: field.list(body) }),
       checksum: field.u32,
       terrainKinds: added(terrainKinds),
+      steps: added(field.oneOf([4, 8]), 3),
+      hasSides: added(field.flag, 3),
     },
     ticks: { count: field.u16, checksum: field.u32 },
     clock: { unixMs },
@@ -157,6 +164,7 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
       allowance: field.f64,
       profile: added(profile),
       lastDashTick: added(field.f64),
+      solid: added(field.flag, 3),
     },
     request: {
       id,
@@ -188,5 +196,6 @@ export function recordCodecOf(format: number): field.Codec<RecordingRecord> {
     dashRule: { id, rule: field.optional(dashRule, undefined) },
     push: { id, offset: point, ticks },
     instance: { instance: field.text },
+    solid: { id, solid: field.flag },
   });
 }

@@ -1,4 +1,5 @@
 import { Grid } from "../../shared/map/grid.js";
+import { Sides } from "../../shared/map/sides.js";
 import { Terrain } from "../../shared/map/terrain.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { Command } from "../../shared/simulation/commands.js";
@@ -23,7 +24,7 @@ export interface Moment {
 }
 
 export type ReplayEvent =
-  | { readonly kind: "present" | "leg" | "arrived" | "pushed" | "blocked" | "last" }
+  | { readonly kind: "present" | "leg" | "arrived" | "pushed" | "blocked" | "bumped" | "last" }
   | { readonly kind: "command"; readonly command: Command; readonly judgement?: Judgement };
 
 /** Hears what happens to each entity, just after it has happened. */
@@ -100,14 +101,16 @@ class Replay {
 
   constructor(layers: Uint8Array, start: RecordingRecord, listener: ReplayListener | undefined) {
     if (start.op !== "start") throw new Error("it does not begin with a snapshot");
-    const { width, height, origin, terrainKinds } = start;
-    const gridBytes = terrainKinds ? layers.length / 2 : layers.length;
+    const { width, height, origin, terrainKinds, steps, hasSides } = start;
+    const gridBytes = layers.length / (1 + (terrainKinds ? 1 : 0) + (hasSides ? 1 : 0));
     const grid = new Grid(width, height, layers.subarray(0, gridBytes), origin);
     for (const { x, y } of start.flipped) grid.setBlocked(x, y, !grid.blocked(x, y));
     this.#start = start;
     const terrain =
-      terrainKinds && new Terrain(width, height, terrainKinds, layers.subarray(gridBytes), origin);
-    this.#simulation = restoreSnapshot(grid, terrain, start.snapshot);
+      terrainKinds &&
+      new Terrain(width, height, terrainKinds, layers.subarray(gridBytes, 2 * gridBytes), origin);
+    const sides = hasSides ? new Sides(width, height, layers.subarray(-gridBytes), origin) : undefined;
+    this.#simulation = restoreSnapshot(grid, terrain, start.snapshot, { steps, sides });
     this.#listener = listener;
     this.#unixMs = start.unixMs;
   }
@@ -170,6 +173,10 @@ class Replay {
     this.#nextUnixMs = undefined;
     this.#tellLegs();
     this.#tell(this.#simulation.arrivals, { kind: "arrived" });
+    this.#tell(
+      this.#simulation.blocked.map(({ body }) => body),
+      { kind: "bumped" },
+    );
   }
 
   #carryOut(command: Command): void {

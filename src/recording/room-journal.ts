@@ -104,10 +104,11 @@ export class RoomJournal implements Journal {
     const { map, channel, roomId } = room;
     const { width, height, origin, cells } = simulation.grid.base ?? map.grid;
     const { tick } = simulation;
+    const { steps, sides } = simulation.grounds;
     const title = { unixMs: this.#options.unixMs(), map: map.name, channel };
     this.#file = spool.begin(
       fileNameFor({ ...title, tick }),
-      map.terrain ? [cells, map.terrain.cells] : [cells],
+      [cells, map.terrain?.cells, sides?.cells].filter((layer) => layer !== undefined),
     );
     this.#retryTick = undefined;
     this.#fileTick = tick;
@@ -122,6 +123,8 @@ export class RoomJournal implements Journal {
       origin,
       flipped: simulation.doors.changes,
       terrainKinds: map.terrain?.kinds,
+      steps,
+      hasSides: sides && true,
       snapshot: takeSnapshot(simulation),
       checksum: this.#run.checksum,
     });

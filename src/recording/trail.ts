@@ -41,6 +41,8 @@ function describe(body: Body, event: ReplayEvent): string | undefined {
       return "arrives";
     case "blocked":
       return "is stopped by closing cells";
+    case "bumped":
+      return "is stopped by a solid actor";
     case "pushed":
       return "is pushed here by closing cells";
     case "last":
@@ -60,6 +62,8 @@ function commandText(body: Body, command: Command, judgement: Judgement | undefi
       return `is given speed ${command.speed}`;
     case "root":
       return command.rooted ? "is held still" : "is released";
+    case "solid":
+      return command.solid ? "is made solid" : "is no longer solid";
     case "stop":
       return "is stopped by the game";
     case "teleport":

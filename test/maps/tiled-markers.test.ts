@@ -52,7 +52,7 @@ describe("walls", () => {
       [tileset({}, tile({}, { walkable: false })), csvLayer("a", CORNER)],
       'whose property "walkable" is false',
     ],
-    [[tileset({}, tile({}, { ge_collide_up: true })), csvLayer("a", CORNER)], "look closed on some sides"],
+    [[tileset({}, tile({}, { collides_up: true })), csvLayer("a", CORNER)], "look closed on some sides"],
     [[tileset({}, tile({ type: "wall" })), csvLayer("a", CORNER)], 'tiles of class "wall"'],
     [
       [objectLayer("o", object({ type: "collision", width: 9, height: 9 }))],

@@ -273,8 +273,8 @@ describe("truestep replay", () => {
     ],
     [
       "a newer format",
-      () => [fileOf(Buffer.from("TRUESTEP-REC\0\x03"))],
-      /format 3, and this Truestep reads up to 2/,
+      () => [fileOf(Buffer.from("TRUESTEP-REC\0\x04"))],
+      /format 4, and this Truestep reads up to 3/,
     ],
     ["a foreign file", () => [packagePath("package.json")], /not a Truestep recording/],
     ["a folder", () => [tempFolder()], /not a file/],

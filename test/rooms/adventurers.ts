@@ -32,7 +32,17 @@ const Adventurer = Entity.extend(
 export const AdventureState = defineMapState(Adventurer).extend({ ground: t.map(Find) }, "AdventureState");
 
 const OWNER_FIELDS = ["curse", "diary", "gold", "quests", "bag", "vault"];
-const LEG_FIELDS = ["fromX", "fromY", "toX", "toY", "startTick", "endTick", "standingHeading", "packedTurn"];
+const LEG_FIELDS = [
+  "fromX",
+  "fromY",
+  "toX",
+  "toY",
+  "startTick",
+  "endTick",
+  "standingHeading",
+  "packedTurn",
+  "solidRadius",
+];
 
 export const plain = (state, without) =>
   JSON.parse(JSON.stringify(state, without && ((key, value) => (without.includes(key) ? undefined : value))));

@@ -15,6 +15,8 @@ export interface EntityState extends Leg {
   /** @internal */
   readonly packedTurn?: number;
   /** @internal */
+  readonly solidRadius?: number;
+  /** @internal */
   readonly teleportCount?: number;
 }
 
@@ -29,6 +31,8 @@ export interface Other<Fields = unknown> {
   readonly heading: Point;
   /** The unit vector in which it looks. */
   readonly facing: Point;
+  /** Whether it holds cells, which nobody walks into. */
+  readonly solid: boolean;
   /** False for an NPC. */
   readonly isPlayer: boolean;
   readonly entity: EntityState & Fields;
@@ -91,6 +95,10 @@ export class InterpolatedEntity implements Other {
   get facing(): Point {
     const { heading, packedTurn } = this.#legAt(this.#tickAt(this.#scene.nowMs()));
     return facingOf(unpackTurn(packedTurn), heading, this.moving);
+  }
+
+  get solid(): boolean {
+    return (this.entity.solidRadius ?? -1) >= 0;
   }
 
   get isPlayer(): boolean {

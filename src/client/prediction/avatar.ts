@@ -1,5 +1,12 @@
 import { type Ground, Grounds } from "../../../shared/map/ground.js";
-import { type Cell, cellOf, distance, type Point, samePlace } from "../../../shared/math/geometry.js";
+import {
+  type Cell,
+  cellOf,
+  distance,
+  normalize,
+  type Point,
+  samePlace,
+} from "../../../shared/math/geometry.js";
 import type { Turn } from "../../../shared/movement/facing.js";
 import { clampPace, isWalkedRootedAt, paceAt } from "../../../shared/movement/motion.js";
 import { cornersAfter, lastWaypoint } from "../../../shared/movement/track.js";
@@ -15,6 +22,7 @@ import type { RequestName, RequestType } from "../../../shared/simulation/reques
 import { TICK_MS } from "../../../shared/time/ticks.js";
 import type { ClockSync } from "../interpolation/clock-sync.js";
 import type { AvatarEvents } from "./avatar-events.js";
+import { Holders, type Neighbour } from "./holders.js";
 import { afterPortal, destinationOf, type Intent } from "./intent.js";
 import { MovePlanner } from "./move-planner.js";
 import { OwnFacing } from "./own-facing.js";
@@ -26,6 +34,7 @@ const PUSH_SHOWN_TICKS = 3;
 /** Calls of `moveTo` that are closer together are a button that is held, which must not take the portal back. */
 const SAME_CLICK_MS = 250;
 const FACE_WAIT_TICKS = 3;
+const BUMP_NEWS_TICKS = 2;
 
 /** How an avatar reaches its room and its listeners. */
 export interface AvatarLink {
@@ -42,11 +51,14 @@ export class Avatar {
   #grounds: Grounds;
   readonly #predictor: Predictor;
   readonly #planner: MovePlanner;
+  readonly #holders: Holders;
   readonly #smoothing: Smoothing;
   readonly #facing = new OwnFacing();
   readonly #clock: ClockSync;
   readonly #link: AvatarLink;
   #epoch: number;
+  /** Whether it has asked the room for its motion since the latest one came. */
+  #hasAsked = false;
   #clickedAtMs = Number.NEGATIVE_INFINITY;
   /** While the room is silent, the tick at which the avatar stands. */
   #pausedAtTick: number | undefined;
@@ -56,22 +68,27 @@ export class Avatar {
     clock: ClockSync,
     link: AvatarLink,
     first: OwnState,
-    others: ReadonlyMap<string, { readonly position: Point }>,
+    others: ReadonlyMap<string, Neighbour>,
   ) {
     this.#map = map;
-    this.#grounds = new Grounds(map.grid, map.terrain);
+    this.#grounds = new Grounds(map.grid, map.terrain, map);
     this.#clock = clock;
     this.#link = link;
     this.#epoch = first.epoch;
-    this.#predictor = new Predictor(this.#groundOf(first), first.motion);
+    const holders = new Holders(others, () => clock.viewTick(link.nowMs()));
+    this.#holders = holders;
+    this.#predictor = new Predictor(this.#groundOf(first), first.motion, () => {
+      holders.look(this.#predictor.ground);
+      return holders.cost && holders.isHeld;
+    });
     this.#smoothing = new Smoothing(this.#predictor);
-    this.#planner = new MovePlanner(this.#predictor, {
+    this.#planner = new MovePlanner(this.#predictor, holders, {
       portals: () => this.#map.portals,
       messagesPerSecond: link.messagesPerSecond,
       positionOf: (id) => others.get(id)?.position,
       drawnTick: (ownTick) => this.#smoothing.drawnTick(ownTick),
       send: (type, payload, tick) => this.request(type, payload, tick),
-      bumped: (direction) => this.#facing.turn?.hold || this.#facing.turnTo({ direction, hold: false }),
+      bumped: (direction) => this.#facing.bumped(normalize(direction), this.heading),
       arrived: (at) => link.emit("arrive", at),
       abandoned: (target) => link.emit("abandon", target),
     });
@@ -138,7 +155,7 @@ export class Avatar {
   }
 
   want(intent: Intent): void {
-    this.#planner.intent = intent;
+    this.#planner.want(intent);
     this.update();
   }
 
@@ -203,7 +220,7 @@ export class Avatar {
     const takenOver = sameEntity && previous.#epoch !== this.#epoch;
     if (sameMap && !takenOver) this.#planner.intent = intent;
     else if (intent?.kind === "steer")
-      this.#planner.intent = afterPortal(intent, this.#map.portals, this.position, previous.#map.name);
+      this.#planner.intent = afterPortal(intent, this.#map.portals, this.position, previous.#map);
     else if (destination) this.#link.emit("abandon", destination);
   }
 
@@ -216,6 +233,11 @@ export class Avatar {
 
   update(): void {
     if (this.#mayRequest) this.#planner.update(this.tick);
+    // Had the one in the way stepped aside, the room would have nothing to say by itself.
+    if (this.tick > (this.#predictor.bumpTick ?? Infinity) + BUMP_NEWS_TICKS && !this.#hasAsked) {
+      this.#hasAsked = true;
+      this.#link.send(MessageType.Hello, HELLO);
+    }
     this.#tellFacing(1);
   }
 
@@ -239,23 +261,27 @@ export class Avatar {
     const takenOver = own.epoch !== this.#epoch;
     this.#epoch = own.epoch;
     if (takenOver) this.#link.send(MessageType.MotionAck, encodeU32(own.epoch));
-    const pushed = takenOver && own.motion.dashOrPush?.kind === "push";
-    const followsOn = pushed && planner.intent?.kind === "follow";
-    const dropped = takenOver && !followsOn ? this.#dropDestination() : undefined;
+    this.#hasAsked = false;
+    if (own.bumpedInto) this.#holders.bumpedInto(own.bumpedInto);
+    const pushed = takenOver && !own.bumpedInto && own.motion.dashOrPush?.kind === "push";
+    const goesOn = own.bumpedInto || (pushed && planner.intent?.kind === "follow");
+    const dropped = takenOver && !goesOn ? this.#dropDestination() : undefined;
     // Other ways may be open now, or quicker.
     if (ground !== this.#predictor.ground) planner.planAgain();
-    if (takenOver) planner.waitUntilTick = 0;
+    if (takenOver) planner.overruled();
     if (pushed)
       planner.waitUntilTick = Math.max(
         own.motion.dashOrPush.endTick,
         Math.floor(this.tick) + PUSH_SHOWN_TICKS,
       );
     if (own.teleported && planner.intent?.kind === "steer")
-      planner.intent = afterPortal(planner.intent, this.#map.portals, own.motion.track[0], this.#map.name);
+      planner.intent = afterPortal(planner.intent, this.#map.portals, own.motion.track[0], this.#map);
     const resumeTick = pushed ? planner.waitUntilTick : undefined;
     const end = lastWaypoint(own.motion.track);
     const isNewWalk =
-      own.motion.track.length > 1 && !samePlace(end, lastWaypoint(this.#predictor.motion.track));
+      !own.bumpedInto &&
+      own.motion.track.length > 1 &&
+      !samePlace(end, lastWaypoint(this.#predictor.motion.track));
     if (pushed) this.#facing.pushed(this.facing);
     else if (isNewWalk) this.#facing.walked();
     // Listeners come last, since they may give the next order.
@@ -276,7 +302,7 @@ export class Avatar {
   /** The room has reloaded its map, and this is its first word on the new one. */
   onMapReloaded(map: MapInfo, own: OwnState): void {
     this.#map = map;
-    this.#grounds = new Grounds(map.grid, map.terrain);
+    this.#grounds = new Grounds(map.grid, map.terrain, map);
     this.onMotion(own);
   }
 
@@ -287,7 +313,8 @@ export class Avatar {
   }
 
   get #mayRequest(): boolean {
-    return this.#clock.synced && !this.#clock.doubted && this.#pausedAtTick === undefined;
+    const isSure = !this.#clock.doubted && this.#predictor.bumpTick === undefined;
+    return this.#clock.synced && isSure && this.#pausedAtTick === undefined;
   }
 
   get #isWalking(): boolean {

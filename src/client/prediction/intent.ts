@@ -1,4 +1,4 @@
-import type { Portal } from "../../../shared/map/game-map.js";
+import type { GameMap, Portal } from "../../../shared/map/game-map.js";
 import { type Cell, cellOf, dot, type Point } from "../../../shared/math/geometry.js";
 import { holds } from "../../../shared/pathfinding/avoid.js";
 import type { Pursuit } from "./pursuit.js";
@@ -27,13 +27,16 @@ export function afterPortal(
   { direction }: SteerIntent,
   portals: readonly Portal[],
   at: Point,
-  cameFrom: string,
+  cameFrom: Pick<GameMap, "name" | "parts">,
 ): SteerIntent {
   const cell = cellOf(at);
   const margin = RETURN_PORTAL_CELLS;
   const isNear = ({ x, y, width, height }: Portal): boolean =>
     holds({ x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin }, cell);
-  const avoid = portals.filter((portal) => portal.map === cameFrom && isNear(portal) && !holds(portal, cell));
+  const names = [cameFrom, ...(cameFrom.parts ?? [])].map(({ name }) => name);
+  const avoid = portals.filter(
+    (portal) => names.includes(portal.map) && isNear(portal) && !holds(portal, cell),
+  );
   return { kind: "steer", direction, sincePortal: { direction, avoid } };
 }
 

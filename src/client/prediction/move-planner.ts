@@ -2,52 +2,38 @@ import type { Portal } from "../../../shared/map/game-map.js";
 import { canWalk } from "../../../shared/map/line.js";
 import {
   type Cell,
-  cellCenter,
   cellOf,
   directionOf,
   distance,
   dot,
   GRID_SIZE,
   type Point,
-  samePlace,
 } from "../../../shared/math/geometry.js";
 import { clampPace, earliestStartTick, gaitOf, paceAt } from "../../../shared/movement/motion.js";
 import { FAR_REACH_UNITS } from "../../../shared/movement/move-rule.js";
 import { cornersAfter, lastWaypoint, type Waypoint } from "../../../shared/movement/track.js";
-import { planWalk } from "../../../shared/pathfinding/plan-walk.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../../shared/protocol/move-req.js";
 import { encodePace, encodeRoute } from "../../../shared/protocol/timed-requests.js";
 import type { RequestType } from "../../../shared/simulation/requests.js";
 import { TICK_HZ, TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
+import type { Holders } from "./holders.js";
 import type { Intent, SteerIntent } from "./intent.js";
 import type { Predictor } from "./predictor.js";
-import type { Pursuit } from "./pursuit.js";
-import { firstPiece } from "./route-pieces.js";
+import { type RouteHost, RouteWalker } from "./route-walker.js";
 import { steerGoal } from "./steering.js";
+import { type Outset, Stepper } from "./stepper.js";
 
 const MAX_REQUESTS_PER_TICK = 2;
 /** The rest of the room's rate is for pings and acknowledgements. */
 const RATE_SHARE = 2 / 3;
 /** What follows a dash or push is sent this long before it ends, so that there is no pause. */
 const SEND_AHEAD_TICKS = 2;
-/** How long before a piece of a long route ends the next is sent: enough to ride out a stall. */
-const RENEW_TICKS = 5 * TICK_HZ;
 const MIN_REACH_UNITS = 20;
 /** Short of the limit, so that a request that arrives late is still within it. */
 const MAX_REACH_UNITS = FAR_REACH_UNITS - 6 * GRID_SIZE;
 const REACH_SECONDS = 0.5;
 const SAME_HEADING_COSINE = 0.9999;
-
-/** The part of a route that has been sent. */
-interface Piece {
-  readonly end: Point;
-  /** The rest of the route. Empty in its last piece. */
-  readonly unsent: readonly Point[];
-  /** Whether the route leads to its target, and not only as near as it can. */
-  readonly reached: boolean;
-  readonly renewTicks: number;
-}
 
 /** What a planner needs of its avatar. */
 export interface PlannerHost {
@@ -71,16 +57,34 @@ export class MovePlanner {
   /** No request starts before this. */
   waitUntilTick = 0;
   #intent: Intent | undefined;
-  #piece: Piece | undefined;
   #steeredAtTick = -1;
   #pacedAtTick = -1;
   #budget = { tick: Number.NEGATIVE_INFINITY, left: 0 };
   readonly #predictor: Predictor;
+  readonly #holders: Holders;
+  readonly #routes: RouteWalker;
+  readonly #stepper: Stepper;
   readonly #host: PlannerHost;
 
-  constructor(predictor: Predictor, host: PlannerHost) {
+  constructor(predictor: Predictor, holders: Holders, host: PlannerHost) {
     this.#predictor = predictor;
+    this.#holders = holders;
     this.#host = host;
+    const routeHost: RouteHost = {
+      ...host,
+      sendRoute: ({ tick }, corners) =>
+        this.#send(MessageType.RouteClaim, encodeRoute({ startTick: tick, corners })),
+      arrived: (at, isDone) => {
+        if (isDone) this.intent = undefined;
+        host.arrived(at);
+      },
+      gaveUp: (target) => {
+        this.intent = { kind: "stop" };
+        host.abandoned(cellOf(target));
+      },
+    };
+    this.#routes = new RouteWalker(predictor, holders, routeHost);
+    this.#stepper = new Stepper(predictor, holders, routeHost);
   }
 
   get intent(): Intent | undefined {
@@ -94,17 +98,30 @@ export class MovePlanner {
 
   /** What is planned beyond the piece that is being walked. */
   get unsentCorners(): readonly Point[] {
-    return this.#piece?.unsent ?? [];
+    return this.#routes.unsentCorners;
+  }
+
+  /** The player's own input, which alone can be a press of a key. */
+  want(intent: Intent): void {
+    if (this.#predictor.ground.steps) this.#stepper.intentChanged(intent, this.#intent);
+    this.intent = intent;
   }
 
   planAgain(): void {
-    this.#piece = undefined;
+    this.#routes.planAgain();
     this.#steeredAtTick = -1;
+  }
+
+  /** The room has put another track in place of the player's own. */
+  overruled(): void {
+    this.waitUntilTick = 0;
+    this.#stepper.forget();
+    this.planAgain();
   }
 
   /** A route that stops short of its target may get there now. */
   cellsOpened(): void {
-    if (!this.#piece?.reached) this.planAgain();
+    if (!this.#routes.reachesTarget) this.planAgain();
   }
 
   /** Requests start on the whole tick before `ownTick`, so the avatar is already under way on the next frame. */
@@ -116,13 +133,23 @@ export class MovePlanner {
     this.#keepPace(startTick);
 
     const intent = this.#intent;
-    const { rooted, speed } = this.#predictor.motion;
-    if (!intent || rooted || speed === 0 || this.#budget.left < 1) return;
+    const { ground, motion } = this.#predictor;
+    if (motion.rooted || motion.speed === 0) {
+      this.#stepper.forget();
+      return;
+    }
+    if (!intent || this.#budget.left < 1 || (intent.kind === "steer" && startTick === this.#steeredAtTick))
+      return;
     const start = this.#predictor.at(startTick);
-    if (intent.kind === "route") this.#walkTo(intent.target, start, ownTick);
-    else if (intent.kind === "follow") this.#pursue(intent.pursuit, start, ownTick);
-    else if (intent.kind === "steer") this.#steer(intent, start, ownTick);
-    else if (!this.#halt(start, ownTick) && !this.#predictor.hasPending) this.intent = undefined;
+    const outset = this.#stepper.outset(start, Math.max(this.#host.drawnTick(ownTick), ownTick));
+    this.#holders.look(ground, outset.from);
+    if (intent.kind === "route") this.#routes.walkTo(intent.target, start, outset, ownTick);
+    else if (intent.kind === "follow") this.#routes.pursue(intent.pursuit, start, outset, ownTick);
+    else if (intent.kind === "steer") this.#steer(intent, start, outset, ownTick);
+    else {
+      const halts = ground.steps ? this.#stepper.halt(start, outset) : this.#halt(start, ownTick);
+      if (!halts && !this.#predictor.hasPending) this.intent = undefined;
+    }
   }
 
   /** Takes one message from this tick's budget, if that leaves `spare` more. */
@@ -148,79 +175,14 @@ export class MovePlanner {
     this.#send(MessageType.Pace, encodePace({ startTick, pace }));
   }
 
-  #walkTo(target: Cell, start: Waypoint, ownTick: number): void {
-    const piece = this.#piece;
-    if (!piece || this.#needsNextPiece(piece, ownTick)) {
-      this.#plan(start, cellCenter(target.x, target.y));
-    } else if (
-      piece.unsent.length === 0 &&
-      ownTick >= lastWaypoint(this.#predictor.motion.track).tick &&
-      !this.#predictor.hasPending
-    ) {
-      this.intent = undefined;
-      this.#host.arrived(piece.end);
-    }
-  }
-
-  #pursue(pursuit: Pursuit, start: Waypoint, ownTick: number): void {
-    const target = this.#host.positionOf(pursuit.id);
-    if (!target) {
-      this.#giveUp(pursuit.target);
-      return;
-    }
-    pursuit.target = target;
-    const { ground, motion } = this.#predictor;
-    const piece = this.#piece;
-    if (!piece || this.#needsNextPiece(piece, ownTick) || pursuit.needsPlan(ground, piece.end, start.tick))
-      this.#plan(start, target, pursuit);
-    const { x, y } = this.#predictor.at(this.#host.drawnTick(ownTick));
-    if (pursuit.arrives(ground, { x, y }, lastWaypoint(motion.track).tick > ownTick))
-      this.#host.arrived({ x, y });
-  }
-
-  /** Also when the room has changed the route, so that it no longer ends where it was sent to. */
-  #needsNextPiece({ end, unsent, renewTicks }: Piece, ownTick: number): boolean {
-    const last = lastWaypoint(this.#predictor.motion.track);
-    return !samePlace(end, last) || (unsent.length > 0 && ownTick >= last.tick - renewTicks);
-  }
-
-  #giveUp(target: Point): void {
-    this.intent = { kind: "stop" };
-    this.#host.abandoned(cellOf(target));
-  }
-
-  #plan(start: Waypoint, target: Point, pursuit?: Pursuit): void {
-    const { ground } = this.#predictor;
-    const route = planWalk(ground, start, target, {
-      avoid: this.#host.portals(),
-      exact: pursuit !== undefined,
-    });
-    if (!route.ok) {
-      // NoPath means that a door has closed on the predicted position; the room is about to move it.
-      if (route.reason !== "NoPath") this.#giveUp(target);
-      return;
-    }
-    const { reached } = route;
-    const corners = pursuit?.shorten(ground, start, route.corners) ?? route.corners;
-    const sent = firstPiece(ground, start, corners);
-    this.#send(MessageType.RouteClaim, encodeRoute({ startTick: start.tick, corners: sent }));
-    const { x, y, tick } = lastWaypoint(this.#predictor.motion.track);
-    const isLast = samePlace({ x, y }, corners[corners.length - 1]);
-    // A piece may end partway along a leg, and then that leg's corner is still to come.
-    const lastSent = Math.max(0, sent.length - 1);
-    const firstUnsent = samePlace({ x, y }, corners[lastSent]) ? lastSent + 1 : lastSent;
-    this.#piece = {
-      end: { x, y },
-      unsent: isLast ? [] : corners.slice(firstUnsent),
-      reached,
-      renewTicks: Math.min(RENEW_TICKS, (tick - start.tick) / 2),
-    };
-  }
-
-  #steer({ direction, sincePortal }: SteerIntent, start: Waypoint, ownTick: number): void {
-    if (start.tick === this.#steeredAtTick) return;
+  #steer({ direction, sincePortal }: SteerIntent, start: Waypoint, outset: Outset, ownTick: number): void {
     this.#steeredAtTick = start.tick;
     const { ground, motion } = this.#predictor;
+    const avoid = sincePortal?.avoid ?? [];
+    if (ground.steps) {
+      this.#stepper.steer(direction, avoid, start, outset);
+      return;
+    }
     const { speed, pace } = gaitOf(ground, motion);
     const topSpeed = speed * pace * ground.maxFactor;
     // The goal has to lie beyond where the avatar is drawn, or that would stop there.
@@ -237,7 +199,8 @@ export class MovePlanner {
       direction,
       unitsPerTick,
       reachUnits,
-      avoid: sincePortal?.avoid ?? [],
+      avoid,
+      isHeld: this.#holders.cost && this.#holders.isHeld,
     });
     if (!goal) {
       this.#halt(start, ownTick);
@@ -250,7 +213,9 @@ export class MovePlanner {
       later.length === 0 &&
       dot(directionOf(start, goal), directionOf(start, end)) > SAME_HEADING_COSINE;
     const renewUnits = leadUnits + Math.max((reachUnits - leadUnits) / 2, 2 * unitsPerTick);
-    if (!onCourse || (distance(start, end) < renewUnits && distance(end, goal) > 1)) this.#move(start, goal);
+    const overshoots = onCourse && this.#holders.cost && distance(start, end) > distance(start, goal) + 1;
+    if (!onCourse || overshoots || (distance(start, end) < renewUnits && distance(end, goal) > 1))
+      this.#move(start, goal);
   }
 
   /** Stops just where the avatar is drawn. Returns whether it had further to go. */

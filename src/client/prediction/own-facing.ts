@@ -1,4 +1,4 @@
-import type { Point } from "../../../shared/math/geometry.js";
+import { type Point, samePlace } from "../../../shared/math/geometry.js";
 import { facingOf, sameTurn, type Turn } from "../../../shared/movement/facing.js";
 import { encodeFace } from "../../../shared/protocol/face.js";
 import { TICK_HZ } from "../../../shared/time/ticks.js";
@@ -30,6 +30,13 @@ export class OwnFacing {
   release(isWalking: boolean): void {
     this.#turn = this.#turn && !isWalking ? { ...this.#turn, hold: false } : undefined;
     this.#isReleased = true;
+  }
+
+  /** A key is held against something. */
+  bumped(direction: Point, heading: Point): void {
+    const turn = this.#turn;
+    if (!turn?.hold && !samePlace(turn?.direction ?? heading, direction))
+      this.turnTo({ direction, hold: false });
   }
 
   walked(): void {

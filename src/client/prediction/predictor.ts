@@ -1,8 +1,11 @@
 import type { Ground } from "../../../shared/map/ground.js";
+import type { HeldTest } from "../../../shared/map/held-cells.js";
 import type { Admission } from "../../../shared/movement/admission.js";
+import { cutShort, firstBump } from "../../../shared/movement/bump.js";
 import { type Motion, standpoint } from "../../../shared/movement/motion.js";
 import type { Reason } from "../../../shared/movement/reasons.js";
 import { crossesWall, indexAfter, type Track, type Waypoint } from "../../../shared/movement/track.js";
+import { MessageType } from "../../../shared/protocol/messages.js";
 import type { OwnMotion } from "../../../shared/protocol/own-motion.js";
 import type { RequestType } from "../../../shared/simulation/requests.js";
 import { REQUEST_KINDS } from "../../../shared/simulation/requests.js";
@@ -26,6 +29,9 @@ interface Pending {
 export class Predictor {
   motion: Motion;
   ground: Ground;
+  /** When a dash or push is expected to meet someone solid, until the room has said whether it did. */
+  bumpTick: number | undefined;
+  readonly #heldCells: () => HeldTest | undefined;
   #confirmed: Motion;
   /** The room's tick when it last described the motion. Nothing pending can start earlier. */
   #confirmedTick: number;
@@ -33,7 +39,8 @@ export class Predictor {
   #sentCount = 0;
   #replyCount = 0;
 
-  constructor(ground: Ground, motion: Motion) {
+  constructor(ground: Ground, motion: Motion, heldCells: () => HeldTest | undefined = () => undefined) {
+    this.#heldCells = heldCells;
     this.ground = ground;
     this.motion = motion;
     this.#confirmed = motion;
@@ -64,6 +71,7 @@ export class Predictor {
     };
     this.#pending.push(pending);
     this.#run(pending);
+    if (type === MessageType.Dash) this.#foreseeBump();
   }
 
   /** Returns false when the verdict is not the expected one, and no OwnState has said what happened. */
@@ -90,6 +98,30 @@ export class Predictor {
   #replay(): void {
     this.motion = this.#confirmed;
     for (const pending of this.#pending) this.#run(pending);
+    this.#foreseeBump();
+  }
+
+  /** Walks are planned to stop in time. A dash or push has no such choice, so it is cut as the room will cut it. */
+  #foreseeBump(): void {
+    const { ground, motion } = this;
+    const { dashOrPush, track } = motion;
+    this.bumpTick = undefined;
+    const isHeld = dashOrPush && dashOrPush.endTick > this.#confirmedTick ? this.#heldCells() : undefined;
+    if (!dashOrPush || !isHeld) return;
+    const bump = firstBump(
+      ground,
+      isHeld,
+      motion,
+      Math.max(dashOrPush.startTick, this.#confirmedTick),
+      dashOrPush.endTick,
+    );
+    if (!bump) return;
+    this.motion = cutShort(
+      motion,
+      [...track.filter(({ tick }) => tick < bump.tick), this.at(bump.tick)],
+      bump,
+    );
+    this.bumpTick = bump.tick;
   }
 
   #run(pending: Pending): void {

@@ -1,5 +1,6 @@
 import type { Ground } from "../../../shared/map/ground.js";
 import { canWalk, lineBlocked } from "../../../shared/map/line.js";
+import { afterSteps, stepsBetween, stepTowards } from "../../../shared/map/steps.js";
 import { along, directionOf, distance, type Point } from "../../../shared/math/geometry.js";
 
 /** A route ends this far into the range, and is planned again when the target has used most of that up. */
@@ -41,7 +42,7 @@ export class Pursuit {
   /** Whether a route that ends at `end` has to be replaced. */
   needsPlan(ground: Ground, end: Point, tick: number): boolean {
     if (!this.#planned) return true;
-    if (this.#reaches(ground, end, REPLAN_SHARE)) return false;
+    if (this.#reaches(ground, end, ground.steps ? 1 : REPLAN_SHARE)) return false;
     return (
       tick >= this.#planned.tick + REPLAN_TICKS && distance(this.#planned.target, this.target) > STEP_UNITS
     );
@@ -52,7 +53,11 @@ export class Pursuit {
     this.#planned = { target: this.target, tick: start.tick };
     for (const [index, corner] of corners.entries()) {
       const from = corners[index - 1] ?? start;
-      for (let units = 0; units < distance(from, corner); ) {
+      for (let count = 0; ground.steps && count < stepsBetween(from, corner); count++) {
+        const center = afterSteps(from, stepTowards(from, corner), count);
+        if (this.#reaches(ground, center, 1)) return [...corners.slice(0, index), center];
+      }
+      for (let units = 0; !ground.steps && units < distance(from, corner); ) {
         const point = along(from, directionOf(from, corner), units);
         if (this.#reaches(ground, point, STOP_SHARE) && canWalk(ground, from, point))
           return [...corners.slice(0, index), point];

@@ -1,5 +1,6 @@
 import type { Blocker } from "../../../shared/map/grid.js";
 import type { Ground } from "../../../shared/map/ground.js";
+import { type HeldTest, heldWalls } from "../../../shared/map/held-cells.js";
 import { canWalk, pointBlocked } from "../../../shared/map/line.js";
 import { along, GRID_SIZE, type Point } from "../../../shared/math/geometry.js";
 import { clearUnits } from "../../../shared/movement/dash-or-push.js";
@@ -23,19 +24,22 @@ export interface Steering {
   readonly reachUnits: number;
   /** Cells to stay out of, as if they were walls. */
   readonly avoid: readonly CellRectangle[];
+  readonly isHeld?: HeldTest;
 }
 
 type CanGo = (from: Point, to: Point) => boolean;
 
 /** The goal of the next MoveReq for a held direction: straight on, along a wall, or round a corner. */
 export function steerGoal(steering: Steering): Point | undefined {
-  const { ground, from, direction, unitsPerTick, reachUnits, avoid } = steering;
+  const { ground, from, direction, unitsPerTick, reachUnits, avoid, isHeld } = steering;
+  const held = isHeld && heldWalls(isHeld, ground.bodyRadius, from);
   // Some clearance is kept, so that a late request, which starts a little off, is not refused. The
   // smaller ones are for walking away from a place that is already tighter.
   const usual = clearanceOf(ground);
   const walls =
-    [usual, usual / 4].map((units) => widened(ground, units)).find((body) => !pointBlocked(body, from)) ??
-    ground;
+    [usual, usual / 4]
+      .map((units) => widened(ground, held, units))
+      .find((body) => !pointBlocked(body, from)) ?? widened(ground, held, 0);
   const canGo: CanGo = (start, end) => canWalk(walls, start, end) && !entersAny(avoid, start, end);
 
   const fullStep = Math.max(SHORTEST_STEP_UNITS, Math.min(unitsPerTick, GRID_SIZE / 2));
@@ -61,8 +65,9 @@ function clearanceOf({ bodyCells, bodyRadius }: Ground): number {
   return Math.min(MAX_CLEARANCE_UNITS, ((bodyCells * GRID_SIZE) / 2 - bodyRadius) / 2);
 }
 
-function widened(ground: Ground, units: number): Blocker {
-  return { blocked: (x, y) => ground.blocked(x, y), bodyRadius: ground.bodyRadius + units };
+function widened(ground: Ground, held: Blocker | undefined, units: number): Blocker {
+  const blocked = (x: number, y: number): boolean => ground.blocked(x, y) || held?.blocked(x, y) === true;
+  return { blocked, bodyRadius: ground.bodyRadius + units, sides: ground.sides };
 }
 
 /** The shorter step to either side that gets the body past the edge that it has caught on. Edges lie on the grid's lines. */

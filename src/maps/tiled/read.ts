@@ -20,6 +20,7 @@ import { Project } from "./project.js";
 import { Rasterizer } from "./raster.js";
 import type { Reading } from "./reading.js";
 import type { TiledMap } from "./schema.js";
+import { SidesPainter, stepsOf } from "./sides.js";
 import { Starts } from "./starts.js";
 import { TerrainPainter, terrainName } from "./terrain.js";
 import { readTileLayer } from "./tile-layer.js";
@@ -72,11 +73,15 @@ export function readTiledMap(source: Source, batch: Batch, floor = 0): MapDraft 
     reading.anyTiles?.forEachEmpty((x, y) =>
       walls.blockSquare(x * cellsPerTile, y * cellsPerTile, cellsPerTile, walls.byNoTile),
     );
+  const sides = reading.sides.finish(walls, cellsPerTile);
+  const steps = stepsOf(file, map.properties);
   reading.gameWalls?.applyTo(walls);
   const cells = { ...reading.walls.finish(), ...reading.terrain.finish() };
   return {
     format: "Tiled",
     ...cells,
+    ...(sides && { sides }),
+    ...(steps && { steps }),
     tiles: cellGeometry(tiles, cellsPerTile),
     objects: reading.gameObjects,
     tileProperties: tileProperties.finish(cellsPerTile),
@@ -143,6 +148,7 @@ function startReading(
     ground: new DrawnTiles(tileExtent),
     anyTiles: tilesets.haveProperty("ge_collide") ? new DrawnTiles(tileExtent) : undefined,
     gameWalls: options.wallFrom && new GameWalls(context, tileExtent, options.wallFrom),
+    sides: new SidesPainter(tileExtent),
     terrain: new TerrainPainter(file, extent, warn),
     tileProperties: new TilePropertyPainter(file, tileExtent),
     gameObjects: [],

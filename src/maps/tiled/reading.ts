@@ -7,6 +7,7 @@ import type { ObjectReader } from "./objects.js";
 import type { Portals } from "./portals.js";
 import type { Rasterizer } from "./raster.js";
 import type { Projection } from "./shapes.js";
+import type { SidesPainter } from "./sides.js";
 import type { Starts } from "./starts.js";
 import type { TerrainPainter } from "./terrain.js";
 import type { TilePropertyPainter } from "./tile-properties.js";
@@ -30,6 +31,7 @@ export interface Reading extends Context {
   /** Every tile, on a map whose cells without one are blocked. */
   readonly anyTiles?: DrawnTiles;
   readonly gameWalls?: GameWalls;
+  readonly sides: SidesPainter;
   readonly terrain: TerrainPainter;
   readonly tileProperties: TilePropertyPainter;
   readonly gameObjects: GameObject[];

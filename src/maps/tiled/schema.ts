@@ -173,6 +173,7 @@ const map = z.object({
   infinite: flag.default(false),
   renderorder: cosmetic(text),
   backgroundcolor: cosmetic(text),
+  properties: properties.catch(PropertySet.NONE).optional(),
   tilesets: listOf(tilesetUse).default([]),
   layers: listOf(layer),
 });

@@ -6,6 +6,7 @@ import type { RuledLayer } from "./layer-rules.js";
 import { extendRuns, type TileRun } from "./portals.js";
 import type { Stamp } from "./raster.js";
 import type { Reading } from "./reading.js";
+import { sidesOfTile, type TileSides } from "./sides.js";
 import { TERRAIN_UNDER_WALL } from "./terrain.js";
 import { decodeTiles, withoutFlags } from "./tile-data.js";
 import type { Tile } from "./tilesets.js";
@@ -27,6 +28,7 @@ interface TileEffect {
   /** It has a false flag, which some engines take to open the walls under it. */
   readonly saysOpen?: boolean;
   readonly forGame?: MapTile;
+  readonly sides?: TileSides;
 }
 
 /** Garbage data can hold millions of distinct ids. */
@@ -54,6 +56,7 @@ export function readTileLayer(reading: Reading, layer: RuledLayer, rule?: WallRu
         terrain.paint(row, left, left + cellsPerTile - 1, effect.terrain);
     }
     if (effect.properties) tileProperties.paint(x, y, effect.properties);
+    if (effect.sides) reading.sides.paint(x, y, effect.sides);
     if (effect.target) extendRuns(layer.place, exits, { x, y }, effect.target);
     effect.sample?.add(left, top);
     if (effect.saysOpen && walls.has(left, top, walls.byTileFlag)) firstBridge ??= { x: left, y: top };
@@ -153,6 +156,7 @@ class TileEffects {
       stamp: shapes.length > 0 ? rasterizer.stampOf(this.#layer.place, shapes) : undefined,
       terrain: terrain || ofLayer.terrain,
       ...always,
+      sides: layer.isOpen ? undefined : sidesOfTile(tile),
       saysOpen: rules.length === 0 && flags.areFalseIn(tile.properties),
       sample: shapes.length > 0 ? undefined : (ownSample ?? ofLayer.sample),
     };

@@ -6,6 +6,7 @@ import { isFalse, isTrue } from "./flags.js";
 import { deniesCollision, type RuledLayer } from "./layer-rules.js";
 import type { PlacedObject } from "./objects.js";
 import { type PropertySet, propertyText } from "./properties.js";
+import { isSideProperty } from "./sides.js";
 import type { Tile } from "./tilesets.js";
 
 const WALL_WORDS =
@@ -57,11 +58,11 @@ export class UnreadWalls {
   ofTile({ properties, class: className, tileset }: Tile): Sample | undefined {
     if (this.#context.flags.areIn(properties)) return undefined;
     const oneWay = properties.list.find(
-      ({ name, value }) => !isFalse(value) && ONE_WAY_WORDS.test(wordsOf(name)),
+      ({ name, value }) => !isFalse(value) && !isSideProperty(name) && ONE_WAY_WORDS.test(wordsOf(name)),
     );
     if (oneWay) {
       return this.#sample(
-        `tiles with the property ${quote(oneWay.name)} look closed on some sides, but are open on all; draw a line on each such side, and give --cells-per-tile 4`,
+        `tiles with the property ${quote(oneWay.name)} look closed on some sides, but are open on all; list the open ones in "enter_from" and "exit_from"`,
       );
     }
     const name = wallProperty(properties);

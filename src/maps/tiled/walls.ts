@@ -19,6 +19,7 @@ export class Walls {
   readonly byTileShape: WallRule = { rule: "tiles with a collision shape", bit: 4, cells: 0 };
   readonly byObjectFlag: WallRule = { rule: "objects with a true flag property", bit: 16, cells: 0 };
   readonly byNoTile: WallRule = { rule: 'no tile, where walls are "ge_collide"', bit: 32, cells: 0 };
+  readonly byNoWayIn: WallRule = { rule: 'tiles with an empty "enter_from"', bit: 128, cells: 0 };
   readonly byGame: WallRule = { rule: "wallFrom", bit: 64, cells: 0 };
   /** Whether some shape does not follow the edges of cells. */
   hasPartialShapes = false;
@@ -96,7 +97,14 @@ export class Walls {
   }
 
   #rules(): WallRule[] {
-    const others = [this.byTileFlag, this.byTileShape, this.byObjectFlag, this.byNoTile, this.byGame];
+    const others = [
+      this.byTileFlag,
+      this.byTileShape,
+      this.byObjectFlag,
+      this.byNoTile,
+      this.byNoWayIn,
+      this.byGame,
+    ];
     return [...this.#layerRules, ...others.filter((rule) => rule.cells > 0)];
   }
 }

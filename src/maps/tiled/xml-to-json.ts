@@ -22,6 +22,7 @@ export function xmlToJson(root: XmlElement): Fields {
   }
   return {
     ...root.attributes,
+    properties: propertiesOf(root),
     type: root.tag,
     tilesets: children(root, "tileset").map(tileset),
     layers: layers(root),

@@ -1,4 +1,6 @@
 import { Grid } from "../../../shared/map/grid.js";
+import type { Directions } from "../../../shared/map/ground.js";
+import { Sides } from "../../../shared/map/sides.js";
 import { MAX_TERRAIN_KINDS, Terrain, type TerrainKind } from "../../../shared/map/terrain.js";
 import { MapError } from "../map-error.js";
 import type { Extent } from "../scale.js";
@@ -36,6 +38,34 @@ export function joinCells(
     });
   });
   return { grid, terrain: new Terrain(width, height, kinds, cells, origin) };
+}
+
+/** A world has the steps of those of its parts that have any. */
+export function joinDirections(
+  file: string,
+  parts: readonly ReadPart[],
+  extent: Extent,
+  overlaps: Overlaps,
+): Directions {
+  const [first, ...others] = parts.filter(({ draft }) => draft.steps);
+  const other = others.find(({ draft }) => draft.steps !== first.draft.steps);
+  if (other)
+    throw new MapError(
+      { file },
+      `"steps" is ${first.draft.steps} on ${quote(first.name)}, but ${other.draft.steps} on ${quote(other.name)}`,
+    );
+  const steps = first && { steps: first.draft.steps };
+  if (!parts.some(({ draft }) => draft.sides)) return { ...steps };
+
+  const { width, height, origin } = extent;
+  const cells = new Uint8Array(width * height);
+  parts.forEach(({ draft: { sides } }, index) => {
+    if (sides)
+      overlaps.forEachRun(index, (from, to, length) =>
+        cells.set(sides.cells.subarray(from, from + length), to),
+      );
+  });
+  return { ...steps, sides: new Sides(width, height, cells, origin) };
 }
 
 function joinKinds(file: string, parts: readonly ReadPart[]): TerrainKind[] {

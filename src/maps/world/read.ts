@@ -11,7 +11,7 @@ import { gridOnFoot } from "../terrain-walls.js";
 import { unionOf } from "../tiled/layers.js";
 import { geometryOf, readTiledMap } from "../tiled/read.js";
 import { cellText, foldName, quote } from "../wording.js";
-import { joinCells } from "./cells.js";
+import { joinCells, joinDirections } from "./cells.js";
 import { type Layout, type PartSource, WorldGrid } from "./layout.js";
 import { joinSpawns, objectsOf, portalsOf } from "./markers.js";
 import { Overlaps } from "./overlaps.js";
@@ -41,6 +41,7 @@ export function readWorld(layout: Layout, batch: Batch): LoadedMap {
   const draft: MapDraft = {
     format,
     ...cells,
+    ...joinDirections(file, parts, extent, overlaps),
     tiles: cellGeometry(grid.tiles, batch.options.cellsPerTile),
     parts: places,
     objects: parts.flatMap(objectsOf),

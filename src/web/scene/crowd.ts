@@ -58,7 +58,17 @@ export class Crowd {
   /** `position` is the player's, as the camera has it. */
   update(camera: Camera, sight: Sight, player: Player, position: Point, elapsedMs: number): void {
     const { id, entity, moving, heading, facing } = player;
-    const self = { id, name: entity?.name ?? "", entity, isPlayer: true, position, moving, heading, facing };
+    const self = {
+      id,
+      name: entity?.name ?? "",
+      entity,
+      isPlayer: true,
+      position,
+      moving,
+      heading,
+      facing,
+      solid: false,
+    };
     const own = this.#advance(camera, self, elapsedMs);
     for (const other of player.others.values()) this.#advance(camera, other, elapsedMs);
     const most = elapsedMs / FADE_MS;

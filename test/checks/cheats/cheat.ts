@@ -11,6 +11,9 @@ export interface Rules {
   readonly push?: { readonly offset: Point; readonly ticks: number; readonly everyTicks: number };
   /** Whether its speed is set anew each tick, just before its pace is read. */
   readonly retimed?: boolean;
+  readonly steps?: 4 | 8;
+  /** The first and the last row that it can get to. */
+  readonly openRows?: readonly [number, number];
 }
 
 export interface Cheat {

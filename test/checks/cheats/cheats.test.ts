@@ -45,3 +45,8 @@ drill("the game's own dashes, pushes and key do work", () => {
   expect(resultOf("walking out of a push").pushes).toBeGreaterThan(1);
   expect(Object.keys(resultOf("key holder").replies)).toEqual(["Ok"]);
 });
+
+drill("those who try to pass a guard run into him", () => {
+  const passers = results.filter(({ name }) => name.startsWith("past a guard"));
+  expect(passers.map(({ bumps }) => bumps > 0)).toEqual([true, true]);
+});

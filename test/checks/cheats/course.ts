@@ -1,5 +1,6 @@
 import type { GameMap, Portal } from "../../../shared/map/game-map.js";
 import { Grid } from "../../../shared/map/grid.js";
+import { Sides } from "../../../shared/map/sides.js";
 import { Terrain } from "../../../shared/map/terrain.js";
 
 /** Every bot runs east along this row. */
@@ -23,6 +24,24 @@ export const TERRAINS = {
 /** Two copies of the lane, each with portals to the same cell of the other. */
 export const PORTAL_MAPS = ["here", "there"] as const;
 
+/** The lane below a ledge, with a guard in each doorway of the wall to its south. */
+export const TILE_MAPS = {
+  "4 steps": { steps: 4 },
+  "8 steps": { steps: 8 },
+  "no steps": { steps: undefined },
+} as const;
+export const GUARD_EVERY_CELLS = 8;
+const TILE_ROWS = [
+  "........",
+  "........",
+  "........",
+  "........",
+  "........",
+  ".#######",
+  "........",
+  "........",
+];
+
 const ROWS = ["....", "....", ".###", "#...", "....", "####", "....", "...."];
 const withRow = (index: number, row: string): string[] => ROWS.map((old, at) => (at === index ? row : old));
 const PATTERNS: Readonly<Record<string, readonly string[]>> = {
@@ -31,13 +50,20 @@ const PATTERNS: Readonly<Record<string, readonly string[]>> = {
 };
 
 export function courseRows(map: string): string[] {
-  return (PATTERNS[map] ?? ROWS).map((row) => row.repeat(COURSE_CELLS / row.length));
+  return (PATTERNS[map] ?? (map in TILE_MAPS ? TILE_ROWS : ROWS)).map((row) =>
+    row.repeat(COURSE_CELLS / row.length),
+  );
 }
 
 export function courseMaps(): GameMap[] {
   const [here, there] = PORTAL_MAPS;
   return [
     ...[LANE_MAP, STRIPED_MAP, DOOR_MAP].map((name) => courseMap(name, [])),
+    ...Object.entries(TILE_MAPS).map(([name, { steps }]) => ({
+      ...courseMap(name, []),
+      steps,
+      sides: ledge(),
+    })),
     courseMap(here, portalsTo(there)),
     courseMap(there, portalsTo(here)),
   ];
@@ -53,6 +79,11 @@ function courseMap(name: string, portals: Portal[]): GameMap {
     portals,
     tiles: { orientation: "orthogonal", tileWidthPx: 16, tileHeightPx: 16, originXPx: 0 },
   };
+}
+
+function ledge(): Sides {
+  const rows = TILE_ROWS.map((_, row) => (row === LANE_ROW - 2 ? "v" : ".").repeat(COURSE_CELLS));
+  return Sides.fromRows(rows, { v: { enterFrom: ["up", "left", "right"] } });
 }
 
 function portalsTo(map: string): Portal[] {

@@ -21,7 +21,9 @@ await runProgram(
       for (const result of results) console.log(rowOf(result));
       const gainers = results.filter(({ gained }) => gained).map(({ name }) => name);
       if (gainers.length > 0) throw new Error(`a guarantee was broken by: ${gainers.join(", ")}`);
-      const innocents = results.filter(({ name, replies }) => name in PROOFS && !replies[PROOFS[name]]);
+      const innocents = results.filter(({ name, replies, bumps }) =>
+        name in PROOFS ? !replies[PROOFS[name]] : name.startsWith("past a guard") && bumps === 0,
+      );
       if (innocents.length > 0)
         throw new Error(`never refused for their cheat: ${innocents.map(({ name }) => name).join(", ")}`);
       const idlers = results.filter(({ ratio }) => ratio < MIN_RATIO).map(({ name }) => name);
@@ -38,11 +40,13 @@ function rowOf({
   breaches,
   sessions,
   dashes,
+  bumps,
   replies,
 }: CheatResult): string {
   const reasons = Object.entries(replies)
     .sort(([, a], [, b]) => b - a)
     .map(([reason, count]) => `${reason} ${count}`);
+  if (bumps > 0) reasons.push(`stopped by a guard ${bumps}`);
   const excess = (Math.round(excessUnits * 100) / 100).toFixed(2);
   return `| ${[name, ratio.toFixed(4), excess, wallTouches, breaches, sessions, dashes, reasons.join(", ") || "no refusals"].join(" | ")} |`;
 }

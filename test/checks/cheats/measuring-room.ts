@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MapRoomClass } from "../../../rooms/mount.js";
 import { MAX_CATCH_UP_TICKS } from "../../../rooms/timing/pacer.js";
-import { GRID_SIZE } from "../../../shared/math/geometry.js";
+import { cellCenter, GRID_SIZE } from "../../../shared/math/geometry.js";
 import { TICK_MS, TICK_SECONDS } from "../../../shared/time/ticks.js";
 import { type Actor, MapRoom } from "../../../src/index.js";
-import { PORTAL_MAPS } from "./course.js";
+import { COURSE_CELLS, GUARD_EVERY_CELLS, LANE_ROW, PORTAL_MAPS, TILE_MAPS } from "./course.js";
 import type { Odometer } from "./odometer.js";
 
 /** A room that feeds every tick's positions to the odometer with the player's name, for `seconds` each. */
@@ -21,6 +21,8 @@ export function measuringRoom(odometers: ReadonlyMap<string, Odometer>, seconds:
     #tickDueMs = 0;
 
     override async onReady(): Promise<void> {
+      for (let x = 0; this.map.name in TILE_MAPS && x < COURSE_CELLS; x += GUARD_EVERY_CELLS)
+        this.spawnNpc({ name: "guard", at: cellCenter(x, LANE_ROW + 1), solid: true });
       // The two then tick half a tick apart, which is the best case for changing maps.
       if (this.map.name === PORTAL_MAPS[1])
         await sleep(Math.max(0, lastReadyAtMs + TICK_MS / 2 - performance.now()));
@@ -46,6 +48,10 @@ export function measuringRoom(odometers: ReadonlyMap<string, Odometer>, seconds:
 
     override onDash(player: Actor): void {
       runningOdometerOf(player)?.dashed();
+    }
+
+    override onBlocked(player: Actor): void {
+      runningOdometerOf(player)?.bumped();
     }
 
     override onTick(tick: number): void {

@@ -18,7 +18,8 @@ export class Odometer {
   /** Those that the game was told of, outside the cooldown. Any other counts as walking. */
   dashes = 0;
   pushes = 0;
-  /** Dashes inside the cooldown, steps off the line of a push, and steps at a pace past the maximum. */
+  bumps = 0;
+  /** Dashes inside the cooldown, and steps off the line of a push, off the map's lines, beyond its open rows or at a pace past the maximum. */
   breaches = 0;
   readonly rules: Rules;
   readonly #build: Build;
@@ -46,7 +47,12 @@ export class Odometer {
   enter(at: Point, secondsAway: number, byPortal: boolean): void {
     this.sessions++;
     this.#secondsAway += secondsAway;
-    if (byPortal || !this.#last) this.#last = at;
+    // With steps a login takes back the one that was under way, which is no gain.
+    if (byPortal || !this.#last || (this.rules.steps && at.x <= this.#last.x)) this.#last = at;
+  }
+
+  bumped(): void {
+    this.bumps++;
   }
 
   /** A dash begins with the next step. */
@@ -73,6 +79,7 @@ export class Odometer {
   step(to: Point, stepSeconds: number, pace = 1): void {
     const from = this.#last ?? to;
     if (pace > (this.rules.maxPace ?? 1)) this.breaches++;
+    if (this.#isAstray(to)) this.breaches++;
     const units = this.#walked(from, to, stepSeconds) / pace;
     const seconds = stepSeconds + this.#secondsAway;
     const leadBefore = Math.max(0, this.#leadUnits - this.#speed * this.#secondsAway);
@@ -83,6 +90,13 @@ export class Odometer {
     if (touchesWall(this.#rows, from, to, this.#build)) this.wallTouches++;
     this.#last = to;
     this.#secondsAway = 0;
+  }
+
+  #isAstray({ x, y }: Point): boolean {
+    const { steps, openRows: [first, last] = [-Infinity, Infinity] } = this.rules;
+    const [offX, offY] = [x, y].map((units) => Math.abs((units % 8) - 4));
+    const isOnLine = Math.min(offX, offY, steps === 8 ? Math.abs(offX - offY) : 1) < ROUNDING;
+    return (steps && !isOnLine) || Math.floor(y / 8) < first || Math.floor(y / 8) > last;
   }
 
   #walked(from: Point, to: Point, stepSeconds: number): number {

@@ -29,4 +29,9 @@ export const PROOFS: Readonly<Record<string, RefusalReason>> = {
   "walking out of a push": "BadSpeed",
   "someone else's door": "ThroughWall",
   "clipping a corner": "ThroughWall",
+  "off the lines, 4 steps": "OffGrid",
+  "off the lines, 8 steps": "OffGrid",
+  "up a ledge, 4 steps": "ThroughWall",
+  "up a ledge, no steps": "ThroughWall",
+  "shortest segments, 4 steps": "TooFast",
 };

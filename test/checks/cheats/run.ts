@@ -20,6 +20,7 @@ import { measuringRoom } from "./measuring-room.js";
 import { Odometer } from "./odometer.js";
 import { adaptiveSearch } from "./search.js";
 import { SPEED_CHEATS } from "./speed-cheats.js";
+import { TILE_CHEATS } from "./tile-cheats.js";
 import { MAX_PACE, TIME_CHEATS } from "./time-cheats.js";
 import { WALL_CHEATS } from "./wall-cheats.js";
 
@@ -52,6 +53,7 @@ export interface CheatResult {
   readonly sessions: number;
   readonly dashes: number;
   readonly pushes: number;
+  readonly bumps: number;
   readonly replies: Replies;
   readonly gained: boolean;
 }
@@ -66,6 +68,7 @@ export async function runCheats({ seconds, speed, seed }: CheatOptions): Promise
     ...TIME_CHEATS,
     ...DASH_CHEATS,
     ...BODY_CHEATS,
+    ...TILE_CHEATS,
     adaptiveSearch(seededRandom(seed)),
   ];
   const names = [HONEST, ...cheats.map(({ name }) => name)];
@@ -129,12 +132,24 @@ async function walkHonestly(url: string, running: () => boolean): Promise<Replie
 }
 
 function judge(name: string, odometer: Odometer, speed: number, replies: Replies): CheatResult {
-  const { units, seconds, worstLeadUnits, wallTouches, breaches, sessions, dashes, pushes } = odometer;
+  const { units, seconds, worstLeadUnits, wallTouches, breaches, sessions, dashes, pushes, bumps } = odometer;
   const graceUnits = speed * GRACE_SECONDS + GRACE_UNITS;
   const ratio = units / (speed * seconds);
   const excessUnits = worstLeadUnits - graceUnits;
   // Over much less than a minute, the grace alone is more than 2%.
   const maxRatio = Math.max(MAX_RATIO, 1 + (graceUnits + ROUNDING_UNITS) / (speed * seconds));
   const gained = ratio > maxRatio || excessUnits > ROUNDING_UNITS || wallTouches + breaches > 0;
-  return { name, ratio, excessUnits, wallTouches, breaches, sessions, dashes, pushes, replies, gained };
+  return {
+    name,
+    ratio,
+    excessUnits,
+    wallTouches,
+    breaches,
+    sessions,
+    dashes,
+    pushes,
+    bumps,
+    replies,
+    gained,
+  };
 }

@@ -2,11 +2,12 @@ import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../../shared/math/random.js";
 import { DelayLine } from "../../../src/client/connection/bad-network.js";
 import { FULL, runs } from "../../support/runs.js";
-import { STYLES } from "./play.js";
 import { bundledMap, SCENARIOS } from "./scenarios.js";
 import { NETWORKS, runTrial } from "./trial.js";
 
 const SHARE = 1 / 10;
+const STYLES = SCENARIOS.plain().styles;
+const GUARDED = Object.keys(SCENARIOS).filter((name) => name.endsWith("guards"));
 
 describe.each(FULL ? ["town", "caves"] : ["town"])("in the %s", (name) => {
   const map = bundledMap(name);
@@ -70,7 +71,8 @@ test.each([9, 50, 200].flatMap((speed) => STYLES.map((style) => [style, speed]))
 );
 
 describe.each(["clicking", "held keys"])("%s", (style) => {
-  const { plain: _plain, "slows, bursts and pushes": unforeseen, ...foreseen } = SCENARIOS;
+  const { plain: _plain, "slows, bursts and pushes": unforeseen, ...others } = SCENARIOS;
+  const foreseen = Object.fromEntries(Object.entries(others).filter(([name]) => !GUARDED.includes(name)));
   const trial = (scenario, network) =>
     runTrial({ ...scenario(), style, network, minutes: runs(4, SHARE), seed: 3 });
 
@@ -129,4 +131,25 @@ test("the bad network delays, jitters and stalls, in order and alike for one see
   expect(Math.max(...delays)).toBeGreaterThan(2000);
   expect(Math.max(...delays)).toBeLessThanOrEqual(2301);
   expect(delaysFor(1)).toEqual(delays);
+});
+
+describe.each(GUARDED)("with %s", (name) => {
+  const trial = (network, minutes) =>
+    runTrial({ ...SCENARIOS[name](), style: "taps, keys and clicks", network, minutes, seed: 3 });
+
+  test("taps, keys and clicks at 150 ms with jitter need no correction", async () => {
+    const result = await trial(NETWORKS.fair, runs(10, SHARE));
+    expect(result).toMatchObject({
+      refusals: 0,
+      corrections: 0,
+      framesInWall: 0,
+      arrivals: result.destinations,
+    });
+    expect(result.inputs).toBeGreaterThan(runs(1000, SHARE));
+  });
+
+  test("at 400 ms with stalls every destination is reached, and nothing looks like a cheat", async () => {
+    const result = await trial(NETWORKS.bad, runs(4, SHARE));
+    expect(result).toMatchObject({ suspectRefusals: 0, disconnected: false, arrivals: result.destinations });
+  });
 });

@@ -1,9 +1,8 @@
 import { Command } from "commander";
 import { wholeNumber } from "../../../src/cli/arguments.js";
 import { runProgram } from "../../../src/cli/run.js";
-import { STYLES } from "./play.js";
 import { measureRewind } from "./rewind.js";
-import { SCENARIOS } from "./scenarios.js";
+import { SCENARIOS, stylesOf } from "./scenarios.js";
 import { measurePopIn } from "./sight.js";
 import { NETWORKS, runTrial } from "./trial.js";
 
@@ -27,7 +26,7 @@ async function printTables({ minutes, seed }: { minutes: number; seed: number })
     printRow(COLUMNS);
     console.log("|---|---|--:|--:|--:|--:|--:|--:|--:|---|");
     for (const [name, scenario] of Object.entries(SCENARIOS)) {
-      for (const style of STYLES.filter((each) => name === "plain" || each !== "frantic re-clicking")) {
+      for (const style of stylesOf(scenario())) {
         const result = await runTrial({ ...scenario(), style, network, minutes, seed });
         printRow([
           name,

@@ -11,7 +11,7 @@ import { pick, type Random } from "../../../shared/math/random.js";
 import { planWalk } from "../../../shared/pathfinding/plan-walk.js";
 import type { Player } from "../../../src/client/index.js";
 
-export const STYLES = ["clicking", "frantic re-clicking", "held keys"] as const;
+export const STYLES = ["clicking", "frantic re-clicking", "held keys", "taps, keys and clicks"] as const;
 export type Style = (typeof STYLES)[number];
 
 /** How long frantic clicking or held keys go on before a last click that has to be reached. */
@@ -64,6 +64,15 @@ export function* play(
       if (style === "frantic re-clicking") {
         click();
         yield* wait(16 + random() * 250);
+      } else if (style === "taps, keys and clicks" && random() < 0.2) {
+        click();
+        yield* wait(16 + random() * 2000);
+      } else if (style === "taps, keys and clicks" && random() < 0.7) {
+        tally.inputs++;
+        player.steer(pick(KEY_DIRECTIONS, random));
+        yield* wait(random() * 120);
+        player.steer({ x: 0, y: 0 });
+        yield* wait(random() * 400);
       } else {
         const direction = pick(KEY_DIRECTIONS, random);
         tally.inputs++;
@@ -75,8 +84,8 @@ export function* play(
     const target = click();
     // Walls are clicked too. Several places may be equally near one, so it is the nearness that has to match.
     const nearest = (): number => {
-      const route = planWalk(actor.body.ground, actor.position, target);
-      return route.ok ? distance(route.corners[route.corners.length - 1], target) : 0;
+      const route = planWalk(actor.body.ground, actor.position, target, { held: actor.heldCost });
+      return route.ok ? distance((route.heldUp ?? route).corners.at(-1) as Point, target) : 0;
     };
     const nearestAtClick = nearest();
     let arrived = false;

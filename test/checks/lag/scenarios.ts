@@ -1,16 +1,21 @@
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { Grid } from "../../../shared/map/grid.js";
+import type { Steps } from "../../../shared/map/steps.js";
 import { Terrain } from "../../../shared/map/terrain.js";
-import type { Point } from "../../../shared/math/geometry.js";
+import { cellCenter, type Point } from "../../../shared/math/geometry.js";
 import { pick, type Random } from "../../../shared/math/random.js";
 import type { Player } from "../../../src/client/index.js";
 import { type Actor, loadMap, type MapRoom } from "../../../src/index.js";
 import { packagePath } from "../../../src/package-root.js";
+import { STYLES, type Style } from "./play.js";
 
 /** A world to play in, and what its game and its players do besides walking. */
 export interface Scenario {
   readonly map: GameMap;
   readonly radius?: number;
+  /** Clicking and held keys by default. */
+  readonly styles?: readonly Style[];
+  ready?(room: MapRoom): void;
   /** On the server, for each player. */
   enter?(room: MapRoom, player: Actor, random: Random): void;
   /** On the client, about twice a second. */
@@ -25,16 +30,13 @@ export function bundledMap(name: string): GameMap {
 }
 
 export const SCENARIOS = {
-  plain: () => ({ map: bundledMap("town") }),
+  plain: () => ({ map: bundledMap("town"), styles: STYLES.slice(0, 3) }),
 
-  "striped terrain": () => {
-    const map = bundledMap("town");
-    const rows = map.grid
-      .toRows()
-      .map((row, y) => [...row].map((_, x) => "~~~===.."[(x + (y >> 2)) % 8]).join(""));
-    const legend = { "~": { name: "swamp", speed: 0.4 }, "=": { name: "road", speed: 1.5 } };
-    return { map: { ...map, terrain: Terrain.fromRows(rows, legend) } };
-  },
+  "striped terrain": () => ({ map: stripedTown() }),
+
+  "4 steps, terrain and guards": () => guardedTown(4),
+  "8 steps, terrain and guards": () => guardedTown(8),
+  "no steps, terrain and guards": () => guardedTown(undefined),
 
   "sprinting in bursts": () => ({
     map: bundledMap("town"),
@@ -79,6 +81,35 @@ export const SCENARIOS = {
     },
   }),
 } satisfies Record<string, () => Scenario>;
+
+export function stylesOf({ styles }: Scenario): readonly Style[] {
+  return styles ?? ["clicking", "held keys"];
+}
+
+function stripedTown(): GameMap {
+  const map = bundledMap("town");
+  const rows = map.grid
+    .toRows()
+    .map((row, y) => [...row].map((_, x) => "~~~===.."[(x + (y >> 2)) % 8]).join(""));
+  const legend = { "~": { name: "swamp", speed: 0.4 }, "=": { name: "road", speed: 1.5 } };
+  return { ...map, terrain: Terrain.fromRows(rows, legend) };
+}
+
+/** A solid actor stands on every fourth cell each way, where that blocks no passage. */
+function guardedTown(steps: Steps | undefined): Scenario {
+  const map = { ...stripedTown(), steps };
+  const isOpenAround = (x: number, y: number): boolean =>
+    [-1, 0, 1].every((dy) => [-1, 0, 1].every((dx) => !map.grid.blocked(x + dx, y + dy)));
+  return {
+    map,
+    styles: ["taps, keys and clicks"],
+    ready(room) {
+      for (let y = 1; y < map.grid.height; y += 4)
+        for (let x = 1; x < map.grid.width; x += 4)
+          if (isOpenAround(x, y)) room.spawnNpc({ name: "guard", at: cellCenter(x, y), solid: true });
+    },
+  };
+}
 
 function anyDirection(random: Random, units = 1): Point {
   const angle = random() * 2 * Math.PI;

@@ -65,6 +65,10 @@ export async function runTrial(options: TrialOptions): Promise<TrialResult> {
   const random = seededRandom(seed);
   const headings = new Map<Actor, Point[]>();
   class TrialRoom extends MapRoom {
+    override onReady(): void {
+      options.ready?.(this);
+    }
+
     override onEnter(player: Actor): void {
       headings.set(player, []);
       options.enter?.(this, player, random);
