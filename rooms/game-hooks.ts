@@ -7,8 +7,9 @@ import type { GiveUpReason } from "./following/follower.js";
 import type { TravelTarget } from "./players/ticket.js";
 import { runCallback } from "./players/undo-log.js";
 import { type RoomMap, roomMap } from "./room-map.js";
+import type { ShotEndReason } from "./shots/shot.js";
 import { portalTarget } from "./travel/targets.js";
-import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
+import type { Actor, ExitReason, Refusal, Shot } from "./zone/actor.js";
 import type { ZoneActor } from "./zone/zone-actor.js";
 
 /** What is called on a `MapRoom`, which says what each of these means. */
@@ -26,6 +27,9 @@ export interface HookedRoom {
   onReach?(actor: Actor, target: Actor): void;
   onGiveUp?(actor: Actor, target: Actor, why: GiveUpReason): void;
   onDash?(player: Actor): void;
+  onShot?(shot: Shot): void;
+  onHit?(shot: Shot, target: Actor): void;
+  onShotEnd?(shot: Shot, why: ShotEndReason): void;
   onPortal?(player: Actor, portal: Portal): unknown;
   onMapReload?(previous: RoomMap): void;
   onRefusal?(player: Actor, refusal: Refusal): void;
@@ -61,6 +65,11 @@ export function hooksOf(room: HookedRoom, hasRunOnReady: () => boolean): GameHoo
       entered: (actor, area) => callHook(room, room.onAreaEnter, actor, area),
       left: (actor, area) => callHook(room, room.onAreaLeave, actor, area),
       failed: (cause) => room.onUncaughtException(new Error("hook", { cause }), "contains"),
+    },
+    shots: {
+      fired: (shot) => callHook(room, room.onShot, shot),
+      hit: (shot, target) => callHook(room, room.onHit, shot, target),
+      ended: (shot, why) => callHook(room, room.onShotEnd, shot, why),
     },
     dashed: (player) => callHook(room, room.onDash, player),
     arrived: (actor) => room.onArrive && callHook(room, room.onArrive, actor),

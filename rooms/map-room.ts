@@ -30,9 +30,10 @@ import type { SavedData } from "./players/room-data.js";
 import type { TravelTarget } from "./players/ticket.js";
 import { type GameFields, type MapState, PlainMapState } from "./replication/state.js";
 import { type RoomMap, roomMap } from "./room-map.js";
+import type { ShotEndReason } from "./shots/shot.js";
 import { checkedTarget } from "./travel/targets.js";
 import type { WorldHost } from "./world/host.js";
-import type { Actor, ExitReason, Refusal } from "./zone/actor.js";
+import type { Actor, ExitReason, Refusal, Shot } from "./zone/actor.js";
 import { checkSolid } from "./zone/actor-solid.js";
 import { checkCircle } from "./zone/checks.js";
 import { ZoneActor } from "./zone/zone-actor.js";
@@ -91,6 +92,12 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   onGiveUp?(actor: ActorOf<State>, target: ActorOf<State>, why: GiveUpReason): void;
   /** A player has begun a dash. */
   onDash?(player: ActorOf<State>): void;
+  /** A shot has left its shooter. */
+  onShot?(shot: Shot<ActorOf<State>>): void;
+  /** A shot has touched someone who is neither its shooter nor of their team. */
+  onHit?(shot: Shot<ActorOf<State>>, target: ActorOf<State>): void;
+  /** Follows each `onShot` once, unless the room closes first. */
+  onShotEnd?(shot: Shot<ActorOf<State>>, why: ShotEndReason): void;
   /** A player has stepped on a portal. Return false to keep them here, or a destination to send them there instead. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches need not return anything
   onPortal?(player: ActorOf<State>, portal: Portal): boolean | TravelTarget | void;

@@ -11,12 +11,14 @@ export type { SavedData } from "../rooms/players/room-data.js";
 export type { Destination, TravelTarget } from "../rooms/players/ticket.js";
 export { defineMapState, Entity, type MapState, OWNER } from "../rooms/replication/state.js";
 export type { RoomMap } from "../rooms/room-map.js";
+export type { ShotEndReason, ShotOptions } from "../rooms/shots/shot.js";
 export type {
   Actor,
   DashOptions,
   ExitReason,
   FollowOptions,
   Refusal,
+  Shot,
   WalkToOptions,
 } from "../rooms/zone/actor.js";
 export type { MapObject, Properties, PropertyValue } from "../shared/map/map-object.js";

@@ -67,7 +67,7 @@ export class Bot {
 
   receive(type: number, payload: Uint8Array): void {
     const request = requestAnsweredBy(type);
-    if (request) {
+    if (request && request !== "Shoot") {
       this.#hearReply(request, payload);
     } else if (type === MessageType.OwnState) {
       const decoded = decodeOwnState(payload);

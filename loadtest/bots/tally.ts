@@ -59,7 +59,13 @@ export class Tally {
   readonly views = { checks: 0, samples: 0, othersSeen: 0 };
   readonly viewFaults: Counts<ViewFault> = {};
   readonly disconnections: Counts<string> = {};
-  readonly #replies: Record<RequestName, Counts<Reason>> = { MoveReq: {}, PathClaim: {}, Pace: {}, Dash: {} };
+  readonly #replies: Record<RequestName, Counts<Reason>> = {
+    MoveReq: {},
+    PathClaim: {},
+    Pace: {},
+    Dash: {},
+    Shoot: {},
+  };
   readonly #replyMicroseconds = createHistogram();
   readonly #ticksByRoom = new Map<string, Trend>();
   readonly #startedMs = performance.now();

@@ -10,7 +10,7 @@ import { REPLACED_MESSAGE, replaced, tryAgain } from "../players/takeover.js";
 import type { Ticket, TravelTarget } from "../players/ticket.js";
 import type { ClientGuard } from "../session/client-guard.js";
 import type { Sessions } from "../session/sessions.js";
-import { entranceOf, rootedMsOf, startOf } from "../travel/arrival.js";
+import { entranceOf, rootedMsOf, shotCooldownsOf, startOf } from "../travel/arrival.js";
 import { Departures, type Traveller } from "../travel/departures.js";
 import { recordInInstance, recordOf } from "../travel/record.js";
 import type { WorldHost } from "../world/host.js";
@@ -98,6 +98,7 @@ export class RoomPlayers {
       guard.connect(actor, client);
       const rootedMs = rootedMsOf(host, record);
       if (rootedMs > 0) actor.root(rootedMs);
+      actor.resumeShotCooldowns(shotCooldownsOf(host, record));
       host.leases.activate(lease, this.#leased(actor, record));
       return actor;
     } catch (error) {

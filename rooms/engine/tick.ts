@@ -6,16 +6,20 @@ export interface Ticking {
   readonly time?: { readonly patchIntervalTicks: number };
   judgeRequests?(): void;
   queueReplies?(): void;
+  queueShots?(): void;
 }
 
 /** One tick of a room. A room that is late runs several before it sends anything. */
 export function runTick(room: Ticking): void {
   const { zone } = room;
   room.judgeRequests?.();
+  zone.shots?.beforeMove();
   zone.move();
+  zone.shots?.afterMove();
   zone.endTimedRoots();
   zone.reportMovement();
   zone.followers?.report();
+  zone.shots?.fly();
   zone.runGame();
   zone.planRoutes();
 }
@@ -28,5 +32,7 @@ export function sendTick(room: Ticking): void {
   visibility.commit();
   replicator.encodeChanges();
   room.queueReplies?.();
-  replicator.deliver(replicator.buildPatches(), room.time?.patchIntervalTicks ?? 1);
+  const patches = replicator.buildPatches();
+  room.queueShots?.();
+  replicator.deliver(patches, room.time?.patchIntervalTicks ?? 1);
 }

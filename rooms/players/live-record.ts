@@ -5,6 +5,8 @@ import type { BoundTravel } from "./ticket.js";
 interface Extra {
   /** Absent if they have never dashed. */
   readonly sinceDashMs?: number;
+  /** By kind, what is left of the cooldowns of shots. */
+  readonly shotCooldownsMs?: readonly (readonly [kind: string, ms: number])[];
   /** What is left of a root with a duration. */
   readonly rootedMs?: number;
   /** They stand where the map has a wall, which the game has opened. */
@@ -16,8 +18,15 @@ interface Extra {
 /** A record as rooms use it. */
 export interface LiveRecord extends Omit<PlayerRecord, "extra">, Extra {}
 
-export function toStored({ sinceDashMs, rootedMs, inDoorway, travel, ...record }: LiveRecord): PlayerRecord {
-  const extra: Record<keyof Extra, unknown> = { sinceDashMs, rootedMs, inDoorway, travel };
+export function toStored({
+  sinceDashMs,
+  shotCooldownsMs,
+  rootedMs,
+  inDoorway,
+  travel,
+  ...record
+}: LiveRecord): PlayerRecord {
+  const extra: Record<keyof Extra, unknown> = { sinceDashMs, shotCooldownsMs, rootedMs, inDoorway, travel };
   return Object.assign(record, { extra: JSON.stringify(extra) });
 }
 

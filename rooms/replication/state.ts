@@ -24,6 +24,8 @@ export const Entity = schema(
     solidRadius: t.number().optional(),
     /** Wraps round. By a change, clients tell a short jump from legs that they have missed. Unset until the first. */
     teleportCount: t.uint8().optional(),
+    /** Its radius and a mark of its team, by which clients predict hits. Unset in a room without shots. */
+    packedHitBox: t.uint32().optional(),
   },
   "Entity",
 );

@@ -72,7 +72,9 @@ export class ClientGuard {
       if (frame[0] === Protocol.ROOM_DATA_BYTES && frame[1] === U16_MARKER && frame[3] === TRUESTEP_TYPES) {
         const type = frame.readUInt16LE(2);
         const isFree = type === MessageType.ViewTime && !session.hasViewTime;
-        const overRate = !isFree && !this.#count(session, movement);
+        const overRate =
+          !isFree &&
+          !this.#count(session, type === MessageType.Shoot ? this.#shotMeterOf(session) : movement);
         if (isRequestType(type)) noteActivity(room, client);
         const payload = frame.subarray(MESSAGE_HEADER_BYTES);
         if (type === MessageType.Hello) this.#checkVersion(session, payload[0]);
@@ -121,6 +123,11 @@ export class ClientGuard {
     const messagesPerSecond = INPUT_RATE_FACTOR * limits.messagesPerSecond;
     meters.inputs ??= new MessageMeter({ ...limits, messagesPerSecond }, nowMs());
     return meters.inputs;
+  }
+
+  #shotMeterOf({ meters }: ClientSession): MessageMeter {
+    meters.shots ??= new MessageMeter(this.#options.limits, this.#options.nowMs());
+    return meters.shots;
   }
 
   /** Returns whether the message is within the client's rate. */

@@ -13,7 +13,7 @@ import {
 import { decodeFace, encodeFace } from "../../shared/protocol/face.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeOwnState } from "../../shared/protocol/own-state.js";
-import { isRequestType, type RequestType } from "../../shared/simulation/requests.js";
+import { type AnyRequestType, isRequestType } from "../../shared/simulation/requests.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
 import type { Counters } from "../base/counters.js";
 import type { RoomTime } from "../timing/pacer.js";
@@ -41,7 +41,7 @@ export interface SessionContext {
   readonly counters: Counters;
   /** Those that are owed a correction at the end of this tick. */
   readonly needingCorrection: Set<ClientSession>;
-  queueRequest(session: ClientSession, type: RequestType, payload: Uint8Array, overRate: boolean): void;
+  queueRequest(session: ClientSession, type: AnyRequestType, payload: Uint8Array, overRate: boolean): void;
 }
 
 /**
@@ -64,6 +64,8 @@ export class ClientSession implements ActorOwner {
   requestCount = 0;
   /** When a request last arrived after the tick at which it was to start. */
   lateAtTick = Number.NEGATIVE_INFINITY;
+  /** The actor's epoch after its latest teleport. A shot from before was aimed from elsewhere. */
+  teleportEpoch = 0;
   /** The size of the map's download, which is no sign of a client not reading. 0 until the client asks for it. */
   downloadBytes = 0;
   readonly #context: SessionContext;
@@ -147,6 +149,12 @@ export class ClientSession implements ActorOwner {
     return this.#delay.viewTime(this.#saidViewTime, time.exactTick(), time.patchIntervalTicks);
   }
 
+  /** The oldest tick that the client's screen can have shown, by the measured delay, for a message that arrives now. */
+  oldestViewTick(): number {
+    const { time } = this.#context;
+    return this.#delay.oldestViewTick(time.exactTick(), time.patchIntervalTicks);
+  }
+
   /** Call after each of Colyseus's and the game's own messages. */
   otherMessageHandled(): void {
     this.#saidViewTime = undefined;
@@ -169,7 +177,10 @@ export class ClientSession implements ActorOwner {
   motionChanged(how: GameChange, bumpedInto?: Cell): void {
     const isFirst = this.#bumpedInto !== undefined || this.actor.epoch === this.#sentEpoch + 1;
     if (how !== "adjusted") this.#bumpedInto = isFirst ? bumpedInto : undefined;
-    if (how === "teleported") this.#teleported = true;
+    if (how === "teleported") {
+      this.#teleported = true;
+      this.teleportEpoch = this.actor.epoch;
+    }
     this.oweCorrection();
   }
 

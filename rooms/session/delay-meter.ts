@@ -35,11 +35,15 @@ export class DelayMeter {
     return this.#awaited !== undefined;
   }
 
+  oldestViewTick(exactTick: number, patchIntervalTicks: number): number {
+    return exactTick - viewMarginTicks(patchIntervalTicks) - highestUsual(this.#roundTripTicks) - SLACK_TICKS;
+  }
+
   /** The times on the screen of a client whose message arrives now. What it says counts only as far as its delay explains. */
   viewTime(said: ViewTime | undefined, exactTick: number, patchIntervalTicks: number): ViewTime {
     const newestTick = exactTick - viewMarginTicks(patchIntervalTicks);
     if (!said) return { othersTick: newestTick - lowerMedian(this.#roundTripTicks), ownTick: exactTick };
-    const oldestTick = newestTick - highestUsual(this.#roundTripTicks) - SLACK_TICKS;
+    const oldestTick = this.oldestViewTick(exactTick, patchIntervalTicks);
     return {
       othersTick: Math.min(Math.max(said.othersTick, oldestTick), exactTick),
       ownTick: Math.min(said.ownTick, exactTick + MAX_OWN_LEAD_TICKS),

@@ -45,6 +45,7 @@ export class Meters {
   readonly controlFrames: MessageMeter;
   /** Colyseus's inputs, in a room that takes them. */
   inputs: MessageMeter | undefined;
+  shots: MessageMeter | undefined;
 
   constructor(limits: Limits, nowMs: number) {
     this.limits = limits;

@@ -1,13 +1,15 @@
 import type { Motion } from "../../shared/movement/motion.js";
 import type { Reason, RefusalReason } from "../../shared/movement/reasons.js";
 import { MessageType } from "../../shared/protocol/messages.js";
-import { REQUEST_KINDS, type RequestType } from "../../shared/simulation/requests.js";
+import { shootCodec } from "../../shared/protocol/shots.js";
+import { type AnyRequestType, REQUEST_KINDS, type RequestType } from "../../shared/simulation/requests.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
 import type { Counters } from "../base/counters.js";
 import { empty } from "../base/empty.js";
 import { replyFrame } from "../wire/frames.js";
 import type { Refusal } from "../zone/actor.js";
+import type { Zone } from "../zone/zone.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
 import type { ClientSession } from "./client-session.js";
 
@@ -20,10 +22,12 @@ export type RefusalListener = (actor: ZoneActor, refusal: Refusal) => void;
 
 interface QueuedRequest {
   readonly session: ClientSession;
-  readonly type: RequestType;
+  readonly type: AnyRequestType;
   readonly payload: Uint8Array;
   /** What the client had heard of when it sent this. */
   readonly epoch: number;
+  /** For a shot: how far back the client's screen can have been when this arrived. */
+  readonly oldestViewTick: number;
   reason: Reason;
   echo: number;
 }
@@ -33,30 +37,36 @@ export class RequestQueue {
   cellsChangedAtTick = Number.NEGATIVE_INFINITY;
   /** When the room last fell so far behind that it dropped time, which puts every client's clock off. */
   pausedAtTick = Number.NEGATIVE_INFINITY;
+  readonly #zone: Zone;
   readonly #simulation: Simulation;
   readonly #counters: Counters;
   readonly #onRefusal: RefusalListener;
   readonly #requests: QueuedRequest[] = [];
   #judgedCount = 0;
 
-  constructor(simulation: Simulation, counters: Counters, onRefusal: RefusalListener) {
-    this.#simulation = simulation;
+  constructor(zone: Zone, counters: Counters, onRefusal: RefusalListener) {
+    this.#zone = zone;
+    this.#simulation = zone.simulation;
     this.#counters = counters;
     this.#onRefusal = onRefusal;
   }
 
-  push(session: ClientSession, type: RequestType, payload: Uint8Array, overRate: boolean): void {
+  push(session: ClientSession, type: AnyRequestType, payload: Uint8Array, overRate: boolean): void {
     const reason = overRate ? "RateLimited" : "Ok";
-    this.#requests.push({ session, type, payload, epoch: session.acknowledgedEpoch, reason, echo: 0 });
+    const oldestViewTick = type === MessageType.Shoot ? session.oldestViewTick() : 0;
+    const epoch = session.acknowledgedEpoch;
+    this.#requests.push({ session, type, payload, epoch, oldestViewTick, reason, echo: 0 });
   }
 
   judgeAll(): void {
     while (this.#judgedCount < this.#requests.length) {
       const request = this.#requests[this.#judgedCount++];
       if (!request.session.actor.present) continue;
-      request.session.requestCount++;
+      const { type } = request;
+      if (type !== MessageType.Shoot) request.session.requestCount++;
       if (request.reason === "RateLimited") this.#refuseUnjudged(request);
-      else this.#judge(request);
+      else if (type === MessageType.Shoot) this.#judgeShot(request);
+      else this.#judge(request, type);
     }
   }
 
@@ -66,13 +76,17 @@ export class RequestQueue {
     const now = actor.body.now(this.#simulation.tick);
     return this.#requests
       .filter(
-        ({ session, epoch, reason }, index) =>
-          session.actor === actor && index >= this.#judgedCount && epoch === actor.epoch && reason === "Ok",
+        ({ session, type, epoch, reason }, index) =>
+          type !== MessageType.Shoot &&
+          session.actor === actor &&
+          index >= this.#judgedCount &&
+          epoch === actor.epoch &&
+          reason === "Ok",
       )
       .slice(0, MAX_FORESEEN_REQUESTS)
       .reduce((before, { session, type, payload }) => {
         const situation = { ground, motion: before, now, timed: session.predicts };
-        const { admission } = REQUEST_KINDS[type].judge(situation, payload);
+        const { admission } = REQUEST_KINDS[type as RequestType].judge(situation, payload);
         return admission.ok ? admission.motion : before;
       }, motion);
   }
@@ -96,8 +110,8 @@ export class RequestQueue {
     this.#refuse(request, "RateLimited", false);
   }
 
-  #judge(request: QueuedRequest): void {
-    const { session, type, payload } = request;
+  #judge(request: QueuedRequest, type: RequestType): void {
+    const { session, payload } = request;
     const { actor, predicts } = session;
     const stale = request.epoch !== actor.epoch;
     const { admission, echo, wantedTick, startTick } = this.#simulation.request({
@@ -116,10 +130,34 @@ export class RequestQueue {
     else if (predicts && wantedTick !== startTick) this.#correct(session);
   }
 
+  /** A push or a root voids no shot, since it leaves from wherever the room has its shooter. */
+  #judgeShot(request: QueuedRequest): void {
+    const { session, payload, oldestViewTick } = request;
+    const { actor } = session;
+    const weapons = actor.arm();
+    const now = actor.body.now(this.#simulation.tick);
+    const situation = { motion: actor.body.motion, now, weapons };
+    const { admission, echo, wantedTick, startTick } = REQUEST_KINDS[MessageType.Shoot].judge(
+      situation,
+      payload,
+    );
+    const shot = shootCodec.decode(payload);
+    request.echo = echo;
+    if (wantedTick < now.tick) session.lateAtTick = now.tick;
+    if (!admission.ok) {
+      const excused = this.#isRecent(weapons.changedAtTick) || this.#isRecent(this.pausedAtTick);
+      this.#refuse(request, admission.reason, excused);
+    } else if (actor.held || request.epoch < session.teleportEpoch) {
+      this.#refuse(request, "Discontinuous", true);
+    } else if (shot.ok) {
+      this.#zone.startShots().order(actor, shot, startTick, Math.max(shot.viewTick, oldestViewTick));
+    }
+  }
+
   #refuse(request: QueuedRequest, reason: RefusalReason, excused: boolean): void {
     const { session, type } = request;
     request.reason = reason;
-    if (session.predicts) this.#correct(session);
+    if (session.predicts && type !== MessageType.Shoot) this.#correct(session);
     const late = this.#isRecent(session.lateAtTick);
     this.#onRefusal(session.actor, { request: REQUEST_KINDS[type].name, reason, excused, late });
   }

@@ -25,6 +25,11 @@ export class SendQueue implements PatchSink {
     this.#urgent = true;
   }
 
+  /** Adds a message that may wait with the patches, while those are thinned out. */
+  pushWithPatch(frame: Uint8Array): void {
+    this.#append(frame);
+  }
+
   deliver(patch: Uint8Array | undefined, due: boolean): boolean {
     if (patch && due && !this.#first) return this.#write(patch);
     if (patch) this.#append(patch);

@@ -2,7 +2,7 @@ import type { Client } from "@colyseus/core";
 import type { GameMap } from "../../shared/map/game-map.js";
 import type { Motion } from "../../shared/movement/motion.js";
 import type { CellChange } from "../../shared/protocol/map-info.js";
-import type { RequestType } from "../../shared/simulation/requests.js";
+import type { AnyRequestType } from "../../shared/simulation/requests.js";
 import type { Counters } from "../base/counters.js";
 import type { Limits } from "../base/limits.js";
 import type { RoomTime } from "../timing/pacer.js";
@@ -15,6 +15,7 @@ import { ClientSession, type SessionContext } from "./client-session.js";
 import { cellChangesFrame, MapDownload } from "./map-download.js";
 import { Meters } from "./message-meter.js";
 import { type RefusalListener, RequestQueue } from "./request-queue.js";
+import { ShotNews } from "./shot-news.js";
 import { tellOfSights } from "./sight-news.js";
 
 export interface SessionsEvents extends Omit<ZoneEvents, "cellsChanged"> {
@@ -41,6 +42,7 @@ export class Sessions implements SessionContext {
   readonly #byActor = new Map<ZoneActor, ClientSession>();
   /** Kept across reconnections, which would otherwise each bring a fresh burst. */
   readonly #meters = new WeakMap<ZoneActor, Meters>();
+  #shotNews: ShotNews | undefined;
 
   constructor(options: SessionsOptions) {
     const { map, aoiBlockCells, events, counters } = options;
@@ -50,7 +52,7 @@ export class Sessions implements SessionContext {
     this.time = options.time;
     this.counters = counters;
     this.download = new MapDownload(map, aoiBlockCells, options.steps);
-    this.#requests = new RequestQueue(this.zone.simulation, counters, events.refused);
+    this.#requests = new RequestQueue(this.zone, counters, events.refused);
   }
 
   /** Opens a session for a player, in place of any earlier one. */
@@ -84,7 +86,7 @@ export class Sessions implements SessionContext {
     return this.#byActor.values();
   }
 
-  queueRequest(session: ClientSession, type: RequestType, payload: Uint8Array, overRate: boolean): void {
+  queueRequest(session: ClientSession, type: AnyRequestType, payload: Uint8Array, overRate: boolean): void {
     this.#requests.push(session, type, payload, overRate);
   }
 
@@ -104,6 +106,13 @@ export class Sessions implements SessionContext {
     });
     for (const session of this.needingCorrection) session.queueCorrection();
     this.#requests.queueReplies();
+  }
+
+  queueShots(): void {
+    const { zone } = this;
+    if (!zone.shots) return;
+    this.#shotNews ??= new ShotNews(zone, zone.shots, this.time);
+    this.#shotNews.queue(this.all());
   }
 
   /** Throws if the zone cannot take up the map. Otherwise the function that it returns does so, and has to be called at once. */

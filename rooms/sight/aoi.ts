@@ -69,7 +69,7 @@ export function adjacent(a: BlockKey | null, b: BlockKey | null): boolean {
 }
 
 /** The `index`th of the nine blocks around `center`. */
-function around(center: BlockKey, index: number): BlockKey {
+export function around(center: BlockKey, index: number): BlockKey {
   return keyOf(xOf(center) + (index % 3) - 1, yOf(center) + ((index / 3) | 0) - 1);
 }
 
@@ -91,6 +91,11 @@ export class Aoi<M extends AoiMember> {
   constructor(blockCells: number) {
     this.#blockUnits = blockCells * GRID_SIZE;
     this.#marginUnits = blockMarginUnits(blockCells);
+  }
+
+  /** For something that needs no hysteresis. */
+  blockAt(x: number, y: number): BlockKey {
+    return keyOf(Math.floor(x / this.#blockUnits), Math.floor(y / this.#blockUnits));
   }
 
   /** Adds a member, or notes where it now is. */

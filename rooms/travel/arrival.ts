@@ -82,6 +82,14 @@ export function rootedMsOf(host: WorldHost, record: LiveRecord | undefined): num
   return record?.rootedMs ? record.rootedMs - absenceMs(host, record) : 0;
 }
 
+/** Those that are over have 0 or less. */
+export function shotCooldownsOf(
+  host: WorldHost,
+  record: LiveRecord | undefined,
+): [kind: string, ms: number][] {
+  return record?.shotCooldownsMs?.map(([kind, ms]) => [kind, ms - absenceMs(host, record)]) ?? [];
+}
+
 function absenceMs({ clock }: WorldHost, { savedAtMs }: LiveRecord): number {
   return Math.max(0, clock.unixMs() - savedAtMs - UNCREDITED_ABSENCE_MS);
 }

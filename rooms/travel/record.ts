@@ -24,6 +24,7 @@ export function recordOf(zone: Zone, actor: ZoneActor, unixMs: number, travel?: 
     allowance: now.allowance,
     savedAtMs: unixMs,
     sinceDashMs: lastDashTick === undefined ? undefined : (tick - lastDashTick) * TICK_MS,
+    shotCooldownsMs: actor.shotCooldownsMs,
     rootedMs: rootEndTick === undefined ? undefined : (rootEndTick - tick) * TICK_MS,
     inDoorway: zone.map.grid.blocked(cell.x, cell.y) || undefined,
     travel,

@@ -62,6 +62,16 @@ export function messageFrame(type: number, payload: Uint8Array): Buffer {
   return frame;
 }
 
+/** A message whose payload is the first `count` parts. */
+export function joinedMessageFrame(type: number, parts: readonly Uint8Array[], count: number): Buffer {
+  let size = 0;
+  for (let index = 0; index < count; index++) size += parts[index].length;
+  const frame = allocateMessage(type, size);
+  for (let index = 0, at = frame.length - size; index < count; at += parts[index++].length)
+    frame.set(parts[index], at);
+  return frame;
+}
+
 const replyScratch = new Uint8Array(REPLY_BYTES);
 const replyView = viewOf(replyScratch);
 

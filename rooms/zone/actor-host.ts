@@ -5,7 +5,7 @@ import type { Turn } from "../../shared/movement/facing.js";
 import type { PlanningBudget } from "../following/budget.js";
 import type { Walker } from "../following/follower.js";
 import type { Followers } from "../following/followers.js";
-import type { SolidHost } from "./actor-solid.js";
+import type { ShotHost } from "./actor-shots.js";
 
 /** What the game, or someone solid, did to an actor. All but an adjustment void its client's requests in flight. */
 export type GameChange = "adjusted" | "blocked" | "takenOver" | "teleported";
@@ -22,7 +22,7 @@ export interface ActorOwner {
 }
 
 /** A zone, as far as its actors know it. */
-export interface ActorHost<A extends Walker> extends SolidHost {
+export interface ActorHost<A extends Walker> extends ShotHost {
   readonly portals: readonly Portal[];
   readonly planningBudget: PlanningBudget;
   /** Those with a root that ends by itself. */

@@ -1,3 +1,4 @@
+import { isFinitePoint, type Point } from "../../shared/math/geometry.js";
 import { MAX_SIGHT_UNITS } from "../../shared/sight/sight-lines.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import type { Replica } from "../replication/replica.js";
@@ -63,6 +64,12 @@ export class ActorSight extends BodyView {
         `a team's name must be a text of 1 to ${MAX_TEAM_LENGTH} characters, or undefined; got ${shown(name)}`,
       );
     if (this.present) this.#host.visibility.setSight(this.replica, this.sight, name);
+  }
+
+  canSee(point: Point): boolean {
+    if (!(point && isFinitePoint(point)))
+      throw new RangeError(`canSee() needs a finite point; got (${point?.x}, ${point?.y})`);
+    return this.#host.visibility.sights.lines.canSee(this.position, this.sight ?? MAX_SIGHT_UNITS, point);
   }
 
   watch(actor: unknown): void {

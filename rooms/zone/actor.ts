@@ -6,6 +6,7 @@ import type { RefusalReason } from "../../shared/movement/reasons.js";
 import type { PathOptions } from "../../shared/pathfinding/find-path.js";
 import type { RequestName } from "../../shared/simulation/requests.js";
 import type { Entity } from "../replication/state.js";
+import type { ShotOf, ShotOptions } from "../shots/shot.js";
 
 /** A player or an NPC, as a game sees it. Once it has left the map, its methods do nothing. */
 export interface Actor<E extends Entity = Entity> {
@@ -63,6 +64,8 @@ export interface Actor<E extends Entity = Entity> {
    * `undefined` returns to the nine blocks. An NPC with a sight and a team is a ward.
    */
   setSight(range: number | undefined): void;
+  /** Whether someone at the point would be in its own sight, or within 512 units if it has none: for a monster's aim. */
+  canSee(point: Point): boolean;
   /** Team mates with a sight share it, anywhere on the map. */
   setTeam(name: string | undefined): void;
   /** This player is sent what the actor would be, and the actor itself, until `undefined` or until either leaves. */
@@ -83,6 +86,10 @@ export interface Actor<E extends Entity = Entity> {
   setMaxPace(maxPace: number): void;
   /** Lets its client dash, or with `undefined` no longer. */
   allowDash(options: DashOptions | undefined): void;
+  /** Lets it fire shots of this kind, or with `undefined` no longer. */
+  allowShot(kind: string, options: ShotOptions | undefined): void;
+  /** Fires from where it is, for monsters and traps. False if it has no such shot, or the cooldown is running. */
+  shoot(kind: string, direction: Point): boolean;
   /** Knockback: straight, ending at a wall. Its client's requests are void meanwhile. */
   push(offset: Point, durationMs: number): void;
   stop(): void;
@@ -99,6 +106,8 @@ export interface Actor<E extends Entity = Entity> {
   /** Goes after another actor and stays within range of it, until another movement call or `onGiveUp`. */
   follow(target: Actor, options?: FollowOptions): void;
 }
+
+export type Shot<A = Actor> = ShotOf<A>;
 
 export interface FollowOptions {
   /** In units, from centre to centre. By default, one cell more than their two radii. */

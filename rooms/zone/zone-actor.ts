@@ -18,7 +18,7 @@ import type { Actor, DashOptions, FollowOptions, WalkToOptions } from "./actor.j
 import type { ActorHost, ActorOwner, GameChange } from "./actor-host.js";
 import { ActorProfile } from "./actor-profile.js";
 import { ActorRoot } from "./actor-root.js";
-import { ActorSolid } from "./actor-solid.js";
+import { ActorShots } from "./actor-shots.js";
 import {
   checkBetween,
   checkPush,
@@ -47,7 +47,7 @@ export interface ActorParts {
 }
 
 /** The Actor that a game holds, with what the zone keeps for it. */
-export class ZoneActor extends ActorSolid implements Actor, Walker {
+export class ZoneActor extends ActorShots implements Actor, Walker {
   /** The cell that hooks last heard of. */
   cellX: number;
   cellY: number;

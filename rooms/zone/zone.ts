@@ -18,6 +18,7 @@ import type { PackPatch, Replica } from "../replication/replica.js";
 import { Replicator } from "../replication/replicator.js";
 import { ShownLegs } from "../replication/shown-legs.js";
 import { type Entity, entityClassOf, type MapState, setGameFields } from "../replication/state.js";
+import { type ShotEvents, Shots } from "../shots/shots.js";
 import { Visibility } from "../sight/visibility.js";
 import type { ActorHost, GameChange } from "./actor-host.js";
 import { type AreaEvents, AreaTracker } from "./area-tracker.js";
@@ -31,6 +32,7 @@ import { ZoneActor } from "./zone-actor.js";
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
 export interface ZoneEvents extends CellEvents, FollowEvents<ZoneActor> {
   readonly areas?: AreaEvents;
+  readonly shots?: ShotEvents<ZoneActor>;
   dashed(player: ZoneActor): void;
   arrived(actor: ZoneActor): void;
   blocked?(actor: ZoneActor, by: ZoneActor | undefined): void;
@@ -71,6 +73,7 @@ export class Zone implements ActorHost<ZoneActor> {
   readonly planningBudget = new PlanningBudget();
   readonly rootedForATime = new Set<ZoneActor>();
   followers: Followers<ZoneActor> | undefined;
+  shots: Shots<ZoneActor> | undefined;
   readonly #options: ZoneOptions;
   readonly #entityClass: new () => Entity;
   readonly #cells: CellTracker;
@@ -107,7 +110,7 @@ export class Zone implements ActorHost<ZoneActor> {
     const { atRest, journal } = this.simulation;
     const isWaiting =
       this.followers?.isAnyoneFollowing || this.#areas?.hasJumpers || this.rootedForATime.size > 0;
-    return atRest && !journal && !isWaiting;
+    return atRest && !journal && !isWaiting && !this.shots?.isAnyUnderWay;
   }
 
   /** The players. */
@@ -243,6 +246,18 @@ export class Zone implements ActorHost<ZoneActor> {
       actors.values(),
     );
     return this.followers;
+  }
+
+  startShots(): Shots<ZoneActor> {
+    this.shots ??= new Shots({
+      simulation: this.simulation,
+      aoi: this.visibility.aoi,
+      actors: this.#byId,
+      maxRewindTicks: this.#options.maxRewindMs / TICK_MS,
+      random: this.#options.random,
+      events: this.#options.events.shots,
+    });
+    return this.shots;
   }
 
   changedByGame(actor: ZoneActor, how: GameChange, bumpedInto?: Cell): void {

@@ -22,6 +22,10 @@ export const MessageType = {
   ViewTime: 0x0215,
   FarMoveReq: 0x0216,
   SightInfo: 0x0217,
+  Shoot: 0x0218,
+  ShootResp: 0x0219,
+  ShotInfo: 0x021a,
+  Shots: 0x021b,
   TakePortal: 0x0220,
   Face: 0x0230,
 } as const;

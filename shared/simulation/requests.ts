@@ -8,7 +8,9 @@ import { MessageType } from "../protocol/messages.js";
 import { moveReqCodec } from "../protocol/move-req.js";
 import { pathClaimCodec } from "../protocol/path-packet.js";
 import type { RequestCodec } from "../protocol/request-codec.js";
+import { shootCodec } from "../protocol/shots.js";
 import { dashCodec, paceCodec, routeCodec } from "../protocol/timed-requests.js";
+import { judgeShot } from "../shots/shot-rule.js";
 
 /** Every type of request. The room, the client's predictor and recordings all go by this table. */
 export const REQUEST_KINDS = {
@@ -19,31 +21,36 @@ export const REQUEST_KINDS = {
   [MessageType.Pace]: kind("Pace", paceCodec, judgePace, MessageType.PaceResp),
   [MessageType.Dash]: kind("Dash", dashCodec, judgeDash, MessageType.DashResp),
   [MessageType.FarMoveReq]: kind("MoveReq", moveReqCodec, judgeFarMove, MessageType.MoveResp),
+  [MessageType.Shoot]: kind("Shoot", shootCodec, judgeShot, MessageType.ShootResp),
 };
 
-export type RequestType = keyof typeof REQUEST_KINDS;
-export type RequestName = (typeof REQUEST_KINDS)[RequestType]["name"];
+export type AnyRequestType = keyof typeof REQUEST_KINDS;
+/** Those that a simulation takes. A shot moves nobody, so it is neither reconciled nor recorded. */
+export type RequestType = Exclude<AnyRequestType, typeof MessageType.Shoot>;
+export type RequestName = (typeof REQUEST_KINDS)[AnyRequestType]["name"];
 
 /** In the order of their numbers. Recordings store a type by its place here, so a new one takes a higher number. */
-export const REQUEST_TYPES = Object.keys(REQUEST_KINDS).map(Number) as RequestType[];
+export const REQUEST_TYPES = Object.keys(REQUEST_KINDS)
+  .map(Number)
+  .filter((type) => type !== MessageType.Shoot) as RequestType[];
 
 export interface Judgement extends Verdict {
   /** What the reply echoes; 0 when the payload could not be decoded. */
   readonly echo: number;
 }
 
-export interface RequestKind<Name extends string> {
+export interface RequestKind<Name extends string, Given = Situation> {
   /** What refusals call it. */
   readonly name: Name;
   readonly replyType: number;
   /** Decodes and judges a request without changing anything. */
-  judge(situation: Situation, payload: Uint8Array): Judgement;
+  judge(situation: Given, payload: Uint8Array): Judgement;
   /** For a request that is answered without being judged. */
   echoOf(payload: Uint8Array): number;
   trim(payload: Uint8Array): Uint8Array;
 }
 
-export function isRequestType(type: number): type is RequestType {
+export function isRequestType(type: number): type is AnyRequestType {
   return type in REQUEST_KINDS;
 }
 
@@ -56,12 +63,12 @@ export function requestAnsweredBy(replyType: number): RequestName | undefined {
   return NAMES_BY_REPLY_TYPE.get(replyType);
 }
 
-function kind<Name extends string, Request>(
+function kind<Name extends string, Request, Given extends Pick<Situation, "now">>(
   name: Name,
   codec: RequestCodec<Request>,
-  rule: (situation: Situation, request: Request) => Verdict,
+  rule: (situation: Given, request: Request) => Verdict,
   replyType: number,
-): RequestKind<Name> {
+): RequestKind<Name, Given> {
   return {
     name,
     replyType,

@@ -12,3 +12,4 @@ export type { Eye } from "./interpolation/field-of-view.js";
 export type { EntityState, Other } from "./interpolation/others.js";
 export { connect, type Player } from "./player.js";
 export type { Correction, RefusedRequest } from "./prediction/avatar-events.js";
+export type { Shot } from "./shots/drawn-shot.js";

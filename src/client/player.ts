@@ -17,6 +17,7 @@ import type { Eye } from "./interpolation/field-of-view.js";
 import type { EntityState, Other } from "./interpolation/others.js";
 import { steerIntent } from "./prediction/intent.js";
 import { Pursuit } from "./prediction/pursuit.js";
+import type { Shot } from "./shots/drawn-shot.js";
 
 const DEFAULT_FOLLOW_RANGE_UNITS = 12;
 
@@ -127,6 +128,11 @@ export class Player<Fields = unknown> {
     >;
   }
 
+  /** The shots in view, by id. The player's own are among them from `shoot` on. */
+  get shots(): ReadonlyMap<number, Shot> {
+    return this.#connection.session.shots.drawn;
+  }
+
   /** How far the player sees, in units, if the game has given them a sight. */
   get sight(): number | undefined {
     return this.#connection.session.fieldOfView.own.sight;
@@ -209,6 +215,17 @@ export class Player<Fields = unknown> {
   /** Dashes, if the game allows it now. Held keys carry on afterwards, and a `moveTo` is given up. */
   dash(direction: Point): boolean {
     return this.#connection.avatar.dash(finite(direction, "dash"));
+  }
+
+  /** Fires, if the game allows a shot of this kind now. It leaves the avatar in the next frame. */
+  shoot(kind: string, direction: Point): boolean {
+    finite(direction, "shoot");
+    return this.status === "connected" && this.#connection.session.shots.shoot(kind, direction);
+  }
+
+  /** What is left of a shot's cooldown: 0 when it is over, and `undefined` if the game allows no such shot. */
+  shotReadyInMs(kind: string): number | undefined {
+    return this.#connection.session.shots.readyInMs(kind);
   }
 
   /** Returns a function that removes the listener. */

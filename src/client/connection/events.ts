@@ -1,6 +1,7 @@
 import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import type { Other } from "../interpolation/others.js";
 import type { AvatarEvents } from "../prediction/avatar-events.js";
+import type { ShotEvents } from "../shots/shots-in-view.js";
 
 export type Status = "connected" | "reconnecting" | "travelling" | "closed";
 
@@ -12,7 +13,7 @@ export interface Closure {
   readonly code?: number;
 }
 
-export interface PlayerEvents<Fields = unknown> extends AvatarEvents {
+export interface PlayerEvents<Fields = unknown> extends AvatarEvents, ShotEvents {
   /** Someone came into view. */
   enter: Other<Fields>;
   /** Someone went out of view, or off the map. */

@@ -9,6 +9,7 @@ import {
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { decodeOwnState, type OwnState } from "../../../shared/protocol/own-state.js";
 import { decodeReply } from "../../../shared/protocol/reply.js";
+import { decodeShotInfo, decodeShots } from "../../../shared/protocol/shots.js";
 import { decodeSightInfo } from "../../../shared/protocol/sight-info.js";
 import { decodeTerrainInfo } from "../../../shared/protocol/terrain-info.js";
 import { requestAnsweredBy } from "../../../shared/simulation/requests.js";
@@ -16,6 +17,7 @@ import { ClockSync } from "../interpolation/clock-sync.js";
 import { FieldOfView } from "../interpolation/field-of-view.js";
 import { type EntityState, InterpolatedEntity } from "../interpolation/others.js";
 import { Avatar, type AvatarLink } from "../prediction/avatar.js";
+import { ShotsInView } from "../shots/shots-in-view.js";
 import type { Emit } from "./events.js";
 
 export interface SessionLink extends AvatarLink {
@@ -33,6 +35,7 @@ export class MapSession {
   readonly clock = new ClockSync();
   readonly others = new Map<string, InterpolatedEntity>();
   readonly fieldOfView = new FieldOfView();
+  readonly shots: ShotsInView;
   /** The player's own entity as others see it. */
   self: InterpolatedEntity | undefined;
   map: MapInfo | undefined;
@@ -46,6 +49,7 @@ export class MapSession {
   constructor(id: string, link: SessionLink) {
     this.id = id;
     this.#link = link;
+    this.shots = new ShotsInView(this, link);
     link.send(MessageType.Hello, HELLO);
   }
 
@@ -64,7 +68,9 @@ export class MapSession {
     const pingId = this.avatar && this.clock.takePing(this.#link.nowMs());
     if (pingId) this.#link.send(MessageType.Ping, encodeU32(pingId));
     for (const other of this.others.values()) if (other.finished) this.#drop(other);
-    if (this.ready) this.avatar?.update();
+    if (!this.ready) return;
+    this.avatar?.update();
+    this.shots.update();
   }
 
   /** Tells the room what the screen shows. Call it just before each of the game's own messages. */
@@ -80,6 +86,7 @@ export class MapSession {
     const request = requestAnsweredBy(type);
     if (request) {
       const decoded = decodeReply(payload);
+      if (decoded.ok && request === "Shoot") this.shots.takeReply(decoded.reply);
       if (decoded.ok) this.avatar?.onReply(request, decoded.reply);
     } else if (type === MessageType.Pong) {
       const decoded = decodePong(payload);
@@ -102,6 +109,12 @@ export class MapSession {
     } else if (type === MessageType.Face) {
       const decoded = decodeFace(payload);
       if (decoded.ok) this.avatar?.onFace(decoded.turn);
+    } else if (type === MessageType.Shots) {
+      const decoded = decodeShots(payload);
+      if (decoded.ok) for (const record of decoded.records) this.shots.take(record);
+    } else if (type === MessageType.ShotInfo) {
+      const decoded = decodeShotInfo(payload);
+      if (decoded.ok) this.shots.takeInfo(decoded.info);
     } else if (type === MessageType.OwnState) {
       const decoded = decodeOwnState(payload);
       if (decoded.ok) this.#takeMotion(decoded.own);

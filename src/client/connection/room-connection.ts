@@ -92,6 +92,7 @@ export class RoomConnection {
       stopUpdates();
       cutOff();
       settleReady(false);
+      for (const shot of session.shots.loseAll()) if (this.#live) owner.emit("shotEnd", shot);
       this.onChange?.();
     };
 

@@ -18,6 +18,8 @@ export interface EntityState extends Leg {
   readonly solidRadius?: number;
   /** @internal */
   readonly teleportCount?: number;
+  /** @internal */
+  readonly packedHitBox?: number;
 }
 
 /** Another player or an NPC, within view. */

@@ -103,6 +103,17 @@ export class Avatar {
     return this.#smoothing.drawnTick(this.tick);
   }
 
+  /** The tick of the track that is drawn, as far as a request can still name it. */
+  get actingTick(): number {
+    return Math.max(this.drawnTick, Math.floor(this.tick));
+  }
+
+  /** Where the room is expected to have the avatar. */
+  placeAt(tick: number): Point {
+    const { x, y } = this.#predictor.at(tick);
+    return { x, y };
+  }
+
   get position(): Point {
     return this.#smoothing.position(this.tick, this.#link.nowMs());
   }
@@ -194,7 +205,7 @@ export class Avatar {
   dash(direction: Point): boolean {
     const startTick = Math.floor(this.tick);
     const payload = encodeDash({ startTick, direction });
-    if (!this.#mayRequest || !this.#predictor.wouldAccept(MessageType.Dash, payload, startTick)) return false;
+    if (!this.mayRequest || !this.#predictor.wouldAccept(MessageType.Dash, payload, startTick)) return false;
     this.#planner.waitUntilTick = 0;
     this.request(MessageType.Dash, payload, startTick);
     const dropped = this.#dropDestination();
@@ -232,7 +243,7 @@ export class Avatar {
   }
 
   update(): void {
-    if (this.#mayRequest) this.#planner.update(this.tick);
+    if (this.mayRequest) this.#planner.update(this.tick);
     // Had the one in the way stepped aside, the room would have nothing to say by itself.
     if (this.tick > (this.#predictor.bumpTick ?? Infinity) + BUMP_NEWS_TICKS && !this.#hasAsked) {
       this.#hasAsked = true;
@@ -248,7 +259,7 @@ export class Avatar {
   }
 
   onReply(request: RequestName, { reason, x, y }: Reply): void {
-    if (!this.#predictor.settle(reason)) this.#link.send(MessageType.Hello, HELLO);
+    if (request !== "Shoot" && !this.#predictor.settle(reason)) this.#link.send(MessageType.Hello, HELLO);
     if (reason === "Ok") return;
     if (reason === "TimeOrder") this.#clock.doubt();
     this.#link.emit("refusal", { request, reason, position: { x, y } });
@@ -312,7 +323,7 @@ export class Avatar {
     this.#correct(() => this.#predictor.wallsChanged());
   }
 
-  get #mayRequest(): boolean {
+  get mayRequest(): boolean {
     const isSure = !this.#clock.doubted && this.#predictor.bumpTick === undefined;
     return this.#clock.synced && isSure && this.#pausedAtTick === undefined;
   }
@@ -327,7 +338,7 @@ export class Avatar {
 
   /** Moves come first: this leaves them `spare` requests, unless it has waited long. */
   #tellFacing(spare: number): void {
-    if (!this.#facing.hasNews() || !this.#mayRequest) return;
+    if (!this.#facing.hasNews() || !this.mayRequest) return;
     const tick = Math.floor(this.tick);
     const waitedTicks = this.#facing.ticksSinceTold(tick);
     if (waitedTicks < spare || !this.#planner.spend(tick, waitedTicks < FACE_WAIT_TICKS ? spare : 0)) return;
@@ -374,7 +385,6 @@ export class Avatar {
   }
 
   #predictedAt(nowMs: number): Point {
-    const { x, y } = this.#predictor.at(this.#tickAt(nowMs));
-    return { x, y };
+    return this.placeAt(this.#tickAt(nowMs));
   }
 }

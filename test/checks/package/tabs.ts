@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
 import { CHROMIUM_FLAGS, findChromium, NO_CHROMIUM, SERVER_DOWN } from "../../support/chromium.js";
 
@@ -37,8 +37,8 @@ export class Tabs {
     this.errors = this.errors.filter((error) => !SERVER_DOWN.test(error));
   }
 
-  async open(url: string): Promise<Page> {
-    const page = await this.#browser.newPage({ viewport: { width: 640, height: 440 } });
+  async open(url: string, device?: BrowserContextOptions): Promise<Page> {
+    const page = await this.#browser.newPage({ viewport: { width: 640, height: 440 }, ...device });
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.errors.push(`the page threw ${error.stack}`));
     page.on("console", (message) => {
