@@ -65,7 +65,14 @@ function rootCalls(): Set<string> {
 
 const CHANGE_TREE_FIELDS = [
   ...["root", "parent", "extraParents", "changesNode", "refTarget", "metadata", "isArray", "isFullStateOnly"],
-  ...["endEncode", "forEachChild", "forEachWithCtx", "forEachLiveWithCtx"],
+  ...[
+    "endEncode",
+    "operationAt",
+    "unreliableRecorder",
+    "forEachChild",
+    "forEachWithCtx",
+    "forEachLiveWithCtx",
+  ],
 ];
 
 const ROOM_MEMBERS: Readonly<Record<`Room.${keyof RoomInternals}`, Probe>> = {

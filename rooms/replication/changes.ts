@@ -9,9 +9,11 @@ export interface Listener {
 }
 
 const TOLD = {} as NonNullable<ChangeTree["changesNode"]>;
-const listeners = new WeakMap<ChangeTree, Set<Listener>>();
+/** They are kept on the tree, since looking them up in a WeakMap for each new leg shows in a tick's time. */
+const LISTENERS = Symbol("listeners");
+type Heard = ChangeTree & { [LISTENERS]?: Listener[] };
 /** Changed instances that no client has. The library's record of their changes would grow without end. */
-const unheard: ChangeTree[] = [];
+const unheard: Heard[] = [];
 
 class ChangeRoot extends Root {
   override add(tree: ChangeTree): boolean {
@@ -29,10 +31,10 @@ class ChangeRoot extends Root {
     return 0;
   }
 
-  override enqueueChangeTree(tree: ChangeTree): void {
+  override enqueueChangeTree(tree: Heard): void {
     if (tree.changesNode) return;
     tree.changesNode = TOLD;
-    const waiting = listeners.get(tree);
+    const waiting = tree[LISTENERS];
     if (waiting) for (const listener of waiting) listener.touch();
     else unheard.push(tree);
   }
@@ -46,20 +48,19 @@ class ChangeRoot extends Root {
 /** One for all rooms, since an instance has only one root, and a game may put it into two rooms. */
 export const changeRoot: Root = new ChangeRoot(new TypeContext());
 
-export function listen(tree: ChangeTree, listener: Listener): void {
-  listeners.set(tree, (listeners.get(tree) ?? new Set<Listener>()).add(listener));
+export function listen(tree: Heard, listener: Listener): void {
+  if (tree[LISTENERS]) tree[LISTENERS].push(listener);
+  else tree[LISTENERS] = [listener];
 }
 
-export function stopListening(tree: ChangeTree, listener: Listener): void {
-  const left = listeners.get(tree);
-  left?.delete(listener);
-  if (left?.size !== 0) return;
-  listeners.delete(tree);
-  if (tree.changesNode) unheard.push(tree);
+export function stopListening(tree: Heard, listener: Listener): void {
+  const left = listenersOf(tree).filter((other) => other !== listener);
+  tree[LISTENERS] = left.length > 0 ? left : undefined;
+  if (left.length === 0 && tree.changesNode) unheard.push(tree);
 }
 
-export function listenersOf(tree: ChangeTree): Iterable<Listener> {
-  return listeners.get(tree) ?? [];
+export function listenersOf(tree: Heard): readonly Listener[] {
+  return tree[LISTENERS] ?? [];
 }
 
 /** Call when an instance has been read. Its listeners hear of its next change. */
@@ -73,7 +74,7 @@ export function settle(tree: ChangeTree): void {
 /** Call with each patch. */
 export function settleUnheard(): void {
   for (let tree = unheard.pop(); tree; tree = unheard.pop()) {
-    if (listeners.has(tree)) continue;
+    if (tree[LISTENERS]) continue;
     if (tree.root) settle(tree);
     else tree.endEncode();
   }

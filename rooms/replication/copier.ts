@@ -50,8 +50,10 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
     if (copy.part.reader === reader) {
       copy.touch();
       if (copy.parent?.part === copy.part) copy.parent.touch();
-    } else if (copy.part.isIn(this.staleParts) && copy.shape?.tagged.length && hasTags(copy, reader)) {
-      if (!copy.overlays?.has(reader)) this.#addOverlay(copy, reader);
+    } else if (copy.part.isIn(this.staleParts) && copy.shape?.tagged.length) {
+      const overlay = copy.overlays?.get(reader);
+      if (overlay) overlay.touch();
+      else if (hasTags(copy, reader)) this.#addOverlay(copy, reader);
     }
   }
 
@@ -113,8 +115,9 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
     else if (copy.kind !== "array") this.#updateEntries(copy);
     else if (typeof copy.childType === "string") this.#updatePrimitives(copy);
     else this.#updateInstances(copy);
-    settle(copy.tree);
-    if (copy.isOverlay && !hasTags(copy, copy.part.reader as Reader)) copy.drop();
+    copy.touchOverlays();
+    if (!copy.isOverlay) settle(copy.tree);
+    else if (!hasTags(copy, copy.part.reader as Reader)) copy.drop();
   }
 
   #updateFields(schema: Copy): void {

@@ -74,12 +74,12 @@ export class Copy implements Listener {
   nextIndex = 0;
   /** For a schema that all have: its tagged fields, for each who may read some. */
   overlays: Map<Reader, Copy> | undefined = undefined;
-  /** For such an overlay, that schema. They share a refId. */
+  /** For such an overlay, that schema. They share a refId, and that one passes on the news of changes. */
   #base: Copy | undefined = undefined;
   isStale = false;
   dropped = false;
 
-  constructor(refId: number, tree: ChangeTree, part: Part, parent?: Copy) {
+  constructor(refId: number, tree: ChangeTree, part: Part, parent?: Copy, isOverlay = false) {
     this.refId = refId;
     this.tree = tree;
     this.part = part;
@@ -91,7 +91,7 @@ export class Copy implements Listener {
     this.shape = this.kind === "schema" ? shapeOf(tree.ref, tree.encDescriptor) : undefined;
     this.fields = (part.reader ? this.shape?.copied : this.shape?.untagged) ?? [];
     this.entries = this.kind === "map" || this.kind === "set" ? new Map() : undefined;
-    listen(tree, this);
+    if (!isOverlay) listen(tree, this);
   }
 
   get childType(): FieldType | undefined {
@@ -103,7 +103,7 @@ export class Copy implements Listener {
   }
 
   addOverlay(part: Part): Copy {
-    const overlay = new Copy(this.refId, this.tree, part, this.parent);
+    const overlay = new Copy(this.refId, this.tree, part, this.parent, true);
     overlay.#base = this;
     overlay.fields = (this.shape as Shape).tagged;
     part.overlays?.add(overlay);
@@ -116,6 +116,15 @@ export class Copy implements Listener {
     if (this.isStale) return;
     this.isStale = true;
     this.part.noteStale(this);
+  }
+
+  /** Call before the tree is settled. Most changes of an entity are legs, and for it the library's marks are reliable. */
+  touchOverlays(): void {
+    const { tree, overlays } = this;
+    if (!overlays) return;
+    const isEntity = this.depth === 0 && this.part.subject !== undefined && !tree.unreliableRecorder;
+    if (isEntity && !this.shape?.tagged.some((index) => tree.operationAt(index) !== undefined)) return;
+    for (const overlay of overlays.values()) overlay.touch();
   }
 
   /** 0 if the field has none. On an entity, a plain `.view()` means its owner. */
@@ -139,7 +148,7 @@ export class Copy implements Listener {
 
   drop(): void {
     this.dropped = true;
-    stopListening(this.tree, this);
+    if (!this.#base) stopListening(this.tree, this);
     this.part.overlays?.delete(this);
     this.#base?.overlays?.delete(this.part.reader as Reader);
     for (const value of this.items) drop(value);

@@ -98,7 +98,8 @@ export class Eye {
       for (let share = 1; share >= 0.5; share /= 2) {
         peek.x = at.x + direction.x * share * this.#peekUnits;
         peek.y = at.y + direction.y * share * this.#peekUnits;
-        if (!isOpen && ticksToWalk(body, at, peek, this.#tick) > LOOK_AHEAD_TICKS + 0.1) continue;
+        if (!isOpen && ticksToWalk(body, at, peek, this.#lines, this.#tick) > LOOK_AHEAD_TICKS + 0.1)
+          continue;
         peek.patch = this.#lines.patchAt(peek.x, peek.y);
         this.#peekCount++;
         break;
@@ -108,10 +109,14 @@ export class Eye {
 }
 
 /** In a straight line. Infinite if there is none. */
-export function ticksToWalk(body: Body, from: Spot, to: Spot, tick: number): number {
-  if (from.squareTo(to) === 0) return 0;
-  if (lineBlocked(body.ground, from, to)) return Number.POSITIVE_INFINITY;
-  return body.ground.cost(from, to) / plainUnitsPerTick(body, tick);
+export function ticksToWalk(body: Body, from: Spot, to: Spot, lines: SightLines, tick: number): number {
+  const { ground } = body;
+  const square = from.squareTo(to);
+  if (square === 0) return 0;
+  const walksAsItSees = ground.radius === 0 && !ground.hasTerrainWalls;
+  if (walksAsItSees ? !lines.isClear(from, to) : lineBlocked(ground, from, to))
+    return Number.POSITIVE_INFINITY;
+  return (ground.uniform ? Math.sqrt(square) : ground.cost(from, to)) / plainUnitsPerTick(body, tick);
 }
 
 function isOpenAround(ground: Ground, { x, y }: Spot, units: number): boolean {

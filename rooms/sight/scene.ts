@@ -80,6 +80,13 @@ export class Scene {
     return this.#read(id * STRIDE + AHEAD, spot);
   }
 
+  /** The square of the distance to that spot. */
+  squareAhead(id: number, { x, y }: Point): number {
+    const dx = this.#numbers[id * STRIDE + AHEAD + X] - x;
+    const dy = this.#numbers[id * STRIDE + AHEAD + Y] - y;
+    return dx * dx + dy * dy;
+  }
+
   /** How far it walks in a tick where it stands. */
   unitsPerTickOf(id: number): number {
     return this.#numbers[id * STRIDE + UNITS_PER_TICK];

@@ -11,6 +11,7 @@ const LOOK_INTERVAL_TICKS = 3;
 const HOLD_TICKS = 9.5;
 /** But not for longer than this in a bush, or one who stood just inside it would be sent for good. */
 const BUSH_HOLD_TICKS = 6;
+const MOST_PAST_SIGHTINGS = 32;
 
 /** A member, as far as a shared sight knows it. */
 export interface Seen extends AoiMember {
@@ -60,7 +61,7 @@ export class SharedSight<M extends Seen> implements Feed<M> {
   /** Has it look all round in the next patch, and check all the reasons that it has. */
   mustLook = true;
   readonly #sightings = new Sightings<M>();
-  readonly #past: PastSighting<M>[] = [];
+  #past: PastSighting<M>[] = [];
   readonly #news: News<M> = { left: [], entered: [], updated: [] };
   /** Spreads the sights over the ticks. */
   readonly #phase: number;
@@ -106,7 +107,9 @@ export class SharedSight<M extends Seen> implements Feed<M> {
     if (this.mustLook || round !== this.#lookedRound || !this.#followUp(lookout)) this.#lookAllRound(lookout);
     this.mustLook = false;
     this.#lookedRound = round;
-    while (this.#past[0]?.untilTick < lookout.oldestTick) this.#past.shift();
+    // Seldom, since it is one more place in memory to visit.
+    if (this.#past.length > MOST_PAST_SIGHTINGS && left.length > 0)
+      this.#past = this.#past.filter(({ untilTick }) => untilTick >= lookout.oldestTick);
   }
 
   /** When its last viewer has gone. */
@@ -163,9 +166,8 @@ export class SharedSight<M extends Seen> implements Feed<M> {
       const reachSquare = eye.reach * eye.reach;
       for (const { members } of aoi.blocksNear(eye.at.x, eye.at.y, eye.reach)) {
         for (const member of members) {
-          if (member.stamp === found || eye.at.squareTo(scene.readAhead(member.id, here)) > reachSquare)
-            continue;
-          const from = eye.lookAt(here);
+          if (member.stamp === found || scene.squareAhead(member.id, eye.at) > reachSquare) continue;
+          const from = eye.lookAt(scene.readAhead(member.id, here));
           if (!from) continue;
           this.#note(
             member.stamp === known ? member.sightingIndex : this.#enter(member, tick),
@@ -196,7 +198,8 @@ export class SharedSight<M extends Seen> implements Feed<M> {
     const { scene, eye, tick } = lookout;
     eye.lookFrom(seer.body, seer.sight as number, seer.isViewer, tick);
     const from =
-      eye.at.squareTo(scene.readAhead(target.id, here)) <= eye.reach * eye.reach && eye.lookAt(here);
+      scene.squareAhead(target.id, eye.at) <= eye.reach * eye.reach &&
+      eye.lookAt(scene.readAhead(target.id, here));
     if (from) this.#note(index < 0 ? this.#enter(target, tick) : index, seer, from, lookout);
     return Boolean(from);
   }
@@ -218,11 +221,11 @@ export class SharedSight<M extends Seen> implements Feed<M> {
     const { lines } = scene;
     sightings.read(index, seenFrom, seenAt, lines);
     if (this.mustLook && !lines.canSee(seenFrom, seer.sight as number, seenAt)) return false;
-    let spareTicks = HOLD_TICKS - ticksToWalk(seer.body, scene.read(seer.id, here), seenFrom, tick);
+    let spareTicks = HOLD_TICKS - ticksToWalk(seer.body, scene.read(seer.id, here), seenFrom, lines, tick);
     if (spareTicks < 0) return false;
     spareTicks = Math.min(
       spareTicks,
-      HOLD_TICKS - ticksToWalk(target.body, scene.read(target.id, here), seenAt, tick),
+      HOLD_TICKS - ticksToWalk(target.body, scene.read(target.id, here), seenAt, lines, tick),
     );
     if (here.isHiddenFrom(seenAt))
       spareTicks = Math.min(spareTicks, sightings.seenTick(index) + BUSH_HOLD_TICKS - tick);

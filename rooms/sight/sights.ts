@@ -9,6 +9,7 @@ import { type Lookout, SharedSight } from "./shared-sight.js";
 
 /** With more newcomers than this, it is cheaper for every sight to look all round. */
 const MOST_NEWCOMERS = 64;
+const SORT_INTERVAL_TICKS = 60;
 
 /** A room's teams and sights. Until some viewer has one, they cost nothing. */
 export class Sights<M extends Member> {
@@ -24,6 +25,7 @@ export class Sights<M extends Member> {
   #view: { readonly scene: Scene; readonly eye: Eye } | undefined;
   #checkedRevision = -1;
   #refreshedTick = 0;
+  #sortAtTick = 0;
   #madeCount = 0;
   #stampCount = 0;
 
@@ -109,6 +111,8 @@ export class Sights<M extends Member> {
   update(tick: number, oldestTick: number, visit: (sight: SharedSight<M>) => void): void {
     if (this.active.size > 0) {
       const lookout = this.#lookout(tick, oldestTick);
+      // Neighbours look at the same others, so going by block keeps those in the cache too.
+      if (tick >= this.#sortAtTick) this.#sortActive(tick);
       for (const sight of this.active) {
         sight.update(lookout);
         visit(sight);
@@ -117,6 +121,14 @@ export class Sights<M extends Member> {
     for (const member of this.#unsettled) member.isUnsettled = false;
     empty(this.#unsettled);
     empty(this.#newcomers);
+  }
+
+  #sortActive(tick: number): void {
+    const blockOf = ({ viewers }: SharedSight<M>): number => viewers[0].viewpoint.block ?? 0;
+    const sorted = [...this.active].sort((a, b) => blockOf(a) - blockOf(b));
+    this.active.clear();
+    for (const sight of sorted) this.active.add(sight);
+    this.#sortAtTick = tick + SORT_INTERVAL_TICKS;
   }
 
   #lookout(tick: number, oldestTick: number): Lookout<M> {

@@ -66,7 +66,8 @@ test("the source uses no member with a leading underscore or dollar that the tab
   const known = new Set([...listed.flatMap((name) => name.split(".")), ...NODE_MEMBERS]);
   const used = ["rooms", "src"].flatMap((layer) =>
     readdirSync(packagePath(layer), { recursive: true })
-      .filter((file) => file.endsWith(".ts"))
+      // LDtk's files have such keys of their own.
+      .filter((file) => file.endsWith(".ts") && !file.includes("ldtk"))
       .flatMap((file) =>
         (
           readFileSync(packagePath(layer, file), "utf8").match(

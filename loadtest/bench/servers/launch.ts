@@ -41,7 +41,9 @@ export async function launch(
     accounts: false,
     overloadHandling: server === "ours",
     // One room for all, with seats to spare for the soak's dropped players.
-    limits: { roomSize: isArenas ? ARENA_PLAYERS : 2 * workload.players + resolveLimits().roomSize },
+    limits: isArenas
+      ? { roomSize: ARENA_PLAYERS, maxChannels: workload.players }
+      : { roomSize: 2 * workload.players + resolveLimits().roomSize },
     log: createLog("error"),
     handleSignals: false,
     observers: [
