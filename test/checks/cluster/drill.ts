@@ -105,7 +105,7 @@ export class Drill {
           this.#closures.push(`a new player who asked for ${map} was put on ${player.map.name}`);
           return player;
         } catch (error) {
-          lastRefusal = (error as Error).message;
+          lastRefusal = `${(error as { code?: number }).code} ${(error as Error).message}`;
           if (performance.now() - startedMs > mostMs) throw error;
         }
       }
