@@ -8,7 +8,8 @@ import type { Replica } from "../replication/replica.js";
 import type { Armament } from "../shots/armament.js";
 import type { Flight } from "../shots/flight.js";
 import type { Shots } from "../shots/shots.js";
-import { ShotAudience, type ShotTeller, type TraceEnd } from "../sight/shot-audience.js";
+import { ShotAudience, type ShotTeller } from "../sight/shot-audience.js";
+import type { TraceEnd } from "../sight/shot-trace.js";
 import type { RoomTime } from "../timing/pacer.js";
 import { joinedMessageFrame, messageFrame } from "../wire/frames.js";
 import type { Zone } from "../zone/zone.js";
@@ -25,9 +26,6 @@ const DODGE_HISTORY_TICKS = 61 * TICK_HZ;
 interface Listener {
   readonly session: ClientSession;
   readonly armament: Armament;
-  /** For this patch: the first so many. */
-  readonly records: Uint8Array[];
-  count: number;
 }
 
 /** Tells clients of their own weapons, and of the shots that their audience gives them. Each record is encoded once. */
@@ -38,7 +36,7 @@ export class ShotNews implements ShotTeller<Replica, Flight<ZoneActor>> {
   readonly #audience: ShotAudience<Replica, Flight<ZoneActor>>;
   /** By id, with holes. */
   readonly #listeners: (Listener | undefined)[] = [];
-  // Viewers come in runs that get the same record, with a name or without.
+  // Crowds come in runs that get the same record, with a name or without.
   #flight: Flight<ZoneActor> | undefined;
   #units = 0;
   #named: Uint8Array | undefined;
@@ -57,37 +55,43 @@ export class ShotNews implements ShotTeller<Replica, Flight<ZoneActor>> {
     const { launched, calledOff } = this.#shots;
     this.#followSessions(sessions);
     for (const flight of launched) this.#audience.add(flight);
-    for (const { id, by } of calledOff) if (by.present) this.#add(by.replica, lostRecord(id));
+    for (const { id, by } of calledOff) if (by.present) this.send(by.replica, this.pack([lostRecord(id)]));
     empty(launched);
     empty(calledOff);
-    this.#audience.tellAll(tick);
-    this.#flight = undefined;
     for (const listener of this.#listeners) {
       if (!listener) continue;
-      const { session, armament, records, count } = listener;
+      const { session, armament } = listener;
       if (armament.isNews || (tick + session.actor.body.id) % TICK_HZ === 0) this.#measure(listener, tick);
       if (armament.isNews) session.queue.push(this.#infoFrame(armament));
-      if (count > 0) session.queue.pushWithPatch(joinedMessageFrame(MessageType.Shots, records, count));
-      listener.count = 0;
     }
+    this.#audience.tellAll(tick);
+    this.#flight = undefined;
   }
 
-  start(viewer: Replica, flight: Flight<ZoneActor>, units: number, namesShooter: boolean): void {
+  start(flight: Flight<ZoneActor>, units: number, namesShooter: boolean): Uint8Array {
     this.#beginRun(flight, units);
     if (namesShooter) this.#named ??= this.#startRecord(flight, units, flight.shooter.key);
     else this.#unnamed ??= this.#startRecord(flight, units, undefined);
-    this.#add(viewer, (namesShooter ? this.#named : this.#unnamed) as Uint8Array);
+    return (namesShooter ? this.#named : this.#unnamed) as Uint8Array;
   }
 
-  stop(viewer: Replica, flight: Flight<ZoneActor>, namesTarget: boolean): void {
+  stop(flight: Flight<ZoneActor>, namesTarget: boolean): Uint8Array {
     this.#beginRun(flight, -1);
     if (namesTarget) this.#named ??= stopRecord(flight, true);
     else this.#unnamed ??= stopRecord(flight, false);
-    this.#add(viewer, (namesTarget ? this.#named : this.#unnamed) as Uint8Array);
+    return (namesTarget ? this.#named : this.#unnamed) as Uint8Array;
   }
 
-  lose(viewer: Replica, { id }: Flight<ZoneActor>): void {
-    this.#add(viewer, lostRecord(id));
+  lose({ id }: Flight<ZoneActor>): Uint8Array {
+    return lostRecord(id);
+  }
+
+  pack(records: readonly Uint8Array[]): Uint8Array {
+    return joinedMessageFrame(MessageType.Shots, records);
+  }
+
+  send({ id }: Replica, frame: Uint8Array): void {
+    this.#listeners[id]?.session.queue.pushWithPatch(frame);
   }
 
   #beginRun(flight: Flight<ZoneActor>, units: number): void {
@@ -95,11 +99,6 @@ export class ShotNews implements ShotTeller<Replica, Flight<ZoneActor>> {
     this.#flight = flight;
     this.#units = units;
     this.#named = this.#unnamed = undefined;
-  }
-
-  #add({ id }: Replica, record: Uint8Array): void {
-    const listener = this.#listeners[id];
-    if (listener) listener.records[listener.count++] = record;
   }
 
   /** Only Truestep's own client is told. */
@@ -115,7 +114,7 @@ export class ShotNews implements ShotTeller<Replica, Flight<ZoneActor>> {
       const { actor } = session;
       if (listeners[actor.body.id] || !session.predicts || !actor.present) continue;
       while (listeners.length <= actor.body.id) listeners.push(undefined);
-      listeners[actor.body.id] = { session, armament: actor.arm(), records: [], count: 0 };
+      listeners[actor.body.id] = { session, armament: actor.arm() };
       actor.arm().isNews = true;
       this.#audience.listen(actor.replica);
     }
@@ -128,7 +127,7 @@ export class ShotNews implements ShotTeller<Replica, Flight<ZoneActor>> {
     const wanted = Math.min(gapTicks, Math.floor(this.#shots.maxRewindTicks));
     const { now } = armament.dodgeTicks;
     if (wanted <= now + 0.5 && wanted > now - 2) return;
-    armament.dodgeTicks.set(Math.ceil(wanted), tick + 1, tick - DODGE_HISTORY_TICKS);
+    armament.dodgeTicks.set(Math.ceil(wanted), tick, tick - DODGE_HISTORY_TICKS);
     armament.isNews = true;
   }
 

@@ -3,7 +3,7 @@ import { along, type Point } from "../../shared/math/geometry.js";
 import type { ShotRule } from "../../shared/shots/shot-rule.js";
 import { firstTouch, unitsToWall } from "../../shared/shots/sweep.js";
 import type { Replica } from "../replication/replica.js";
-import { Trace } from "../sight/shot-audience.js";
+import { Trace } from "../sight/shot-trace.js";
 import type { Fighter } from "./armament.js";
 import type { ShotOf } from "./shot.js";
 import type { Target } from "./targets.js";

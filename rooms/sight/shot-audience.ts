@@ -1,74 +1,32 @@
-import { along, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
-import type { Ray } from "../../shared/shots/sweep.js";
+import { along, GRID_SIZE } from "../../shared/math/geometry.js";
 import { adjacent, around, type BlockKey } from "./aoi.js";
+import { shownBlock } from "./block-feed.js";
 import type { Member } from "./member.js";
 import type { SharedSight } from "./shared-sight.js";
+import { type Crowd, entryOf, type Listener, type Trace, type TraceEnd } from "./shot-trace.js";
 import type { Visibility } from "./visibility.js";
 
-/** A shot's way is looked at in steps of this length, so no speed takes one through a view unseen. */
-const STEP_UNITS = GRID_SIZE / 2;
-/** Halvings of a step. The steps themselves count from the start, and would tell of it. */
-const EDGE_HALVINGS = 8;
-/** So many bits fit a small integer in every build of V8. */
-const WORD_BITS = 30;
-
-export interface TraceEnd<M> {
-  readonly units: number;
-  readonly why: "hit" | "wall" | "range";
-  readonly target: M | undefined;
-}
-
-/** A shot, as far as sight knows it. */
-export abstract class Trace<M extends Member> implements Ray {
-  abstract readonly from: Point;
-  abstract readonly direction: Point;
-  abstract readonly shooter: M;
-  abstract readonly range: number;
-  /** How long after a place is passed its verdict falls. */
-  abstract readonly waitTicks: number | undefined;
-  end: TraceEnd<M> | undefined = undefined;
-  /** How much of its way has been looked at, or -1. */
-  lookedUnits = -1;
-  block: BlockKey | null = null;
-  /** A bit for each viewer whose client has it, by id. */
-  readonly told: number[] = [];
-  /** The sights that it has come into, and where. */
-  sights: Map<SharedSight<M>, number> | undefined = undefined;
-  /** Once it has ended: those who have it, and could not see that. */
-  unaware: M[] | undefined = undefined;
-
-  /** How far it has flown by a tick, if nothing stops it. */
-  abstract unitsAt(tick: number): number;
-  /** Where it ends, as far as is known. */
-  abstract get lastUnits(): number;
-}
-
 export interface ShotTeller<M, T> {
-  /** `units` is where the viewer's part of its way begins. */
-  start(viewer: M, trace: T, units: number, namesShooter: boolean): void;
-  stop(viewer: M, trace: T, namesTarget: boolean): void;
-  /** It is gone, and the viewer is not to know where. */
-  lose(viewer: M, trace: T): void;
-}
-
-/** Where a listener looked from at the latest patch. One with a sight has no block. */
-interface Outlook<M extends Member> {
-  readonly viewer: M;
-  block: BlockKey | null;
-  sight: SharedSight<M> | undefined;
+  /** `units` is where the viewers' part of its way begins. */
+  start(trace: T, units: number, namesShooter: boolean): Uint8Array;
+  stop(trace: T, namesTarget: boolean): Uint8Array;
+  /** It is gone, and the viewers are not to know where. */
+  lose(trace: T): Uint8Array;
+  /** Makes one message of records. */
+  pack(records: readonly Uint8Array[]): Uint8Array;
+  send(viewer: M, message: Uint8Array): void;
 }
 
 /**
  * Who gets which shot, and from where on. A viewer is told of a shot once, when it comes into their nine blocks or
- * their sight, and once more when it is over.
+ * their sight, and once more when it is over. The work is for each crowd, and not for each viewer.
  */
 export class ShotAudience<M extends Member, T extends Trace<M>> {
   readonly #visibility: Visibility<M>;
-  readonly #teller: ShotTeller<M, T>;
-  readonly #traces: T[] = [];
-  /** By id, with holes. */
-  readonly #outlooks: (Outlook<M> | undefined)[] = [];
-  readonly #groups = new Map<BlockKey | SharedSight<M>, M[]>();
+  readonly #teller: ShotTeller<M, Trace<M>>;
+  readonly #traces: Trace<M>[] = [];
+  readonly #listeners = new Map<M, Listener<M>>();
+  readonly #crowds = new Map<BlockKey | SharedSight<M>, Crowd<M>>();
   /** The longest of any listener's sight. Below 0 if none has one. */
   #sightRange = -1;
 
@@ -83,70 +41,101 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
 
   /** For a new connection, which has no shot yet. */
   listen(viewer: M): void {
-    while (this.#outlooks.length <= viewer.body.id) this.#outlooks.push(undefined);
-    this.#outlooks[viewer.body.id] = { viewer, block: null, sight: undefined };
+    this.#listeners.set(viewer, {
+      viewer,
+      crowd: undefined,
+      extras: new Set(),
+      records: undefined,
+      skipped: undefined,
+    });
   }
 
   forget(viewer: M): void {
-    const { id } = viewer.body;
-    this.#leaveGroup(this.#outlooks[id] as Outlook<M>);
-    this.#outlooks[id] = undefined;
-    const word = Math.floor(id / WORD_BITS);
-    for (const trace of this.#traces) {
-      if (word < trace.told.length) trace.told[word] &= ~(1 << (id % WORD_BITS));
-      trace.unaware &&= trace.unaware.filter((other) => other !== viewer);
-    }
+    this.#leaveCrowd(this.#listeners.get(viewer) as Listener<M>);
+    this.#listeners.delete(viewer);
   }
 
   /** Call once the patch of `tick` is built, so that who has whom is as of that. */
   tellAll(tick: number): void {
-    for (const outlook of this.#outlooks) if (outlook) this.#follow(outlook);
+    for (const listener of this.#listeners.values()) this.#follow(listener);
     this.#sightRange = -1;
     for (const { seers } of this.#visibility.sights.active)
       for (const { sight = 0 } of seers) this.#sightRange = Math.max(this.#sightRange, sight);
     const traces = this.#traces;
     let kept = 0;
     for (const trace of traces) {
-      if (!trace.unaware) {
+      if (!trace.isGhost) {
         this.#look(trace, Math.min(trace.unitsAt(tick), trace.lastUnits));
         if (trace.end) this.#tellEnd(trace, trace.end);
       }
-      if (trace.unaware) this.#flyOn(trace, trace.unaware, tick - (trace.waitTicks ?? 0));
-      if (!trace.end || trace.unaware?.length) traces[kept++] = trace;
+      if (trace.isGhost && trace.crowds.length > 0) this.#flyOn(trace, tick - (trace.waitTicks ?? 0));
+      if (!trace.isGhost || trace.crowds.length > 0) traces[kept++] = trace;
     }
     traces.length = kept;
+    for (const crowd of this.#crowds.values()) this.#send(crowd);
   }
 
-  /** One who has come to look from elsewhere gets the shots that are under way there. */
-  #follow(outlook: Outlook<M>): void {
-    const { viewer } = outlook;
-    const sight = viewer.viewSight;
-    const block = sight ? null : viewer.viewBlock;
-    if (sight === outlook.sight && block === outlook.block) return;
-    this.#leaveGroup(outlook);
-    outlook.sight = sight;
-    outlook.block = block;
-    const key = sight ?? block;
-    if (key === null) return;
-    this.#groups.set(key, [...(this.#groups.get(key) ?? []), viewer]);
-    for (const trace of this.#traces)
-      if (!trace.end && (sight ? trace.sights?.has(sight) : adjacent(trace.block, block)))
-        this.#start(viewer, trace, trace.lookedUnits);
+  #send(crowd: Crowd<M>): void {
+    const teller = this.#teller;
+    let shared: Uint8Array | undefined;
+    for (const listener of crowd.listeners) {
+      const { viewer, records, skipped } = listener;
+      if (records) teller.send(viewer, teller.pack(records));
+      if (skipped) {
+        teller.send(viewer, teller.pack(crowd.records.filter((record) => !skipped.includes(record))));
+      } else if (crowd.records.length > 0) {
+        shared ??= teller.pack(crowd.records);
+        teller.send(viewer, shared);
+      }
+      listener.records = listener.skipped = undefined;
+    }
+    if (crowd.records.length > 0) crowd.records = [];
   }
 
-  #leaveGroup({ viewer, sight, block }: Outlook<M>): void {
-    const key = sight ?? block;
-    if (key === null) return;
-    const others = (this.#groups.get(key) as M[]).filter((other) => other !== viewer);
-    if (others.length > 0) this.#groups.set(key, others);
-    else this.#groups.delete(key);
+  /** One who has come to look from elsewhere keeps the shots that they have, and gets those that are under way there. */
+  #follow(listener: Listener<M>): void {
+    const { viewer, crowd: before, extras } = listener;
+    const key = viewer.viewSight ?? viewer.viewBlock;
+    if (key === null || key === before?.key) return;
+    const crowd = this.#crowds.get(key) ?? this.#gather(key);
+    for (const trace of before?.traces.keys() ?? []) {
+      if (crowd.traces.has(trace)) continue;
+      if (trace.isGhost) this.#tellOne(listener, this.#teller.lose(trace));
+      else this.#hold(listener, trace);
+    }
+    for (const trace of crowd.traces.keys())
+      if (!trace.isGhost && !before?.traces.has(trace) && !extras.has(trace))
+        this.#tellOne(listener, this.#teller.start(trace, trace.lookedUnits, trace.shooter === viewer));
+    this.#leaveCrowd(listener);
+    listener.crowd = crowd;
+    crowd.listeners.push(listener);
   }
 
-  #look(trace: T, untilUnits: number): void {
-    const { from, direction, shooter, lookedUnits } = trace;
-    if (lookedUnits < 0 && this.#isListening(shooter)) this.#start(shooter, trace, 0);
+  /** A sight finds its shots with the next look. */
+  #gather(key: BlockKey | SharedSight<M>): Crowd<M> {
+    const sight = typeof key === "number" ? undefined : key;
+    const crowd: Crowd<M> = { key, sight, listeners: [], traces: new Map(), records: [] };
+    this.#crowds.set(key, crowd);
+    for (const trace of sight ? [] : this.#traces) {
+      if (trace.isGhost || !adjacent(trace.block, key as BlockKey)) continue;
+      crowd.traces.set(trace, trace.lookedUnits);
+      trace.crowds.push(crowd);
+    }
+    return crowd;
+  }
+
+  #leaveCrowd(listener: Listener<M>): void {
+    const { crowd } = listener;
+    listener.crowd = undefined;
+    crowd?.listeners.splice(crowd.listeners.indexOf(listener), 1);
+    if (crowd?.listeners.length === 0) this.#crowds.delete(crowd.key);
+  }
+
+  #look(trace: Trace<M>, untilUnits: number): void {
+    const { from, direction, lookedUnits } = trace;
     const fromUnits = Math.min(Math.max(lookedUnits, 0), untilUnits);
     const { aoi } = this.#visibility;
+    if (lookedUnits < 0) this.#tellShooter(trace);
     for (let units = lookedUnits < 0 ? 0 : Math.min(fromUnits + GRID_SIZE, untilUnits); ; ) {
       const block = aoi.blockAt(from.x + direction.x * units, from.y + direction.y * units);
       if (block !== trace.block) this.#enterBlock(trace, block, units);
@@ -157,81 +146,81 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
     trace.lookedUnits = untilUnits;
   }
 
-  #enterBlock(trace: T, block: BlockKey, units: number): void {
+  /** They are told all of their own shot. Mostly their block is too. */
+  #tellShooter(trace: Trace<M>): void {
+    const listener = this.#listeners.get(trace.shooter);
+    const key = listener?.crowd?.key;
+    const block = this.#visibility.aoi.blockAt(trace.from.x, trace.from.y);
+    if (!listener || (typeof key === "number" && adjacent(key, block) && !trace.shooter.hidden)) return;
+    this.#hold(listener, trace);
+    this.#tellOne(listener, this.#teller.start(trace, 0, true));
+  }
+
+  #enterBlock(trace: Trace<M>, block: BlockKey, units: number): void {
     for (let index = 0; index < 9; index++) {
       const key = around(block, index);
-      const viewers = adjacent(key, trace.block) ? undefined : this.#groups.get(key);
-      if (viewers) for (const viewer of viewers) this.#start(viewer, trace, units);
+      const crowd = adjacent(key, trace.block) ? undefined : this.#crowds.get(key);
+      if (crowd) this.#start(crowd, trace, units);
     }
     trace.block = block;
   }
 
-  #lookBySights(trace: T, fromUnits: number, untilUnits: number): void {
+  #lookBySights(trace: Trace<M>, fromUnits: number, untilUnits: number): void {
+    const { aoi, sights } = this.#visibility;
     const { x, y } = along(trace.from, trace.direction, (fromUnits + untilUnits) / 2);
-    const reach = this.#sightRange + (untilUnits - fromUnits) / 2;
-    const entries = new Map<SharedSight<M>, number>();
+    const entries = new Map<Crowd<M>, number>();
     const ask = (seer: M): void => {
-      const sight = seer.sharedSight;
-      if (seer.sight === undefined || !sight || trace.sights?.has(sight)) return;
-      const seesShooter = trace.lookedUnits < 0 && sight.has(trace.shooter);
-      const units = seesShooter ? 0 : this.#entryOf(seer, trace, fromUnits, entries.get(sight) ?? untilUnits);
-      if (units !== undefined) entries.set(sight, units);
+      const crowd = seer.sight !== undefined && seer.sharedSight && this.#crowds.get(seer.sharedSight);
+      if (!crowd || crowd.traces.has(trace)) return;
+      const seesShooter = trace.lookedUnits < 0 && has(crowd, trace.shooter);
+      const units = seesShooter
+        ? 0
+        : entryOf(sights.lines, seer, trace, fromUnits, entries.get(crowd) ?? untilUnits);
+      if (units !== undefined) entries.set(crowd, units);
     };
-    for (const { members, hiddenMembers } of this.#visibility.aoi.blocksNear(x, y, reach)) {
+    for (const { members, hiddenMembers } of aoi.blocksNear(
+      x,
+      y,
+      this.#sightRange + (untilUnits - fromUnits) / 2,
+    )) {
       for (const member of members) ask(member);
       for (const member of hiddenMembers) ask(member);
     }
-    for (const [sight, units] of entries) {
-      trace.sights ??= new Map();
-      trace.sights.set(sight, units);
-      for (const viewer of this.#groups.get(sight) ?? []) this.#start(viewer, trace, units);
-    }
+    for (const [crowd, units] of entries) this.#start(crowd, trace, units);
   }
 
-  /** The first place on a stretch of the way that the seer sees. */
-  #entryOf({ body, sight = 0 }: M, ray: Ray, fromUnits: number, untilUnits: number): number | undefined {
-    const { lines } = this.#visibility.sights;
-    const eye = { x: body.mover.rawX, y: body.mover.rawY };
-    const sees = (units: number): boolean => lines.canSee(eye, sight, along(ray.from, ray.direction, units));
-    let unseen = fromUnits;
-    let seen = fromUnits;
-    while (!sees(seen)) {
-      if (seen === untilUnits) return undefined;
-      unseen = seen;
-      seen = Math.min(seen + STEP_UNITS, untilUnits);
-    }
-    for (let left = EDGE_HALVINGS; left > 0 && seen > unseen; left--) {
-      const middle = (seen + unseen) / 2;
-      if (sees(middle)) seen = middle;
-      else unseen = middle;
-    }
-    return seen;
+  #start(crowd: Crowd<M>, trace: Trace<M>, units: number): void {
+    crowd.traces.set(trace, units);
+    trace.crowds.push(crowd);
+    this.#tell(crowd, trace, this.#teller.start(trace, units, units === 0 && has(crowd, trace.shooter)));
   }
 
-  #start(viewer: M, trace: T, units: number): void {
-    const { told, shooter } = trace;
-    const { id } = viewer.body;
-    const word = Math.floor(id / WORD_BITS);
-    const bit = 1 << (id % WORD_BITS);
-    while (told.length <= word) told.push(0);
-    if (told[word] & bit) return;
-    told[word] |= bit;
-    const namesShooter = viewer === shooter || (units === 0 && this.#visibility.has(viewer, shooter));
-    this.#teller.start(viewer, trace, units, namesShooter);
-  }
-
-  #tellEnd(trace: T, { units, why, target }: TraceEnd<M>): void {
-    if (target && this.#isListening(target)) this.#start(target, trace, units);
-    for (let word = 0; word < trace.told.length; word++) {
-      for (let bits = trace.told[word]; bits !== 0; bits &= bits - 1) {
-        const { viewer, sight } = this.#outlooks[
-          word * WORD_BITS + 31 - Math.clz32(bits & -bits)
-        ] as Outlook<M>;
-        const hasTarget = target !== undefined && (viewer === target || this.#visibility.has(viewer, target));
-        const knows = !sight || hasTarget || why === "wall" || viewer === trace.shooter;
-        if (knows || this.#sees(sight, trace, units, units)) this.#teller.stop(viewer, trace, hasTarget);
-        else trace.unaware = [...(trace.unaware ?? []), viewer];
-      }
+  #tellEnd(trace: Trace<M>, { units, why, target }: TraceEnd<M>): void {
+    const teller = this.#teller;
+    const hasTarget = (crowd: Crowd<M>): boolean => target !== undefined && has(crowd, target);
+    const knows = (crowd: Crowd<M>): boolean =>
+      !crowd.sight || why === "wall" || hasTarget(crowd) || this.#sees(crowd.sight, trace, units, units);
+    const victim = target && this.#listeners.get(target);
+    if (victim && !victim.extras.has(trace) && !victim.crowd?.traces.has(trace)) {
+      this.#hold(victim, trace);
+      this.#tellOne(victim, teller.start(trace, units, false));
+    }
+    trace.isGhost = true;
+    trace.crowds = trace.crowds.filter((crowd) => {
+      if (!knows(crowd)) return true;
+      crowd.traces.delete(trace);
+      this.#tell(crowd, trace, teller.stop(trace, hasTarget(crowd)));
+      return false;
+    });
+    for (const listener of trace.holders ?? []) {
+      const { viewer, crowd } = listener;
+      listener.extras.delete(trace);
+      if (!crowd) continue;
+      const isTold = viewer === trace.shooter || viewer === target || knows(crowd);
+      this.#tellOne(
+        listener,
+        isTold ? teller.stop(trace, viewer === target || hasTarget(crowd)) : teller.lose(trace),
+      );
     }
   }
 
@@ -239,24 +228,50 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
    * An end in the fog would tell where somebody stands, or by the range where the shot began, and so would the time at
    * which it is told. So for those viewers it flies on, until it would come into sight or be spent wherever it began.
    */
-  #flyOn(trace: T, unaware: readonly M[], tick: number): void {
+  #flyOn(trace: Trace<M>, tick: number): void {
     const units = trace.unitsAt(tick);
-    trace.unaware = unaware.filter((viewer) => {
-      const sight = viewer.viewSight;
-      const lastUnits = trace.range + ((sight && trace.sights?.get(sight)) ?? 0);
-      if (sight && units < lastUnits && !this.#sees(sight, trace, trace.lookedUnits, units)) return true;
-      this.#teller.lose(viewer, trace);
+    const fromUnits = Math.min(trace.lookedUnits, units);
+    trace.crowds = trace.crowds.filter((crowd) => {
+      const isSpent = units >= trace.range + (crowd.traces.get(trace) as number);
+      if (!isSpent && !this.#sees(crowd.sight as SharedSight<M>, trace, fromUnits, units)) return true;
+      crowd.traces.delete(trace);
+      this.#tell(crowd, trace, this.#teller.lose(trace));
       return false;
     });
     trace.lookedUnits = units;
   }
 
-  #sees({ seers }: SharedSight<M>, ray: Ray, fromUnits: number, untilUnits: number): boolean {
-    for (const seer of seers) if (this.#entryOf(seer, ray, fromUnits, untilUnits) !== undefined) return true;
+  #sees({ seers }: SharedSight<M>, trace: Trace<M>, fromUnits: number, untilUnits: number): boolean {
+    const { lines } = this.#visibility.sights;
+    for (const seer of seers)
+      if (entryOf(lines, seer, trace, fromUnits, untilUnits) !== undefined) return true;
     return false;
   }
 
-  #isListening(member: M): boolean {
-    return this.#outlooks[member.body.id]?.viewer === member;
+  #hold(listener: Listener<M>, trace: Trace<M>): void {
+    if (listener.extras.has(trace)) return;
+    listener.extras.add(trace);
+    trace.holders ??= [];
+    trace.holders.push(listener);
   }
+
+  #tell(crowd: Crowd<M>, { holders }: Trace<M>, record: Uint8Array): void {
+    if (crowd.listeners.length > 0) crowd.records.push(record);
+    if (!holders) return;
+    for (const holder of holders) {
+      if (holder.crowd !== crowd) continue;
+      holder.skipped ??= [];
+      holder.skipped.push(record);
+    }
+  }
+
+  #tellOne(listener: Listener<M>, record: Uint8Array): void {
+    listener.records ??= [];
+    listener.records.push(record);
+  }
+}
+
+/** Whether all in the crowd have the member. */
+function has<M extends Member>({ key, sight }: Crowd<M>, member: M): boolean {
+  return sight ? sight.has(member) : adjacent(shownBlock(member), key as BlockKey);
 }

@@ -62,13 +62,15 @@ export function messageFrame(type: number, payload: Uint8Array): Buffer {
   return frame;
 }
 
-/** A message whose payload is the first `count` parts. */
-export function joinedMessageFrame(type: number, parts: readonly Uint8Array[], count: number): Buffer {
+export function joinedMessageFrame(type: number, parts: readonly Uint8Array[]): Buffer {
   let size = 0;
-  for (let index = 0; index < count; index++) size += parts[index].length;
+  for (const part of parts) size += part.length;
   const frame = allocateMessage(type, size);
-  for (let index = 0, at = frame.length - size; index < count; at += parts[index++].length)
-    frame.set(parts[index], at);
+  let at = frame.length - size;
+  for (const part of parts) {
+    frame.set(part, at);
+    at += part.length;
+  }
   return frame;
 }
 

@@ -3,6 +3,7 @@ import { wholeNumber } from "../../../src/cli/arguments.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { measureRewind } from "./rewind.js";
 import { SCENARIOS, stylesOf } from "./scenarios.js";
+import { measureShots } from "./shots.js";
 import { measurePopIn } from "./sight.js";
 import { NETWORKS, runTrial } from "./trial.js";
 
@@ -57,6 +58,25 @@ async function printTables({ minutes, seed }: { minutes: number; seed: number })
       samples,
       ...[othersP99Units, ownP99Units, presentP99Units].map((units) => units.toFixed(2)),
     ]);
+  }
+  console.log("\nShots that graze nobody:\n");
+  printRow([
+    "round trip, ms",
+    "fired by",
+    "shots",
+    "hits",
+    "frames agree, %",
+    "events agree, %",
+    "error of the end, p99 units",
+  ]);
+  console.log("|--:|---|--:|--:|--:|--:|--:|");
+  for (const roundTripMs of [150, 300]) {
+    for (const [by, row] of Object.entries(
+      await measureShots({ roundTripMs, jitterMs: 30 }, minutes, seed),
+    )) {
+      const figures = [100 * row.agreedShare, 100 * row.eventShare, row.endP99Units];
+      printRow([roundTripMs, by, row.shots, row.hits, ...figures.map((figure) => figure.toFixed(2))]);
+    }
   }
   console.log("\nSight, among pillars:\n");
   printRow([

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { cellCenter, distance, MessageType } from "../../../shared/index.js";
+import { seededRandom } from "../../../shared/math/random.js";
 import { decodeShots } from "../../../shared/protocol/shots.js";
 import { createGuestKey } from "../../../src/client/index.js";
 import { MapRoom } from "../../../src/index.js";
@@ -264,6 +265,44 @@ describe("who gets a shot", () => {
       ]);
     }
   });
+});
+
+test("among players who keep changing block, each gets a shot's start and its end once, or neither", async () => {
+  const { world, room, join } = await scene({ aoiBlockCells: 4 });
+  const random = seededRandom(1);
+  const players = [];
+  for (const name of "ABCDEF") players.push(await join(name, { at: [60, 10], arrow: { speed: 60 } }));
+  const records = players.map(recordsOf);
+  for (let tick = 0; tick < 300; tick++) {
+    for (const player of players) {
+      if (random() < 0.05) player.moveTo({ x: 400 + 160 * random(), y: 160 * random() });
+      player.shoot("arrow", { x: random() - 0.5, y: random() - 0.5 });
+    }
+    await world.step();
+  }
+  await world.step(60);
+  const fired = room.log.filter(({ what }) => what === "shot");
+  for (const [index, own] of records.entries()) {
+    const stories = fired.map(({ id }) =>
+      own
+        .filter((record) => record.id === id)
+        .map((record) => "why" in record)
+        .join(),
+    );
+    expect([new Set(stories), players[index].shots.size]).toEqual([new Set(["", "false,true"]), 0]);
+  }
+});
+
+test("a recording gets only what the game does about a shot", async () => {
+  const { world, room, join, npc } = await scene();
+  npc("slime", 16, 4);
+  const ada = await join("Ada");
+  const commands = [];
+  room.engine.zone.simulation.journal = { command: ({ op }) => commands.push(op), stepped() {} };
+  room.onHit = (_, target) => target.push(EAST, 50);
+  ada.shoot("arrow", EAST);
+  await world.step(15);
+  expect(commands).toEqual(["push"]);
 });
 
 test("bad options and directions are errors that name the cause", async () => {
