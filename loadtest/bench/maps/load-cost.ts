@@ -1,9 +1,9 @@
 // Measures what loading a map costs in each format, and prints a Markdown table.
-// Usage: node dist/loadtest/bench/maps/load-cost.js (the zstd row needs the `zstd` program).
+// Usage: node dist/loadtest/bench/maps/load-cost.js [PATTERN], for the rows that match (the zstd row needs the `zstd` program).
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateSync, gzipSync } from "node:zlib";
 import { seededRandom } from "../../../shared/math/random.js";
@@ -11,6 +11,7 @@ import { loadMap } from "../../../src/maps/load.js";
 
 const SIDES_CELLS = [1024, 4096];
 const CHUNK_SIDE_CELLS = 16;
+const PART_SIDE_CELLS = 256;
 const RUNS = 3;
 const WALL_SHARE = 0.2;
 const MIB = 2 ** 20;
@@ -25,9 +26,11 @@ interface Format {
   readonly label: string;
   readonly extension: string;
   readonly write: (cells: Uint8Array, side: number) => string;
+  /** The cells are saved as a world of maps with this side. */
+  readonly partSide?: number;
 }
 
-const FORMATS: Format[] = [
+const MAP_FORMATS: Format[] = [
   { label: "text", extension: "txt", write: (cells, side) => rows(cells, side, [".", "#"]) },
   {
     label: "MovingAI",
@@ -52,6 +55,15 @@ const FORMATS: Format[] = [
       `{"width":${side},"height":${side},"tilewidth":16,"tileheight":16,"tilesets":[{"firstgid":1}],` +
       `"layers":[{"type":"tilelayer","name":"Collision","data":[${rows(cells, side, ["0,", "1,"]).slice(0, -1)}]}]}`,
   },
+];
+
+const FORMATS: Format[] = [
+  ...MAP_FORMATS,
+  ...MAP_FORMATS.filter(({ label }) => ["TMX, CSV", "TMX, zlib"].includes(label)).map((format) => ({
+    ...format,
+    label: `world of ${PART_SIDE_CELLS}² maps, ${format.label}`,
+    partSide: PART_SIDE_CELLS,
+  })),
 ];
 
 function rows(cells: Uint8Array, side: number, symbols: readonly [string, string]): string {
@@ -107,27 +119,51 @@ function runStep(...args: string[]): string {
 function writeHere(file: string, format: Format, side: number): number {
   const random = seededRandom(side);
   const cells = new Uint8Array(side * side).map(() => (random() < WALL_SHARE ? 1 : 0));
-  writeFileSync(file, format.write(cells, side));
+  writeFileSync(
+    file,
+    format.partSide ? writeParts(file, format, cells, side, format.partSide) : format.write(cells, side),
+  );
   return countBlocked(cells);
 }
 
-function medianCost(folder: string, format: Format, side: number): string {
-  const file = join(folder, `map.${format.extension}`);
+/** Returns the text of their world. The cells are random, so each run of them can stand for a part. */
+function writeParts(
+  world: string,
+  format: Format,
+  cells: Uint8Array,
+  side: number,
+  partSide: number,
+): string {
+  const across = side / partSide;
+  const maps = Array.from({ length: across ** 2 }, (_, index) => {
+    const fileName = `part-${index}.${format.extension}`;
+    const own = cells.subarray(index * partSide ** 2, (index + 1) * partSide ** 2);
+    writeFileSync(join(dirname(world), fileName), format.write(own, partSide));
+    return { fileName, x: (index % across) * partSide * 16, y: Math.floor(index / across) * partSide * 16 };
+  });
+  return JSON.stringify({ maps });
+}
+
+function medianCost(parent: string, format: Format, side: number): string {
+  const folder = mkdtempSync(join(parent, "map-"));
+  const file = join(folder, `map.${format.partSide ? "world" : format.extension}`);
   const blocked = Number(runStep("write", file, format.label, String(side)));
   const costs = Array.from({ length: RUNS }, (): Cost => JSON.parse(runStep("measure", file)));
   if (costs.some((cost) => cost.blocked !== blocked)) throw new Error(`${format.label} was misread`);
   const { ms, peakBytes } = costs.sort((a, b) => a.ms - b.ms)[Math.floor(RUNS / 2)];
-  return `${(statSync(file).size / MIB).toFixed(1)} MiB | ${Math.round(ms)} ms | ${Math.round(peakBytes / MIB)} MiB`;
+  const bytes = readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
+  rmSync(folder, { recursive: true });
+  return `${(bytes / MIB).toFixed(1)} MiB | ${Math.round(ms)} ms | ${Math.round(peakBytes / MIB)} MiB`;
 }
 
-function printTable(): void {
+function printTable(only = ""): void {
   const folder = mkdtempSync(join(tmpdir(), "truestep-load-cost-"));
   try {
     console.log(
       `| format | ${SIDES_CELLS.map((side) => `${side}² file | time | peak memory`).join(" | ")} |`,
     );
     console.log(`|---|${"---:|".repeat(3 * SIDES_CELLS.length)}`);
-    for (const format of FORMATS) {
+    for (const format of FORMATS.filter(({ label }) => new RegExp(only).test(label))) {
       console.log(
         `| ${format.label} | ${SIDES_CELLS.map((side) => medianCost(folder, format, side)).join(" | ")} |`,
       );
@@ -141,4 +177,4 @@ const [step, file, label, side] = process.argv.slice(2);
 const format = FORMATS.find((candidate) => candidate.label === label);
 if (step === "write" && format) console.log(String(writeHere(file, format, Number(side))));
 else if (step === "measure") console.log(JSON.stringify(measureHere(file)));
-else printTable();
+else printTable(step);
