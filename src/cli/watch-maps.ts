@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Clock } from "../../shared/time/clock.js";
 import { portalWarnings } from "../maps/links.js";
 import { type LoadedMap, type LoadMapOptions, loadAgain, mapFilesAt } from "../maps/load.js";
-import { printable } from "../maps/wording.js";
+import { printable, quote } from "../maps/wording.js";
 
 const POLL_MS = 150;
 /** A broken map may be mended by a file that nothing has named yet, so it is tried again. */
@@ -98,8 +98,11 @@ export class MapWatcher {
     this.#readAtUnixMs = clock.unixMs();
     try {
       const next = loadAgain(file, this.#maps, loadOptions);
+      const isServed = ({ name }: LoadedMap): boolean => this.#maps.some((map) => map.name === name);
+      for (const { name } of next.filter((map) => !isServed(map)))
+        print(`warning: ${quote(name)} is a new map; restart the server to serve it`);
       // Other maps change too if their portals now spell a spawn differently.
-      const changed = next.filter((map) => !this.#maps.includes(map));
+      const changed = next.filter((map) => isServed(map) && !this.#maps.includes(map));
       for (const map of changed.sort((a, b) => Number(b.file === file) - Number(a.file === file))) {
         await reloadMap(map);
         this.#maps = this.#maps.map((other) => (other.name === map.name ? map : other));

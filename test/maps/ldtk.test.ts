@@ -1,12 +1,16 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { decodeChunk, FLIPPED_ACROSS } from "../../shared/art/chunk.js";
 import { cellCenter, cellOf } from "../../shared/index.js";
+import { MapWatcher } from "../../src/cli/watch-maps.js";
 import { readArt } from "../../src/maps/art/read.js";
 import { portalWarnings } from "../../src/maps/links.js";
+import { loadMaps } from "../../src/maps/load.js";
 import { BLUE, GREEN, RED, sheetOf } from "../support/art-maps.js";
 import { LAG, openWorld } from "../support/world.js";
 import { entity, field, level, mapsOf, project, projectFiles, reference, tile } from "./ldtk-support.js";
-import { refusal } from "./support.js";
+import { folderOf, refusal } from "./support.js";
 
 const one = (rows, more?, options?) => mapsOf(project([level("A", rows, more)]), options)[0];
 const outline = (maps) => maps.map(({ name, parts }) => [name, ...parts.map((part) => part.name)].join(" "));
@@ -38,6 +42,25 @@ describe("levels", () => {
     expect([map.grid.toRows(), map.sources.at(-1)]).toEqual([["..#"], expect.stringMatching(/A\.ldtkl$/)]);
   });
 
+  test("of one file are reloaded together, and a new map among them is said", async () => {
+    const paths = [join(folderOf(projectFiles(project([a, cellar]))), "game.ldtk")];
+    const heard = [];
+    const watcher = new MapWatcher({
+      ...{ paths, maps: loadMaps(paths), loadOptions: {}, readAtUnixMs: Date.now() + 1 },
+      clock: { nowMs: () => 0, unixMs: () => Date.now() + 1 },
+      reloadMap: async (map) => void heard.push(...outline([map])),
+      print: (line) => heard.push(line),
+    });
+    await watcher.poll();
+    writeFileSync(paths[0], JSON.stringify(project([a, b, cellar, level("D", [".1"], { worldDepth: 1 })])));
+    await watcher.poll();
+    await watcher.poll();
+    expect(heard).toEqual([
+      expect.stringContaining('"game_depth_1" is a new map'),
+      ...["game A B", "game_depth_-1 C", `reloaded ${paths[0]}`],
+    ]);
+  });
+
   test("that have no spawn are entered where players can come from the others", () => {
     const home = level("A", ["..", "11", "11"], { entities: [entity("Player", 0, 0)] });
     const [map] = mapsOf(project([home, level("B", [".1..", "11..", "...."], { at: [2, 0] })]));
@@ -47,7 +70,7 @@ describe("levels", () => {
   const broken = (more) => projectFiles(project([a, level("B", ["11"], more)]));
   test.each([
     [broken({ land: { intGridCsv: [1] } }), /part "B": layer "Land": it has 1 values, but 2x1 needs 2/],
-    [broken({ land: { intGridCsv: [1, -1] } }), /row 1, column 2: "-1" is not an IntGrid value/],
+    [broken({ land: { intGridCsv: [1, -1] } }), /row 1, column 2: -1 is not an IntGrid value/],
     [broken({ land: { intGridCsv: undefined } }), /open the project in LDtk 1.0 or later/],
     [broken({ land: { __gridSize: 0 } }), /level "B", layerInstance "Land", __gridSize: expected/],
     [broken({ pxWid: 1e9 }), /part "B": the map is 62500000x1 cells; the limit/],

@@ -5,7 +5,7 @@ import { Flags } from "../tiled/flags.js";
 import { INT_GRID, namesCollision } from "../tiled/layer-rules.js";
 import { PropertySet, typedValue } from "../tiled/properties.js";
 import type { TiledLayer } from "../tiled/schema.js";
-import { foldName, quote, quoteAll } from "../wording.js";
+import { foldName, printable, quoteAll } from "../wording.js";
 import { type Canvas, layerOf, offsetOf, tileLayerOf } from "./canvas.js";
 import type { LayerDefinition, LdtkLayer, LdtkProject } from "./schema.js";
 
@@ -46,7 +46,10 @@ export function valuesIn(
   const bad = intGridCsv.findIndex((value) => typeof value !== "number" || value >>> 0 !== value);
   if (bad < 0) return intGridCsv as number[];
   const at = `row ${Math.floor(bad / width) + 1}, column ${(bad % width) + 1}`;
-  throw new MapError(place, `${at}: ${quote(JSON.stringify(intGridCsv[bad]))} is not an IntGrid value`);
+  throw new MapError(
+    place,
+    `${at}: ${printable(JSON.stringify(intGridCsv[bad]).slice(0, 20))} is not an IntGrid value, which is a whole number from 0`,
+  );
 }
 
 /** The side of a tile: the finest grid that has walls, or else of any IntGrid, or else of tiles. */

@@ -9,7 +9,7 @@ import type { TiledMap } from "../tiled/schema.js";
 import { condensed } from "../warnings.js";
 import { quote } from "../wording.js";
 import type { PartSource } from "../world/layout.js";
-import { readWorld } from "../world/read.js";
+import { picturesOf, readWorld } from "../world/read.js";
 import { Entities } from "./entities.js";
 import { tileSideOf } from "./int-grid.js";
 import { levelForRules } from "./level.js";
@@ -50,6 +50,7 @@ export function readLdtk(file: string, text: string, batch: Batch): LoadedMap[] 
       objects: [...map.objects, ...objects],
       warnings: [...(batch.thorough ? warnings : condensed(warnings)), ...map.warnings],
       sources: [...map.sources, ...sources],
+      // Without the parts' other functions, which hold the whole project.
       pictures: picturesOf(parts.map(({ name, picture }) => ({ file, name, picture }))),
     };
   });
@@ -60,13 +61,6 @@ function readLevel({ file, name, document }: PartSource, batch: Batch): LoadedMa
     readTiledMap({ file, name, document: document() }, batch),
   );
   return finishMap({ name, file }, draft, settleSpawns(draft, batch.options.cellsPerTile), batch);
-}
-
-/** Apart, so that the map does not keep the project in memory. */
-function picturesOf(levels: readonly Pick<PartSource, "file" | "name" | "picture">[]): LoadedMap["pictures"] {
-  return function* () {
-    for (const { file, name, picture } of levels) yield { file, name, document: picture() };
-  };
 }
 
 /** The project is read once more for all of its pictures, and is not kept for them. */

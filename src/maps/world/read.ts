@@ -3,7 +3,7 @@ import type { Batch } from "../batch.js";
 import type { MapDraft, TiledFindings } from "../draft.js";
 import { checkExtent, checkPortalCount, checkSpawnCount, MAX_PART_CELLS } from "../limits.js";
 import { finishMap, type LoadedMap, noProperties, trialOfFinerCells } from "../loaded-map.js";
-import { MapError } from "../map-error.js";
+import { MapError, naming } from "../map-error.js";
 import { openEdgeWarnings } from "../open-edges.js";
 import { cellGeometry, type Extent } from "../scale.js";
 import { settleSpawns } from "../spawns.js";
@@ -75,11 +75,12 @@ function readParts(layout: Layout, batch: Batch): { parts: ReadPart[]; grid: Wor
   let grid: WorldGrid | undefined;
   let cells = 0;
   for (const source of layout.parts) {
-    const document = asPart(layout, source, () => source.document());
-    const own = asPart(layout, source, () => geometryOf(source.file, document));
+    const place = { file, at: `part ${quote(source.name)}` };
+    const document = naming(place, () => source.document());
+    const own = naming(place, () => geometryOf(source.file, document));
     grid ??= new WorldGrid(layout, own, cellsPerTile);
     const { tile, isExact } = grid.place(source, own);
-    const draft = asPart(layout, source, () => readTiledMap({ ...source, document }, batch));
+    const draft = naming(place, () => readTiledMap({ ...source, document }, batch));
     const { width, height, origin } = draft.grid;
     const offset = { x: tile.x * cellsPerTile, y: tile.y * cellsPerTile };
     const box = { x: offset.x + origin.x, y: offset.y + origin.y, width, height };
@@ -115,16 +116,6 @@ function readParts(layout: Layout, batch: Batch): { parts: ReadPart[]; grid: Wor
   return { parts, grid: grid as WorldGrid };
 }
 
-/** Has a part's fault name the world too. */
-function asPart<T>({ file }: Layout, { name }: PartSource, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof MapError)) throw error;
-    throw new MapError({ file, at: `part ${quote(name)}` }, error.message.replace(`${file}: `, ""));
-  }
-}
-
 function countsOf(parts: readonly ReadPart[], extent: Extent, overlaps: Overlaps): MapDraft["blockedBy"] {
   const counts = new Map<string, number>();
   let gaps = extent.width * extent.height;
@@ -153,7 +144,9 @@ function propertiesByPart(
   };
 }
 
-export function picturesOf(sources: readonly PartSource[]): LoadedMap["pictures"] {
+export function picturesOf(
+  sources: readonly Pick<PartSource, "file" | "name" | "picture">[],
+): LoadedMap["pictures"] {
   return function* () {
     for (const { file, name, picture } of sources) yield { file, name, document: picture() };
   };
