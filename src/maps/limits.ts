@@ -26,6 +26,10 @@ export const MAX_PROPERTY_STACKS = 1_000_000;
 const MIN_COORDINATE = -32768;
 const MAX_COORDINATE = 32767;
 
+export function isCoordinate({ x, y }: Cell): boolean {
+  return Math.min(x, y) >= MIN_COORDINATE && Math.max(x, y) <= MAX_COORDINATE;
+}
+
 export function checkExtent(
   place: Place,
   width: number,

@@ -144,6 +144,7 @@ describe("exits", () => {
     ["door", { map: "inn", key: "red" }, 'names the map "inn"'],
     ["door", { x: 1, y: 2 }, "looks like an exit"],
     ["", { targetRoom: "inn" }, "looks like an exit"],
+    ["portal", { map: "inn", x: 40000, y: 0 }, "a cell that no map can have"],
     ["teleporter", {}, "looks like an exit"],
     ["portal", { map: "inn", spawn_x: 1 }, '"spawn_x" is not read, so the portal leads to any start'],
   ])("a %s with %j gets a warning", (type, values, warning) => {

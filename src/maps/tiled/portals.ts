@@ -3,7 +3,7 @@ import type { Portal } from "../../../shared/map/game-map.js";
 import type { MapObject } from "../../../shared/map/map-object.js";
 import type { Cell } from "../../../shared/math/geometry.js";
 import type { FarEnd } from "../draft.js";
-import { checkPortalCount } from "../limits.js";
+import { checkPortalCount, isCoordinate } from "../limits.js";
 import { MapError, type Place } from "../map-error.js";
 import type { PortalTarget } from "../options.js";
 import { type Extent, middleCellOf } from "../scale.js";
@@ -111,6 +111,10 @@ export class Portals {
   #add(place: Place, box: Box, { map, spawn, cell }: PortalTarget): void {
     checkPortalCount(place, this.list.length + 1);
     const arrival = cell && { cell: middleCellOf(cell, this.#context.options.cellsPerTile) };
+    if (arrival && !isCoordinate(arrival.cell)) {
+      this.#context.warn(place.at, "it leads to a cell that no map can have, so the portal is ignored");
+      return;
+    }
     this.list.push({ ...box, map, ...(spawn !== undefined && { spawn }), ...arrival });
   }
 
