@@ -13,6 +13,8 @@ export interface Workload {
   /** The last two are for the cost of sight: clicks among pillars, on one map and in rooms of ten. */
   readonly name: CaseName | "pillars" | "arenas";
   readonly players: number;
+  /** Everyone is solid, and walks by four steps. */
+  readonly hasTiles?: boolean;
   /** Everyone's, in units. */
   readonly sight?: number;
 }
@@ -63,7 +65,7 @@ export function othersSeenIn({ name, players }: Workload): number {
 }
 
 /** Open ground with spawns all over, of the size at which each player sees about 50 other players, or all. */
-export function mapOf({ name, players }: Workload): GameMap {
+export function mapOf({ hasTiles, name, players }: Workload): GameMap {
   let side = name === "arenas" ? ARENA_SIDE_CELLS : CROWD_SIDE_CELLS;
   while (
     name !== "crowd" &&
@@ -83,6 +85,7 @@ export function mapOf({ name, players }: Workload): GameMap {
       x: along(index % perSide),
       y: along(Math.floor(index / perSide)),
     })).filter(({ x, y }) => !grid.blocked(x, y)),
+    steps: hasTiles ? 4 : undefined,
     portals: [],
     tiles: { orientation: "orthogonal", tileWidthPx: 32, tileHeightPx: 32, originXPx: 0 },
   };

@@ -123,7 +123,9 @@ export class CellTracker {
     if (x === actor.cellX && y === actor.cellY) return;
     const [from, to] = [cellCenter(actor.cellX, actor.cellY), cellCenter(x, y)];
     const step = stepTowards(from, to);
-    const count = inLine(8, from, to) ? stepsBetween(from, to) : 0;
+    // Otherwise it has been teleported since hooks last heard of it.
+    const hasWalked = stepsBetween(from, this.#placeLastTick(actor)) < 1 && inLine(8, from, to);
+    const count = hasWalked ? stepsBetween(from, to) : 0;
     const between = Array.from({ length: Math.max(count - 1, 0) }, (_, index) =>
       cellOf(afterSteps(from, step, index + 1)),
     );

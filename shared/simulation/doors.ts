@@ -11,6 +11,14 @@ import type { CellChange } from "../protocol/map-info.js";
 import type { Body } from "./body.js";
 import { stopped } from "./game-commands.js";
 
+/** What closing cells did to the entities. */
+export interface Disturbed {
+  readonly stopped: Body[];
+  readonly pushed: Body[];
+  /** Those of both who were on their way somewhere. */
+  readonly cutShort: Body[];
+}
+
 interface Door extends CellChange {
   /** False while a reloaded map has the cell that way anyhow, or does not have it. */
   readonly differs: boolean;

@@ -20,11 +20,11 @@ import type {
   MotionCommand,
   RequestCommand,
 } from "./commands.js";
-import { closingEffect, Doors } from "./doors.js";
+import { closingEffect, type Disturbed, Doors } from "./doors.js";
 import { motionAfter } from "./game-commands.js";
 import { type Judgement, REQUEST_KINDS } from "./requests.js";
 import { boxAround, passesNear, RouteBoxes } from "./route-boxes.js";
-import { Solids } from "./solids.js";
+import { type Blocked, Solids } from "./solids.js";
 
 /** Hears every input in order. Feeding the same to a copy of the simulation gives the same positions. */
 export interface Journal {
@@ -32,19 +32,6 @@ export interface Journal {
   command(command: Command): void;
   /** Called when a tick has finished. */
   stepped(): void;
-}
-
-/** What closing cells did to the entities. */
-export interface Disturbed {
-  readonly stopped: Body[];
-  readonly pushed: Body[];
-  /** Those of both who were on their way somewhere. */
-  readonly cutShort: Body[];
-}
-
-export interface Blocked extends Bump {
-  readonly body: Body;
-  readonly by: Body;
 }
 
 /** Another map to go on with. */

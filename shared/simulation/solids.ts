@@ -10,6 +10,11 @@ import { ROUNDING_SLACK } from "../movement/track.js";
 import { NPC_KEY_PREFIX } from "../protocol/entity.js";
 import type { Body } from "./body.js";
 
+export interface Blocked extends Bump {
+  readonly body: Body;
+  readonly by: Body;
+}
+
 export interface SolidsHost {
   readonly bodies: readonly (Body | undefined)[];
   /** Ends the body's motion at the bump. */

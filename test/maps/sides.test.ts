@@ -38,7 +38,7 @@ test.each([
 ])("tiles with %j are entered from %s and left by %s", (tiles, entered, left) => {
   const map = load(mapWith(tiles));
   expect([...openSides(map), map.grid.blocked(1, 1)]).toEqual([entered, left, false]);
-  expect(map.warnings.join()).not.toMatch(/sides/);
+  expect(map.warnings.join()).not.toMatch(/tiles with the property/);
 });
 
 test("an empty enter_from alone is a wall", () => {

@@ -159,7 +159,10 @@ describe.each([4, 8])("with %i steps", (steps) => {
     }
   });
 
-  test.each([["one way", 0]])("a crowd gets through a door %s", async (_name, oncoming) => {
+  test.each([
+    ["one way", 0],
+    ["both ways", 5],
+  ])("a crowd gets through a door %s", async (_name, oncoming) => {
     const { players, world } = await town(DOORWAY, { steps, solid: true });
     const starts = Array.from({ length: 12 }, (_, index) => [
       (index < oncoming ? 13 : 1) + 2 * (index % 2),

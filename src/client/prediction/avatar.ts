@@ -12,7 +12,6 @@ import { clampPace, isWalkedRootedAt, paceAt } from "../../../shared/movement/mo
 import { cornersAfter, lastWaypoint } from "../../../shared/movement/track.js";
 import { holds } from "../../../shared/pathfinding/avoid.js";
 import { encodeU32, HELLO, type Pong } from "../../../shared/protocol/control.js";
-import { FIRST_HEADING } from "../../../shared/protocol/entity.js";
 import type { CellChange, MapInfo } from "../../../shared/protocol/map-info.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { type OwnState, profileOf } from "../../../shared/protocol/own-state.js";
@@ -33,7 +32,6 @@ import { NOTICEABLE_UNITS, Smoothing } from "./smoothing.js";
 const PUSH_SHOWN_TICKS = 3;
 /** Calls of `moveTo` that are closer together are a button that is held, which must not take the portal back. */
 const SAME_CLICK_MS = 250;
-const FACE_WAIT_TICKS = 3;
 const BUMP_NEWS_TICKS = 2;
 
 /** How an avatar reaches its room and its listeners. */
@@ -53,7 +51,7 @@ export class Avatar {
   readonly #planner: MovePlanner;
   readonly #holders: Holders;
   readonly #smoothing: Smoothing;
-  readonly #facing = new OwnFacing();
+  readonly #facing: OwnFacing;
   readonly #clock: ClockSync;
   readonly #link: AvatarLink;
   #epoch: number;
@@ -88,10 +86,13 @@ export class Avatar {
       positionOf: (id) => others.get(id)?.position,
       drawnTick: (ownTick) => this.#smoothing.drawnTick(ownTick),
       send: (type, payload, tick) => this.request(type, payload, tick),
-      bumped: (direction) => this.#facing.bumped(normalize(direction), this.heading),
+      bumped: (direction) => this.#facing.bumped(normalize(direction)),
       arrived: (at) => link.emit("arrive", at),
       abandoned: (target) => link.emit("abandon", target),
     });
+    this.#facing = new OwnFacing(this, this.#predictor, this.#planner, (payload) =>
+      link.send(MessageType.Face, payload),
+    );
     link.send(MessageType.MotionAck, encodeU32(first.epoch));
   }
 
@@ -123,7 +124,7 @@ export class Avatar {
   }
 
   get facing(): Point {
-    return this.#facing.facing(this.heading, this.#isWalking);
+    return this.#facing.direction;
   }
 
   get moving(): boolean {
@@ -182,18 +183,16 @@ export class Avatar {
   }
 
   face(turn: Turn | undefined): void {
-    if (turn) this.#facing.turnTo(turn);
-    else this.#facing.release(this.#isWalking);
-    this.#tellFacing(1);
+    this.#facing.face(turn);
   }
 
   /** So that the handler of the game's next message reads the facing that the screen shows. */
   flushFacing(): void {
-    this.#tellFacing(0);
+    this.#facing.tell(0);
   }
 
   onFace(turn: Turn | undefined): void {
-    this.#facing.takeFromRoom(turn, this.#isWalking, this.tick);
+    this.#facing.takeFromRoom(turn);
   }
 
   wantPace(pace: number): void {
@@ -220,10 +219,7 @@ export class Avatar {
     const destination = destinationOf(intent);
     const sameMap = !travelled && previous.#map.name === this.#map.name;
     this.#smoothing.earlierHeading = previous.heading;
-    const turn = { direction: previous.facing, hold: previous.#facing.turn?.hold ?? false };
-    // A new entity looks down, unless the game has turned it.
-    const isNews = previous.#facing.turn || !(sameEntity || samePlace(turn.direction, FIRST_HEADING));
-    if (isNews && !this.#facing.turn) this.#facing.turnTo(turn);
+    this.#facing.continueFrom(previous.#facing, sameEntity);
     this.#clickedAtMs = previous.#clickedAtMs;
     this.#planner.wantedPace = previous.#planner.wantedPace;
     if (sameMap) this.#smoothing.keepAt(previous.position, this.tick, this.#link.nowMs());
@@ -249,12 +245,12 @@ export class Avatar {
       this.#hasAsked = true;
       this.#link.send(MessageType.Hello, HELLO);
     }
-    this.#tellFacing(1);
+    this.#facing.tell(1);
   }
 
   request(type: RequestType, payload: Uint8Array, tick: number): void {
     this.#smoothly(() => this.#predictor.add(type, payload, tick));
-    if (type !== MessageType.Pace && this.#isWalking) this.#facing.walked();
+    if (type !== MessageType.Pace && this.#facing.isWalking) this.#facing.walked();
     this.#link.send(type, payload);
   }
 
@@ -293,7 +289,7 @@ export class Avatar {
       !own.bumpedInto &&
       own.motion.track.length > 1 &&
       !samePlace(end, lastWaypoint(this.#predictor.motion.track));
-    if (pushed) this.#facing.pushed(this.facing);
+    if (pushed) this.#facing.pushed();
     else if (isNewWalk) this.#facing.walked();
     // Listeners come last, since they may give the next order.
     this.#correct(() => this.#predictor.correct(own, ground, takenOver), own.teleported, resumeTick);
@@ -326,23 +322,6 @@ export class Avatar {
   get mayRequest(): boolean {
     const isSure = !this.#clock.doubted && this.#predictor.bumpTick === undefined;
     return this.#clock.synced && isSure && this.#pausedAtTick === undefined;
-  }
-
-  get #isWalking(): boolean {
-    const { motion } = this.#predictor;
-    const { dashOrPush, track } = motion;
-    const endTick = lastWaypoint(track).tick;
-    // A push is drawn late, so it is told by the track's end and not by the time.
-    return endTick > this.tick && !(dashOrPush?.kind === "push" && endTick <= dashOrPush.endTick);
-  }
-
-  /** Moves come first: this leaves them `spare` requests, unless it has waited long. */
-  #tellFacing(spare: number): void {
-    if (!this.#facing.hasNews() || !this.mayRequest) return;
-    const tick = Math.floor(this.tick);
-    const waitedTicks = this.#facing.ticksSinceTold(tick);
-    if (waitedTicks < spare || !this.#planner.spend(tick, waitedTicks < FACE_WAIT_TICKS ? spare : 0)) return;
-    this.#link.send(MessageType.Face, this.#facing.tell(tick));
   }
 
   #isOnPortalWith(cell: Cell): boolean {

@@ -11,6 +11,7 @@ import type { Holders } from "./holders.js";
 
 /** Each wait is between one and two times this long. */
 const PATIENCE_TICKS = { withoutRightOfWay: 6, otherwise: 40 };
+const MAX_QUEUE = 4;
 const FACING_COSINE = 0.5;
 
 /** The same route, a step shorter if it would end right in front of someone who has the right of way. */
@@ -25,11 +26,11 @@ export function leavingRoom(
   return [...corners.slice(0, -1), afterSteps(last, stepTowards(last, before))];
 }
 
-/** For how long to wait for whoever is at `next`. In a jam those at the back have to give way too, but later. */
+/** For how long to wait for whoever is at `next`. Any jam is loosened in the end. */
 export function patienceTicks(holders: Holders, { x, y, tick }: Waypoint, next: Point): number {
   const { withoutRightOfWay, otherwise } = PATIENCE_TICKS;
   const random = seededRandom(tick * 31 + x * 7919 + y * 104_729);
-  return (hasRightOfWay(holders, next, { x, y }) ? withoutRightOfWay : otherwise) * (1 + random());
+  return (queueMustYield(holders, { x, y }, next) ? withoutRightOfWay : otherwise) * (1 + random());
 }
 
 /** A free centre to the side or behind, from which there is a way back. None unless a player waits at `next`. */
@@ -53,6 +54,19 @@ export function placeAside(
     { x: -x, y: -y },
   ];
   return steps.map((step) => afterSteps(from, step)).find(isFree);
+}
+
+/** Whether the queue ahead ends at someone who has the right of way. Its head may have nowhere to back off to. */
+function queueMustYield(holders: Holders, from: Point, next: Point, placesLeft = MAX_QUEUE): boolean {
+  if (hasRightOfWay(holders, next, from)) return true;
+  const facing = holders.facingOfWaiterAt(next);
+  const beyond = facing && afterSteps(next, nearestStep(8, facing));
+  return (
+    !!beyond &&
+    placesLeft > 0 &&
+    !samePlace(beyond, from) &&
+    queueMustYield(holders, next, beyond, placesLeft - 1)
+  );
 }
 
 function hasRightOfWay(holders: Holders, at: Point, into: Point): boolean {

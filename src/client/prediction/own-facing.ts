@@ -1,42 +1,68 @@
 import { type Point, samePlace } from "../../../shared/math/geometry.js";
 import { facingOf, sameTurn, type Turn } from "../../../shared/movement/facing.js";
+import { lastWaypoint } from "../../../shared/movement/track.js";
+import { FIRST_HEADING } from "../../../shared/protocol/entity.js";
 import { encodeFace } from "../../../shared/protocol/face.js";
 import { TICK_HZ } from "../../../shared/time/ticks.js";
+import type { MovePlanner } from "./move-planner.js";
+import type { Predictor } from "./predictor.js";
 
 /** For this long a Face that was sent may still cross one of the room's. */
 const CROSSING_TICKS = TICK_HZ;
+/** After this long a Face no longer leaves room for a move. */
+const WAIT_TICKS = 3;
+
+interface Walker {
+  readonly tick: number;
+  readonly heading: Point;
+  readonly mayRequest: boolean;
+}
 
 /** Where the player has turned to look, and what the room has been told of it. */
 export class OwnFacing {
+  readonly #avatar: Walker;
+  readonly #predictor: Predictor;
+  readonly #planner: MovePlanner;
+  readonly #send: (payload: Uint8Array) => void;
   #turn: Turn | undefined;
-  /** A turn that is not held ends with the next walk, but shows until then. */
+  /** A hold that has ended still shows until the next walk. */
   #isReleased = false;
   #told: Turn | undefined;
   #toldAtTick = Number.NEGATIVE_INFINITY;
 
-  get turn(): Turn | undefined {
-    return this.#turn;
+  constructor(
+    avatar: Walker,
+    predictor: Predictor,
+    planner: MovePlanner,
+    send: (payload: Uint8Array) => void,
+  ) {
+    this.#avatar = avatar;
+    this.#predictor = predictor;
+    this.#planner = planner;
+    this.#send = send;
   }
 
-  facing(heading: Point, isWalking: boolean): Point {
-    return facingOf(this.#turn, heading, isWalking);
+  get direction(): Point {
+    return facingOf(this.#turn, this.#avatar.heading, this.isWalking);
   }
 
-  turnTo(turn: Turn): void {
-    this.#turn = turn;
-    this.#isReleased = false;
+  get isWalking(): boolean {
+    const { dashOrPush, track } = this.#predictor.motion;
+    const endTick = lastWaypoint(track).tick;
+    // A push is drawn late, so it is told by the track's end and not by the time.
+    return endTick > this.#avatar.tick && !(dashOrPush?.kind === "push" && endTick <= dashOrPush.endTick);
   }
 
-  release(isWalking: boolean): void {
-    this.#turn = this.#turn && !isWalking ? { ...this.#turn, hold: false } : undefined;
-    this.#isReleased = true;
+  face(turn: Turn | undefined): void {
+    this.#turnTo(turn);
+    this.tell(1);
   }
 
   /** A key is held against something. */
-  bumped(direction: Point, heading: Point): void {
+  bumped(direction: Point): void {
     const turn = this.#turn;
-    if (!turn?.hold && !samePlace(turn?.direction ?? heading, direction))
-      this.turnTo({ direction, hold: false });
+    if (!turn?.hold && !samePlace(turn?.direction ?? this.#avatar.heading, direction))
+      this.#turnTo({ direction, hold: false });
   }
 
   walked(): void {
@@ -44,31 +70,39 @@ export class OwnFacing {
   }
 
   /** The room keeps the facing through a push by itself, so it needs no telling. */
-  pushed(direction: Point): void {
+  pushed(): void {
     if (this.#turn?.hold) return;
-    this.turnTo({ direction, hold: false });
+    this.#turnTo({ direction: this.direction, hold: false });
     this.#told = this.#turn;
   }
 
   /** The game has turned the player. */
-  takeFromRoom(turn: Turn | undefined, isWalking: boolean, tick: number): void {
-    if (turn) this.turnTo(turn);
-    else this.release(isWalking);
-    if (tick - this.#toldAtTick > CROSSING_TICKS) this.#told = turn;
+  takeFromRoom(turn: Turn | undefined): void {
+    this.#turnTo(turn);
+    if (this.#avatar.tick - this.#toldAtTick > CROSSING_TICKS) this.#told = turn;
   }
 
-  hasNews(): boolean {
-    return !sameTurn(this.#isReleased ? undefined : this.#turn, this.#told);
+  /** A new entity looks down, unless the game has turned it. */
+  continueFrom(previous: OwnFacing, sameEntity: boolean): void {
+    const { direction } = previous;
+    const isNews = previous.#turn || !(sameEntity || samePlace(direction, FIRST_HEADING));
+    if (isNews && !this.#turn) this.#turnTo({ direction, hold: previous.#turn?.hold ?? false });
   }
 
-  ticksSinceTold(tick: number): number {
-    return Math.abs(tick - this.#toldAtTick);
-  }
-
-  /** The payload of a Face. */
-  tell(tick: number): Uint8Array {
-    this.#told = this.#isReleased ? undefined : this.#turn;
+  /** Sends any news. Moves come first, so it leaves them `spare` requests, and waits as many ticks after the last. */
+  tell(spare: number): void {
+    const turn = this.#isReleased ? undefined : this.#turn;
+    if (sameTurn(turn, this.#told) || !this.#avatar.mayRequest) return;
+    const tick = Math.floor(this.#avatar.tick);
+    const waitedTicks = Math.abs(tick - this.#toldAtTick);
+    if (waitedTicks < spare || !this.#planner.spend(tick, waitedTicks < WAIT_TICKS ? spare : 0)) return;
+    this.#told = turn;
     this.#toldAtTick = tick;
-    return encodeFace(this.#told);
+    this.#send(encodeFace(turn));
+  }
+
+  #turnTo(turn: Turn | undefined): void {
+    this.#isReleased = !turn;
+    this.#turn = turn ?? (this.#turn && !this.isWalking ? { ...this.#turn, hold: false } : undefined);
   }
 }

@@ -113,8 +113,10 @@ function looksLikeWall(name: string): boolean {
 }
 
 function wallProperty({ list }: PropertySet): string | undefined {
-  return list.find(({ name, value }) => (isTrue(value) || propertyText(value) === "") && looksLikeWall(name))
-    ?.name;
+  return list.find(
+    ({ name, value }) =>
+      (isTrue(value) || propertyText(value) === "") && looksLikeWall(name) && !isSideProperty(name),
+  )?.name;
 }
 
 function closedProperty({ list }: PropertySet): string | undefined {
