@@ -144,13 +144,13 @@ export class ShotNews implements ShotTeller<Replica, Flight<ZoneActor>> {
   }
 
   #startRecord(flight: Flight<ZoneActor>, units: number, by: string | undefined): Uint8Array {
-    const { id, from, direction, startTick } = flight;
+    const { id, from, direction } = flight;
     const { kind, unitsPerTick, radius, pierces } = flight.rule;
     return encodeShotStart({
       id,
       from: along(from, direction, units),
       direction,
-      tick: startTick + units / unitsPerTick,
+      tick: flight.tickAt(units),
       unitsPerTick,
       radius,
       teamMark: this.#shots.targets.teamMarkOf(flight.team),

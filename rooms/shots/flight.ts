@@ -62,6 +62,10 @@ export class Flight<A extends Fighter> extends Trace<Replica> implements Launch<
     return (tick - this.startTick) * this.rule.unitsPerTick;
   }
 
+  tickAt(units: number): number {
+    return this.startTick + units / this.rule.unitsPerTick;
+  }
+
   findWall(walls: Blocker): void {
     this.wallUnits = unitsToWall(walls, this, this.rule.radius, this.judgedUnits, this.range);
   }

@@ -79,7 +79,7 @@ export function around(center: BlockKey, index: number): BlockKey {
  * A patch is `commit`, `markChanged` for each changed member, `diff` for each viewer, then `settle`.
  */
 export class Aoi<M extends AoiMember> {
-  readonly #blockUnits: number;
+  readonly blockUnits: number;
   readonly #marginUnits: number;
   readonly #blocks = new Map<BlockKey, Block<M>>();
   #sortedKeys: Int32Array | undefined;
@@ -89,20 +89,20 @@ export class Aoi<M extends AoiMember> {
   readonly #diff: News<M> = { left: [], entered: [], updated: [] };
 
   constructor(blockCells: number) {
-    this.#blockUnits = blockCells * GRID_SIZE;
+    this.blockUnits = blockCells * GRID_SIZE;
     this.#marginUnits = blockMarginUnits(blockCells);
   }
 
   /** For something that needs no hysteresis. */
   blockAt(x: number, y: number): BlockKey {
-    return keyOf(Math.floor(x / this.#blockUnits), Math.floor(y / this.#blockUnits));
+    return keyOf(Math.floor(x / this.blockUnits), Math.floor(y / this.blockUnits));
   }
 
   /** Adds a member, or notes where it now is. */
   place(member: M, x: number, y: number): void {
     const key = member.nextBlock;
-    const blockX = key !== null && this.#holds(xOf(key), x) ? xOf(key) : Math.floor(x / this.#blockUnits);
-    const blockY = key !== null && this.#holds(yOf(key), y) ? yOf(key) : Math.floor(y / this.#blockUnits);
+    const blockX = key !== null && this.#holds(xOf(key), x) ? xOf(key) : Math.floor(x / this.blockUnits);
+    const blockY = key !== null && this.#holds(yOf(key), y) ? yOf(key) : Math.floor(y / this.blockUnits);
     if (keyOf(blockX, blockY) !== key) this.#queue(member, keyOf(blockX, blockY));
   }
 
@@ -111,9 +111,9 @@ export class Aoi<M extends AoiMember> {
     const key = member.nextBlock as BlockKey;
     const cellLeft = Math.floor(x / GRID_SIZE) * GRID_SIZE;
     const cellTop = Math.floor(y / GRID_SIZE) * GRID_SIZE;
-    const heldLeft = xOf(key) * this.#blockUnits - this.#marginUnits;
-    const heldTop = yOf(key) * this.#blockUnits - this.#marginUnits;
-    const heldUnits = this.#blockUnits + 2 * this.#marginUnits;
+    const heldLeft = xOf(key) * this.blockUnits - this.#marginUnits;
+    const heldTop = yOf(key) * this.blockUnits - this.#marginUnits;
+    const heldUnits = this.blockUnits + 2 * this.#marginUnits;
     boxes[at] = Math.max(cellLeft, heldLeft);
     boxes[at + 1] = Math.max(cellTop, heldTop);
     boxes[at + 2] = Math.min(cellLeft + GRID_SIZE, heldLeft + heldUnits);
@@ -250,10 +250,10 @@ export class Aoi<M extends AoiMember> {
     radius: number,
   ): readonly Readonly<Record<"members" | "hiddenMembers", M[]>>[] {
     const reach = radius + this.#marginUnits;
-    const left = Math.floor((x - reach) / this.#blockUnits);
-    const right = Math.floor((x + reach) / this.#blockUnits);
-    const top = Math.floor((y - reach) / this.#blockUnits);
-    const bottom = Math.floor((y + reach) / this.#blockUnits);
+    const left = Math.floor((x - reach) / this.blockUnits);
+    const right = Math.floor((x + reach) / this.blockUnits);
+    const top = Math.floor((y - reach) / this.blockUnits);
+    const bottom = Math.floor((y + reach) / this.blockUnits);
     if (!((right - left + 1) * (bottom - top + 1) <= this.#blocks.size)) return [...this.#blocks.values()];
     const near = this.#near;
     empty(near);
@@ -285,8 +285,8 @@ export class Aoi<M extends AoiMember> {
   }
 
   #holds(block: number, units: number): boolean {
-    const offset = units - block * this.#blockUnits;
-    return offset >= -this.#marginUnits && offset < this.#blockUnits + this.#marginUnits;
+    const offset = units - block * this.blockUnits;
+    return offset >= -this.#marginUnits && offset < this.blockUnits + this.#marginUnits;
   }
 
   #queue(member: M, key: BlockKey | null): void {

@@ -57,7 +57,8 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
 
   /** Call once the patch of `tick` is built, so that who has whom is as of that. */
   tellAll(tick: number): void {
-    for (const listener of this.#listeners.values()) this.#follow(listener);
+    for (const listener of this.#listeners.values()) this.#follow(listener, tick);
+    const hadSights = this.#sightRange >= 0;
     this.#sightRange = -1;
     for (const { seers } of this.#visibility.sights.active)
       for (const { sight = 0 } of seers) this.#sightRange = Math.max(this.#sightRange, sight);
@@ -65,7 +66,9 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
     let kept = 0;
     for (const trace of traces) {
       if (!trace.isGhost) {
-        this.#look(trace, Math.min(trace.unitsAt(tick), trace.lastUnits));
+        const wasSkipped = this.#sightRange >= 0 && !hadSights && trace.lookedUnits >= 0;
+        if (wasSkipped) trace.lookedUnits = reachAt(trace, tick - 1);
+        if (this.#sightRange >= 0 || tick >= trace.crossesAtTick) this.#look(trace, reachAt(trace, tick));
         if (trace.end) this.#tellEnd(trace, trace.end);
       }
       if (trace.isGhost && trace.crowds.length > 0) this.#flyOn(trace, tick - (trace.waitTicks ?? 0));
@@ -90,22 +93,27 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
       listener.records = listener.skipped = undefined;
     }
     if (crowd.records.length > 0) crowd.records = [];
+    if (crowd.traces.length <= crowd.pruneAt) return;
+    crowd.traces = crowd.traces.filter(({ crowds }) => crowds.length > 0);
+    crowd.pruneAt = 2 * crowd.traces.length;
   }
 
   /** One who has come to look from elsewhere keeps the shots that they have, and gets those that are under way there. */
-  #follow(listener: Listener<M>): void {
+  #follow(listener: Listener<M>, tick: number): void {
     const { viewer, crowd: before, extras } = listener;
     const key = viewer.viewSight ?? viewer.viewBlock;
     if (key === null || key === before?.key) return;
     const crowd = this.#crowds.get(key) ?? this.#gather(key);
-    for (const trace of before?.traces.keys() ?? []) {
-      if (crowd.traces.has(trace)) continue;
+    for (const trace of before?.traces ?? []) {
+      if (!holds(before, trace) || holds(crowd, trace)) continue;
       if (trace.isGhost) this.#tellOne(listener, this.#teller.lose(trace));
       else this.#hold(listener, trace);
     }
-    for (const trace of crowd.traces.keys())
-      if (!trace.isGhost && !before?.traces.has(trace) && !extras.has(trace))
-        this.#tellOne(listener, this.#teller.start(trace, trace.lookedUnits, trace.shooter === viewer));
+    for (const trace of crowd.traces)
+      if (!trace.isGhost && !holds(before, trace) && !extras.has(trace)) {
+        const units = crowd.sight ? trace.lookedUnits : Math.max(trace.lookedUnits, reachAt(trace, tick - 1));
+        this.#tellOne(listener, this.#teller.start(trace, units, trace.shooter === viewer));
+      }
     this.#leaveCrowd(listener);
     listener.crowd = crowd;
     crowd.listeners.push(listener);
@@ -114,11 +122,12 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
   /** A sight finds its shots with the next look. */
   #gather(key: BlockKey | SharedSight<M>): Crowd<M> {
     const sight = typeof key === "number" ? undefined : key;
-    const crowd: Crowd<M> = { key, sight, listeners: [], traces: new Map(), records: [] };
+    const entries = sight && new Map<Trace<M>, number>();
+    const crowd: Crowd<M> = { key, sight, listeners: [], traces: [], pruneAt: 0, entries, records: [] };
     this.#crowds.set(key, crowd);
     for (const trace of sight ? [] : this.#traces) {
       if (trace.isGhost || !adjacent(trace.block, key as BlockKey)) continue;
-      crowd.traces.set(trace, trace.lookedUnits);
+      crowd.traces.push(trace);
       trace.crowds.push(crowd);
     }
     return crowd;
@@ -144,6 +153,19 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
     }
     if (this.#sightRange >= 0) this.#lookBySights(trace, fromUnits, untilUnits);
     trace.lookedUnits = untilUnits;
+    trace.crossesAtTick = trace.tickAt(untilUnits + this.#unitsInBlock(trace, untilUnits));
+  }
+
+  /** How much further it can fly without leaving its block. */
+  #unitsInBlock({ from, direction }: Trace<M>, units: number): number {
+    const side = this.#visibility.aoi.blockUnits;
+    const toEdge = (start: number, rate: number): number => {
+      const at = start + rate * units;
+      return rate === 0
+        ? Number.POSITIVE_INFINITY
+        : ((Math.floor(at / side) + Number(rate > 0)) * side - at) / rate;
+    };
+    return Math.min(toEdge(from.x, direction.x), toEdge(from.y, direction.y));
   }
 
   /** They are told all of their own shot. Mostly their block is too. */
@@ -171,7 +193,7 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
     const entries = new Map<Crowd<M>, number>();
     const ask = (seer: M): void => {
       const crowd = seer.sight !== undefined && seer.sharedSight && this.#crowds.get(seer.sharedSight);
-      if (!crowd || crowd.traces.has(trace)) return;
+      if (!crowd || holds(crowd, trace)) return;
       const seesShooter = trace.lookedUnits < 0 && has(crowd, trace.shooter);
       const units = seesShooter
         ? 0
@@ -190,7 +212,8 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
   }
 
   #start(crowd: Crowd<M>, trace: Trace<M>, units: number): void {
-    crowd.traces.set(trace, units);
+    crowd.traces.push(trace);
+    crowd.entries?.set(trace, units);
     trace.crowds.push(crowd);
     this.#tell(crowd, trace, this.#teller.start(trace, units, units === 0 && has(crowd, trace.shooter)));
   }
@@ -201,14 +224,14 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
     const knows = (crowd: Crowd<M>): boolean =>
       !crowd.sight || why === "wall" || hasTarget(crowd) || this.#sees(crowd.sight, trace, units, units);
     const victim = target && this.#listeners.get(target);
-    if (victim && !victim.extras.has(trace) && !victim.crowd?.traces.has(trace)) {
+    if (victim && !victim.extras.has(trace) && !holds(victim.crowd, trace)) {
       this.#hold(victim, trace);
       this.#tellOne(victim, teller.start(trace, units, false));
     }
     trace.isGhost = true;
     trace.crowds = trace.crowds.filter((crowd) => {
       if (!knows(crowd)) return true;
-      crowd.traces.delete(trace);
+      crowd.entries?.delete(trace);
       this.#tell(crowd, trace, teller.stop(trace, hasTarget(crowd)));
       return false;
     });
@@ -232,9 +255,9 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
     const units = trace.unitsAt(tick);
     const fromUnits = Math.min(trace.lookedUnits, units);
     trace.crowds = trace.crowds.filter((crowd) => {
-      const isSpent = units >= trace.range + (crowd.traces.get(trace) as number);
+      const isSpent = units >= trace.range + (crowd.entries?.get(trace) as number);
       if (!isSpent && !this.#sees(crowd.sight as SharedSight<M>, trace, fromUnits, units)) return true;
-      crowd.traces.delete(trace);
+      crowd.entries?.delete(trace);
       this.#tell(crowd, trace, this.#teller.lose(trace));
       return false;
     });
@@ -274,4 +297,12 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
 /** Whether all in the crowd have the member. */
 function has<M extends Member>({ key, sight }: Crowd<M>, member: M): boolean {
   return sight ? sight.has(member) : adjacent(shownBlock(member), key as BlockKey);
+}
+
+function holds<M extends Member>(crowd: Crowd<M> | undefined, trace: Trace<M>): boolean {
+  return crowd !== undefined && (crowd.entries?.has(trace) ?? trace.crowds.includes(crowd));
+}
+
+function reachAt<M extends Member>(trace: Trace<M>, tick: number): number {
+  return Math.min(trace.unitsAt(tick), trace.lastUnits);
 }

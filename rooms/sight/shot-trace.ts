@@ -21,8 +21,11 @@ export interface Crowd<M extends Member> {
   readonly key: BlockKey | SharedSight<M>;
   readonly sight: SharedSight<M> | undefined;
   readonly listeners: Listener<M>[];
-  /** The shots that it has, and where on its way each came into view. */
-  readonly traces: Map<Trace<M>, number>;
+  /** The shots that it has, among some that are over. Those are taken out when it has grown to `pruneAt`. */
+  traces: Trace<M>[];
+  pruneAt: number;
+  /** For a sight: where on its way each shot that it has came into it. */
+  readonly entries: Map<Trace<M>, number> | undefined;
   records: Uint8Array[];
 }
 
@@ -48,6 +51,8 @@ export abstract class Trace<M extends Member> implements Ray {
   /** How much of its way has been looked at, or -1. */
   lookedUnits = -1;
   block: BlockKey | null = null;
+  /** Until then it stays in that block. */
+  crossesAtTick = Number.NEGATIVE_INFINITY;
   /** Those that have it. */
   crowds: Crowd<M>[] = [];
   /** Those who have had it among their extras. */
@@ -57,6 +62,7 @@ export abstract class Trace<M extends Member> implements Ray {
 
   /** How far it has flown by a tick, if nothing stops it. */
   abstract unitsAt(tick: number): number;
+  abstract tickAt(units: number): number;
   /** Where it ends, as far as is known. */
   abstract get lastUnits(): number;
 }
