@@ -105,19 +105,23 @@ export class Solids {
     if (!ground.steps && !this.#isNearHeld(body)) return;
     const from = this.#centers[id] ?? outsetAt(ground, motion, tick);
     const to = outsetAt(ground, motion, tick + 1);
-    const bump = bumpOf(ground, (x, y) => this.#isHeld(x, y, body, tick, depth), from, to);
+    const bump = this.#bumpOf(body, from, to, tick, depth);
     if (ground.steps && !samePlace(from, to)) this.#stepTo(body, bump?.at ?? to);
     if (bump) this.#host.stopAt(body, bump, this.holderAt(bump.held.x, bump.held.y, body) as Body);
     const nextTick = ground.steps ? Math.floor(tickAt(body, bump?.at ?? to) + ROUNDING_SLACK) : 0;
     this.#dueTicks[id] = body.mover.moving ? Math.max(nextTick, tick + 1) : NEVER;
   }
 
-  /** Whoever is about to step off the cell goes first, so that a queue moves as one. */
-  #isHeld(x: number, y: number, walker: Body, tick: number, depth: number): boolean {
-    const holder = this.holderAt(x, y, walker);
-    if (!holder || this.#dueTicks[holder.id] > tick || depth === MAX_QUEUE) return holder !== undefined;
-    this.#look(holder, tick, depth + 1);
-    return this.holderAt(x, y, walker) !== undefined;
+  /** Whoever is about to step off a cell in the way goes first, so that a queue moves as one. */
+  #bumpOf(walker: Body, from: Point, to: Point, tick: number, depth: number): Bump | undefined {
+    const isHeld = (x: number, y: number): boolean => this.holderAt(x, y, walker) !== undefined;
+    for (;;) {
+      // The whole way is looked at again, since they may have stepped onto another part of it.
+      const bump = bumpOf(walker.ground, isHeld, from, to);
+      const holder = bump && this.holderAt(bump.held.x, bump.held.y, walker);
+      if (!holder || this.#dueTicks[holder.id] > tick || depth === MAX_QUEUE) return bump;
+      this.#look(holder, tick, depth + 1);
+    }
   }
 
   #isNearHeld({ mover: { rawX, rawY }, leg, ground }: Body): boolean {

@@ -38,6 +38,7 @@ export async function launch(
     port: 0,
     data: dataFolder,
     random,
+    solid: workload.hasTiles,
     accounts: false,
     overloadHandling: server === "ours",
     // One room for all, with seats to spare for the soak's dropped players.

@@ -97,8 +97,10 @@ async function passGuard(bot: Bot): Promise<unknown> {
   ];
   const turn = (door / GUARD_EVERY_CELLS) % (ways.length + 1);
   await bot.send(...(ways[turn]?.() ?? [bot.route([before])]));
-  for (let ticks = 0; ticks < 5; ticks++)
-    await bot.send(turn === ways.length && ticks === 3 ? bot.dash({ x: 0, y: 1 }) : bot.pace(1));
+  const { tick } = bot;
+  while (bot.tick < tick + 2) await bot.send(bot.pace(1));
+  if (turn === ways.length) await bot.send(bot.dash({ x: 0, y: 1 }));
+  while (bot.tick < tick + 4) await bot.send(bot.pace(1));
   return bot.send(bot.route([before, cellCenter(door + 2, LANE_ROW)]));
 }
 
