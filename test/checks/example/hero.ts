@@ -59,9 +59,12 @@ export class Hero {
     return others.filter((other) => other.name === name).sort((a, b) => away(a) - away(b))[0];
   }
 
-  /** As a click does, but also beyond the screen. */
+  /** As a click in the town does, but also beyond the screen. The hero may have left it since the latest look. */
   head(to: Point): Promise<void> {
-    return this.page.evaluate((point) => scene.player.moveTo(point), to);
+    return this.page.evaluate(
+      (point) => void (scene.player.map.name === "town" && scene.player.moveTo(point)),
+      to,
+    );
   }
 
   walk(to: Point): Promise<void> {

@@ -123,8 +123,8 @@ async function enterDungeon(hero: Hero): Promise<void> {
     "a hero is in the dungeon",
     async () => (await hero.look()).map === "dungeon",
     async () => {
-      const { hud, map } = await hero.look();
-      if (map === "town") await hero.head(hud.key > 0 ? STAIRS : CHEST);
+      const { hud } = await hero.look();
+      await hero.head(hud.key > 0 ? STAIRS : CHEST);
     },
   );
 }
