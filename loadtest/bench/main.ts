@@ -11,13 +11,14 @@ import { cases } from "./parts/cases.js";
 import { idle } from "./parts/idle.js";
 import { socketless, step } from "./parts/offline.js";
 import { rejoin } from "./parts/rejoin.js";
+import { shots } from "./parts/shots.js";
 import { sight } from "./parts/sight.js";
 import { soak } from "./parts/soak.js";
 import { tiles } from "./parts/tiles.js";
 import { SERVERS } from "./servers/names.js";
 import { CASES } from "./workload.js";
 
-const PARTS = { cases, capacity, socketless, step, idle, rejoin, sight, soak, tiles };
+const PARTS = { cases, capacity, socketless, step, idle, rejoin, sight, shots, soak, tiles };
 type PartName = keyof typeof PARTS;
 const DEFAULT_PARTS: readonly PartName[] = [
   "cases",
@@ -27,6 +28,7 @@ const DEFAULT_PARTS: readonly PartName[] = [
   "idle",
   "rejoin",
   "sight",
+  "shots",
 ];
 
 const HELP = `
@@ -39,6 +41,7 @@ Parts, with their defaults:
   rejoin      how soon everyone is back after a restart: 2000 players, on 1 map and among 1000
   sight       the CPU with a sight each and with none: 1000 players on one map, and 50 rooms of ten, 6 s a run
   tiles       the CPU and bytes of solid players with steps, and of free ones: 1500 players, 6 s a run
+  shots       the CPU with five shots in flight for each player and with none: 1000 players, 6 s a run
   soak        our memory while bots join and leave: 500 bots, 600 s
 
 Cases:

@@ -17,6 +17,8 @@ export interface Workload {
   readonly hasTiles?: boolean;
   /** Everyone's, in units. */
   readonly sight?: number;
+  /** How many to keep in flight. With 0 the players have the same bodies, and no shots. */
+  readonly shots?: number;
 }
 
 /** What a room needs to run a workload. */
@@ -27,6 +29,8 @@ export interface Stage {
   readonly random: Random;
   /** Empty but in the game case. */
   readonly heroes: Heroes;
+  /** The shots in flight, summed over so many ticks. */
+  readonly shots: { flying: number; ticks: number };
 }
 
 export const MAP_NAME = "bench";
@@ -51,6 +55,7 @@ export function stageOf(workload: Workload, seed: number): Stage {
     map: mapOf(workload),
     random: seededRandom(seed),
     heroes: new Heroes(seededRandom(-seed)),
+    shots: { flying: 0, ticks: 0 },
   };
 }
 

@@ -1,12 +1,14 @@
 import { matchMaker, Server } from "@colyseus/core";
 import { resolveLimits } from "../../../rooms/base/limits.js";
 import { createLog } from "../../../rooms/base/log.js";
+import type { MapRoomClass } from "../../../rooms/mount.js";
 import { DEFAULT_HOST } from "../../../src/defaults.js";
 import { listen } from "../../../src/server/listen.js";
 import { startServer } from "../../../src/server/start-server.js";
 import { PacedTransport } from "../../../src/server/transport.js";
 import { openSqliteStore } from "../../../src/store/open-store.js";
 import { gameRoomClass } from "../game/our-room.js";
+import { shotRoomClass } from "../game/shot-room.js";
 import { sightRoomClass } from "../game/sight-room.js";
 import { ARENA_PLAYERS, MAP_NAME, type Stage } from "../workload.js";
 import { BaselineRoom } from "./baseline.js";
@@ -24,7 +26,7 @@ export async function launch(
   dataFolder: string,
   onBeat: BeatListener,
 ): Promise<string> {
-  const { workload, map, random, heroes } = stage;
+  const { workload, map, random } = stage;
   const hasGame = workload.name === "game";
   const isArenas = workload.name === "arenas";
   if (server !== "ours" && server !== "ours-every-tick") {
@@ -34,7 +36,7 @@ export async function launch(
 
   const { url } = await startServer({
     maps: [map],
-    room: hasGame ? gameRoomClass(heroes) : isArenas || workload.sight ? sightRoomClass(stage) : undefined,
+    room: roomClassOf(stage),
     port: 0,
     data: dataFolder,
     random,
@@ -56,6 +58,13 @@ export async function launch(
     ],
   });
   return url;
+}
+
+function roomClassOf(stage: Stage): MapRoomClass | undefined {
+  const { name, sight, shots } = stage.workload;
+  if (name === "game") return gameRoomClass(stage.heroes);
+  if (shots !== undefined) return shotRoomClass(stage);
+  return name === "arenas" || sight ? sightRoomClass(stage) : undefined;
 }
 
 async function launchRival(name: keyof typeof RIVALS, options: RivalOptions): Promise<string> {

@@ -13,6 +13,8 @@ export interface Memory {
 export interface StageFigures extends ServerFigures {
   /** The share of followers who are close to their players at the end. NaN with no game. */
   readonly keepingUpShare: number;
+  /** The mean. 0 without shots. */
+  readonly shotsInFlight: number;
 }
 
 let stage: Stage;
@@ -30,11 +32,16 @@ const methods = {
   holdsPatchesBack: (): boolean => holdsPatchesBack,
   beginMeasuring(): void {
     meter = new TickMeter();
+    stage.shots.flying = stage.shots.ticks = 0;
   },
   endMeasuring(): StageFigures {
     const figures = (meter as TickMeter).figures();
     meter = undefined;
-    return { ...figures, keepingUpShare: stage.heroes.keepingUpShare };
+    return {
+      ...figures,
+      keepingUpShare: stage.heroes.keepingUpShare,
+      shotsInFlight: stage.shots.flying / Math.max(1, stage.shots.ticks),
+    };
   },
   memory(): Memory {
     // Buffers are only counted as freed by the collection after the one that found them dead.
