@@ -103,9 +103,9 @@ export async function runFaults(stage: Stage, seed: number, seconds: number): Pr
       throw new Error(`after ${what}: ${(error as Error).message}`);
     }
   }
-  const { rescues, mostLostMs, mostStaleMs } = members.audit();
+  const { rescues, rescuesAfterWaking, mostLostMs, mostStaleMs } = members.audit();
   return [
     `${count} faults with seed ${seed}: joins worked within ${secondsOf(slowestJoinMs)} of each one's end, and ${members.duplicateRooms} duplicate rooms merged away`,
-    `${rescues} players came back from a killed or frozen process, having lost at most ${secondsOf(mostLostMs)} of walking; one that woke gave up its stale entities within ${secondsOf(mostStaleMs)}`,
+    `${rescues} players came back from a killed or frozen process (${rescuesAfterWaking} as it saved them after waking), having lost at most ${secondsOf(mostLostMs)} of walking; one that woke gave up its stale entities within ${secondsOf(mostStaleMs)}`,
   ].join("\n");
 }

@@ -3,7 +3,7 @@ import { DOOR_COUNT, mapsOfRelease } from "./ring.js";
 
 const MOST_LOST_MS = 5000;
 /** A frozen process cannot give up its entities. This is how long it may take to, once it runs again. */
-const MOST_STALE_MS = 2000;
+export const MOST_STALE_MS = 2000;
 const MAPS = mapsOfRelease(DOOR_COUNT);
 
 export interface Place extends Point {
@@ -30,8 +30,8 @@ export interface Halt {
   readonly atMs: number;
   /** Infinite for a kill, and while it is frozen. */
   wokeAtMs: number;
-  /** By player: each new position up to then. */
-  readonly trails: ReadonlyMap<string, readonly Footprint[]>;
+  /** By player: each new position up to then, and those that the process still gave them just after waking. */
+  readonly trails: ReadonlyMap<string, Footprint[]>;
 }
 
 export interface Audit {
@@ -43,6 +43,8 @@ export interface Audit {
   rejoins: number;
   /** Players who came back from a halted process. */
   rescues: number;
+  /** Those of them whom that process had saved once more after waking. */
+  rescuesAfterWaking: number;
   mostLostMs: number;
   /** The longest that a process, having woken, still had a player who was elsewhere by then. */
   mostStaleMs: number;
@@ -61,7 +63,13 @@ export function audit(
   halts: readonly Halt[] = [],
   nowMs = machineNowMs(),
 ): Audit {
-  const counts = { crossings: 0, crossingsBetweenProcesses: 0, rejoins: 0, rescues: 0 };
+  const counts = {
+    crossings: 0,
+    crossingsBetweenProcesses: 0,
+    rejoins: 0,
+    rescues: 0,
+    rescuesAfterWaking: 0,
+  };
   const result: Audit = { ...counts, faults: [], present: new Map(), mostLostMs: 0, mostStaleMs: 0 };
   const { faults, present } = result;
   const lastExits = new Map<string, Sighting>();
@@ -122,7 +130,7 @@ function haltAround(
 }
 
 function auditRescue(result: Audit, halt: Halt, entry: Sighting): void {
-  const trail = halt.trails.get(entry.playerId) ?? [];
+  const trail = (halt.trails.get(entry.playerId) ?? []).filter(({ atMs }) => atMs < entry.atMs);
   const index = trail.findLastIndex(
     (footprint) => isSame(footprint, entry) || isSame(beyondPortal(footprint), entry),
   );
@@ -137,6 +145,7 @@ function auditRescue(result: Audit, halt: Halt, entry: Sighting): void {
   if (lostMs > MOST_LOST_MS) result.faults.push(`${entry.playerId} lost ${Math.round(lostMs)} ms of walking`);
   result.mostLostMs = Math.max(result.mostLostMs, lostMs);
   result.rescues++;
+  if (trail[index].atMs >= halt.wokeAtMs) result.rescuesAfterWaking++;
 }
 
 function beyondPortal(place: Place): Place | undefined {

@@ -7,6 +7,7 @@ import {
   type Footprint,
   type Halt,
   isSame,
+  MOST_STALE_MS,
   machineNowMs,
   type Sighting,
 } from "./ledger.js";
@@ -139,14 +140,14 @@ export class Members {
     for (const { member, report } of all) this.#note(member, report);
   }
 
-  #note({ rooms }: Member, report: Report): void {
+  #note({ rooms, process }: Member, report: Report): void {
     if ("sighting" in report) {
       this.sightings.push(report.sighting);
-      this.#extendTrail(report.sighting);
+      this.#extendTrail(report.sighting, process);
     } else if ("counter" in report) {
       this.counterEvents.push(report.counter);
     } else if ("footprints" in report) {
-      for (const footprint of report.footprints) this.#extendTrail(footprint);
+      for (const footprint of report.footprints) this.#extendTrail(footprint, process);
     } else if ("room" in report && report.room.open) {
       if (this.rooms.some(({ channel }) => channel === report.room.channel)) this.duplicateRooms++;
       rooms.set(report.room.roomId, report.room);
@@ -155,7 +156,11 @@ export class Members {
     }
   }
 
-  #extendTrail(footprint: Footprint): void {
+  #extendTrail(footprint: Footprint, process: number): void {
+    // A process that has woken may save a player once more, before it finds that they have to start again from the store.
+    const halt = this.#halts.findLast((halt) => halt.process === process);
+    if (halt && footprint.atMs >= halt.wokeAtMs && footprint.atMs <= halt.wokeAtMs + MOST_STALE_MS)
+      halt.trails.get(footprint.playerId)?.push(footprint);
     const trail = this.#trails.get(footprint.playerId) ?? [];
     this.#trails.set(footprint.playerId, trail);
     if (!isSame(trail.at(-1), footprint) && trail.push(footprint) > TRAIL_LENGTH) trail.shift();
