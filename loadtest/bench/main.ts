@@ -40,7 +40,7 @@ Parts, with their defaults:
   idle        the CPU of maps without players: 1000 maps, 5 s a run
   rejoin      how soon everyone is back after a restart: 2000 players, on 1 map and among 1000
   sight       the CPU with a sight each and with none: 1000 players on one map, and 50 rooms of ten, 6 s a run
-  tiles       the CPU and bytes of solid players with steps, and of free ones: 1500 players, 6 s a run
+  tiles       the CPU and bytes of solid players with steps, and of free ones: 1000 players, 6 s a run
   shots       the CPU with five shots in flight for each player and with none: 1000 players, 6 s a run
   soak        our memory while bots join and leave: 500 bots, 600 s
 

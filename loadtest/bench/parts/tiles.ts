@@ -6,6 +6,8 @@ import type { Workload } from "../workload.js";
 
 const DEFAULT_SECONDS = 6;
 const CPU_LIMIT = 1.25;
+/** A server that sends fewer patches than this does less work, so its CPU passes nothing. */
+const FULL_PATCH_HZ = 19;
 
 /** The same bots on the same ground: free, and solid with four steps. The bots do not look where they go, so they bump. */
 export const tiles: Part = async (settings, progress) => {
@@ -47,6 +49,11 @@ export const tiles: Part = async (settings, progress) => {
   return {
     figures: results,
     text: table([head, ...rows]),
-    targets: target("CPU a tick: solid with steps / free", solid / free, "at most", CPU_LIMIT),
+    targets: target("CPU a tick: solid with steps / free", solid / free, "at most", CPU_LIMIT).map(
+      (each) => ({
+        ...each,
+        met: each.met && runs.flat().every(({ server }) => server.patchHz >= FULL_PATCH_HZ),
+      }),
+    ),
   };
 };
