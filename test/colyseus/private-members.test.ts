@@ -66,8 +66,8 @@ test("the source uses no member with a leading underscore or dollar that the tab
   const known = new Set([...listed.flatMap((name) => name.split(".")), ...NODE_MEMBERS]);
   const used = ["rooms", "src"].flatMap((layer) =>
     readdirSync(packagePath(layer), { recursive: true })
-      // LDtk's files have such keys of their own.
-      .filter((file) => file.endsWith(".ts") && !file.includes("ldtk"))
+      // The map readers know no Colyseus, and LDtk's files have such keys of their own.
+      .filter((file) => file.endsWith(".ts") && !file.startsWith("maps"))
       .flatMap((file) =>
         (
           readFileSync(packagePath(layer, file), "utf8").match(

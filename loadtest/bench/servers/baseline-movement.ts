@@ -124,7 +124,7 @@ export class BaselineMovement<E extends Position> {
     if (player) this.#requests.push({ player, type, payload });
   }
 
-  /** Everything in a beat but the patch. */
+  /** Everything in a full tick but the patch. */
   advance(ticks: number): void {
     const simulation = this.#simulation;
     const requests = this.#requests.splice(0).filter(({ player }) => this.#players.has(player.client));

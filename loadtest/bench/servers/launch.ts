@@ -15,7 +15,7 @@ import { BaselineRoom } from "./baseline.js";
 import { FloorRoom, WireFloorRoom } from "./floor.js";
 import type { ServerName } from "./names.js";
 import type { RivalOptions } from "./paced-room.js";
-import type { BeatListener } from "./tick-meter.js";
+import type { FullTickListener } from "./tick-meter.js";
 
 const RIVALS = { baseline: BaselineRoom, floor: FloorRoom, "floor-wire": WireFloorRoom };
 
@@ -24,14 +24,14 @@ export async function launch(
   server: ServerName,
   stage: Stage,
   dataFolder: string,
-  onBeat: BeatListener,
+  onFullTick: FullTickListener,
 ): Promise<string> {
   const { workload, map, random } = stage;
   const hasGame = workload.name === "game";
   const isArenas = workload.name === "arenas";
   if (server !== "ours" && server !== "ours-every-tick") {
     const store = hasGame ? await openSqliteStore(dataFolder) : undefined;
-    return launchRival(server, { ...stage, onBeat, store });
+    return launchRival(server, { ...stage, onFullTick, store });
   }
 
   const { url } = await startServer({
@@ -53,7 +53,7 @@ export async function launch(
       {
         // Among several rooms, the first one's ticks stand for all.
         ticked: ({ channel, zone, patchIntervalTicks }, durationMs) =>
-          channel === 1 && onBeat(zone.simulation.tick, durationMs, patchIntervalTicks),
+          channel === 1 && onFullTick(zone.simulation.tick, durationMs, patchIntervalTicks),
       },
     ],
   });

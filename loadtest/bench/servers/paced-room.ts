@@ -15,10 +15,10 @@ import { encodeOwnState } from "../../../shared/protocol/own-state.js";
 import { encodeTerrainInfo } from "../../../shared/protocol/terrain-info.js";
 import type { RequestType } from "../../../shared/simulation/requests.js";
 import type { Stage } from "../workload.js";
-import type { BeatListener } from "./tick-meter.js";
+import type { FullTickListener } from "./tick-meter.js";
 
 export interface RivalOptions extends Stage {
-  readonly onBeat: BeatListener;
+  readonly onFullTick: FullTickListener;
   /** Only in the game case. */
   readonly store?: PlayerStore;
 }
@@ -64,22 +64,22 @@ export abstract class PacedRoom extends Room {
       const pong = { echo: ping.value, tick: this.#pacer.exactTick(), patchIntervalTicks: 1 };
       client.sendBytes(MessageType.Pong, encodePong(pong));
     });
-    this.#scheduleBeat();
+    this.#scheduleTick();
     stopPatchTimerAfterSimulationStarts(this);
   }
 
-  #scheduleBeat(): void {
-    this.setTimestep(() => this.#beat(), Math.max(1, Math.ceil(this.#pacer.msUntilNextTick())));
+  #scheduleTick(): void {
+    this.setTimestep(() => this.#runDueTicks(), Math.max(1, Math.ceil(this.#pacer.msUntilNextTick())));
   }
 
-  #beat(): void {
+  #runDueTicks(): void {
     const ticks = this.#pacer.takeDueTicks();
     if (ticks > 0) {
       const startedMs = performance.now();
       this.tick += ticks;
       this.advance(ticks);
-      this.options.onBeat(this.tick, performance.now() - startedMs, 1);
+      this.options.onFullTick(this.tick, performance.now() - startedMs, 1);
     }
-    this.#scheduleBeat();
+    this.#scheduleTick();
   }
 }

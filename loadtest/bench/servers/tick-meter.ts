@@ -15,16 +15,16 @@ export interface ServerFigures {
 
 export const BYTES_PER_MB = 1024 * 1024;
 
-/** Measures any of the servers in the same way. A beat is the work for one or more due ticks. */
+/** Measures any of the servers in the same way. A full tick is the work for one or more due ticks. */
 export class TickMeter {
   readonly #durationsMs: number[] = [];
   readonly #ticks = new Trend();
   #patches = 0;
-  /** The figures cover whole beats: from the end of the first to the end of the last. */
+  /** The figures cover whole full ticks: from the end of the first to the end of the last. */
   #first: { readonly tick: number; readonly atMs: number; readonly cpu: NodeJS.CpuUsage } | undefined;
   #last = { ticks: 0, elapsedMs: 0, cpuMs: 0 };
 
-  beat(tick: number, durationMs: number, patchIntervalTicks: number): void {
+  note(tick: number, durationMs: number, patchIntervalTicks: number): void {
     const atMs = performance.now();
     this.#ticks.add((atMs - durationMs) / 1000, tick);
     const first = this.#first;
@@ -52,4 +52,4 @@ export class TickMeter {
   }
 }
 
-export type BeatListener = TickMeter["beat"];
+export type FullTickListener = TickMeter["note"];

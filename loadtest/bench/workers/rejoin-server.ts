@@ -33,15 +33,15 @@ let patches = 0;
 let longestGapMs = 0;
 
 function noteBeat({ zone, patchIntervalTicks }: RunningRoom): void {
-  const beat = { tick: zone.simulation.tick, atMs: performance.now() };
+  const latest = { tick: zone.simulation.tick, atMs: performance.now() };
   // Until someone is in, nobody misses a tick.
   if (zone.viewers.length === 0) {
-    first = beat;
+    first = latest;
   } else {
     patches += 1 / patchIntervalTicks;
-    longestGapMs = Math.max(longestGapMs, beat.atMs - last.atMs);
+    longestGapMs = Math.max(longestGapMs, latest.atMs - last.atMs);
   }
-  last = beat;
+  last = latest;
 }
 
 const methods = {

@@ -26,7 +26,7 @@ const methods = {
     stage = stageOf(workload, seed);
     return launch(server, stage, dataFolder, (tick, durationMs, patchIntervalTicks) => {
       holdsPatchesBack = patchIntervalTicks > 1;
-      meter?.beat(tick, durationMs, patchIntervalTicks);
+      meter?.note(tick, durationMs, patchIntervalTicks);
     });
   },
   holdsPatchesBack: (): boolean => holdsPatchesBack,

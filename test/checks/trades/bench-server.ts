@@ -51,7 +51,7 @@ const methods = {
       observers: [
         {
           ticked(room, durationMs): void {
-            meter.beat(room.zone.simulation.tick, durationMs, 1);
+            meter.note(room.zone.simulation.tick, durationMs, 1);
             slowestTickMs = Math.max(slowestTickMs, durationMs);
           },
         },

@@ -98,7 +98,7 @@ test("a map comes back with its cells, origin and tile size", () => {
           portals: [{ x: 1, y: 2, width: 1, height: 1, map: "b" }],
         };
         const { map } = decodeMapInfo(embedded(encodeMapInfo({ ...rest, grid })));
-        expect(map).toEqual({ ...rest, grid });
+        expect(map).toEqual({ ...rest, grid, parts: [], partAt: expect.any(Function) });
         expect(map.grid.version).toBeTypeOf("number");
         expect(map.grid.version).toBe(grid.version);
       },
