@@ -9,7 +9,7 @@ const MS_PER_UNIT = 40;
 const SNAP_UNITS = 16 * GRID_SIZE;
 const SHRINK_STEPS = 8;
 
-/** Hides a jump in a position by fading out an offset. It depends on the time alone, not on frames. */
+/** Hides a jump in a position by fading out an offset. The fade goes by the time, not by frames. */
 export class Blend {
   #offset: Point = { x: 0, y: 0 };
   #startMs = 0;
@@ -32,15 +32,18 @@ export class Blend {
     this.#endMs = Number.NEGATIVE_INFINITY;
   }
 
-  /** Where to draw. As much of the offset is given up as would reach into a wall. */
+  /** Where to draw. As much of the offset is given up as would reach into a wall, for good, or it would jump back. */
   apply(walls: Blocker, truth: Point, nowMs: number): Point {
     if (this.isActive(nowMs)) {
       const left = Math.min(1, (this.#endMs - nowMs) / (this.#endMs - this.#startMs));
       for (let step = SHRINK_STEPS; step > 0; step--) {
-        const share = (left * step) / SHRINK_STEPS;
-        const drawn = { x: truth.x + this.#offset.x * share, y: truth.y + this.#offset.y * share };
-        if (!lineBlocked(walls, truth, drawn)) return drawn;
+        const kept = { x: (this.#offset.x * step) / SHRINK_STEPS, y: (this.#offset.y * step) / SHRINK_STEPS };
+        const drawn = { x: truth.x + kept.x * left, y: truth.y + kept.y * left };
+        if (lineBlocked(walls, truth, drawn)) continue;
+        this.#offset = kept;
+        return drawn;
       }
+      this.clear();
     }
     return { x: truth.x, y: truth.y };
   }
