@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { launchServer } from "../../loadtest/bots/server-process.js";
 import { cellCenter, type Point } from "../../shared/math/geometry.js";
 import type { connect, Player } from "../../src/client/index.js";
@@ -19,9 +19,10 @@ export interface DocPage {
   readonly text: string;
 }
 
-/** The README and the pages under docs/. */
+/** The README and the pages under docs/, at any depth. */
 export function readDocs(projectFolder: string): DocPage[] {
-  return ["README.md", ...readdirSync(join(projectFolder, "docs")).map((name) => `docs/${name}`)]
+  const names = readdirSync(join(projectFolder, "docs"), { recursive: true, encoding: "utf8" }).sort();
+  return ["README.md", ...names.map((name) => `docs/${name.replaceAll(sep, "/")}`)]
     .filter((page) => page.endsWith(".md"))
     .map((page) => ({ page, text: readFileSync(join(projectFolder, page), "utf8") }));
 }
