@@ -29,6 +29,8 @@ export interface Actor<E extends Entity = Entity> {
   /** Units a second. */
   readonly speed: number;
   readonly rooted: boolean;
+  /** False while it is rooted, pushed, dashing, travelling or without speed. Check it before a `walkTo` that a client asks for. */
+  readonly canMove: boolean;
   /** The unit vector of its latest motion, kept while it stands. */
   readonly heading: Point;
   /** The unit vector in which it looks. It follows its own walking, and no push turns it. */

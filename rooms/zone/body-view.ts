@@ -38,6 +38,11 @@ export class BodyView {
     return this.present && lastWaypoint(this.body.motion.track).tick > this.#simulation.tick;
   }
 
+  get canMove(): boolean {
+    const { rooted, speed, dashOrPush } = this.body.motion;
+    return this.present && !rooted && speed > 0 && (dashOrPush?.endTick ?? 0) <= this.#simulation.tick;
+  }
+
   get speed(): number {
     return this.body.motion.speed;
   }

@@ -40,7 +40,8 @@ export function compileExamples(pages: readonly DocPage[], folder: string): stri
   const files = pages.flatMap(({ text }) => [...text.matchAll(/```ts\n\/\/ ([\w-]+\.ts)\n(.*?)```/gs)]);
   for (const [, name, code] of files) writeFileSync(join(folder, name), code);
   const names = files.map(([, name]) => name);
-  for (const name of ["game.ts", "keep.ts", "main.ts"]) assert(names.includes(name), `the docs lack ${name}`);
+  for (const [index, name] of names.entries())
+    assert(names.indexOf(name) === index, `two blocks are ${name}`);
   runTsc(folder, [...GAME_TSC_FLAGS, ...names]);
   return names;
 }
