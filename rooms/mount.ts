@@ -32,6 +32,7 @@ import { checkCanExpire, startExpiringGuests } from "./players/removal.js";
 import { checkShape } from "./replication/shape.js";
 import { SharedTimers } from "./timing/shared-timers.js";
 import { seatForLogin } from "./travel/seats.js";
+import { checkSendThreads, SendThreads } from "./wire/send-threads.js";
 import { closeEarlierWorld, followReloads } from "./world/dev-reload.js";
 import type { RoomObserver, RunningRoom, WorldHost } from "./world/host.js";
 import { reloadMap } from "./world/map-reload.js";
@@ -70,6 +71,8 @@ export interface WorldOptions {
   readonly limits?: Partial<Limits>;
   /** Whether patches go out less often while ticks overrun. On by default. */
   readonly overloadHandling?: boolean;
+  /** Threads that write to the sockets in place of the rooms' thread. 0 is none. By default, by players and spare cores. */
+  readonly sendThreads?: number;
   /** Open a map's room at its first join and not at once. In a cluster, that spreads the maps. */
   readonly openOnDemand?: boolean;
   readonly log?: Log;
@@ -138,6 +141,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
     host.channels.failures.close();
     // Rooms that Colyseus could not finish closing still have players to save.
     for (const room of [...host.rooms]) room.stop();
+    await host.sendThreads.close();
     await leases.close();
   };
   try {
@@ -214,6 +218,8 @@ function checkedSettings(options: WorldOptions): Settings {
   if (aoiBlockCells !== undefined && !(Number.isInteger(aoiBlockCells) && aoiBlockCells >= 1)) {
     throw new RangeError(`an AOI block must be a whole number of cells, 1 or more; got ${aoiBlockCells}`);
   }
+  checkSendThreads(options.sendThreads);
+  const log = throttled(options.log ?? createLog(), () => clock.nowMs());
   const names = options.maps.map(({ name }) => name);
   if (names.length === 0) throw new RangeError("a world needs at least one map");
   const twice = nameGivenTwice(options.maps);
@@ -242,7 +248,8 @@ function checkedSettings(options: WorldOptions): Settings {
     maxRewindMs,
     overloadHandling: options.overloadHandling ?? true,
     limits: resolveLimits(options.limits),
-    log: throttled(options.log ?? createLog(), () => clock.nowMs()),
+    log,
+    sendThreads: new SendThreads(options.sendThreads, log),
     clock,
     nowMs: options.nowMs ?? (() => clock.nowMs()),
     random: options.random ?? Math.random,

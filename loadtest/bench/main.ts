@@ -14,15 +14,31 @@ import { rejoin } from "./parts/rejoin.js";
 import { shots } from "./parts/shots.js";
 import { sight } from "./parts/sight.js";
 import { soak } from "./parts/soak.js";
+import { scaling, threads } from "./parts/threads.js";
 import { tiles } from "./parts/tiles.js";
 import { SERVERS } from "./servers/names.js";
 import { CASES } from "./workload.js";
 
-const PARTS = { cases, capacity, socketless, step, idle, rejoin, sight, shots, soak, tiles };
+const PARTS = {
+  cases,
+  capacity,
+  threads,
+  scaling,
+  socketless,
+  step,
+  idle,
+  rejoin,
+  sight,
+  shots,
+  soak,
+  tiles,
+};
 type PartName = keyof typeof PARTS;
 const DEFAULT_PARTS: readonly PartName[] = [
   "cases",
   "capacity",
+  "threads",
+  "scaling",
   "socketless",
   "step",
   "idle",
@@ -35,6 +51,8 @@ const HELP = `
 Parts, with their defaults:
   cases       ours-every-tick, baseline and floor under the same bots: 1500 players (200 against the baseline), 6 s a run
   capacity    the most players on baseline, ours-every-tick and ours: game and clicks, 6 s a step
+  threads     each thread's CPU with a send thread and without: game, 2000 players, slowed clocks, 5 s of ticks a run
+  scaling     the same with a send thread, at 1000 players and at 10000
   socketless  a tick without sockets, ours and the baseline's: clicks, 1000 players, 10 s of ticks
   step        World.stepAll against a bare loop: 1000 movers
   idle        the CPU of maps without players: 1000 maps, 5 s a run
@@ -51,7 +69,7 @@ Cases:
   crowd   clicks, where all see each other
 
 Servers:
-  ours             Truestep as shipped, with validation, storage and overload handling
+  ours             Truestep with validation, storage and overload handling, on one thread
   ours-every-tick  the same without overload handling
   baseline         x and y every tick and a StateView a client, on Truestep's rules and AOI
   floor            no game: reads requests, and writes a small frame a client a tick
@@ -105,7 +123,7 @@ await runProgram(
     .option("--cases <list>", `for cases, capacity and socketless, of ${CASES.join(",")}`, listOf(CASES))
     .option("--players <count>", "for capacity, where the search starts", playerCount)
     .option("--crowd <count>", "players in the crowd case", playerCount, 500)
-    .option("--large <count>", "the second size for socketless and step", playerCount, 10_000)
+    .option("--large <count>", "the second size for scaling, socketless and step", playerCount, 10_000)
     .option("--maps <count>", "for idle and rejoin", wholeNumber(1, 10_000), 1000)
     .option("--seconds <number>", "how long a run is measured", secondsFrom(1))
     .option("--warm-up <seconds>", "walking before it is", secondsFrom(0), 4)

@@ -4,13 +4,14 @@ import { type BotFigures, troublesOf } from "../bots/tally.js";
 import { figure, percent } from "../report/format.js";
 import { BOTS_SATURATED } from "../report/summary.js";
 import { HIDDEN_EVERY } from "./game/rules.js";
+import type { Tuning } from "./servers/launch.js";
 import { isFloor, type ServerName } from "./servers/names.js";
 import { startWorker, type Worker } from "./worker.js";
 import type { BotMethods } from "./workers/bots.js";
 import type { ServerMethods, StageFigures } from "./workers/server.js";
 import { gaitOf, MAP_NAME, type Workload } from "./workload.js";
 
-export interface Setup {
+export interface Setup extends Tuning {
   readonly server: ServerName;
   readonly workload: Workload;
   readonly sdkBots: number;
@@ -31,16 +32,24 @@ export interface Trial {
 
 /** Runs a fresh server and its walking bots, a process each, for as long as `use` takes. */
 export async function withLoadedServer<Result>(
-  { server: name, workload, sdkBots, seed }: Setup,
+  { server: name, workload, sdkBots, seed, ...tuning }: Setup,
   use: (server: Worker<ServerMethods>, bots: Worker<BotMethods>) => Promise<Result>,
 ): Promise<Result> {
   const dataFolder = temporaryFolder();
   const server = startWorker<ServerMethods>("server");
   const bots = startWorker<BotMethods>("bots");
   try {
-    const url = await server.call("start", name, workload, dataFolder, seed);
+    const url = await server.call("start", name, workload, dataFolder, seed, tuning);
     const hiddenEvery = workload.name === "game" ? HIDDEN_EVERY : undefined;
-    const swarm = { url, map: MAP_NAME, gait: gaitOf(workload), guestKeys: true, hiddenEvery, seed };
+    const swarm = {
+      url,
+      map: MAP_NAME,
+      gait: gaitOf(workload),
+      guestKeys: true,
+      hiddenEvery,
+      seed,
+      slowdown: tuning.slowdown,
+    };
     await bots.call("start", { ...swarm, sdkBots: isFloor(name) ? 0 : sdkBots }, workload.players);
     return await use(server, bots);
   } finally {

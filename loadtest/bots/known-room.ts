@@ -21,10 +21,16 @@ export class KnownRoom {
   #nextPingMs = 0;
   readonly #offsetsTicks: number[] = [];
   #offsetTicks = Number.NaN;
+  readonly #tickMs: number;
+
+  /** `slowdown` is how many times slower than real time the room's clock runs. */
+  constructor(slowdown = 1) {
+    this.#tickMs = TICK_MS * slowdown;
+  }
 
   /** The room's time when a message sent at `nowMs` arrives. NaN before the first Pong. */
   tickAt(nowMs: number): number {
-    return nowMs / TICK_MS + this.#offsetTicks;
+    return nowMs / this.#tickMs + this.#offsetTicks;
   }
 
   /** Whether the caller should send the room's next Ping. */
@@ -36,7 +42,7 @@ export class KnownRoom {
 
   /** Pings carry the millisecond at which they were sent. The one that was delayed least sets the clock. */
   hearPong({ echo, tick }: Pong): void {
-    if (this.#offsetsTicks.push(tick - echo / TICK_MS) > CLOCK_SAMPLES) this.#offsetsTicks.shift();
+    if (this.#offsetsTicks.push(tick - echo / this.#tickMs) > CLOCK_SAMPLES) this.#offsetsTicks.shift();
     this.#offsetTicks = Math.min(...this.#offsetsTicks);
   }
 

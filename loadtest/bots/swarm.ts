@@ -33,6 +33,8 @@ export interface SwarmOptions {
   readonly rangeChecks?: boolean;
   /** The game hides each bot whose number is a multiple of this. */
   readonly hiddenEvery?: number;
+  /** How many times slower than real time the server's clock runs. */
+  readonly slowdown?: number;
 }
 
 /** Many bots on one timer. */
@@ -88,7 +90,8 @@ export class Swarm {
   /** Sets everyone walking, and those who join later too. */
   walk(): void {
     this.#walking = true;
-    for (const bot of this.#bots) bot.startAtMs = performance.now() + this.#random() * SET_OFF_MS;
+    const setOffMs = SET_OFF_MS * (this.#options.slowdown ?? 1);
+    for (const bot of this.#bots) bot.startAtMs = performance.now() + this.#random() * setOffMs;
   }
 
   /** Replaces a random bot with a new one. */
@@ -143,7 +146,7 @@ export class Swarm {
     };
     const options = { name: `Bot ${number}`, guestKey: guestKeys ? randomUUID() : undefined };
     const connection = await (onSdk ? joinWithSdk : joinBare)({ url, map, options }, listener);
-    const room = this.#rooms.get(connection.roomId) ?? new KnownRoom();
+    const room = this.#rooms.get(connection.roomId) ?? new KnownRoom(this.#options.slowdown);
     this.#rooms.set(connection.roomId, room);
     bot = new Bot({ connection, room, gait, random: this.#random, tallies });
     if (onSdk) bot.view = this.#checkView(connection as SdkConnection, room);

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { quantile } from "simple-statistics";
 
 /** The median of repeated runs, and how far they spread. */
@@ -45,4 +46,10 @@ export class Trend {
 export function cpuMsSince(start: NodeJS.CpuUsage): number {
   const { user, system } = process.cpuUsage(start);
   return (user + system) / 1000;
+}
+
+/** Of the calling thread alone, since it began. Node 20 has no call for this, so it is NaN but on Linux. */
+export function threadCpuMs(): number {
+  if (process.platform !== "linux") return Number.NaN;
+  return Number.parseInt(readFileSync("/proc/thread-self/schedstat", "latin1"), 10) / 1e6;
 }

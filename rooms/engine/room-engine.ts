@@ -122,6 +122,7 @@ export class RoomEngine implements RunningRoom, TickWork {
       limits,
       log,
       nowMs,
+      sendThreads: host.sendThreads,
       kick: (actor, code, reason) => this.players.kick(actor, code, reason),
     });
     this.players = new RoomPlayers({

@@ -9,6 +9,7 @@ import { beforeEachSend, noteActivity, removeOnPlainLeave } from "../colyseus/me
 import { decodingWeight, isGameMessage } from "../wire/decoding-weight.js";
 import { MESSAGE_HEADER_BYTES } from "../wire/frames.js";
 import { hangUp } from "../wire/hang-up.js";
+import type { SendThreads } from "../wire/send-threads.js";
 import { isOpen, wireOf } from "../wire/wire.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
 import type { ClientSession } from "./client-session.js";
@@ -27,6 +28,7 @@ export interface ClientGuardOptions {
   readonly sessions: Sessions;
   readonly limits: Limits;
   readonly log: Log;
+  readonly sendThreads: SendThreads;
   readonly nowMs: () => number;
   /** Removes the player at once and closes its connection. */
   readonly kick: (actor: ZoneActor, code: number, reason: string) => void;
@@ -42,8 +44,8 @@ export class ClientGuard {
   }
 
   connect(actor: ZoneActor, client: Client): ClientSession {
-    const { room, sessions, kick } = this.#options;
-    const session = sessions.openSession(actor, wireOf(client), client);
+    const { room, sessions, sendThreads, kick } = this.#options;
+    const session = sessions.openSession(actor, wireOf(client, sendThreads), client);
     const { controlFrames } = session.meters;
     this.#byClient.set(client, session);
     if (hasInputs(client)) actor.replica.sink = timedSink(session.queue, room, client);

@@ -1,31 +1,26 @@
-import { writeSync } from "node:fs";
 import type { Socket } from "node:net";
+import { descriptorOf, writeNow } from "./descriptor.js";
+import type { SendThreads } from "./send-threads.js";
 
-/** On Windows a socket has no descriptor, and other runtimes keep queues that cannot be seen from here. */
-const HAS_DESCRIPTORS = process.platform !== "win32" && !process.versions.bun && !process.versions.deno;
 /** All that can put bytes ahead of ours, or close the descriptor, after which it may be another client's. */
 const STREAM_METHODS = ["write", "end", "_destroy"] as const;
 
-type SocketWithHandle = Socket & { readonly _handle?: { readonly fd?: number } | null };
-
 /**
- * Writes to a socket in the order of its stream, and straight to its descriptor while that stream is empty.
- * That skips Node's stream and libuv's request, and with thousands of sockets their objects are not in the cache.
+ * Writes to a socket in the order of its stream, and straight to its descriptor or its outbox while that stream is
+ * empty. That skips Node's stream and libuv's request, and with thousands of sockets their objects are not in the cache.
  */
 export class DirectWriter {
   /** Whether the socket was open and empty when last looked at, and nothing has used its stream since. */
   protected clear = false;
   readonly #socket: Socket;
-  /** Negative if every write has to take the stream. */
   readonly #descriptor: number;
+  readonly #threads: SendThreads | undefined;
 
-  constructor(socket: SocketWithHandle) {
-    const handle = socket._handle;
-    // The handle of a TLS socket gives the descriptor beneath it, which must get only encrypted bytes.
-    const isPlain = HAS_DESCRIPTORS && handle?.constructor.name === "TCP";
+  constructor(socket: Socket, threads?: SendThreads) {
     this.#socket = socket;
-    this.#descriptor = isPlain ? (handle.fd ?? -1) : -1;
-    for (const name of isPlain ? STREAM_METHODS : []) {
+    this.#descriptor = descriptorOf(socket);
+    this.#threads = threads?.adopt(socket, this.#descriptor) ? threads : undefined;
+    for (const name of this.#descriptor >= 0 ? STREAM_METHODS : []) {
       const method = socket[name] as (...args: unknown[]) => never;
       socket[name] = (...args: unknown[]): never => {
         this.clear = false;
@@ -41,18 +36,16 @@ export class DirectWriter {
   write(bytes: Uint8Array): void {
     const socket = this.#socket;
     this.clear ||= this.#descriptor >= 0 && socket.writable && socket.writableLength === 0;
-    const written = this.clear ? this.#writeNow(bytes) : 0;
+    const written = this.clear ? this.#writePastStream(bytes) : 0;
     if (written === bytes.length) return;
     // Bytes that have to wait would keep their whole slab alive, so they wait as a copy.
     socket.write(this.clear || socket.writableLength > 0 ? new Uint8Array(bytes.subarray(written)) : bytes);
   }
 
-  #writeNow(bytes: Uint8Array): number {
-    try {
-      return writeSync(this.#descriptor, bytes, 0, bytes.length, null);
-    } catch {
-      // The system's buffer is full, or the connection has failed. The stream waits for the one and reports the other.
-      return 0;
-    }
+  #writePastStream(bytes: Uint8Array): number {
+    const descriptor = this.#descriptor;
+    if (this.#threads?.post(descriptor, bytes)) return bytes.length;
+    const mustWait = this.#threads?.outboxes?.isEmpty(descriptor) === false;
+    return mustWait ? 0 : writeNow(descriptor, bytes, 0, bytes.length);
   }
 }

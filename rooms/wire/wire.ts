@@ -6,6 +6,7 @@ import { sendDirectly } from "../colyseus/messages.js";
 import { nativeSocketOf, watchBacklog } from "../colyseus/uwebsockets.js";
 import { DirectWriter } from "./direct-write.js";
 import { payloadsOf } from "./frames.js";
+import type { SendThreads } from "./send-threads.js";
 
 /** A connection, as far as sending goes. */
 export interface Wire {
@@ -18,10 +19,12 @@ export interface Wire {
   readonly maxPayloadBytes?: number;
 }
 
-export function wireOf(client: Client): Wire {
+export function wireOf(client: Client, threads?: SendThreads): Wire {
   const ws = client.ref as WebSocket & { _socket?: Socket };
   // With compression, `ws` queues what it sends, and writing past that queue would reorder messages.
-  return ws._socket && ws.extensions === "" ? new SocketWire(client, ws._socket) : new TransportWire(client);
+  return ws._socket && ws.extensions === ""
+    ? new SocketWire(client, ws._socket, threads)
+    : new TransportWire(client);
 }
 
 /** Colyseus would go on decoding for a client that it has closed for sending nonsense. */
@@ -39,8 +42,8 @@ class SocketWire extends DirectWriter implements Wire {
   readonly #client: Client;
   readonly #clientPrototype: Client;
 
-  constructor(client: Client, socket: Socket) {
-    super(socket);
+  constructor(client: Client, socket: Socket, threads?: SendThreads) {
+    super(socket, threads);
     this.#client = client;
     this.maxPayloadBytes = maxPayloadOf(client);
     this.#clientPrototype = Object.getPrototypeOf(client);

@@ -15,6 +15,7 @@ import type { MergeableRoom } from "../matchmaking/listing-upkeep.js";
 import type { RoomOpener } from "../matchmaking/room-opener.js";
 import type { Leases } from "../players/leases.js";
 import type { SharedTimers } from "../timing/shared-timers.js";
+import type { SendThreads } from "../wire/send-threads.js";
 import type { Zone } from "../zone/zone.js";
 import type { RecentInstances } from "./recent-instances.js";
 
@@ -84,6 +85,7 @@ export interface WorldHost {
   readonly upkeep: RecurringTask;
   /** For the full ticks of rooms without clients. */
   readonly sharedTimers: SharedTimers;
+  readonly sendThreads: SendThreads;
   /** By map. */
   readonly counters: ReadonlyMap<string, Counters>;
   readonly rooms: Set<RunningRoom>;

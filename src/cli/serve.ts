@@ -3,6 +3,7 @@ import type { LevelWithSilent } from "pino";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { createLog } from "../../rooms/base/log.js";
 import { systemClock } from "../../rooms/base/system-clock.js";
+import { MAX_SEND_THREADS } from "../../rooms/wire/send-threads.js";
 import { MAX_RADIUS } from "../../shared/map/profile.js";
 import type { Steps } from "../../shared/map/steps.js";
 import {
@@ -52,6 +53,7 @@ interface ServeFlags extends MapFlags {
   readonly art?: boolean;
   readonly wanderers?: number;
   readonly aoiBlock?: number;
+  readonly sendThreads?: number;
   readonly limit?: Record<string, number>;
   readonly trustProxy?: string[];
   readonly allowHost?: string[];
@@ -117,6 +119,11 @@ export function serveCommand(): Command {
       "--aoi-block <cells>",
       `a client sees 3 by 3 blocks of this side (default: ${DEFAULT_AOI_BLOCK_CELLS} times the cells per tile)`,
       wholeNumber(1, 4096),
+    )
+    .option(
+      "--send-threads <count>",
+      "threads that write to the sockets; 0 is none (default: by players and spare cores)",
+      wholeNumber(0, MAX_SEND_THREADS),
     )
     .option("--limit <name=value>", "set one of the limits below (repeatable)", collectLimit)
     .option(
@@ -184,6 +191,7 @@ async function serve(given: string[], flags: ServeFlags): Promise<void> {
     entries: flags.entry,
     art: flags.art,
     aoiBlockCells: flags.aoiBlock,
+    sendThreads: flags.sendThreads,
     limits: flags.limit,
     trustProxy: flags.trustProxy,
     allowHosts: flags.allowHost,

@@ -13,7 +13,7 @@ import { testServer } from "../support/server.js";
 import { maps, ownApp } from "./support.js";
 
 /** Node's own. The socket's have a fallback, and only the simulated clock uses the timer's. */
-const NODE_MEMBERS = ["_handle", "_destroy", "_onTimeout", "_idleTimeout"];
+const NODE_MEMBERS = ["_handle", "_write", "_writev", "_final", "_destroy", "_onTimeout", "_idleTimeout"];
 
 const versionOf = (name) =>
   JSON.parse(readFileSync(packagePath("node_modules", name, "package.json"))).version;

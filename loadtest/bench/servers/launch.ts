@@ -1,7 +1,9 @@
 import { matchMaker, Server } from "@colyseus/core";
 import { resolveLimits } from "../../../rooms/base/limits.js";
 import { createLog } from "../../../rooms/base/log.js";
+import { systemClock } from "../../../rooms/base/system-clock.js";
 import type { MapRoomClass } from "../../../rooms/mount.js";
+import type { Clock } from "../../../shared/time/clock.js";
 import { DEFAULT_HOST } from "../../../src/defaults.js";
 import { listen } from "../../../src/server/listen.js";
 import { startServer } from "../../../src/server/start-server.js";
@@ -19,11 +21,20 @@ import type { FullTickListener } from "./tick-meter.js";
 
 const RIVALS = { baseline: BaselineRoom, floor: FloorRoom, "floor-wire": WireFloorRoom };
 
+/** For our server alone. */
+export interface Tuning {
+  /** None by default, so that every server has one core, and the bots another. */
+  readonly sendThreads?: number;
+  /** How many times slower than real time the server's and the bots' clocks run. */
+  readonly slowdown?: number;
+}
+
 /** Starts one of the servers on a free loopback port, for the life of this process. Returns its URL. */
 export async function launch(
   server: ServerName,
   stage: Stage,
   dataFolder: string,
+  { sendThreads = 0, slowdown }: Tuning,
   onFullTick: FullTickListener,
 ): Promise<string> {
   const { workload, map, random } = stage;
@@ -40,6 +51,8 @@ export async function launch(
     port: 0,
     data: dataFolder,
     random,
+    sendThreads,
+    clock: slowdown === undefined ? undefined : slowedClock(slowdown),
     solid: workload.hasTiles,
     accounts: false,
     overloadHandling: server === "ours",
@@ -58,6 +71,14 @@ export async function launch(
     ],
   });
   return url;
+}
+
+function slowedClock(slowdown: number): Clock {
+  return {
+    ...systemClock,
+    nowMs: () => systemClock.nowMs() / slowdown,
+    after: (delayMs, run, options) => systemClock.after(delayMs * slowdown, run, options),
+  };
 }
 
 function roomClassOf(stage: Stage): MapRoomClass | undefined {

@@ -1,4 +1,4 @@
-import { launch } from "../servers/launch.js";
+import { launch, type Tuning } from "../servers/launch.js";
 import type { ServerName } from "../servers/names.js";
 import { BYTES_PER_MB, type ServerFigures, TickMeter } from "../servers/tick-meter.js";
 import { answerCalls } from "../worker.js";
@@ -22,9 +22,15 @@ let meter: TickMeter | undefined;
 let holdsPatchesBack = false;
 
 const methods = {
-  start(server: ServerName, workload: Workload, dataFolder: string, seed: number): Promise<string> {
+  start(
+    server: ServerName,
+    workload: Workload,
+    dataFolder: string,
+    seed: number,
+    tuning: Tuning,
+  ): Promise<string> {
     stage = stageOf(workload, seed);
-    return launch(server, stage, dataFolder, (tick, durationMs, patchIntervalTicks) => {
+    return launch(server, stage, dataFolder, tuning, (tick, durationMs, patchIntervalTicks) => {
       holdsPatchesBack = patchIntervalTicks > 1;
       meter?.note(tick, durationMs, patchIntervalTicks);
     });
