@@ -7,6 +7,7 @@ import type { Log } from "../base/log.js";
 import { boundsOf, type Catalog, digestOf, type PartListing, partsOf } from "./catalog.js";
 import { CATALOG_REVISIONS_KEY, CATALOGS_KEY, HEARTBEATS_KEY, leaseTopic } from "./keys.js";
 import { TASK_INTERVAL_MS } from "./recurring-task.js";
+import { RoomIndex } from "./room-index.js";
 
 /** Counted in this process's own heartbeats, so that no clocks are compared and an outage of Redis is nobody's silence. */
 const MAX_SILENT_BEATS = 4;
@@ -43,6 +44,10 @@ export class Directory {
   ownHeartbeat = 0;
   /** Changes whenever `catalog` does. */
   catalogRevision = 0;
+  /** A process that has yet to write its heartbeat again after a loss is still connected. */
+  readonly rooms = new RoomIndex(() =>
+    [...new Set([...this.#peers.keys(), ...this.#connected])].filter((id) => id !== matchMaker.processId),
+  );
   readonly #options: DirectoryOptions;
   readonly #digests: Map<string, string>;
   #parts: ReadonlyMap<string, PartListing>;
@@ -234,7 +239,10 @@ export class Directory {
 
   async #forget(processId: string): Promise<void> {
     const keys = [HEARTBEATS_KEY, CATALOGS_KEY, CATALOG_REVISIONS_KEY];
-    await Promise.all(keys.map((key) => matchMaker.presence.hdel(key, processId)));
+    await Promise.all([
+      this.rooms.forget(processId),
+      ...keys.map((key) => matchMaker.presence.hdel(key, processId)),
+    ]);
     this.#peers.delete(processId);
   }
 

@@ -5,6 +5,16 @@ export const CATALOGS_KEY = "truestep:catalogs";
 /** A hash, by process: a number that changes with its catalog, so that the others know when to read that again. */
 export const CATALOG_REVISIONS_KEY = "truestep:catalog-revisions";
 
+/** A hash, by place: the process's rooms there, as JSON. */
+export function roomIndexKey(processId: string): string {
+  return `truestep:room-index:${processId}`;
+}
+
+/** A hash whose fields are places where another process has found a duplicate of one of this process's rooms. */
+export function checkRequestsKey(processId: string): string {
+  return `truestep:room-checks:${processId}`;
+}
+
 /** Where a process hears the ids of players who are being deleted. */
 export function deletionTopic(processId: string): string {
   return `truestep:deletions:${processId}`;

@@ -112,6 +112,7 @@ export class Membership {
       // Saving goes on trying by itself, and a store that stays away must not hold up the whole cluster.
       players.catch((err) => this.#log.warn({ err }, "the players could not be written again yet")),
       matchMaker.restoreMissingRoomCaches(),
+      this.directory.rooms.restore(),
       matchMaker.stats.persist(true),
       this.#announce(),
     ]);

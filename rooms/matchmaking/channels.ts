@@ -6,7 +6,7 @@ import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
 import type { Seat } from "../colyseus/seats.js";
 import type { Ticket } from "../players/ticket.js";
-import { channelOf, roomsOf, seatIn } from "./listing.js";
+import { channelOf, seatIn } from "./listing.js";
 import { OpeningFailures } from "./opening-failures.js";
 import { withOpeningLock } from "./opening-lock.js";
 import type { RoomOpener } from "./room-opener.js";
@@ -37,7 +37,7 @@ export class Channels {
   async reserve(map: string, ticket: Ticket, preferredRoomId?: string): Promise<Seat> {
     // In a rush, each channel in turn may have to be opened and then fill before this client's turn.
     for (let left = 2 * this.#maxChannels + SPARE_SEAT_ATTEMPTS; left > 0; left--) {
-      const open = (await roomsOf(map)).filter(({ locked }) => !locked);
+      const open = (await this.#opener.roomsOf(map)).filter(({ locked }) => !locked);
       const room = open.find(({ roomId }) => roomId === preferredRoomId) ?? open[0];
       if (!room) {
         await this.open(map);
@@ -53,7 +53,8 @@ export class Channels {
   open(map: string): Promise<void> {
     let opening = this.#opening.get(map);
     if (!opening) {
-      const isDone = async (): Promise<boolean> => (await roomsOf(map)).some(({ locked }) => !locked);
+      const isDone = async (): Promise<boolean> =>
+        (await this.#opener.roomsOf(map)).some(({ locked }) => !locked);
       opening = withOpeningLock(this.#clock, { key: map, run: () => this.#openChannel(map), isDone })
         .then(() => this.failures.clear(map))
         .finally(() => this.#opening.delete(map));
@@ -64,8 +65,8 @@ export class Channels {
 
   async #openChannel(map: string): Promise<void> {
     await this.#membership.untilRestored();
-    await Promise.all([this.#opener.relist(map), unlistIfDead(await roomsOf(map))]);
-    const rooms = await roomsOf(map);
+    await Promise.all([this.#opener.relist(map), unlistIfDead(await this.#opener.roomsOf(map))]);
+    const rooms = await this.#opener.roomsOf(map);
     if (rooms.some(({ locked }) => !locked)) return;
     const taken = new Set(rooms.map(channelOf));
     if (taken.size >= this.#maxChannels) throw this.#refusal(map, `"${map}" is full`);

@@ -3,9 +3,10 @@ import type { Clock } from "../../shared/time/clock.js";
 import type { Counters } from "../base/counters.js";
 import type { Limits } from "../base/limits.js";
 import type { Membership } from "../cluster/membership.js";
+import { placeOf } from "../cluster/room-index.js";
 import type { Seat } from "../colyseus/seats.js";
 import type { Ticket } from "../players/ticket.js";
-import { INSTANCE_CHANNEL, instanceKey, roomsOf, seatIn } from "./listing.js";
+import { INSTANCE_CHANNEL, seatIn } from "./listing.js";
 import { withOpeningLock } from "./opening-lock.js";
 import type { RoomOpener } from "./room-opener.js";
 
@@ -34,11 +35,12 @@ export class Instances {
   }
 
   async reserve(map: string, instance: string, ticket: Ticket): Promise<Seat> {
+    const { opener } = this.#options;
     for (let left = SEAT_ATTEMPTS; left > 0; left--) {
-      let [room] = await roomsOf(map, instance);
+      let [room] = await opener.roomsOf(map, instance);
       if (!room) {
         await this.open(map, instance);
-        [room] = await roomsOf(map, instance);
+        [room] = await opener.roomsOf(map, instance);
       }
       const seat = room && (await seatIn(room, ticket));
       if (seat) return seat;
@@ -48,14 +50,14 @@ export class Instances {
 
   /** Makes sure that the instance has a room. */
   open(map: string, instance: string): Promise<void> {
-    const key = instanceKey(map, instance);
+    const key = placeOf(map, instance);
     let opening = this.#opening.get(key);
     if (!opening) {
       opening = withOpeningLock(this.#options.clock, {
         // The text may be a player's own, so it is kept out of Redis's keys.
         key: `instance:${createHash("sha256").update(key).digest("hex")}`,
         run: () => this.#openRoom(map, instance),
-        isDone: async () => (await roomsOf(map, instance)).length > 0,
+        isDone: async () => (await this.#options.opener.roomsOf(map, instance)).length > 0,
       }).finally(() => this.#opening.delete(key));
       this.#opening.set(key, opening);
     }
@@ -66,8 +68,8 @@ export class Instances {
     const { membership, opener, counters, limits } = this.#options;
     await membership.untilRestored();
     // A room whose listing was lost is still the party's room.
-    await opener.relist(map);
-    if ((await roomsOf(map, instance)).length > 0) return;
+    await opener.relist(map, instance);
+    if ((await opener.roomsOf(map, instance)).length > 0) return;
     const readyMs = limits.readySeconds * 1000;
     const outcome = await opener.open(map, { channel: INSTANCE_CHANNEL, instance, readyMs });
     if (outcome === "open") return;

@@ -3,7 +3,9 @@ import type { Limits } from "../base/limits.js";
 import type { Log } from "../base/log.js";
 import type { Directory } from "../cluster/directory.js";
 import { TASK_INTERVAL_MS } from "../cluster/recurring-task.js";
-import { byPrecedence, channelOf, instanceOf, isMerging } from "./listing.js";
+import { placeOf } from "../cluster/room-index.js";
+import { isRunning, mendListing } from "../colyseus/listings.js";
+import { byPrecedence, instanceOf, isMerging, listingsOf } from "./listing.js";
 
 /** The counts in a listing are up to 2 s old, and those of a process that was frozen are about to fall. */
 const ROUNDS_BEFORE_MERGING = 3;
@@ -11,6 +13,8 @@ const ROUNDS_BEFORE_MERGING = 3;
 /** A room of this process. */
 export interface MergeableRoom {
   readonly roomId: string;
+  readonly map: { readonly name: string };
+  readonly instance: string | undefined;
   readonly channel: number;
   readonly players: { moveAllTo(roomId: string): void };
 }
@@ -18,55 +22,139 @@ export interface MergeableRoom {
 export interface UpkeepOptions {
   readonly mapNames: ReadonlySet<string>;
   readonly rooms: ReadonlySet<MergeableRoom>;
+  /** It adds itself to these. */
+  readonly observers: { push(observer: Pick<ListingUpkeep, "opened" | "closed">): unknown };
   readonly directory: Directory;
   readonly limits: Limits;
   readonly log: Log;
 }
 
-/** Keeps the cluster's list of rooms true for this process, and merges its duplicate rooms away. */
+/**
+ * Keeps the cluster's list of rooms true for this process, and merges its duplicate rooms away. A round looks only
+ * at the places that are in doubt, and at one more in turn, so its cost does not grow with the number of rooms.
+ */
 export class ListingUpkeep {
   readonly #options: UpkeepOptions;
+  /** This process's rooms by place, the one that has waited longest for its turn first. */
+  readonly #places = new Map<string, Set<MergeableRoom>>();
+  /** Where a room has just opened, has a duplicate, or may have lost its listing. */
+  readonly #inDoubt = new Set<string>();
+  readonly #closedIds = new Set<string>();
   /** For how many rounds each duplicate has had somewhere to send its players. */
   readonly #rounds = new WeakMap<MergeableRoom, number>();
+  #restoreCount = 0;
+  #anyUnlisted = false;
 
   constructor(options: UpkeepOptions) {
     this.#options = options;
+    options.observers.push(this);
+  }
+
+  opened(room: MergeableRoom): void {
+    const place = placeOf(room.map.name, room.instance);
+    this.#places.set(place, (this.#places.get(place) ?? new Set()).add(room));
+    this.#inDoubt.add(place);
+    this.#options.directory.rooms.add(place, room);
+  }
+
+  closed(room: MergeableRoom): void {
+    const { rooms: index } = this.#options.directory;
+    const place = placeOf(room.map.name, room.instance);
+    const rooms = this.#places.get(place);
+    if (rooms?.delete(room) && rooms.size === 0) this.#places.delete(place);
+    this.#closedIds.add(room.roomId);
+    index.delete(place, room);
+    index.write(place).catch(() => this.#inDoubt.add(place));
   }
 
   async run(): Promise<void> {
-    const { mapNames, rooms } = this.#options;
-    const byPlace = new Map<string, IRoomCache[]>();
-    const own = new Map<string, { room: IRoomCache; ofPlace: IRoomCache[] }>();
-    for (const listed of await matchMaker.query({})) {
-      if (!mapNames.has(listed.name)) continue;
-      const place = placeOf(listed);
-      const ofPlace = byPlace.get(place) ?? [];
-      if (ofPlace.push(listed) === 1) byPlace.set(place, ofPlace);
-      if (listed.processId === matchMaker.processId) own.set(listed.roomId, { room: listed, ofPlace });
-    }
-    const work: Promise<unknown>[] = [];
-    let anyUnlisted = false;
-    for (const room of [...rooms]) {
-      const listed = own.get(room.roomId);
-      own.delete(room.roomId);
-      if (!listed) anyUnlisted = true;
-      else if (listed.ofPlace.length === 1 && !isMerging(listed.room)) this.#rounds.delete(room);
-      else work.push(this.#mergeIfDuplicate(room, listed.room, listed.ofPlace));
-    }
-    if (anyUnlisted) work.push(matchMaker.restoreMissingRoomCaches());
-    // Those left have closed, and Redis has come back with an older copy. Every join would wait for them.
-    for (const roomId of own.keys()) work.push(Promise.resolve(matchMaker.driver.remove(roomId)));
-    await Promise.all(work);
+    const { rooms: index } = this.#options.directory;
+    await index.takeCheckRequests((place) => this.#inDoubt.add(place));
+    if (this.#restoreCount !== index.restoreCount) await this.#doubtEverything();
+    this.#doubtNextInTurn();
+    await Promise.all([this.#unlistClosed(), ...[...this.#inDoubt].map((place) => this.#settle(place))]);
+    if (!this.#anyUnlisted) return;
+    this.#anyUnlisted = false;
+    await matchMaker.restoreMissingRoomCaches();
   }
 
-  async #mergeIfDuplicate(running: MergeableRoom, listed: IRoomCache, ofPlace: IRoomCache[]): Promise<void> {
+  /** Redis may have come back with an older copy, which lists rooms that have closed. Only this reads the whole list. */
+  async #doubtEverything(): Promise<void> {
+    const { directory, mapNames } = this.#options;
+    const { restoreCount } = directory.rooms;
+    for (const { name, roomId } of await matchMaker.query({ processId: matchMaker.processId }))
+      if (mapNames.has(name) && !matchMaker.getLocalRoomById(roomId)) this.#closedIds.add(roomId);
+    for (const place of this.#places.keys()) this.#inDoubt.add(place);
+    this.#restoreCount = restoreCount;
+  }
+
+  /** Colyseus unlists all of a process's rooms at once, so any one of them shows it. */
+  #doubtNextInTurn(): void {
+    const [next] = this.#places;
+    if (!next) return;
+    const [place, rooms] = next;
+    this.#places.delete(place);
+    this.#places.set(place, rooms);
+    this.#inDoubt.add(place);
+  }
+
+  /** A write that comes after a room has closed, such as a game's `lock()`, lists it again. */
+  async #unlistClosed(): Promise<void> {
+    const ids = [...this.#closedIds];
+    this.#closedIds.clear();
+    if (ids.length === 0) return;
+    const open = new Set([...this.#options.rooms].map(({ roomId }) => roomId));
+    await Promise.all(ids.filter((id) => !open.has(id)).map((id) => matchMaker.driver.remove(id)));
+  }
+
+  async #settle(place: string): Promise<void> {
+    this.#inDoubt.delete(place);
+    let isSettled = false;
+    try {
+      isSettled = await this.#check(place);
+    } finally {
+      if (!isSettled) this.#inDoubt.add(place);
+    }
+  }
+
+  /** Resolves to whether all is well there. */
+  async #check(place: string): Promise<boolean> {
+    const { rooms: index } = this.#options.directory;
+    const all = [...(this.#places.get(place) ?? [])];
+    const rooms = all.filter(({ roomId }) => isRunning(roomId));
+    // Of two processes that write and then read, at least one finds the other's room, and tells it.
+    await index.write(place);
+    const [entries] = await Promise.all([index.find(place), index.verify(place)]);
+    const listings = await listingsOf(entries);
+    const work: Promise<unknown>[] = [];
+    let isWell = rooms.length === all.length;
+    for (const room of rooms) {
+      if (!isRunning(room.roomId)) continue;
+      const ofChannel = entries.filter(({ channel }) => channel === room.channel);
+      for (const { processId } of ofChannel)
+        if (processId !== matchMaker.processId) work.push(index.requestCheck(processId, place));
+      const listed = listings.get(room.roomId);
+      const rivals = ofChannel.flatMap(({ roomId }) => listings.get(roomId) ?? []);
+      if (listed) work.push(mendListing(listed));
+      if (listed && rivals.length === 1 && !isMerging(listed)) {
+        this.#rounds.delete(room);
+        continue;
+      }
+      isWell = false;
+      if (listed) work.push(this.#mergeIfDuplicate(room, listed, rivals));
+      else this.#anyUnlisted = true;
+    }
+    await Promise.all(work);
+    return isWell;
+  }
+
+  async #mergeIfDuplicate(running: MergeableRoom, listed: IRoomCache, rivals: IRoomCache[]): Promise<void> {
     const { directory, limits, log } = this.#options;
     const { roomId, channel } = running;
     const room = matchMaker.getLocalRoomById(roomId);
     if (!room) return;
-    const [survivor] = ofPlace
-      .filter((other) => other.metadata?.channel === channel && !isMerging(other))
-      .filter(({ processId }) => directory.isReachable(processId))
+    const [survivor] = rivals
+      .filter((other) => !isMerging(other) && directory.isReachable(other.processId))
       .sort(byPrecedence);
     if (!survivor || survivor.roomId === roomId) {
       this.#rounds.delete(running);
@@ -94,11 +182,6 @@ export class ListingUpkeep {
     }
     running.players.moveAllTo(survivor.roomId);
   }
-}
-
-/** Rooms that agree in this are duplicates. */
-function placeOf(room: IRoomCache): string {
-  return JSON.stringify([room.name, channelOf(room), instanceOf(room)]);
 }
 
 /** Time for a dropped connection to come back, and then to follow an offer. */

@@ -1,5 +1,6 @@
 import { type IRoomCache, matchMaker, requestFromIPC } from "@colyseus/core";
 import { roomTopic } from "../cluster/keys.js";
+import type { IndexEntry } from "../cluster/room-index.js";
 import { type Seat, withAsciiName } from "../colyseus/seats.js";
 import type { Ticket } from "../players/ticket.js";
 import { seatOptionsOf } from "./signed-ticket.js";
@@ -7,13 +8,16 @@ import { seatOptionsOf } from "./signed-ticket.js";
 /** Channels count from 1, and an instance is none of them. */
 export const INSTANCE_CHANNEL = 0;
 
-/** A map's channels, or the rooms of one instance, on all processes and in the order in which they are filled. Nothing else on a join's way lists rooms. */
-export async function roomsOf(map: string, instance?: string): Promise<IRoomCache[]> {
-  // The Redis driver looks for the name in each room's JSON text, unescaped; this compares properly.
-  const rooms = (await matchMaker.query({})).filter(
-    (room) => room.name === map && instanceOf(room) === instance && !isMerging(room),
-  );
-  return rooms.sort((a, b) => channelOf(a) - channelOf(b) || byPrecedence(a, b));
+/** By room id. A room whose process was taken for dead has none. */
+export function listingsOf(entries: readonly IndexEntry[]): Promise<Map<string, IRoomCache>> {
+  return matchMaker.findRoomsByIds(entries.map(({ roomId }) => roomId));
+}
+
+/** Those of a place's rooms that take joins, in the order in which they are filled. */
+export function inFillingOrder(rooms: Iterable<IRoomCache>): IRoomCache[] {
+  return [...rooms]
+    .filter((room) => !isMerging(room))
+    .sort((a, b) => channelOf(a) - channelOf(b) || byPrecedence(a, b));
 }
 
 export function channelOf(room: IRoomCache): number {
@@ -22,10 +26,6 @@ export function channelOf(room: IRoomCache): number {
 
 export function instanceOf(room: IRoomCache): string | undefined {
   return channelOf(room) === INSTANCE_CHANNEL ? room.metadata.instance : undefined;
-}
-
-export function instanceKey(map: string, instance: string): string {
-  return JSON.stringify([map, instance]);
 }
 
 /** Nothing when the room has just filled, or its process has died; then Colyseus unlists it. */

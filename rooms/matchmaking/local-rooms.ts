@@ -3,8 +3,8 @@ import type { GameMap } from "../../shared/map/game-map.js";
 import type { MovementProfile } from "../../shared/map/profile.js";
 import { type Clock, withDeadline } from "../../shared/time/clock.js";
 import type { Limits } from "../base/limits.js";
+import { placeOf } from "../cluster/room-index.js";
 import { checkedMap, type MapGenerator } from "./generators.js";
-import { instanceKey } from "./listing.js";
 
 /** What a map's room is created with. It may travel to another process, as JSON. */
 export interface CreateOptions {
@@ -56,7 +56,7 @@ export class LocalRooms {
 
   async open(map: string, options: CreateOptions): Promise<Outcome> {
     if (options.instance === undefined) return this.#create(map, options);
-    const key = instanceKey(map, options.instance);
+    const key = placeOf(map, options.instance);
     let opening = this.#opening.get(key);
     if (!opening) {
       if (this.#isFull()) return "declined";
@@ -70,8 +70,7 @@ export class LocalRooms {
     const { rooms, limits } = this.#options;
     if (rooms.size + this.#opening.size < limits.maxInstances) return false;
     const keys = new Set(this.#opening.keys());
-    for (const { map, instance } of rooms)
-      if (instance !== undefined) keys.add(instanceKey(map.name, instance));
+    for (const { map, instance } of rooms) if (instance !== undefined) keys.add(placeOf(map.name, instance));
     return keys.size >= limits.maxInstances;
   }
 

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { matchMaker, requestFromIPC } from "@colyseus/core";
+import { type IRoomCache, matchMaker, requestFromIPC } from "@colyseus/core";
 import { type Clock, withDeadline } from "../../shared/time/clock.js";
 import type { Directory } from "../cluster/directory.js";
 import { roomTopic } from "../cluster/keys.js";
+import { placeOf } from "../cluster/room-index.js";
 import { answerRequests } from "../colyseus/ipc.js";
-import { channelOf, ownSeatIn, roomsOf } from "./listing.js";
+import { channelOf, inFillingOrder, listingsOf, ownSeatIn } from "./listing.js";
 import type { CreateOptions, LocalRooms, Outcome, RoomAddress } from "./local-rooms.js";
 
 /** Half of the time that Colyseus waits for another process's answer. */
@@ -51,16 +52,24 @@ export class RoomOpener {
     );
   }
 
-  /** Has the map's servers list their rooms. Colyseus unlists those of a process that is once slow to answer. */
-  async relist(map: string): Promise<void> {
+  /** A map's channels, or the rooms of one instance, on all processes and in the order in which they are filled. */
+  async roomsOf(map: string, instance?: string): Promise<IRoomCache[]> {
+    const listings = await listingsOf(await this.#directory.rooms.find(placeOf(map, instance)));
+    return inFillingOrder(listings.values());
+  }
+
+  /** Has those rooms listed that are not. Colyseus unlists the rooms of a process that is once slow to answer. */
+  async relist(map: string, instance?: string): Promise<void> {
+    const entries = await this.#directory.rooms.find(placeOf(map, instance));
+    const listings = await listingsOf(entries);
+    const unlisted = entries.filter(({ roomId }) => !listings.has(roomId));
     await Promise.allSettled(
-      this.#directory
-        .serversOf(map)
-        .map((id) =>
-          id === matchMaker.processId
-            ? matchMaker.restoreMissingRoomCaches()
-            : requestFromIPC(matchMaker.presence, roomTopic(id), "relist", []),
-        ),
+      [...new Set(unlisted.map(({ processId }) => processId))].map((id) =>
+        id === matchMaker.processId
+          ? matchMaker.restoreMissingRoomCaches()
+          : this.#directory.isReachable(id) &&
+            requestFromIPC(matchMaker.presence, roomTopic(id), "relist", []),
+      ),
     );
   }
 
@@ -69,7 +78,7 @@ export class RoomOpener {
     while (processIds.length > 0) {
       const chosen = await this.#choose(map, options, processIds);
       const outcome = await (chosen === matchMaker.processId
-        ? this.#local.open(map, options)
+        ? this.#openHere(map, options)
         : this.#ask(chosen, map, options));
       if (outcome !== "declined") return outcome;
       processIds = processIds.filter((id) => id !== chosen);
@@ -119,7 +128,13 @@ export class RoomOpener {
   /** A process that was frozen gets requests that another has met since. */
   async #openIfStillNeeded(map: string, options: CreateOptions): Promise<Outcome> {
     if (matchMaker.state !== matchMaker.MatchMakerState.READY) return "declined";
-    const isOpen = (await roomsOf(map, options.instance)).some((room) => channelOf(room) === options.channel);
-    return isOpen ? "open" : this.#local.open(map, options);
+    const rooms = await this.roomsOf(map, options.instance);
+    return rooms.some((room) => channelOf(room) === options.channel) ? "open" : this.#openHere(map, options);
+  }
+
+  async #openHere(map: string, options: CreateOptions): Promise<Outcome> {
+    const outcome = await this.#local.open(map, options);
+    await this.#directory.rooms.write(placeOf(map, options.instance));
+    return outcome;
   }
 }

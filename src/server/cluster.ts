@@ -6,20 +6,18 @@ import { SERVERS } from "../../rooms/matchmaking/room-opener.js";
 import { pick } from "../../shared/math/random.js";
 import { connectRedis } from "../store/redis-connection.js";
 
-/** Rooms that open at the same moment are not listed yet, so each choice is noted for a few seconds. */
+/**
+ * Colyseus's counts of rooms are up to 2 s old, so the count after each choice is noted for a few seconds. Only a
+ * map's room prolongs the notes: a game may open its own all the time, and the notes know of no room that closes.
+ */
 const PLACE_SCRIPT = `
-  local room, processes, places = ARGV[1], cjson.decode(ARGV[2]), cjson.decode(ARGV[3])
-  local noted = redis.call("HGETALL", KEYS[1])
-  for index = 1, #noted, 2 do
-    if noted[index] ~= room then places[noted[index]] = places[noted[index]] or noted[index + 1] end
+  local best, fewest
+  for _, process in ipairs(cjson.decode(ARGV[1])) do
+    local rooms = math.max(process.rooms, tonumber(redis.call("HGET", KEYS[1], process.id) or 0))
+    if not best or rooms < fewest then best, fewest = process.id, rooms end
   end
-  local counts, best = {}, processes[1]
-  for _, process in pairs(places) do counts[process] = (counts[process] or 0) + 1 end
-  for _, process in ipairs(processes) do
-    if (counts[process] or 0) < (counts[best] or 0) then best = process end
-  end
-  redis.call("HSET", KEYS[1], room, best)
-  redis.call("EXPIRE", KEYS[1], 3)
+  redis.call("HSET", KEYS[1], best, fewest + 1)
+  if ARGV[2] == "true" or redis.call("TTL", KEYS[1]) < 0 then redis.call("EXPIRE", KEYS[1], 3) end
   return best`;
 
 /** What Colyseus needs in order to share matchmaking with the other processes on a Redis. */
@@ -37,38 +35,23 @@ export async function clusterOptions(redisUrl: string, publicAddress: string): P
     driver,
     publicAddress,
     // Colyseus keeps this function for any later server of the process, by when its connection is closed.
-    selectProcessIdToCreateRoom: async (name, options) => {
+    selectProcessIdToCreateRoom: async (_name, options) => {
       if (matchMaker.driver !== driver) return matchMaker.processId;
       const servers: string[] | undefined = options?.[SERVERS];
       // Instances are many and small, so chance spreads them well, and their notes would never get to expire.
       if (servers && options.instance !== undefined) return pick(servers, Math.random);
-      return processWithFewestRooms(forDriver, roomKey(name, options?.channel), servers);
+      return processWithFewestRooms(forDriver, servers);
     },
   };
 }
 
-/** Colyseus's own choice goes by counts that are up to a second old. A map's room names the processes that serve it. */
-async function processWithFewestRooms(
-  redis: Redis,
-  room: string,
-  servers: string[] | undefined,
-): Promise<string> {
-  const [stats, rooms] = await Promise.all([matchMaker.stats.fetchAll(), matchMaker.query({})]);
-  const players = new Map(stats.map(({ processId, ccu }) => [processId, ccu]));
-  const leastBusyFirst = [...(servers ?? players.keys())].sort(
-    (a, b) => (players.get(a) ?? 0) - (players.get(b) ?? 0),
-  );
-  if (leastBusyFirst.length === 0) return matchMaker.processId;
-  const listed = Object.fromEntries(
-    rooms.map(({ name, metadata, roomId, processId }) => [
-      roomKey(name, metadata?.channel || roomId),
-      processId,
-    ]),
-  );
-  const args = [room, JSON.stringify(leastBusyFirst), JSON.stringify(listed)];
+/** A map's room names the processes that serve it. Of those with equally few rooms, the least busy is chosen. */
+async function processWithFewestRooms(redis: Redis, servers: string[] | undefined): Promise<string> {
+  const stats = new Map((await matchMaker.stats.fetchAll()).map((counts) => [counts.processId, counts]));
+  const processes = [...(servers ?? stats.keys())]
+    .map((id) => ({ id, rooms: stats.get(id)?.roomCount ?? 0, players: stats.get(id)?.ccu ?? 0 }))
+    .sort((a, b) => a.players - b.players);
+  if (processes.length === 0) return matchMaker.processId;
+  const args = [JSON.stringify(processes), `${servers !== undefined}`];
   return (await redis.eval(PLACE_SCRIPT, 1, "truestep:placements", ...args)) as string;
-}
-
-function roomKey(name: string, channel: unknown): string {
-  return JSON.stringify([name, channel]);
 }

@@ -1,7 +1,8 @@
 import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { leaseTopic } from "../../rooms/cluster/keys.js";
+import { HEARTBEATS_KEY, leaseTopic, roomIndexKey } from "../../rooms/cluster/keys.js";
+import { placeOf } from "../../rooms/cluster/room-index.js";
 import { RESTORE } from "../../rooms/players/player-store.js";
 import { describeWithRedis, keepBusy, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
@@ -102,8 +103,11 @@ describeWithRedis("when Redis fails", () => {
       redis,
       ["SET", "truestep:opening:town", 1],
       ["HSET", "roomcaches", "ghost", JSON.stringify(ghost)],
+      ["HSET", roomIndexKey(matchMaker.processId), placeOf("town"), '[{"roomId":"ghost","channel":1}]'],
+      ["HINCRBY", HEARTBEATS_KEY, matchMaker.processId, -60],
     );
     const { room } = await server.join();
+    await until(async () => (await listedRooms(redis)).length === 1);
     expect((await listedRooms(redis)).map(({ roomId }) => roomId)).toEqual([room.roomId]);
   });
 
