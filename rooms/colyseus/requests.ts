@@ -1,6 +1,9 @@
-import { type Client, type MessageContext, OnMessageException, type Room } from "@colyseus/core";
+import { type Client, type MessageContext, OnMessageException, type Room, ServerError } from "@colyseus/core";
 
 type Handler = (client: Client, message: unknown, context?: MessageContext) => unknown;
+
+/** Properties that Node's system errors and the errors of the PostgreSQL, MySQL, SQLite and Redis drivers have. */
+const BACKEND_MARKS = ["errno", "syscall", "severity", "errcode", "command"];
 
 /**
  * In a room that has `onUncaughtException`, Colyseus swallows what a handler throws and answers the
@@ -35,9 +38,18 @@ function answering(room: Room, type: string | number, handler: Handler): Handler
         type as never,
       );
       room.onUncaughtException?.(exception, "onMessage");
-      throw error;
+      throw isFromBackend(error) ? new Error("the request failed on the server") : error;
     });
     // biome-ignore lint/suspicious/noThenProperty: Colyseus awaits whatever has `then`, and swallows only what has `catch`
     return { then: settled.then.bind(settled) };
   };
+}
+
+/** Colyseus sends the client an error's text. These hold addresses, paths or queries, as does one that quotes its cause. */
+function isFromBackend(error: unknown): boolean {
+  if (!(error instanceof Error) || error instanceof ServerError) return false;
+  if (BACKEND_MARKS.some((mark) => mark in error)) return true;
+  return (
+    error.cause instanceof Error && error.cause.message !== "" && error.message.includes(error.cause.message)
+  );
 }

@@ -34,7 +34,7 @@ export class RoomData implements SavedData {
   #lease: Lease | undefined;
   #data: LeasedData | undefined;
   #opening: Promise<void> | undefined;
-  #failure = "the room is not ready yet";
+  #failure: Error | undefined = new Error("the room is not ready yet");
   #closed = false;
   #retryMs = FIRST_RETRY_MS;
   #cancelRetry: CancelTimer | undefined;
@@ -60,7 +60,7 @@ export class RoomData implements SavedData {
   open(): Promise<void> {
     this.#opening ??= this.#acquire().catch((err) => {
       this.#options.host.log.warn({ err, map: this.#options.map }, "a room's saved data could not be read");
-      this.#failure = err?.message;
+      this.#failure = err;
       this.#opening = undefined;
       this.#retryLater();
     });
@@ -77,7 +77,9 @@ export class RoomData implements SavedData {
   #opened(): LeasedData {
     if (this.#data) return this.#data;
     if (!this.#closed) void this.open();
-    throw new Error(`this room's saved data could not be read: ${this.#failure}`);
+    throw new Error(`this room's saved data could not be read: ${this.#failure?.message}`, {
+      cause: this.#failure,
+    });
   }
 
   #retryLater(): void {

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { Protocol, ProtocolModifier, ServerError, validate } from "@colyseus/core";
 import { Encoder, schema, t } from "@colyseus/schema";
 import { IdleKickPlugin } from "colyseus/plugins/idle-kick";
@@ -50,6 +51,30 @@ describe("room.request", () => {
       { reason: "no" },
     ]);
     expect(world.logs.map(({ err }) => err.message)).toEqual(["the till is broken"]);
+  });
+
+  test("keeps the text of a system's, a database's or the store's error for the log", async () => {
+    const printing = vi.spyOn(console, "error").mockImplementation(() => {});
+    onTestFinished(() => printing.mockRestore());
+    const missing = await readFile("no-such-secret").catch((error) => error);
+    const errors = [
+      missing,
+      Object.assign(new Error('relation "secret" does not exist'), { severity: "ERROR", code: "42P01" }),
+      new Error(`the player store failed: ${missing.message}`, { cause: missing }),
+      new Error("the shop is shut", { cause: missing }),
+    ];
+    class Faulty extends MapRoom {
+      messages = { ask: (_client, index) => Promise.reject(errors[index]) };
+    }
+    const world = await openWorld({ maps, room: Faulty });
+    const { room } = await world.join();
+    const answers = Promise.allSettled(errors.map((_, index) => room.request("ask", index)));
+    await world.step(2);
+    expect((await answers).map(({ reason }) => reason.message)).toEqual([
+      ...Array(3).fill("the request failed on the server"),
+      "the shop is shut",
+    ]);
+    expect(world.logs.map(({ err }) => err.message)).toEqual(errors.map(({ message }) => message));
   });
 
   test("the same handlers end nothing when they are only sent to", async () => {
