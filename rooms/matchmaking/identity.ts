@@ -4,7 +4,7 @@ import { z } from "zod";
 import { JoinErrorCode } from "../../shared/protocol/messages.js";
 import { DEFAULT_NAME, nameFault } from "../../shared/protocol/name.js";
 import type { Ticket } from "../players/ticket.js";
-import { authGivenFor } from "./reserve-seat.js";
+import { authGivenFor, KNOWN_PLAYER_LOGIN } from "./reserve-seat.js";
 
 /** What `JWT.verify` throws in a game's `onAuth`. These are the client's fault, and trying again is no use. */
 const BAD_TOKEN_ERRORS: readonly unknown[] = ["JsonWebTokenError", "TokenExpiredError", "NotBeforeError"];
@@ -55,6 +55,13 @@ export async function identify(
     throw new ServerError(
       JoinErrorCode.Unauthorized,
       "this world has accounts: sign in with a token that has an id",
+    );
+  }
+  // Otherwise they would play on as a new guest, of whom nothing is saved.
+  if (rejoin && login?.startsWith(KNOWN_PLAYER_LOGIN) && accountId === undefined && !guestKey) {
+    throw new ServerError(
+      JoinErrorCode.Unauthorized,
+      "this player cannot join again: give connect their guestKey or token as well as the seat",
     );
   }
   // In devMode a login serves as a key, so that a guest without one keeps their place through a reload.

@@ -64,6 +64,25 @@ test("a player who came by a seat can join again while the server still has thei
   expect(ada.id).not.toBe(firstId);
 });
 
+test.each([
+  ["a guest with a key", "closed", { guestKey }, undefined],
+  ["an account", "closed", {}, { id: 0 }],
+  ["a guest without a key", "connected", {}, undefined],
+])(
+  "with only a seat, %s is %s after losing the session, and never someone else",
+  async (_, status, options, auth) => {
+    const world = await openWorld({ maps });
+    const ada = await world.join({ seat: await reserveSeat("field", options, auth) });
+    const messages = [];
+    ada.on("close", ({ message }) => messages.push(message));
+    ada.room.reconnectionToken = `${ada.room.roomId}:spoilt`;
+    world.cut(ada);
+    await world.step(40);
+    expect(ada.status).toBe(status);
+    expect(messages).toEqual(status === "closed" ? [expect.stringContaining("guestKey or token")] : []);
+  },
+);
+
 test("matchMaker's own ways to a map's seat or room are refused at once, and name what to use", async () => {
   const world = await openWorld({ maps });
   const { roomId } = world.room();
