@@ -3,15 +3,25 @@ import { type Log, loggable } from "../../rooms/base/log.js";
 /** msgpackr quotes the start of a message that is too long, and a game's messages may hold secrets. */
 const QUOTED_MESSAGE = /(?<=end of buffer not reached).*/g;
 
-/** Importing `colyseus` looks for `.env` files too, and prints about it, which would spoil our output. */
+/**
+ * Importing `colyseus` loads /etc/environment and a `.env` two folders up, which may be another project's, with its
+ * JWT_SECRET. That is undone, except on Colyseus Cloud, which configures apps so. It also prints about it.
+ */
 export async function importColyseus(): Promise<typeof import("colyseus")> {
   const { log, info, error } = console;
+  const variables = { ...process.env };
   console.log = console.info = console.error = (): void => {};
   try {
     return await import("colyseus");
   } finally {
     Object.assign(console, { log, info, error });
+    if (variables.COLYSEUS_CLOUD === undefined) restoreVariables(variables);
   }
+}
+
+function restoreVariables(variables: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
+  Object.assign(process.env, variables);
 }
 
 /** Colyseus logs on every bad frame or stale token, so its lines go through the throttled log too. */

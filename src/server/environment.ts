@@ -30,7 +30,7 @@ const PREFIX = "TRUESTEP_";
 
 /**
  * Adds the working folder's `.env` files to the environment, which wins over them. Colyseus would load only the
- * first that it finds, and looks two folders up before it looks here.
+ * first that it finds, and what it loads is undone: see `importColyseus`.
  */
 export function loadEnvFiles(): void {
   for (const file of [`.env.${process.env.NODE_ENV || "development"}`, ".env"]) {

@@ -96,6 +96,16 @@ test.each([
   ]);
 });
 
+test("a JWT_SECRET in a .env two folders up does not turn accounts on", async () => {
+  const root = tempFolder();
+  const cwd = join(root, "apps/server");
+  mkdirSync(cwd, { recursive: true });
+  writeFileSync(join(root, ".env"), "JWT_SECRET=unrelated\n");
+  const server = await serveProcess([], { cwd });
+  await until(() => server.output.stderr.includes("started; "));
+  expect(server.output.stderr).toContain("accounts are off");
+});
+
 class OwnAuth extends MapRoom {
   static async onAuth() {
     return true;
