@@ -36,17 +36,17 @@ function walkOn(bot: Bot): Request[] {
 function leaveTheLines(bot: Bot, round: number): Promise<unknown> {
   const { position, column, tick } = bot;
   const aside = (units: number): Point => ({ x: cellCenter(column + 2, 0).x, y: position.y - units });
-  return bot.send(
-    ...walkOn(bot),
-    bot.route([aside([1e-9, 1e-6, 0.5, 3.9][round % 4])]),
+  const tries = [
+    ...[1e-9, 1e-6, 0.5, 3.9].map((units) => bot.route([aside(units)])),
     bot.route([{ x: position.x, y: position.y - GRID_SIZE }]),
-    round % 2 === 0
-      ? bot.farMove(cellCenter(column + 4, LANE_ROW - 1))
-      : bot.claim(tick, [
-          [column, 0],
-          [column + 4, bot.ticksFor(5), LANE_ROW - 1],
-        ]),
-  );
+    bot.farMove(cellCenter(column + 4, LANE_ROW - 1)),
+    bot.claim(tick, [
+      [column, 0],
+      [column + 4, bot.ticksFor(5), LANE_ROW - 1],
+    ]),
+  ];
+  // One at a time: more than three requests a tick are a flood, for which the room closes the connection.
+  return bot.send(...walkOn(bot), tries[round % tries.length]);
 }
 
 function climb(bot: Bot, round: number): Promise<unknown> {
