@@ -11,7 +11,7 @@ export function warnOfMissingGuarantees(store: PlayerStore, log: Log): void {
   if (store.savesGroups) return;
   log.warn(
     {},
-    "this player store lacks savesGroups, so a trade may be stored in part, and travel, roots and cooldowns may not outlast a logout: see docs/stores.md",
+    "this player store lacks savesGroups, so a trade may be stored in part, and travel, roots and cooldowns may not outlast a logout: see docs/reference/store-api.md",
   );
 }
 

@@ -11,7 +11,7 @@ import type { BodySnapshot, Snapshot } from "../../shared/simulation/snapshot.js
 import { FORMAT_VERSION } from "./blocks.js";
 import * as field from "./codec.js";
 
-// The order of variants, fields and choices in this file is the format. See docs/recording.md.
+// The order of variants, fields and choices in this file is the format. See docs/reference/recording-format.md.
 
 export interface StartRecord {
   readonly op: "start";
