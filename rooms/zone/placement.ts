@@ -3,13 +3,45 @@ import type { GameMap, Portal } from "../../shared/map/game-map.js";
 import type { Ground } from "../../shared/map/ground.js";
 import { cellInWorld, type MapPart, partNamed } from "../../shared/map/parts.js";
 import { nearestPlace, placeIn } from "../../shared/map/place.js";
-import { type Cell, cellCenter, cellOf, type Point } from "../../shared/math/geometry.js";
-import { pick, type Random } from "../../shared/math/random.js";
+import { type Cell, cellCenter, cellOf, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
+import type { Random } from "../../shared/math/random.js";
 import { holds } from "../../shared/pathfinding/avoid.js";
 import type { Body } from "../../shared/simulation/body.js";
 
 /** If `map` names a part of the map, the rest is about that part. */
 export type PlaceWish = Partial<Pick<Portal, "map" | "cell" | "spawn">>;
+
+/** These two bound the cost of a join, however many spawns and players there are. */
+const MOST_SPAWNS_TRIED = 8;
+const CROWDED_BLOCK_ACTORS = 128;
+
+interface Neighbourhood {
+  readonly visibility: {
+    readonly aoi: {
+      blocksNear(x: number, y: number, radius: number): readonly { readonly members: readonly unknown[] }[];
+    };
+  };
+  near(point: Point, radius: number): readonly { readonly hidden: boolean }[];
+}
+
+/** Whether someone stands on the cell. In a crowd nobody is looked at, and every cell counts as taken. */
+export function isTakenIn(zone: Neighbourhood, cell: Cell): boolean {
+  const at = cellCenter(cell.x, cell.y);
+  const blocks = zone.visibility.aoi.blocksNear(at.x, at.y, GRID_SIZE / 2);
+  if (blocks.some(({ members }) => members.length > CROWDED_BLOCK_ACTORS)) return true;
+  return zone.near(at, GRID_SIZE / 2).some(({ hidden }) => !hidden);
+}
+
+/** One at random, or if that is taken, the next that is not. */
+function pickVacant(cells: readonly Cell[], random: Random, isTaken: (cell: Cell) => boolean): Cell {
+  const first = Math.floor(random() * cells.length);
+  const tries = cells.length > 1 ? Math.min(cells.length, MOST_SPAWNS_TRIED) : 0;
+  for (let tried = 0; tried < tries; tried++) {
+    const cell = cells[(first + tried) % cells.length];
+    if (!isTaken(cell)) return cell;
+  }
+  return cells[first];
+}
 
 /**
  * The cell asked for, else a spawn or object of the name asked for, else a start, else any spawn, else any cell. Where the
@@ -20,6 +52,7 @@ export function placeOn(
   map: Pick<GameMap, "spawns" | "grid" | "objects" | "parts">,
   wish: PlaceWish,
   random: Random,
+  isTaken: (cell: Cell) => boolean = () => false,
 ): Point {
   const { spawns, grid: walls } = map;
   const { cell, spawn } = wish;
@@ -28,7 +61,7 @@ export function placeOn(
   const isClosed = ({ x, y }: Cell): boolean => ground.grid.blocked(x, y) && !walls.blocked(x, y);
   const atOneOf = (cells: readonly Cell[]): Point | undefined => {
     const choice = cells.some(isFree) ? cells.filter(isFree) : cells.filter(isClosed);
-    const at = choice.length > 0 ? pick(choice, random) : undefined;
+    const at = choice.length > 0 ? pickVacant(choice, random, isTaken) : undefined;
     return at && (placeIn(ground, at) ?? nearestPlace(ground, cellCenter(at.x, at.y), isClosed));
   };
   const atOneOfPart = (part: MapPart): Point | undefined => {

@@ -26,7 +26,7 @@ import { type CellEvents, CellTracker } from "./cell-tracker.js";
 import { checkSpeed, checkStandable } from "./checks.js";
 import type { DataKeeper } from "./data-keeper.js";
 import { cellsCommand } from "./doors.js";
-import { type PlaceWish, placeOn } from "./placement.js";
+import { isTakenIn, type PlaceWish, placeOn } from "./placement.js";
 import { ZoneActor } from "./zone-actor.js";
 
 /** What happens in a tick, for the room to pass on to the game. None of these may throw. */
@@ -224,7 +224,7 @@ export class Zone implements ActorHost<ZoneActor> {
 
   /** At or beside the cell or spawn asked for, or else at a spawn. Throws if the body fits nowhere. */
   placeFor(wish: PlaceWish, ground: Ground): Point {
-    return placeOn(ground, this.map, wish, this.#options.random);
+    return placeOn(ground, this.map, wish, this.#options.random, (cell) => isTakenIn(this, cell));
   }
 
   refugeOn(ground: Ground): Point {
