@@ -271,6 +271,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
     if (!ticket) throw seatRefusal(this.roomName);
     const player = await this.engine.join(client, ticket);
     const entering = callHook(this, this.onEnter, actorOf(player), ticket.options);
+    this.engine.players.throwIfKicked(client);
     // Only now is it known whether the game gives a boat back to someone who logged out on a lake.
     if (!entering) return player.settleProfile();
     player.awaitProfile();
@@ -290,7 +291,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
   }
 
   override kickClient(sessionId: string, closeCode: number = LeaveCode.Kicked, reason?: string): void {
-    this.#engine?.players.noteKick(sessionId);
+    this.#engine?.players.noteKick(sessionId, closeCode, reason);
     super.kickClient(sessionId, closeCode, reason);
   }
 

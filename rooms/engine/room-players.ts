@@ -1,4 +1,4 @@
-import { type Client, ClientState, CloseCode, Deferred, type Room } from "@colyseus/core";
+import { type Client, ClientState, CloseCode, Deferred, type Room, ServerError } from "@colyseus/core";
 import { LeaveCode } from "../../shared/protocol/messages.js";
 import type { CancelTimer } from "../../shared/time/clock.js";
 import type { RoomAddress } from "../matchmaking/local-rooms.js";
@@ -61,6 +61,7 @@ export class RoomPlayers {
   readonly #options: RoomPlayersOptions;
   readonly #departures: Departures;
   readonly #bySession = new Map<string, Player>();
+  readonly #kicks = new WeakMap<Client, { readonly code: number; readonly reason: string }>();
 
   constructor(options: RoomPlayersOptions) {
     const { host, sessions, instance, room } = options;
@@ -150,9 +151,17 @@ export class RoomPlayers {
   }
 
   /** Colyseus makes the game's `kickClient` look like the player's own wish. */
-  noteKick(sessionId: string): void {
+  noteKick(sessionId: string, code: number, reason = "kicked"): void {
     const player = this.#bySession.get(sessionId);
     if (player) player.closedBecause ??= "kicked";
+    if (player?.actor.client) this.#kicks.set(player.actor.client, { code, reason });
+  }
+
+  /** For a kick in `onEnter`. Colyseus would tell the client only "early_leave", which is worth trying again. */
+  throwIfKicked(client: Client): void {
+    const kick = this.#kicks.get(client);
+    if (kick)
+      throw new ServerError(kick.code > CloseCode.CONSENTED ? kick.code : LeaveCode.Kicked, kick.reason);
   }
 
   kick(actor: ZoneActor, code: number, reason: string, why: ExitReason = "kicked"): void {

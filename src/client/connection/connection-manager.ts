@@ -2,7 +2,7 @@ import { CloseCode, type Room, type SeatReservation } from "@colyseus/sdk";
 import { JoinErrorCode, LeaveCode } from "../../../shared/protocol/messages.js";
 import { sleep } from "../../../shared/time/clock.js";
 import type { Avatar } from "../prediction/avatar.js";
-import { Dialer, type DialOptions, isRefusal } from "./dialer.js";
+import { Dialer, type DialOptions, isAnswer, isRefusal } from "./dialer.js";
 import { type Closure, Emitter, type Status } from "./events.js";
 import { type GameMessage, GameMessages } from "./game-messages.js";
 import type { MapSession } from "./map-session.js";
@@ -15,6 +15,8 @@ import type { Traffic } from "./socket-tap.js";
 export interface ConnectOptions extends DialOptions {
   /** How long to keep trying after the connection is lost. 60 s by default. */
   readonly reconnectMs?: number;
+  /** With this, the first join too is tried for `reconnectMs`, unless it is refused. It is told of each failure. */
+  readonly onRetry?: (error: Error) => void;
   /** A monotonic clock. */
   readonly nowMs?: () => number;
 }
@@ -60,13 +62,7 @@ export class ConnectionManager {
 
   static async connect(options: ConnectOptions, platform: Platform): Promise<ConnectionManager> {
     const manager = new ConnectionManager(options, platform);
-    const connection = await manager.#open(await manager.#dialer.join());
-    const { session, ending } = connection;
-    if (!session.ready) {
-      const { code, reason } = ending as Ending;
-      throw Object.assign(new Error(`the connection closed while joining: ${reason || code}`), { code });
-    }
-    manager.#adopt(connection);
+    manager.#adopt(await manager.#joinFirst(options.onRetry));
     void manager.#attend();
     platform.clock.after(0, () => manager.events.release());
     return manager;
@@ -103,6 +99,23 @@ export class ConnectionManager {
 
   get #closed(): boolean {
     return this.status === "closed";
+  }
+
+  async #joinFirst(onRetry: ConnectOptions["onRetry"]): Promise<RoomConnection> {
+    const deadlineMs = this.#nowMs() + this.#reconnectMs;
+    for (let attempt = 0; ; attempt++) {
+      try {
+        const connection = await this.#open(await this.#dialer.join());
+        if (connection.session.ready) return connection;
+        const { code, reason } = connection.ending as Ending;
+        throw Object.assign(new Error(`the connection closed while joining: ${reason || code}`), { code });
+      } catch (error) {
+        const isFinal = isAnswer(error) || isDismissal((error as { code?: number }).code ?? 0);
+        if (!onRetry || isFinal || this.#nowMs() >= deadlineMs) throw error;
+        onRetry(error as Error);
+      }
+      await sleep(this.#platform.clock, retryDelayMs(attempt, this.#platform.random));
+    }
   }
 
   async #open(room: Room): Promise<RoomConnection> {
@@ -183,9 +196,7 @@ export class ConnectionManager {
     let room: Room | undefined = lost.room;
     for (let attempt = 0; !this.#closed; attempt++) {
       const { code, reason } = ending;
-      if (code >= FIRST_DELIBERATE_CODE && !RECOVERABLE_CODES.includes(code)) {
-        return this.#close(dismissal(code, reason));
-      }
+      if (isDismissal(code)) return this.#close(dismissal(code, reason));
       if (this.#nowMs() >= deadlineMs)
         return this.#close({ cause: "lost", message: "the connection was lost", code });
       this.#setStatus("reconnecting");
@@ -200,7 +211,8 @@ export class ConnectionManager {
         ending = connection.ending as Ending;
       } catch (error) {
         const refusal = error as { code: number; message: string };
-        if (isRefusal(error)) return this.#close(dismissal(refusal.code, refusal.message));
+        if (isRefusal(error) || isDismissal(refusal.code))
+          return this.#close(dismissal(refusal.code, refusal.message));
       }
       await sleep(this.#platform.clock, retryDelayMs(attempt, this.#platform.random));
     }
@@ -220,6 +232,10 @@ export class ConnectionManager {
     this.status = status;
     this.events.emit("status", status);
   }
+}
+
+function isDismissal(code: number): boolean {
+  return code >= FIRST_DELIBERATE_CODE && !RECOVERABLE_CODES.includes(code);
 }
 
 function dismissal(code: number, message: string): Closure {
