@@ -55,3 +55,26 @@ test("links between the pages and their headings, and the npm scripts that they 
   for (const [page, script] of everyMatch(/npm run (?:-s )?([\w:-]+)/g))
     expect(Object.keys(scripts), page).toContain(script);
 });
+
+test("the README links to every page", () => {
+  const [readme, ...manual] = pages;
+  expect(manual.map(({ page }) => page).filter((page) => !readme.text.includes(`](${page})`))).toEqual([]);
+});
+
+const MAX_PROSE_WORDS = 2000;
+
+/** Prose is what stands outside code blocks and tables. */
+const proseWordsOf = (text) =>
+  text
+    .replace(/```.*?```/gs, "")
+    .replace(/^\|.*/gm, "")
+    .split(/\s+/)
+    .filter((word) => /\w/.test(word)).length;
+
+test("no page but the protocol and one other has over 2,000 words of prose", () => {
+  expect(proseWordsOf("# One\n\n```ts\nnone\n```\n\n| none |\n\n- two [three](page.md)\n")).toBe(3);
+  const long = pages
+    .filter(({ page, text }) => !page.endsWith("/protocol.md") && proseWordsOf(text) > MAX_PROSE_WORDS)
+    .map(({ page }) => page);
+  expect(long.length, `too long: ${long.join(", ")}`).toBeLessThanOrEqual(1);
+});
