@@ -8,6 +8,12 @@ import { sharedWorld } from "./world.js";
 /** Chromium itself logs a request that fails. */
 const FAILED_REQUEST = /net::ERR_|status of [45]\d\d|WebSocket/;
 
+const LOCKINGS = [
+  ["with Web Locks", () => {}],
+  ["without them, as on plain HTTP", () => delete Navigator.prototype.locks],
+];
+const TINY = { viewport: { width: 320, height: 240 } };
+
 const storedGuests = (tab) => tab.page.evaluate(() => Object.values(localStorage).map(JSON.parse));
 
 describeInChromium("the page's guests", () => {
@@ -28,9 +34,81 @@ describeInChromium("the page's guests", () => {
   }
 
   test.each([
-    ["with Web Locks", () => {}],
-    ["without them, as on plain HTTP", () => delete Navigator.prototype.locks],
+    [20, ...LOCKINGS[0]],
+    [3, ...LOCKINGS[1]],
   ])(
+    "%i reloads on a CPU 20 times slower keep the guest: %s",
+    async (reloads, _how, prepare) => {
+      const window = await openWindow(world.url, { device: TINY });
+      await window.addInitScript(prepare);
+      const { page, status } = await play(window, { name: "Ada" });
+      const { playerId } = world.actor("Ada");
+      const [{ key }] = await storedGuests({ page });
+      // The guest is chosen by the time that the page asks to join, so only the last reload goes on from there.
+      await page.evaluate((count) => sessionStorage.setItem("stops", count), reloads - 1);
+      await window.addInitScript(() => {
+        if (sessionStorage.stops-- <= 0) return;
+        const { fetch } = globalThis;
+        globalThis.fetch = (url, options) =>
+          String(url).includes("matchmake")
+            ? new Promise(() => console.debug(options.body))
+            : fetch(url, options);
+      });
+      const cpu = await window.newCDPSession(page);
+      await cpu.send("Emulation.setCPUThrottlingRate", { rate: 20 });
+      for (let count = 1; count < reloads; count++) {
+        const asked = page.waitForEvent("console", (message) => message.type() === "debug");
+        await page.reload({ waitUntil: "commit" });
+        expect((await asked).text(), `reload ${count}`).toContain(key);
+      }
+      await Promise.all([page.waitForRequest(/matchmake/), page.reload({ waitUntil: "commit" })]);
+      await cpu.send("Emulation.setCPUThrottlingRate", { rate: 1 });
+      await eventually(status).toBe("Connected");
+      expect([world.actor("Ada").playerId, await storedGuests({ page })]).toMatchObject([
+        playerId,
+        [{ key }],
+      ]);
+    },
+    240_000,
+  );
+
+  test.each(LOCKINGS)(
+    "a duplicated tab is another guest, though the first is busy: %s",
+    async (_how, prepare) => {
+      const window = await openWindow(world.url, { device: TINY });
+      await window.addInitScript(prepare);
+      const first = await play(window, { name: "Ada" });
+      const { playerId } = world.actor("Ada");
+      // Duplicating a tab copies its session storage.
+      const items = await first.page.evaluate(() => Object.entries(sessionStorage));
+      await window.addInitScript((items) => {
+        if (location.protocol === "http:") for (const item of items) sessionStorage.setItem(...item);
+      }, items);
+      await first.page.evaluate(() =>
+        setTimeout(() => {
+          for (const untilMs = performance.now() + 1500; performance.now() < untilMs; );
+        }),
+      );
+      await play(window, { name: "Bob" });
+      expect(world.actor("Bob").playerId).not.toBe(playerId);
+      expect([await first.status(), world.actor("Ada").playerId]).toEqual(["Connected", playerId]);
+    },
+  );
+
+  test.each(LOCKINGS)("a guest whose tab crashed comes back: %s", async (_how, prepare) => {
+    const window = await openWindow(world.url, { device: TINY });
+    await window.addInitScript(prepare);
+    const first = await play(window, { name: "Ada" });
+    const [{ key }] = await storedGuests(first);
+    // A tab that crashes says no goodbye.
+    await first.page.evaluate(() => {
+      Storage.prototype.setItem = () => {};
+    });
+    await first.page.goto("about:blank");
+    expect(await storedGuests(await play(window))).toMatchObject([{ key }]);
+  });
+
+  test.each(LOCKINGS)(
     "a closed tab's guest comes back, and a second open tab is another player: %s",
     async (_how, prepare) => {
       const window = await openWindow(world.url);
@@ -58,7 +136,7 @@ describeInChromium("the page's guests", () => {
     expect(await tab.page.locator("#nearby :is(img, b)").count()).toBe(0);
 
     const ada = world.actor("Ada");
-    const fault = () => tab.page.locator("#rename").getByRole("alert").innerText();
+    const fault = () => tab.page.locator("#rename [role=alert]").textContent();
     for (const [name, message] of [
       ["x".repeat(49), /48 characters at most/],
       ["\u200b", /can be seen/],
@@ -69,6 +147,17 @@ describeInChromium("the page's guests", () => {
     }
     expect([ada.present, ada.entity.name]).toEqual([true, "Ada"]);
     expect(await storedGuests(tab)).toMatchObject([{ name: "Ada" }]);
+
+    // A name that was not sent does not stay in the box.
+    const box = tab.page.getByLabel("Your name");
+    for (const leave of [() => tab.click(0, 1), () => tab.page.keyboard.press("Escape")]) {
+      await box.fill("Unsent");
+      await leave();
+      expect([await box.inputValue(), await fault()]).toEqual(["Ada", ""]);
+    }
+    await box.fill("Zoe");
+    await tab.press("Rename");
+    await eventually(() => ada.entity.name).toBe("Zoe");
   });
 
   test("renaming in mid-walk changes only the name, which lasts through a portal and a reload", async () => {

@@ -68,8 +68,21 @@ export function enterWorld(session: Session): void {
   };
 
   for (const box of [name, awayName]) box.addEventListener("input", () => showFault(box, undefined));
-  byId("rename").addEventListener("submit", (event) => {
+  const form = byId("rename");
+  // The box shows the player's name, unless another is being typed. Switching windows keeps the focus in it.
+  form.addEventListener("focusout", ({ relatedTarget }) => {
+    if (form.contains(relatedTarget as Node | null) || form.contains(document.activeElement)) return;
+    name.value = session.guest.name;
+    showFault(name, undefined);
+  });
+  // Safari gives a button no focus, so pressing it would count as leaving the form.
+  form.querySelector("button")?.addEventListener("mousedown", (event) => event.preventDefault());
+  name.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") name.blur();
+  });
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
+    name.focus();
     if (name.value.trim() === session.guest.name) name.select();
     else if (takeName(name)) name.blur();
   });
@@ -92,7 +105,8 @@ export function enterWorld(session: Session): void {
   // Leaving spares the others a figure that stands there for the whole grace period.
   addEventListener("pagehide", () => void session.leave());
   addEventListener("pageshow", ({ persisted }) => {
-    if (persisted) join();
+    // Another tab may have taken the guest since this page let go of it.
+    if (persisted) location.reload();
   });
   name.value = session.guest.name;
   join();

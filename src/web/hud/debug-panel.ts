@@ -1,4 +1,5 @@
-import { GRID_SIZE, type Player, type Point } from "../../client/index.js";
+import { holds } from "../../../shared/pathfinding/avoid.js";
+import { cellOf, GRID_SIZE, type Player, type Point } from "../../client/index.js";
 import { interestBlockOf } from "../scene/sight.js";
 import { byId, setText } from "./dom.js";
 
@@ -37,7 +38,11 @@ export class DebugPanel {
   watch(player: Player): void {
     this.#player = player;
     this.#samples = [];
-    player.on("correction", () => this.#counts.corrections++);
+    // A portal stops the avatar and sends it elsewhere, which is no mistake of the prediction's.
+    player.on("correction", ({ to, teleported }) => {
+      const isOnPortal = player.map.portals.some((portal) => holds(portal, cellOf(to)));
+      if (!teleported && !isOnPortal) this.#counts.corrections++;
+    });
     player.on("refusal", () => this.#counts.refusals++);
     this.#applyNetwork();
   }

@@ -22,6 +22,8 @@ export interface KeyActions {
 /** WASD and the arrows steer, Shift sprints and Space dashes. */
 export function watchKeys({ steer, holdSprint, dash }: KeyActions): void {
   const held = new Set<string>();
+  /** Whether the focus was last moved with Tab, and not with a pointer. */
+  let tabbed = false;
   const report = (): void => {
     const along = (axis: keyof Point): number =>
       Math.sign([...held].reduce((sum, code) => sum + DIRECTIONS[code][axis], 0));
@@ -36,7 +38,8 @@ export function watchKeys({ steer, holdSprint, dash }: KeyActions): void {
   addEventListener("keydown", (event) => {
     // macOS sends no keyup for keys released while Command is down.
     if (event.metaKey) releaseAll();
-    if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;
+    tabbed ||= event.key === "Tab";
+    if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event, tabbed)) return;
     holdSprint(event.shiftKey);
     if (event.code === "Space") {
       event.preventDefault();
@@ -50,6 +53,9 @@ export function watchKeys({ steer, holdSprint, dash }: KeyActions): void {
   addEventListener("keyup", ({ code, shiftKey }) => {
     if (!shiftKey) holdSprint(false);
     if (held.delete(code)) report();
+  });
+  addEventListener("pointerdown", () => {
+    tabbed = false;
   });
   // A key released elsewhere is never heard of.
   addEventListener("blur", releaseAll);
@@ -65,9 +71,9 @@ export function watchKeys({ steer, holdSprint, dash }: KeyActions): void {
   });
 }
 
-/** A text field takes every key, a slider the arrows, and a button Space. */
-function isForControl({ target, code }: KeyboardEvent): boolean {
-  if (target instanceof HTMLInputElement) return isTextField(target) || code.startsWith("Arrow");
+/** A text field takes every key, and a button Space. A slider takes the arrows only from someone who tabbed to it. */
+function isForControl({ target, code }: KeyboardEvent, tabbed: boolean): boolean {
+  if (target instanceof HTMLInputElement) return isTextField(target) || (tabbed && code.startsWith("Arrow"));
   return code === "Space" && isButton(target);
 }
 
