@@ -1,5 +1,6 @@
 import type { MapRoom } from "../../rooms/map-room.js";
-import { cellCenter, distance, GRID_SIZE } from "../../shared/math/geometry.js";
+import { cellLineBlocked } from "../../shared/map/line.js";
+import { type Cell, cellCenter, distance, GRID_SIZE } from "../../shared/math/geometry.js";
 
 type Room = Pick<MapRoom, "map" | "clock" | "spawnNpc" | "near">;
 
@@ -27,6 +28,15 @@ const FOLLOWERS: Readonly<Record<string, readonly string[]>> = {
 const NOTICE_UNITS = 7 * GRID_SIZE;
 const FOLLOWING = { range: 2 * GRID_SIZE, giveUpDistance: 12 * GRID_SIZE };
 const LOOK_ROUND_MS = 500;
+/** Followers keep their bodies apart. This is as wide as the page draws them, and still fits through a door. */
+const ANIMAL_RADIUS = 3.75;
+/** From a spawn to the homes beside it. */
+const HOME_OFFSETS: readonly Cell[] = [
+  { x: 2, y: 0 },
+  { x: -2, y: 0 },
+  { x: 0, y: 2 },
+  { x: 0, y: -2 },
+];
 
 /** NPCs that stroll around the map's spawns. */
 export function addWanderers(room: Room, count: number, speed: number): void {
@@ -47,11 +57,18 @@ export function addWanderers(room: Room, count: number, speed: number): void {
 
 /** Animals that go after a player who comes near, and go home once outrun. */
 export function addFollowers(room: Room, speed: number): void {
-  const { name: mapName, spawns } = room.map;
+  const { name: mapName, spawns, grid } = room.map;
+  // Each has a home of its own, and not where players appear.
+  const homes = HOME_OFFSETS.flatMap((offset) =>
+    spawns.flatMap((spawn) => {
+      const home = { x: spawn.x + offset.x, y: spawn.y + offset.y };
+      return cellLineBlocked(grid, spawn, home) ? [] : [home];
+    }),
+  );
   const followers = (FOLLOWERS[mapName] ?? []).map((name, index) => {
-    const { x, y } = spawns[index % spawns.length];
+    const { x, y } = homes[index] ?? spawns[0];
     const home = cellCenter(x, y);
-    return { home, npc: room.spawnNpc({ name, at: home, speed: 0.9 * speed, radius: 2 }) };
+    return { home, npc: room.spawnNpc({ name, at: home, speed: 0.9 * speed, radius: ANIMAL_RADIUS }) };
   });
   room.clock.setInterval(() => {
     for (const { npc, home } of followers.filter(({ npc }) => !npc.following)) {
