@@ -39,7 +39,7 @@ const MANY_PROCESSES = [
   "test/colyseus/{monitor,reloading}.test.ts",
   "test/instances/cluster.test.ts",
   "test/store/{copy,postgres-faults,sqlite-faults}.test.ts",
-  "test/web/{art,fog,guests}.test.ts",
+  "test/web/{art,depth,fog,guests}.test.ts",
 ];
 
 // Every Node process would parse these certificates as it starts, and no test leaves the machine.

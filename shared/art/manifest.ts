@@ -50,6 +50,8 @@ export interface ArtLayer {
   readonly kind: "tiles" | "objects" | "image";
   /** Whether it is drawn over the players. */
   readonly above: boolean;
+  /** Whether none of its tiles stands upright, or all that are tall do. By default each goes by its shape. */
+  readonly flat?: boolean;
   readonly opacity: number;
   readonly tint?: Rgba;
   readonly offsetPx: Point;

@@ -1,9 +1,11 @@
 import type { Portal, Spawn } from "../../shared/map/game-map.js";
 import type { MapPart } from "../../shared/map/parts.js";
-import { walkableAreas } from "../maps/areas.js";
+import { Reach, walkableAreas } from "../maps/areas.js";
+import { readArt } from "../maps/art/read.js";
 import type { LoadedMap } from "../maps/load.js";
 import { gridOnFoot } from "../maps/terrain-walls.js";
-import { cellText, counted, printable, quote } from "../maps/wording.js";
+import { cellText, counted, printable, quote, quoteAll } from "../maps/wording.js";
+import { drawnLayersOf, howToChangeLayers } from "./check-layers.js";
 
 const LISTED_AREAS = 5;
 const LISTED_MARKERS = 20;
@@ -22,6 +24,7 @@ export function describeMap(map: LoadedMap): string[] {
       : []),
     `Blocked: ${describeBlocked(map)}`,
     ...map.blockedBy.map(({ rule, cells }) => `  ${counted(cells, "cell")}: ${rule}`),
+    ...describeLedges(map),
     ...describeTerrain(map),
     ...section(
       "Walkable areas",
@@ -41,6 +44,7 @@ export function describeMap(map: LoadedMap): string[] {
         )
       : []),
     ...section("Portals", map.portals.length, map.portals.slice(0, LISTED_MARKERS).map(describePortal)),
+    ...describeLayers(map),
   ];
 }
 
@@ -54,6 +58,32 @@ export function summaryOf(map: LoadedMap): string {
     spawns.length > spawnRules.length ? "an invented spawn" : counted(spawns.length, "spawn"),
     counted(portals.length, "portal"),
   ].join(", ");
+}
+
+function describeLayers(map: LoadedMap): string[] {
+  const layers = drawnLayersOf(map);
+  if (!layers || (layers.above.size === 0 && !readArt(map).art)) return [];
+  const reasons = [...layers.above].slice(0, LISTED_MARKERS).map(([name, reason]) => `${name}: ${reason}`);
+  return [
+    ...section("Layers drawn above the players", layers.above.size, reasons),
+    `  Not above them: ${quoteAll(layers.others)}`,
+    `  ${howToChangeLayers(map)}`,
+  ];
+}
+
+function describeLedges(map: LoadedMap): string[] {
+  const { grid, sides, spawns } = map;
+  const count = sides?.cells.reduce((sum, mask, index) => sum + Number(mask > 0 && !grid.cells[index]), 0);
+  if (!count) return [];
+  const [withLedges, without] = [sides, undefined].map((sides) => {
+    const reach = new Reach(gridOnFoot(map), sides);
+    for (const spawn of spawns) reach.spreadFrom(spawn);
+    return reach.cellsLeft;
+  });
+  return [
+    `Ledges: ${counted(count, "cell")} with a side that is crossed one way or not at all`,
+    `  ${counted(withLedges - without, "cell")} cannot be walked to from a spawn because of them`,
+  ];
 }
 
 function describePart(part: MapPart): string {

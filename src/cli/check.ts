@@ -15,6 +15,7 @@ import { readMaps } from "../maps/read-map.js";
 import { condensed } from "../maps/warnings.js";
 import { counted, foldName, printable } from "../maps/wording.js";
 import { collect, type MapFlags, mapOptionsOf, withMapFlags } from "./arguments.js";
+import { drawnLayersOf, howToChangeLayers } from "./check-layers.js";
 import { colourLegend, drawInTerminal, writeImage } from "./check-picture.js";
 import { describeMap, summaryOf } from "./check-report.js";
 
@@ -100,13 +101,22 @@ function checkMany(read: LoadedMap[], errors: string[], options: LoadMapOptions,
   // The layer that a flag names may be on a map that could not be read.
   const maps = errors.length > 0 ? linkPortals(read) : joined(read, options);
   let warnings = 0;
+  const hints = new Set<string>();
   for (const map of maps) {
     const found = warningsOf(map, maps, flags);
     warnings += found.length;
-    if (flags.json) printJson(map, found, flags);
-    else console.log([summaryOf(map), ...warningLines(found, flags).map((line) => `  ${line}`)].join("\n"));
+    if (flags.json) {
+      printJson(map, found, flags);
+      continue;
+    }
+    const above = [...(drawnLayersOf(map)?.above.keys() ?? [])];
+    if (above.length > 0) hints.add(howToChangeLayers(map));
+    const roofs = above.length > 0 ? [`drawn above the players: ${above.join(", ")}`] : [];
+    const lines = [...roofs, ...warningLines(found, flags)];
+    console.log([summaryOf(map), ...lines.map((line) => `  ${line}`)].join("\n"));
   }
   if (!flags.json) {
+    for (const hint of hints) console.log(`\nSome layers are drawn above the players. ${hint}`);
     const unread = errors.length > 0 ? `; ${counted(errors.length, "file")} could not be read` : "";
     console.log(`\n${counted(maps.length, "map")}, ${counted(warnings, "warning")}${unread}.`);
   }

@@ -22,6 +22,8 @@ export interface MapWatcherOptions {
   reloadMap(map: LoadedMap): Promise<void>;
   /** Further files whose change is a reason to reload the map. */
   filesOf?(map: LoadedMap): readonly string[];
+  /** What keeps the page from showing the art of a map that has been reloaded. */
+  artFaultOf?(map: LoadedMap): string | undefined;
   print(line: string): void;
 }
 
@@ -92,7 +94,7 @@ export class MapWatcher {
   }
 
   async #reload(file: string): Promise<void> {
-    const { loadOptions, clock, reloadMap, print } = this.#options;
+    const { loadOptions, clock, reloadMap, artFaultOf, print } = this.#options;
     const startedMs = clock.nowMs();
     const warned = new Set(warningsOf(this.#maps));
     this.#readAtUnixMs = clock.unixMs();
@@ -108,7 +110,10 @@ export class MapWatcher {
         this.#maps = this.#maps.map((other) => (other.name === map.name ? map : other));
       }
       this.#faults.delete(file);
-      print(`reloaded ${printable(file)}`);
+      const artFault = changed.map((map) => artFaultOf?.(map)).find(Boolean);
+      if (artFault)
+        print(`error: ${printable(artFault)}; the page cannot show the art of ${printable(file)}`);
+      else print(`reloaded ${printable(file)}`);
     } catch (error) {
       const { message } = error as Error;
       if (message !== this.#faults.get(file)?.message)

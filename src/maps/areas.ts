@@ -1,5 +1,6 @@
 import type { Grid } from "../../shared/map/grid.js";
-import type { Cell } from "../../shared/math/geometry.js";
+import type { Sides } from "../../shared/map/sides.js";
+import { type Cell, cellCenter, type Point } from "../../shared/math/geometry.js";
 
 /** Free cells that can all be walked between. Corners cannot be cut, so only sides connect. */
 export interface Area {
@@ -77,16 +78,24 @@ export function cellNearMiddle(grid: Grid, area: Area, suits: CellTest = () => t
 /** The free cells that can be walked to from some others. */
 export class Reach {
   readonly #grid: Grid;
+  readonly #sides: Sides | undefined;
   readonly #closed: Uint8Array;
 
-  constructor(grid: Grid) {
+  constructor(grid: Grid, sides?: Sides) {
     this.#grid = grid;
+    this.#sides = sides;
     this.#closed = grid.cells.slice();
   }
 
   spreadFrom(cell: Cell): void {
-    if (!this.#grid.blocked(cell.x, cell.y))
-      flood(this.#closed, this.#grid.width, this.#indexOf(cell), () => {});
+    if (this.#grid.blocked(cell.x, cell.y)) return;
+    if (this.#sides) floodOverLedges(this.#closed, this.#sides, this.#indexOf(cell));
+    else flood(this.#closed, this.#grid.width, this.#indexOf(cell), () => {});
+  }
+
+  /** How many free cells have not been reached. */
+  get cellsLeft(): number {
+    return this.#closed.reduce((count, closed) => count + Number(!closed), 0);
   }
 
   has(cell: Cell): boolean {
@@ -118,5 +127,29 @@ function flood(closed: Uint8Array, width: number, start: number, visit: RunVisit
     visit(rowStart / width, left - rowStart, right - rowStart);
     if (rowStart > 0) queueRuns(left - width, right - width);
     if (rowStart + width < closed.length) queueRuns(left + width, right + width);
+  }
+}
+
+/** Closes every cell that can be walked to from `start`, crossing each side only the way that it allows. */
+function floodOverLedges(closed: Uint8Array, sides: Sides, start: number): void {
+  const { width, origin, cells: masks } = sides;
+  const centerOf = (index: number): Point =>
+    cellCenter(origin.x + (index % width), origin.y + Math.floor(index / width));
+  let next = closed[start] ? [] : [start];
+  closed[start] = 1;
+  const step = (from: number, to: number): void => {
+    if (closed[to] !== 0 || ((masks[from] || masks[to]) && sides.stop(centerOf(from), centerOf(to)))) return;
+    closed[to] = 1;
+    next.push(to);
+  };
+  while (next.length > 0) {
+    const ring = next;
+    next = [];
+    for (const index of ring) {
+      if (index % width > 0) step(index, index - 1);
+      if (index % width < width - 1) step(index, index + 1);
+      step(index, index - width);
+      step(index, index + width);
+    }
   }
 }

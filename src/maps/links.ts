@@ -71,7 +71,7 @@ export function unreachablePortals(map: GameMap, served: readonly GameMap[]): st
   // One that is wholly in a wall has its own warning.
   let waiting = map.portals.filter((portal) => !freeCellsOf(portal, map.grid).next().done);
   if (waiting.length === 0) return [];
-  const reach = new Reach(map.grid);
+  const reach = new Reach(map.grid, map.sides);
   const targets = targetsIn([map]);
   const arriveBy = ({ map: name, cell, spawn }: Portal): void => {
     const target = targets.get(foldName(name));

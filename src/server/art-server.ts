@@ -3,6 +3,7 @@ import type { Log } from "../../rooms/base/log.js";
 import { encodeChunk } from "../../shared/art/chunk.js";
 import type { ArtAnswer } from "../../shared/art/manifest.js";
 import type { GameMap } from "../../shared/map/game-map.js";
+import type { Cell } from "../../shared/math/geometry.js";
 import type { ImageFile } from "../maps/art/images.js";
 import { type Art, type ArtReading, readArt } from "../maps/art/read.js";
 import type { Exposure } from "./forwarding.js";
@@ -16,7 +17,7 @@ const EMPTY_CHUNK = encodeChunk(new Map(), []);
  */
 export class ArtServer {
   readonly routes = Router();
-  readonly #readings = new Map<string, ArtReading>();
+  readonly #readings = new Map<string, ArtReading & { readonly spawns: readonly Cell[] }>();
   readonly #enabled: boolean;
   readonly #log: Log;
 
@@ -33,6 +34,10 @@ export class ArtServer {
     this.routes.get("/art/map", (request, response) => {
       const answer = allows(request) ? this.#answer(request.query.name) : { why: OFF };
       response.set("Cache-Control", "no-cache").json(answer);
+    });
+    this.routes.get("/art/spawns", (request, response) => {
+      const reading = allows(request) ? this.#readings.get(request.query.name as string) : undefined;
+      response.set("Cache-Control", "no-cache").json(reading?.spawns ?? []);
     });
     this.routes.get("/art/chunks/:version/:key", (request, response, next) => {
       const { version, key } = request.params;
@@ -53,7 +58,7 @@ export class ArtServer {
     const imagesByFile = new Map<string, ImageFile>();
     for (const map of maps) {
       const reading = readArt(map, imagesByFile);
-      this.#readings.set(map.name, reading);
+      this.#readings.set(map.name, { ...reading, spawns: map.spawns.map(({ x, y }) => ({ x, y })) });
       for (const warning of reading.warnings)
         this.#log.warn({ map: map.name, warning }, "a map's art is incomplete");
     }
@@ -62,6 +67,11 @@ export class ArtServer {
   /** The images that a map's picture is made of, for whoever watches for edits. */
   filesOf(mapName: string): readonly string[] {
     return this.#readings.get(mapName)?.files ?? [];
+  }
+
+  /** The missing or damaged file that keeps the page from showing a map's art. */
+  faultOf(mapName: string): string | undefined {
+    return this.#readings.get(mapName)?.fault;
   }
 
   #answer(mapName: unknown): ArtAnswer {

@@ -15,6 +15,8 @@ import {
   tmj,
   tmx,
 } from "../maps/support.js";
+import { artMap, GREEN, sheetOf, tileLayer, tilesetOf, writeFiles } from "../support/art-maps.js";
+import { tempFolder } from "../support/temp.js";
 
 async function check(...args: string[]) {
   const log = vi.spyOn(console, "log").mockImplementation(() => {});
@@ -46,6 +48,9 @@ Spawns: 1
   (1, 1) "Café spawn": its name contains "spawn"
 Portals: 1
   (5, 1) 1x2 to "yard" at (3, 1)
+Layers drawn above the players: 0
+  Not above them: "Ground", "Furniture"
+  To change that, give a layer the bool property "above", true or false.
 
 #######
 #S..#P#
@@ -235,4 +240,46 @@ test("--verbose lists the warnings that are otherwise counted", async () => {
     expect.stringContaining("(and 4 more like it)"),
   ]);
   expect((await checkFirst(files, "--verbose")).match(/leads nowhere/g)).toHaveLength(5);
+});
+
+test("lists the layers that are drawn above the players, and how to change that", async () => {
+  const above = { properties: { above: true } };
+  const layers = ["Ground", "Treetops", "Canopy", "Path over grass"].map((name) =>
+    tileLayer(name, 2, () => 1),
+  );
+  const group = { type: "group", name: "High", layers: [tileLayer("Flags", 2, () => 1)], ...above };
+  const town = artMap(2, [tilesetOf("tiles.png")], [...layers, group]);
+  const folder = tempFolder();
+  writeFiles(folder, { "town.tmj": town, "other.tmj": town, "tiles.png": sheetOf([GREEN]) });
+  expect(await check(join(folder, "town.tmj"))).toContain(`Layers drawn above the players: 5
+  "Treetops": the word "treetops" in its name
+  "Canopy": the word "canopy" in its name
+  "Path over grass": the word "over" in its name
+  "High": its property "above"
+  "Flags": it is in "High"
+  Not above them: "Ground"
+  To change that, give a layer the bool property "above", true or false.`);
+  expect(await check(folder)).toMatch(
+    /drawn above the players: "Treetops", "Canopy".*bool property "above"/s,
+  );
+});
+
+test("marks ledges, and knows what they cut off", async () => {
+  // The player starts below a ledge that is only crossed downwards, and the portal is above it.
+  const tiles = [{ id: 0, properties: { enter_from: "up", exit_from: "down" } }];
+  const objects = [
+    { type: "spawn", point: true, x: 8, y: 40 },
+    { type: "portal", x: 0, y: 0, width: 16, height: 16, properties: { map: "hill" } },
+  ];
+  const layers = [tileLayer("ledges", 3, (_x, y) => Number(y === 1)), { type: "objectgroup", objects }];
+  const folder = tempFolder();
+  writeFiles(folder, { "hill.tmj": artMap(3, [tilesetOf("tiles.png", 1, { tiles })], layers) });
+  const image = join(folder, "hill.png");
+  const text = await check(join(folder, "hill.tmj"), "--image", image);
+  expect(text).toMatch(/Ledges: 3 cells.*\n {2}6 cells cannot be walked to from a spawn/);
+  expect(text).toContain("P..\n↓↓↓\nS..");
+  expect(text).toContain("no start can reach the portal at (0, 0)");
+  const { data, width } = PNG.sync.read(readFileSync(image));
+  const colourAt = (x, y) => data.toString("hex", 4 * (y * width + x), 4 * (y * width + x) + 3);
+  expect([colourAt(48, 33), colourAt(48, 62)]).toEqual(["ff82aa", "343a48"]);
 });

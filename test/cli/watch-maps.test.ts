@@ -123,3 +123,12 @@ test("a folder that is gone for a while is taken up when it is back, even with o
   renameSync(join(folder, "away"), join(folder, "art"));
   expect(wallsOf(await settle())[0]).toEqual(["##./###"]);
 });
+
+test("a save that breaks the art is not called reloaded", async () => {
+  const { save, settle } = watching({ artFaultOf: () => "cave.png: the image is damaged or cut short" });
+  await settle();
+  save("art/cave.png", "");
+  expect((await settle())[1]).toEqual([
+    "error: cave.png: the image is damaged or cut short; the page cannot show the art of cave.txt",
+  ]);
+});

@@ -108,3 +108,12 @@ test("a bad value in the picture's fields counts as none", () => {
   const { art } = artOf([layer("ground", { opacity: "half", tintcolor: 7, visible: "maybe" })]);
   expect(art.manifest.layers).toMatchObject([{ opacity: 1, tint: undefined }]);
 });
+
+test("an image that is cut short, damaged or none is a fault that names its file", () => {
+  const faultOf = (image) => artOf([layer("ground")], { image }).fault;
+  const flipped = Buffer.from(SHEET);
+  flipped[flipped.indexOf("IDAT") + 6] ^= 1;
+  for (const image of [SHEET.subarray(0, -14), flipped, "text"])
+    expect(faultOf(image)).toMatch(/tiles\.png: /);
+  expect(faultOf(Buffer.concat([SHEET, Buffer.from("more")]))).toBeUndefined();
+});

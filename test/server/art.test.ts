@@ -165,6 +165,8 @@ test.each([
   const { art, why } = await answerFor(server, "town");
   expect([Boolean(art), why]).toEqual(direct ? [true, undefined] : [false, expect.stringContaining("--art")]);
   expect(Boolean((await answerFor(server, "town", PROXIED)).art)).toBe(proxied);
+  const spawnsFor = async (headers) => JSON.parse((await get(server, "/art/spawns?name=town", headers)).text);
+  expect([(await spawnsFor()).length > 0, (await spawnsFor(PROXIED)).length > 0]).toEqual([direct, proxied]);
   if (!art) return expect(server.art.filesOf("town")).toEqual([]);
   for (const path of [`images/${art.tilesets[0].image.id}`, `chunks/${art.version}/0_0`]) {
     expect((await get(server, `/art/${path}`, PROXIED)).status).toBe(proxied ? 200 : 404);

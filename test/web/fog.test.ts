@@ -16,6 +16,12 @@ describeInChromium("fog on the page", () => {
     const names = async () =>
       (await nextFrame(tab)).labels.filter(({ opacity }) => opacity > 0.9).map(({ text }) => text);
     await eventually(names).toContain("Lurker");
+    // The map fades in for longer than those on it do.
+    await eventually(async () => {
+      const before = await brightness(0, -2);
+      await nextFrame(tab);
+      return before === (await brightness(0, -2));
+    }).toBe(true);
     const [behindTheWall, inTheOpen] = [await brightness(5, 0), await brightness(0, -2)];
 
     ada.setSight(48);

@@ -90,6 +90,31 @@ describeInChromium("playing on the page", () => {
     await eventually(() => tab.figure("Received")).toMatch(/^[1-9].*B\/s$/);
   });
 
+  test("after a slider the arrows walk, unless it was tabbed to; a portal is no correction; spawns and ledges show", async () => {
+    const tab = await playAs();
+    const { keyboard } = tab.page;
+    await tab.press("Debug");
+    await eventually(async () => (await nextFrame(tab)).labels.find(({ text }) => text === "spawn")?.x).toBe(
+      0,
+    );
+    await eventually(() => colorAt(tab, 5, 2.45)).toEqual([255, 130, 170]);
+
+    const [latency, jitter] = ["Add latency", "Add jitter"].map((label) => tab.page.getByLabel(label));
+    await latency.click({ position: { x: 40, y: 10 } });
+    const before = await latency.inputValue();
+    await keyboard.down("ArrowRight");
+    await eventually(tab.cell).toBe("5, 4");
+    await keyboard.up("ArrowRight");
+    expect(await latency.inputValue()).toBe(before);
+    for (const key of ["Tab", "ArrowRight"]) await keyboard.press(key);
+    expect(await jitter.inputValue()).toBe("5");
+
+    const corrections = await tab.figure("Corrections");
+    await tab.click(-4, -3);
+    await eventually(tab.map).toBe("cellar");
+    expect(await tab.figure("Corrections")).toBe(corrections);
+  });
+
   test("dragging, zooming and the minimap aim where they point", async () => {
     const tab = await play(await openWindow(world.url));
     const { mouse } = tab.page;

@@ -2,6 +2,7 @@ import { matchMaker } from "@colyseus/core";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { createLog } from "../../rooms/base/log.js";
 import { cellCenter } from "../../shared/index.js";
+import { Sides } from "../../shared/map/sides.js";
 import { connect } from "../../src/client/index.js";
 import { startServer } from "../../src/index.js";
 import { pageRoom } from "../../src/server/page-room.js";
@@ -11,22 +12,31 @@ import { until } from "../support/server.js";
 
 const portal = (x, y, map) => ({ x, y, width: 1, height: 1, map });
 
+/** The cell (9, 6) is not entered from below. */
+const LEDGE = Sides.fromRows(
+  Array.from({ length: 9 }, (_, y) => (y === 6 ? ".........v.." : "............")),
+  { v: { enterFrom: ["up", "left", "right"] } },
+);
+
 const MAPS = [
-  mapOf(
-    "yard",
-    [
-      "............",
-      "............",
-      "............",
-      "......#.....",
-      "....S.#.....",
-      "......#.....",
-      "............",
-      "............",
-      "............",
-    ],
-    [portal(1, 1, "cellar"), portal(1, 4, "attic")],
-  ),
+  {
+    sides: LEDGE,
+    ...mapOf(
+      "yard",
+      [
+        "............",
+        "............",
+        "............",
+        "......#.....",
+        "....S.#.....",
+        "......#.....",
+        "............",
+        "............",
+        "............",
+      ],
+      [portal(1, 1, "cellar"), portal(1, 4, "attic")],
+    ),
+  },
   openMap("cellar", 6, 6, { spawn: { x: 2, y: 3 } }),
   openMap("plain", 301, 301, { spawn: { x: 150, y: 150 } }),
   mapOf("pocket", [

@@ -7,6 +7,7 @@ import { onDisk } from "../read-text.js";
 import { locate } from "../tiled/document.js";
 import { quote } from "../wording.js";
 import { parseColor } from "./colors.js";
+import { isIntact } from "./intact.js";
 
 const MAX_IMAGE_BYTES = 64 * 2 ** 20;
 const MAX_BYTES_A_MAP = 256 * 2 ** 20;
@@ -49,6 +50,8 @@ export class ImageReader {
   readonly files = new Set<string>();
   /** The first that could not be read. The rest are still looked for, so that `files` is complete. */
   fault: NoArt | undefined;
+  /** Files that seem to be broken. They are served all the same, since the browser has the last word. */
+  readonly damaged = new Set<string>();
   readonly #byFile: Map<string, ImageFile>;
   #bytes = 0;
 
@@ -98,6 +101,7 @@ export class ImageReader {
     }
     const image = this.#byFile.get(file) ?? readImage(file);
     this.#byFile.set(file, image);
+    if (!this.byId.has(image.id) && !isIntact(image.type, image.bytes)) this.damaged.add(file);
     return image;
   }
 }

@@ -2,13 +2,23 @@ import type { ArtLayer } from "../../../shared/art/manifest.js";
 import { isTrue } from "../tiled/flags.js";
 import type { Layer } from "../tiled/layers.js";
 import type { Project } from "../tiled/project.js";
-import type { PropertySet } from "../tiled/properties.js";
 import type { TiledLayer } from "../tiled/schema.js";
+import { quote, wordsOf } from "../wording.js";
 import { multiplyColors, parseColor } from "./colors.js";
 
-const ROOF_WORDS = ["above", "over", "overhead", "roof", "roofs", "foreground"];
+const ROOF_WORDS = [
+  "above",
+  "over",
+  "overhead",
+  "roof",
+  "roofs",
+  "foreground",
+  "canopy",
+  "treetop",
+  "treetops",
+];
 
-export type Look = Pick<ArtLayer, "above" | "opacity" | "tint" | "offsetPx">;
+export type Look = Pick<ArtLayer, "above" | "flat" | "opacity" | "tint" | "offsetPx">;
 
 /** The layers and groups that the editor shows, lowest first, each with what it inherits. */
 export function visibleLayers(layers: readonly Layer[], project: Project): Map<Layer, Look> {
@@ -19,9 +29,10 @@ export function visibleLayers(layers: readonly Layer[], project: Project): Map<L
       ? looks.get(group)
       : { above: false, opacity: 1 };
     if (!inherited) continue;
+    const properties = project.complete(source.class, source.properties, "layer");
     const look: Look = {
-      above:
-        isAbove(source.name, project.complete(source.class, source.properties, "layer")) ?? inherited.above,
+      above: roofRuleOf(source, project)?.above ?? inherited.above,
+      flat: properties.has("flat") ? isTrue(properties.get("flat")) : inherited.flat,
       opacity: inherited.opacity * opacityOf(source),
       tint: multiplyColors(inherited.tint, parseColor(source.tintcolor)),
       offsetPx,
@@ -36,8 +47,16 @@ export function opacityOf({ visible = true, opacity = 1 }: Pick<TiledLayer, "vis
   return visible ? Math.min(1, Math.max(0, opacity)) : 0;
 }
 
-function isAbove(name: string, properties: PropertySet): boolean | undefined {
-  if (properties.has("above")) return isTrue(properties.get("above"));
-  const words = name.match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})/gu) ?? [];
-  return words.some((word) => ROOF_WORDS.includes(word.toLowerCase())) || undefined;
+/** What a layer itself says about being drawn over the players. If nothing, its group decides. */
+export function roofRuleOf(
+  layer: TiledLayer,
+  project: Project,
+): { above: boolean; reason: string } | undefined {
+  const properties = project.complete(layer.class, layer.properties, "layer");
+  if (properties.has("above"))
+    return { above: isTrue(properties.get("above")), reason: 'its property "above"' };
+  const word = wordsOf(layer.name)
+    .split(" ")
+    .find((word) => ROOF_WORDS.includes(word));
+  return word ? { above: true, reason: `the word ${quote(word)} in its name` } : undefined;
 }

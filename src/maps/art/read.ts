@@ -17,6 +17,8 @@ export interface ArtReading {
   readonly art?: Art;
   /** Why there is none, in words that anyone may read. */
   readonly why?: string;
+  /** The missing or damaged file that keeps it from being shown. For the map's maker. */
+  readonly fault?: string;
   /** For the map's maker. They may name folders. */
   readonly warnings: readonly string[];
   /** The images that the picture needs, whether or not they are there. */
@@ -31,13 +33,15 @@ export function readArt(map: GameMap, imagesByFile = new Map<string, ImageFile>(
   try {
     if (!pictures) throw new NoArt("it was not loaded from a Tiled or LDtk file");
     const art = paint(map, pictures(), images, warnings);
-    return { art, warnings: condensed(warnings), files: [...images.files] };
+    const faults = [...images.damaged].map((file) => `${file}: the image is damaged or cut short`);
+    return { art, fault: faults[0], warnings: condensed([...faults, ...warnings]), files: [...images.files] };
   } catch (error) {
     if (!(error instanceof NoArt || error instanceof MapError)) throw error;
     const why = error instanceof NoArt ? error.message : "one of its files can no longer be read";
     const fault = error instanceof NoArt ? (error.cause as Error | undefined) : error;
     return {
       why,
+      fault: fault?.message,
       warnings: fault ? [`it is shown without art: ${fault.message}`] : [],
       files: [...images.files],
     };

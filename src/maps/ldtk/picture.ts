@@ -13,6 +13,8 @@ import type { Level, OpenProject } from "./project.js";
 import type { LdtkLayer, LdtkLevel, LdtkTileset } from "./schema.js";
 import { spotOf, TileStacks, tilesetWith, tilesOn } from "./tiles.js";
 
+const FLAT = PropertySet.of([{ name: "flat", value: true }]);
+
 /** Something drawn on a layer, in its pixels. */
 interface Stamp extends Point {
   readonly gid: number;
@@ -33,13 +35,17 @@ export function levelAsPicture(project: OpenProject, level: Level, tilePx: numbe
       const place = { file: project.file, at: `layer ${quote(layer.__identifier)}` };
       const { parallaxFactorX = 0, parallaxFactorY = 0 } = project.definitionOf(layer, place);
       const { x: offsetx, y: offsety } = offsetOf(layer);
+      const drawn = stamps.on(layer, place);
+      // Tiles that are off the grid become objects, but are no taller for it.
+      const isFloor = layer.__type !== "Entities" && drawn.every(({ height }) => height <= tilePx);
       return layerOf("group", layer.__identifier, {
         ...{ offsetx, offsety, opacity: layer.__opacity },
         ...{ parallaxx: 1 - parallaxFactorX, parallaxy: 1 - parallaxFactorY },
-        layers: layersOf(canvas, place, stamps.on(layer, place)),
+        layers: layersOf(canvas, place, drawn),
+        properties: isFloor ? FLAT : PropertySet.NONE,
       });
     });
-  const background = objectLayerOf(stamps.behind(content));
+  const background = { ...objectLayerOf(stamps.behind(content)), properties: FLAT };
   return { ...canvas.finish([background, ...layers], project.json.bgColor), warnings: [...canvas.warnings] };
 }
 

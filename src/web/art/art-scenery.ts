@@ -1,13 +1,15 @@
 import {
   type ArtChunk,
   CHUNK_TILES,
+  FLIPS,
   OVERVIEW_KEY,
   OVERVIEW_TILES,
   overviewStride,
 } from "../../../shared/art/chunk.js";
 import type { ArtManifest } from "../../../shared/art/manifest.js";
+import type { Grid } from "../../../shared/map/grid.js";
 import { unitsToPixels } from "../../../shared/map/tiles.js";
-import { GRID_SIZE } from "../../client/index.js";
+import { type Cell, GRID_SIZE, type Point } from "../../client/index.js";
 import {
   type Area,
   areaAround,
@@ -17,11 +19,12 @@ import {
   grown,
   type Projection,
 } from "../scene/camera.js";
-import { newPen, type Pen, pixelRatio } from "../scene/canvas.js";
+import { newPen, onWholePixel, type Pen, pixelRatio } from "../scene/canvas.js";
 import { type Painting, Patches, patchPen, scaleFor, type View } from "../scene/patches.js";
-import type { Scenery } from "../scene/scenery.js";
+import type { Cover, Scenery } from "../scene/scenery.js";
 import { cssColor, INK } from "../scene/theme.js";
 import { Chunks } from "./chunks.js";
+import { Depth } from "./depth.js";
 import { downloadChunk, downloadImages } from "./download.js";
 import { type Plan, Planner, type TileSource, tilesUnder } from "./planner.js";
 import { Sprites } from "./sprites.js";
@@ -39,6 +42,9 @@ export class ArtScenery implements Scenery {
   readonly background: string;
   readonly #overview: { readonly canvas: HTMLCanvasElement; readonly areaPx: Area };
   readonly #patches = new Patches((areaPx, scale, nowMs) => this.#paint(areaPx, scale, nowMs));
+  readonly #depth: Depth;
+  /** The time of the animations in the latest frame. */
+  #nowMs = 0;
 
   /** Resolves when all that a camera shows can be drawn at once. */
   static async load(manifest: ArtManifest, camera: Camera): Promise<ArtScenery> {
@@ -62,6 +68,7 @@ export class ArtScenery implements Scenery {
     this.manifest = manifest;
     this.#sprites = sprites;
     this.#chunks = new Chunks(manifest);
+    this.#depth = new Depth(manifest, (areaPx, nowMs) => this.#plan(areaPx, nowMs));
     this.background = background ? cssColor([background[0], background[1], background[2]]) : INK;
     this.#overview = this.#paintOverview(overview);
   }
@@ -73,12 +80,44 @@ export class ArtScenery implements Scenery {
 
   drawGround(pen: Pen, camera: Camera, nowMs: number): void {
     const view = this.#viewOf(camera);
-    this.#patches.update(view, camera.tilePx < SMALLEST_ANIMATED_TILE_PX ? 0 : nowMs);
+    this.#nowMs = camera.tilePx < SMALLEST_ANIMATED_TILE_PX ? 0 : nowMs;
+    this.#patches.update(view, this.#nowMs);
     this.#drawPlane(pen, camera, view, "ground");
   }
 
   drawRoofs(pen: Pen, camera: Camera): void {
     this.#drawPlane(pen, camera, this.#viewOf(camera), "roofs");
+  }
+
+  coverOf(position: Point, figurePx: Area, camera: Camera, grid: Grid): Cover | undefined {
+    const zoom = this.#zoomOf(camera);
+    const { left, top, right, bottom } = figurePx;
+    const scaled = { left: left / zoom, top: top / zoom, right: right / zoom, bottom: bottom / zoom };
+    const { screens, isUnderRoof } = this.#depth.inFrontOf(position, scaled, grid, this.#nowMs);
+    if (screens.length === 0) return undefined;
+    const draw = (pen: Pen, roofOpacity: number): void => {
+      const { x, y } = camera.cornerOf(0, 0);
+      pen.transform(zoom, 0, 0, zoom, onWholePixel(x), onWholePixel(y));
+      pen.imageSmoothingEnabled = false;
+      for (const { layer, piece } of screens) {
+        pen.globalAlpha = layer.opacity * (layer.above ? roofOpacity : 1);
+        piece.stroke(pen);
+      }
+    };
+    return { isUnderRoof, draw };
+  }
+
+  groundTileAt(cell: Cell): number | undefined {
+    const { layers, cellsPerTile, origin, width, height } = this.manifest;
+    const x = Math.floor(cell.x / cellsPerTile) - origin.x;
+    const y = Math.floor(cell.y / cellsPerTile) - origin.y;
+    if (x < 0 || y < 0 || x >= width || y >= height) return undefined;
+    const chunk = this.#chunks.at(Math.floor(x / CHUNK_TILES), Math.floor(y / CHUNK_TILES));
+    for (let index = layers.length - 1; index >= 0; index--) {
+      const tile = chunk?.tiles.get(index)?.[(y % CHUNK_TILES) * CHUNK_TILES + (x % CHUNK_TILES)];
+      if (tile && !layers[index].above) return tile & ~FLIPS;
+    }
+    return undefined;
   }
 
   drawOverview(pen: Pen, camera: Camera): void {
@@ -119,11 +158,15 @@ export class ArtScenery implements Scenery {
     };
   }
 
-  #paint(areaPx: Area, scale: number, nowMs: number): Painting | undefined {
+  #plan(areaPx: Area, nowMs: number): Plan | undefined {
     const source: TileSource = { side: CHUNK_TILES, stride: 1, chunkAt: (x, y) => this.#chunks.at(x, y) };
-    const plan = new Planner(this.manifest, this.#sprites, source, areaPx, nowMs).plan();
+    return new Planner(this.manifest, this.#sprites, source, areaPx, nowMs).plan();
+  }
+
+  #paint(areaPx: Area, scale: number, nowMs: number): Painting | undefined {
+    const plan = this.#plan(areaPx, nowMs);
     if (!plan) return undefined;
-    const layers = plan.layers.filter(({ strokes }) => strokes.length > 0);
+    const layers = plan.layers.filter(({ pieces }) => pieces.length > 0);
     const ground = patchPen(areaPx, scale, { alpha: false });
     this.#paintLayers(
       ground,
@@ -132,10 +175,10 @@ export class ArtScenery implements Scenery {
     );
     const firstRoof = layers.findIndex(({ layer }) => layer.above);
     const roofs = firstRoof < 0 ? undefined : patchPen(areaPx, scale);
-    for (const { layer, strokes } of roofs ? layers.slice(firstRoof) : []) {
+    for (const { layer, pieces } of roofs ? layers.slice(firstRoof) : []) {
       // A later layer that is no roof still covers the roofs under it, as in the editor, but no player.
       (roofs as Pen).globalCompositeOperation = layer.above ? "source-over" : "source-atop";
-      paintLayer(roofs as Pen, { layer, strokes });
+      paintLayer(roofs as Pen, { layer, pieces });
     }
     return { ground: ground.canvas, roofs: roofs?.canvas, untilMs: plan.untilMs };
   }
@@ -173,9 +216,9 @@ export class ArtScenery implements Scenery {
   }
 }
 
-function paintLayer(pen: Pen, { layer, strokes }: Plan["layers"][number]): void {
+function paintLayer(pen: Pen, { layer, pieces }: Plan["layers"][number]): void {
   // Smoothing would blend each tile's edge with what lies under it, and draw a grid over the map.
   pen.imageSmoothingEnabled = false;
   pen.globalAlpha = layer.opacity;
-  for (const stroke of strokes) stroke(pen);
+  for (const { stroke } of pieces) stroke(pen);
 }

@@ -1,5 +1,6 @@
 import { type ArtChunk, decodeChunk } from "../../../shared/art/chunk.js";
 import type { ArtAnswer, ArtManifest } from "../../../shared/art/manifest.js";
+import type { Cell } from "../../client/index.js";
 
 const RETRY_MS = 1000;
 const MOST_TRIES = 5;
@@ -21,6 +22,10 @@ async function download(path: string): Promise<Response> {
 
 export async function downloadManifest(mapName: string): Promise<ArtAnswer> {
   return (await download(`map?${new URLSearchParams({ name: mapName })}`)).json();
+}
+
+export async function downloadSpawns(mapName: string): Promise<Cell[]> {
+  return (await download(`spawns?${new URLSearchParams({ name: mapName })}`)).json();
 }
 
 export async function downloadChunk({ version }: ArtManifest, key: string): Promise<ArtChunk> {

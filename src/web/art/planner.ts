@@ -1,7 +1,7 @@
 import { type ArtChunk, FLIPPED_DIAGONALLY } from "../../../shared/art/chunk.js";
 import type { ArtLayer, ArtManifest, ArtObject } from "../../../shared/art/manifest.js";
 import { pixelsToUnits, unitsToPixels } from "../../../shared/map/tiles.js";
-import { GRID_SIZE, type Point } from "../../client/index.js";
+import { type Cell, GRID_SIZE, type Point } from "../../client/index.js";
 import { type Area, areaAround, cornersOf, grown, overlaps } from "../scene/camera.js";
 import type { Pen } from "../scene/canvas.js";
 import { clamp } from "../scene/noise.js";
@@ -19,11 +19,20 @@ export interface TileSource {
 }
 
 /** One thing to draw, in the picture's pixels. */
-export type Stroke = (pen: Pen) => void;
+export interface Piece {
+  readonly boundsPx: Area;
+  /** The tile that holds it, if it is of a tile layer. */
+  readonly tile?: Cell;
+  /** When an animation next changes it. */
+  readonly untilMs: number;
+  stroke(pen: Pen): void;
+  /** The same for pieces that draw the same, wherever they are. */
+  shapeKey(): string;
+}
 
 /** What an area shows of each layer, and until when. */
 export interface Plan {
-  readonly layers: readonly { readonly layer: ArtLayer; readonly strokes: readonly Stroke[] }[];
+  readonly layers: readonly { readonly layer: ArtLayer; readonly pieces: readonly Piece[] }[];
   readonly untilMs: number;
 }
 
@@ -63,30 +72,28 @@ export class Planner {
   /** Undefined if a chunk is missing. */
   plan(): Plan | undefined {
     const layers = this.#manifest.layers.map((layer, index) => {
-      if (layer.kind === "image") return { layer, strokes: this.#image(layer) };
+      if (layer.kind === "image") return { layer, pieces: this.#image(layer) };
       return {
         layer,
-        strokes: layer.kind === "tiles" ? this.#tiles(layer, index) : this.#objects(layer, index),
+        pieces: layer.kind === "tiles" ? this.#tiles(layer, index) : this.#objects(layer, index),
       };
     });
     return this.#complete ? { layers, untilMs: this.#untilMs } : undefined;
   }
 
-  #tiles(layer: ArtLayer, index: number): Stroke[] {
+  #tiles(layer: ArtLayer, index: number): Piece[] {
     const { tiles: shape, origin, leftwards, upwards } = this.#manifest;
     const { side, stride } = this.#source;
     const { offsetPx, tint } = layer;
     const isometric = shape.orientation === "isometric";
     const near = grown(shifted(this.#areaPx, offsetPx), stride * this.#sprites.reachPx);
     const range = tilesUnder(this.#manifest, near, stride);
-    const placed: (Point & { readonly stroke: Stroke })[] = [];
+    const placed: Required<Piece>[] = [];
     const place = (x: number, y: number, tile: number): void => {
       const { still, untilMs } = this.#sprites.frameAt(tile, this.#nowMs);
       if (!still) return;
-      const corner = unitsToPixels(shape, {
-        x: (origin.x + x * stride) * GRID_SIZE,
-        y: (origin.y + y * stride) * GRID_SIZE,
-      });
+      const holder = { x: origin.x + x * stride, y: origin.y + y * stride };
+      const corner = unitsToPixels(shape, { x: holder.x * GRID_SIZE, y: holder.y * GRID_SIZE });
       const size = still.tileset.fitsGrid ? { width: shape.tileWidthPx, height: shape.tileHeightPx } : still;
       const own = fitted(still, size.width * stride, size.height * stride);
       const [width, height] = tile & FLIPPED_DIAGONALLY ? [own.height, own.width] : [own.width, own.height];
@@ -97,10 +104,16 @@ export class Planner {
         width,
         height,
       };
-      if (!overlaps(this.#areaPx, { left: box.x, top: box.y, right: box.x + width, bottom: box.y + height }))
-        return;
+      const boundsPx = { left: box.x, top: box.y, right: box.x + width, bottom: box.y + height };
+      if (!overlaps(this.#areaPx, boundsPx)) return;
       this.#untilMs = Math.min(this.#untilMs, untilMs);
-      placed.push({ x, y, stroke: (pen) => this.#sprites.draw(pen, still, tile, box, tint) });
+      placed.push({
+        boundsPx,
+        tile: holder,
+        untilMs,
+        stroke: (pen) => this.#sprites.draw(pen, still, tile, box, tint),
+        shapeKey: () => [index, tile, still.image.id, still.x, still.y].join(),
+      });
     };
     this.#eachChunk(range, (chunk, left, top) => {
       const tiles = chunk.tiles.get(index);
@@ -112,15 +125,14 @@ export class Planner {
         }
       }
     });
-    placed.sort((a, b) =>
+    return placed.sort(({ tile: a }, { tile: b }) =>
       isometric
         ? a.x + a.y - (b.x + b.y) || a.x - b.x
         : (upwards ? b.y - a.y : a.y - b.y) || (leftwards ? b.x - a.x : a.x - b.x),
     );
-    return placed.map(({ stroke }) => stroke);
   }
 
-  #objects(layer: ArtLayer, index: number): Stroke[] {
+  #objects(layer: ArtLayer, index: number): Piece[] {
     const { objectReachPx, largeObjects } = this.#manifest;
     // The server cannot tell the size of an image that the map's files do not state.
     const near = grown(this.#areaPx, Math.max(objectReachPx, Math.SQRT2 * this.#sprites.reachPx));
@@ -135,7 +147,7 @@ export class Planner {
     return objects.sort((a, b) => a.order - b.order).flatMap((object) => this.#object(layer, object) ?? []);
   }
 
-  #object({ tint }: ArtLayer, object: ArtObject): Stroke | undefined {
+  #object({ tint }: ArtLayer, object: ArtObject): Piece | undefined {
     const { still, untilMs } = this.#sprites.frameAt(object.tile, this.#nowMs);
     if (!still) return undefined;
     const [width, height] = [object.width || still.width, object.height || still.height];
@@ -149,34 +161,39 @@ export class Planner {
       right: box.x + box.width,
       bottom: box.y + box.height,
     });
-    if (!overlaps(this.#areaPx, areaAround(corners.map((corner) => turn.transformPoint(corner)))))
-      return undefined;
+    const boundsPx = areaAround(corners.map((corner) => turn.transformPoint(corner)));
+    if (!overlaps(this.#areaPx, boundsPx)) return undefined;
     this.#untilMs = Math.min(this.#untilMs, untilMs);
-    return (pen) => {
+    const stroke = (pen: Pen): void => {
       pen.save();
       pen.globalAlpha *= object.opacity;
       pen.transform(turn.a, turn.b, turn.c, turn.d, turn.e, turn.f);
       this.#sprites.draw(pen, still, object.tile, box, tint);
       pen.restore();
     };
+    const { layer, tile, degrees, opacity } = object;
+    const shapeKey = (): string =>
+      [layer, tile, still.image.id, still.x, still.y, width, height, degrees, opacity].join();
+    return { boundsPx, untilMs, stroke, shapeKey };
   }
 
-  #image({ image, offsetPx, repeatX, repeatY, tint }: ArtLayer): Stroke[] {
+  #image({ image, offsetPx, repeatX, repeatY, tint }: ArtLayer): Piece[] {
     if (!image) return [];
     const { width, height } = this.#sprites.sizeOf(image);
     const area = shifted(this.#areaPx, offsetPx);
     const [left, right] = repeatX ? [area.left, area.right] : [0, width];
     const [top, bottom] = repeatY ? [area.top, area.bottom] : [0, height];
     if (!overlaps(area, { left, top, right, bottom })) return [];
-    return [
-      (pen) => {
-        pen.save();
-        pen.translate(offsetPx.x, offsetPx.y);
-        pen.fillStyle = pen.createPattern(this.#sprites.source(image, tint), "repeat") as CanvasPattern;
-        pen.fillRect(left, top, right - left, bottom - top);
-        pen.restore();
-      },
-    ];
+    const stroke = (pen: Pen): void => {
+      pen.save();
+      pen.translate(offsetPx.x, offsetPx.y);
+      pen.fillStyle = pen.createPattern(this.#sprites.source(image, tint), "repeat") as CanvasPattern;
+      pen.fillRect(left, top, right - left, bottom - top);
+      pen.restore();
+    };
+    const boundsPx = shifted({ left, top, right, bottom }, { x: -offsetPx.x, y: -offsetPx.y });
+    const shapeKey = (): string => [image.id, tint, left, top, right, bottom].join();
+    return [{ boundsPx, untilMs: Number.POSITIVE_INFINITY, stroke, shapeKey }];
   }
 
   #eachChunk(tiles: Area, visit: (chunk: ArtChunk, left: number, top: number) => void): void {

@@ -1,6 +1,6 @@
 import type { Cell, MapInfo } from "../../client/index.js";
 import { ArtScenery } from "../art/art-scenery.js";
-import { downloadManifest } from "../art/download.js";
+import { downloadManifest, downloadSpawns } from "../art/download.js";
 import { type Camera, TOP_DOWN } from "./camera.js";
 import { PlainScenery } from "./plain-scenery.js";
 import type { Scenery } from "./scenery.js";
@@ -17,6 +17,7 @@ export class Backdrop {
   readonly #camera: Camera;
   #map: MapInfo | undefined;
   #scenery: ArtScenery | PlainScenery | undefined;
+  #spawns: { readonly map: MapInfo; cells: readonly Cell[] } | undefined;
 
   constructor(camera: Camera) {
     this.#camera = camera;
@@ -29,6 +30,20 @@ export class Backdrop {
 
   get hasArt(): boolean {
     return this.#scenery instanceof ArtScenery;
+  }
+
+  /** Sent for when they are first asked for, since only the debug view needs them. */
+  get spawns(): readonly Cell[] {
+    const map = this.#map;
+    if (map && this.#spawns?.map !== map) {
+      const spawns = { map, cells: [] as readonly Cell[] };
+      this.#spawns = spawns;
+      downloadSpawns(map.name).then(
+        (cells) => Object.assign(spawns, { cells }),
+        () => {},
+      );
+    }
+    return this.#spawns?.cells ?? [];
   }
 
   /** After a reload, the old art stays until the new can take its place. */

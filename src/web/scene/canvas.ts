@@ -14,6 +14,11 @@ export function pixelRatio(): number {
   return Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
 }
 
+/** The nearest CSS position that is an edge of the device's pixels. */
+export function onWholePixel(cssPx: number): number {
+  return Math.round(cssPx * pixelRatio() + 1e-4) / pixelRatio();
+}
+
 export function penOf(canvas: HTMLCanvasElement, options?: CanvasRenderingContext2DSettings): Pen {
   return canvas.getContext("2d", options) as Pen;
 }

@@ -2,7 +2,7 @@ import { distance } from "../../../shared/math/geometry.js";
 import { GRID_SIZE, type Other, type Player, type Point } from "../../client/index.js";
 import { shownName } from "../names.js";
 import { drawAnimal } from "./animals.js";
-import type { Camera } from "./camera.js";
+import type { Area, Camera } from "./camera.js";
 import {
   drawLabel,
   fillOval,
@@ -14,7 +14,9 @@ import {
 } from "./canvas.js";
 import { drawFigure, FIGURE_HEIGHT_TILES, type Look, lookOf } from "./figure.js";
 import { clamp } from "./noise.js";
+import type { Cover } from "./scenery.js";
 import type { Sight } from "./sight.js";
+import { Stencil } from "./stencil.js";
 import { GOLD, INK } from "./theme.js";
 
 const FADE_MS = 250;
@@ -27,6 +29,8 @@ const MOST_NAMES = 40;
 /** A player's name that would lie over another is lifted by up to this many rows. An NPC's is left out. */
 const MOST_LIFTS = 3;
 const NPC_NAMED_WITHIN_TILES = 7;
+/** The player's ring shows this much through whatever hides them. */
+const HIDDEN_RING_OPACITY = 0.5;
 
 /** What is remembered of someone between frames. */
 interface Walker {
@@ -54,6 +58,13 @@ export class Crowd {
   /** Those on the screen, the player first and then by distance. */
   #placed: Placed[] = [];
   #scale = 1;
+  readonly #stencil = new Stencil();
+
+  /** All that a figure and its ring may cover, in CSS pixels from its feet. */
+  get figurePx(): Area {
+    const scale = this.#scale;
+    return { left: -0.62 * scale, top: -1.38 * scale, right: 0.62 * scale, bottom: 0.38 * scale };
+  }
 
   /** `position` is the player's, as the camera has it. */
   update(camera: Camera, sight: Sight, player: Player, position: Point, elapsedMs: number): void {
@@ -89,21 +100,52 @@ export class Crowd {
       .sort((a, b) => a.tiles - b.tiles);
   }
 
-  drawFigures(pen: Pen): void {
+  /** Those who are too many for a figure each. */
+  drawDots(pen: Pen): void {
+    for (const { walker, at } of this.#placed.slice(MOST_FIGURES))
+      fillOval(pen, walker.look.coat, at.x, at.y, this.#scale / 4);
+  }
+
+  drawFigures(
+    pen: Pen,
+    coverOf: (position: Point) => Cover | undefined,
+    roofOpacityAt: (at: Point) => number,
+  ): void {
     const scale = this.#scale;
-    const placed = this.#placed;
-    for (const { walker, at } of placed.slice(MOST_FIGURES))
-      fillOval(pen, walker.look.coat, at.x, at.y, scale / 4);
-    fillOval(pen, `${INK}40`, placed[0].at.x, placed[0].at.y, scale * 0.6, scale * 0.35);
-    pen.lineWidth = 2.5;
-    strokeOval(pen, GOLD, placed[0].at, scale * 0.52, scale * 0.28);
-    for (const { walker, at } of placed.slice(0, MOST_FIGURES).sort((a, b) => a.at.y - b.at.y)) {
+    const { left, top, right, bottom } = this.figurePx;
+    const figures = this.#placed
+      .slice(0, MOST_FIGURES)
+      .map(({ walker, at }) => ({ walker, at, cover: coverOf(walker.position) }));
+    const drawCovered = ({ at, cover }: (typeof figures)[number], draw: (pen: Pen) => void): void => {
       pen.save();
-      pen.globalAlpha = walker.opacity;
-      pen.transform(scale, 0, 0, scale, at.x, at.y);
-      if (walker.look.animal) drawAnimal(pen, walker.look.animal, walker);
-      else drawFigure(pen, walker.look, walker);
+      if (cover) {
+        const areaPx = { left: at.x + left, top: at.y + top, right: at.x + right, bottom: at.y + bottom };
+        this.#stencil.draw(pen, areaPx, draw, (pen) => cover.draw(pen, roofOpacityAt(at)));
+      } else draw(pen);
       pen.restore();
+    };
+
+    // A player who views from elsewhere may be off the screen.
+    if (this.#placed[0]?.tiles < 0) {
+      const [own] = figures;
+      const drawRing = (pen: Pen, opacity = 1): void => {
+        pen.globalAlpha = opacity;
+        fillOval(pen, `${INK}40`, own.at.x, own.at.y, scale * 0.6, scale * 0.35);
+        pen.lineWidth = 2.5;
+        strokeOval(pen, GOLD, own.at, scale * 0.52, scale * 0.28);
+        pen.globalAlpha = 1;
+      };
+      if (own.cover) drawRing(pen, HIDDEN_RING_OPACITY);
+      drawCovered(own, drawRing);
+    }
+    for (const figure of figures.sort((a, b) => a.at.y - b.at.y)) {
+      const { walker, at } = figure;
+      drawCovered(figure, (pen) => {
+        pen.globalAlpha = walker.opacity;
+        pen.transform(scale, 0, 0, scale, at.x, at.y);
+        if (walker.look.animal) drawAnimal(pen, walker.look.animal, walker);
+        else drawFigure(pen, walker.look, walker);
+      });
     }
   }
 

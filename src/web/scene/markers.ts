@@ -9,6 +9,7 @@ import { GOLD, INK, RED, VIOLET } from "./theme.js";
 const PORTAL_PULSE_MS = 2200;
 const PORTAL_RINGS = 3;
 const PORTAL_SPARKS = 10;
+const LABEL_REACH_PX = 130;
 const LIVE_GLOW = ["#f1e4ff", "#a273f3", "#5531b8"];
 const DEAD_GLOW = ["#8b9190", "#666c6b", "#464b4a"];
 /** A route through a large maze has thousands. */
@@ -61,10 +62,14 @@ export function drawPortal(pen: Pen, camera: Camera, portal: Portal, look: Porta
     drawSwirl(pen, portal, phase);
   }
   pen.restore();
+}
 
-  const above = { x: center.x, y: top - 15 };
+export function drawPortalLabel(pen: Pen, camera: Camera, portal: Portal, dead: boolean): void {
+  const { left, top, right } = screenBoxOf(camera, portal);
+  const above = { x: (left + right) / 2, y: top - 15 };
+  if (!camera.shows(above, LABEL_REACH_PX)) return;
   const map = shortened(pen, portal.map);
-  if (look.dead) drawLabel(pen, `${map} is not served`, above, "#e3e7e6", "#3a403fe6");
+  if (dead) drawLabel(pen, `${map} is not served`, above, "#e3e7e6", "#3a403fe6");
   else drawLabel(pen, `To ${map}`, above, VIOLET, "#221447e6");
 }
 

@@ -1,6 +1,6 @@
 import type { Point } from "../../client/index.js";
 import { type Area, grown, overlaps } from "./camera.js";
-import { newPen, type Pen, pixelRatio } from "./canvas.js";
+import { newPen, onWholePixel, type Pen, pixelRatio } from "./canvas.js";
 
 const PATCH_PX = 256;
 const PAINT_BUDGET_MS = 6;
@@ -132,9 +132,8 @@ function drawPatch(pen: Pen, view: View, { area, painting }: Patch, plane: "grou
 
 /** Edges go on whole device pixels, or seams would show. */
 function onScreen(view: View, area: Area): [x: number, y: number, width: number, height: number] {
-  const ratio = pixelRatio();
-  const snap = (px: number): number => Math.round(px * ratio + 1e-4) / ratio;
   const from = view.toScreen(area.left, area.top);
   const to = view.toScreen(area.right, area.bottom);
-  return [snap(from.x), snap(from.y), snap(to.x) - snap(from.x), snap(to.y) - snap(from.y)];
+  const [left, top, right, bottom] = [from.x, from.y, to.x, to.y].map(onWholePixel);
+  return [left, top, right - left, bottom - top];
 }

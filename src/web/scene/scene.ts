@@ -1,14 +1,15 @@
-import type { Player } from "../../client/index.js";
+import type { Player, Point } from "../../client/index.js";
 import type { Attempt } from "../cheats.js";
 import { Backdrop } from "./backdrop.js";
 import { Camera } from "./camera.js";
 import { fitToScreen, type Pen, penOf } from "./canvas.js";
 import { Crowd } from "./crowd.js";
 import { Cutaway } from "./cutaway.js";
-import { drawInterestBlocks, drawServerPosition } from "./debug-layer.js";
+import { drawInterestBlocks, drawLedges, drawServerPosition, drawSpawns } from "./debug-layer.js";
 import { drawDoors } from "./doors.js";
-import { drawAttempt, drawPortal, drawRoute } from "./markers.js";
+import { drawAttempt, drawPortal, drawPortalLabel, drawRoute } from "./markers.js";
 import { Minimap } from "./minimap.js";
+import type { Cover } from "./scenery.js";
 import { Sight } from "./sight.js";
 import { INK } from "./theme.js";
 import { WallOverlay } from "./wall-overlay.js";
@@ -90,19 +91,26 @@ export class Scene {
         faint: hasArt,
         nowMs: animationMs,
       });
+    const { grid } = player.map;
+    const { figurePx } = crowd;
+    const coverOf = (at: Point): Cover | undefined => scenery.coverOf?.(at, figurePx, camera, grid);
+    this.#cutaway.update(coverOf(viewpoint)?.isUnderRoof ?? false, elapsedMs);
     if (debug) {
-      // Nothing hides what the overlay is there to show.
-      this.#cutaway.drawRoofs(pen, camera, scenery, elapsedMs);
+      // No roof hides what the overlay is there to show.
+      this.#cutaway.drawRoofs(pen, camera, scenery, grid);
       if (hasArt) walls.draw(pen, camera);
+      drawLedges(pen, camera, player.map);
+      drawSpawns(pen, camera, this.backdrop.spawns);
       drawInterestBlocks(pen, camera, player);
     }
     if (debug || !steering) drawRoute(pen, camera, [position, ...player.route], debug);
     if (debug) drawServerPosition(pen, camera, player);
-    crowd.drawFigures(pen);
-    if (!debug) {
-      this.#cutaway.drawRoofs(pen, camera, scenery, elapsedMs);
-      sight.draw(pen, camera, viewpoint);
-    }
+    crowd.drawDots(pen);
+    if (!debug) this.#cutaway.drawRoofs(pen, camera, scenery, grid);
+    crowd.drawFigures(pen, coverOf, (at) => (debug ? 0 : this.#cutaway.opacityAt(camera, at)));
+    if (!debug) sight.draw(pen, camera, viewpoint);
+    for (const portal of player.map.portals)
+      drawPortalLabel(pen, camera, portal, missingMaps.includes(portal.map));
     crowd.drawNames(pen);
     if (attempt) drawAttempt(pen, camera, attempt, nowMs);
 
