@@ -210,6 +210,7 @@ async function serve(given: string[], flags: ServeFlags): Promise<void> {
     clock: systemClock,
     reloadMap,
     filesOf: ({ name }) => server.art.filesOf(name),
+    artFaultOf: ({ name }) => server.art.faultOf(name),
     print: console.error,
   }).start();
 }

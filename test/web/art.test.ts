@@ -192,6 +192,9 @@ describeInChromium("the page's art", () => {
     rmSync(join(folder, "tiles.png"));
     await eventually(note).toMatch(/"tiles.png" cannot be shown: no such file/);
     await shows(terrainColor({ name: "water", speed: 1 }));
+    save({ "tiles.png": sheetOf(TILES).subarray(0, 60) });
+    await eventually(note).toMatch(/damaged/);
+    await eventually(() => server.output.stderr).toMatch(/error: .*tiles.png: the image is damaged.*\n$/);
     save({ "tiles.png": sheetOf(TILES) });
     await shows(GREEN, 1, 3);
     await eventually(note).toBe("");
