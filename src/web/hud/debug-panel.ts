@@ -1,5 +1,4 @@
-import { holds } from "../../../shared/pathfinding/avoid.js";
-import { cellOf, GRID_SIZE, type Player, type Point } from "../../client/index.js";
+import { GRID_SIZE, type Player, type Point } from "../../client/index.js";
 import { interestBlockOf } from "../scene/sight.js";
 import { byId, setText } from "./dom.js";
 
@@ -38,10 +37,14 @@ export class DebugPanel {
   watch(player: Player): void {
     this.#player = player;
     this.#samples = [];
-    // A portal stops the avatar and sends it elsewhere, which is no mistake of the prediction's.
-    player.on("correction", ({ to, teleported }) => {
-      const isOnPortal = player.map.portals.some((portal) => holds(portal, cellOf(to)));
-      if (!teleported && !isOnPortal) this.#counts.corrections++;
+    // A portal stops the avatar or sends it across the map, which is no mistake of the prediction's.
+    player.on("correction", ({ from, to, teleported }) => {
+      // The avatar has walked on until it heard of it.
+      const overshootUnits = GRID_SIZE + (player.speed * player.pace * player.debug.roundTripMs) / 1000;
+      const isByPortal = teleported
+        ? isNearPortal(player, from, overshootUnits)
+        : isNearPortal(player, to, 0);
+      if (!isByPortal) this.#counts.corrections++;
     });
     player.on("refusal", () => this.#counts.refusals++);
     this.#applyNetwork();
@@ -73,6 +76,14 @@ export class DebugPanel {
     setText(byId("jitter-value"), `±${jitterMs} ms`);
     this.#player?.debug.simulateNetwork(roundTripMs || jitterMs ? { roundTripMs, jitterMs } : undefined);
   }
+}
+
+function isNearPortal({ map }: Player, point: Point, withinUnits: number): boolean {
+  const away = (units: number, first: number, cells: number): number =>
+    Math.max(first * GRID_SIZE - units, units - (first + cells) * GRID_SIZE);
+  return map.portals.some(
+    ({ x, y, width, height }) => Math.max(away(point.x, x, width), away(point.y, y, height)) <= withinUnits,
+  );
 }
 
 /** In cells, like every other position on the page. */
