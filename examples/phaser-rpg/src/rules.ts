@@ -14,3 +14,10 @@ export const MONSTERS: Record<
   Skeleton: { hp: 8, speed: 24, damage: 2, loot: "coin", row: 3 },
   King: { hp: 24, speed: 20, damage: 4, loot: "gem", row: 4 },
 };
+
+/** A hero's or a party's name without stray spaces. Compare it in lower case. */
+export const tidy = (name: string) =>
+  name
+    .normalize()
+    .replace(/[\s\p{Cc}\p{Cs}]+/gu, " ")
+    .trim();

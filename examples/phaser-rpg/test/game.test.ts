@@ -22,17 +22,25 @@ async function openGame(context: TestContext) {
   context.after(() => world.close());
   const network = { roundTripMs: 150, jitterMs: 30 };
   const actorOf = (hero: Hero) => world.room("town").actors.get(hero.id) ?? assert.fail("not in town");
+  /** Ticks pass until `done`, which may act too. */
+  const until = async (done: () => unknown) => {
+    for (let ticks = 0; !done(); ticks++) {
+      assert(ticks < 1200, `a minute passed before ${done}`);
+      await world.step();
+    }
+  };
   return {
     world,
     actorOf,
     join: (name: string, party?: string) =>
       world.join<Fields>({ name, guestKey: name.padEnd(16, "-"), joinOptions: { party }, network }),
-    /** Ticks pass until `done`, which may act too. */
-    async until(done: () => unknown) {
-      for (let ticks = 0; !done(); ticks++) {
-        assert(ticks < 1200, `a minute passed before ${done}`);
-        await world.step();
+    until,
+    async enterDungeon(...heroes: Hero[]) {
+      for (const hero of heroes) {
+        world.room("town").give(actorOf(hero), "key");
+        await until(() => (hero.map.name === "town" ? hero.moveTo(placeOf("Stairs")) : true));
       }
+      await world.step(20);
     },
     async walk(hero: Hero, to: Point) {
       hero.moveTo(to);
@@ -108,26 +116,57 @@ test("the door lets through only whoever has the key, and the key is kept", asyn
   const again = await join("Ada");
   await Promise.all([walk(again, placeOf("Stairs")), bob.moveTo(placeOf("Stairs"))]);
   assert.deepEqual([again.map.name, again.entity.hp, bob.map.name], ["dungeon", hp, "town"]);
+  assert.match(String([...again.entity.news]), /^You found the key[^,]*,[^,]*$/);
+  assert.match(bob.entity.news[0], /The crypt is locked/);
 });
 
-test("a party shares its dungeon, and whoever falls there wakes in town", async (context) => {
-  const { world, join, actorOf, until } = await openGame(context);
-  const [ada, bob, eve] = [await join("Ada", "red"), await join("Bob", "red"), await join("Eve")];
-  for (const hero of [ada, bob, eve]) {
-    world.room("town").give(actorOf(hero), "key");
-    await until(() => (hero.map.name === "town" ? hero.moveTo(placeOf("Stairs")) : true));
-  }
-  await world.step(20);
-  const friendsOf = (hero: Hero) =>
-    [...hero.others.values()].filter((it) => it.isPlayer).map((it) => it.name);
-  assert.deepEqual([ada, bob, eve].map(friendsOf), [["Bob"], ["Ada"], []]);
+test("a party shares its dungeon however its name is typed, and arrives side by side", async (context) => {
+  const { join, enterDungeon } = await openGame(context);
+  const party = [await join("Ada", "red"), await join("Bob", " Red"), await join("Cy", "RED ")];
+  const eve = await join("Eve");
+  await enterDungeon(...party, eve);
+  const friendsOf = (hero: Hero) => [...hero.others.values()].filter((it) => it.isPlayer).length;
+  assert.deepEqual([...party, eve].map(friendsOf), [2, 2, 2, 0]);
+  assert.equal(new Set(party.map(({ position: { x, y } }) => `${x},${y}`)).size, 3);
 
-  const dungeon = world.room("dungeon", "red");
-  const king = [...dungeon.monsters.keys()].find((it) => it.entity.name === "King") ?? assert.fail();
-  dungeon.actors.get(ada.id)?.teleport(king.position);
-  await until(() => ada.map.name === "town");
+  const again = [await join("Ada", "blue"), await join("Eve", "blue")];
+  assert.deepEqual(
+    again.map(({ entity }) => entity.party),
+    ["red", undefined],
+    "in a dungeon, the party is the dungeon's",
+  );
+});
+
+test("whoever falls wakes in town, and is told even after being away", async (context) => {
+  const { world, join, enterDungeon, until } = await openGame(context);
+  const ada = await join("Ada", "red");
+  await enterDungeon(ada);
+  const dungeon = world.room("dungeon", "party red");
+  const [skeleton] = dungeon.monsters.keys();
+  world.cut(ada, 40_000);
   await world.step(20);
+  dungeon.hit(skeleton, dungeon.actors.get(ada.id) ?? assert.fail(), HERO_HP);
+  await until(() => ada.map.name === "town");
   assert.deepEqual([ada.entity.hp, ada.entity.party, ada.entity.bag.get("key")], [HERO_HP, "red", 1]);
+  assert.match(ada.entity.news[0], /The Skeleton has defeated you/);
+
+  for (const text of [{ not: "news" }, ada.entity.news[0]]) ada.send("read", text);
+  await world.step(20);
+  assert.equal((await join("Ada")).entity.news.length, 0, "it is told once");
+});
+
+test("each of the party gets one gem, and is told", async (context) => {
+  const { world, join, enterDungeon } = await openGame(context);
+  const [ada, bob, late] = [await join("Ada", "red"), await join("Bob", "red"), await join("Cy", "red")];
+  await enterDungeon(ada, bob);
+  const dungeon = world.room("dungeon", "party red");
+  const king = [...dungeon.monsters.keys()].find((it) => it.entity.name === "King") ?? assert.fail();
+  dungeon.hit(dungeon.actors.get(ada.id) ?? assert.fail(), king, king.entity.hp);
+  await enterDungeon(late);
+  for (const { entity } of [await join("Ada", "red"), bob, late]) {
+    assert.equal(entity.bag.get("gem"), 1);
+    assert.match(entity.news.at(-1) ?? "", /gets a gem/);
+  }
 });
 
 test("every monster of a dungeon can be reached", () => {

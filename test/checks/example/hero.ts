@@ -13,6 +13,7 @@ interface Fields {
 declare const scene: {
   readonly player: Player<Fields>;
   readonly hero?: Point;
+  readonly tilemap: { getTileAt(x: number, y: number, nonNull: true, layer: string): { alpha: number } };
   readonly figures: Map<Other<Fields>, Point>;
   readonly cameras: { readonly main: { readonly worldView: Point; readonly zoom: number } };
 };
@@ -32,7 +33,12 @@ export class Hero {
       const { player, figures } = scene;
       const shown = (id: string) => Number.parseInt(document.getElementById(id)?.textContent ?? "", 10);
       const { worldView, zoom } = scene.cameras.main;
+      const onScreen = ({ x, y }: Point) => ({ x: (x - worldView.x) * zoom, y: (y - worldView.y) * zoom });
       return {
+        name: player.entity.name,
+        onScreen: onScreen(scene.hero as Point),
+        pace: player.pace,
+        dashReadyInMs: player.dashReadyInMs,
         status: player.status,
         map: player.map.name,
         position: player.debug.serverPosition,
@@ -40,13 +46,13 @@ export class Hero {
         attacking: player.following !== undefined,
         roundTripMs: player.debug.roundTripMs,
         hud: { hp: shown("hp"), key: shown("key"), coin: shown("coin") },
-        others: [...figures].map(([{ name, position, moving, entity }, { x, y }]) => ({
+        others: [...figures].map(([{ name, position, moving, entity }, figure]) => ({
           name,
           position,
           moving,
           hp: entity.hp,
           knowsBag: entity.bag !== undefined,
-          onScreen: { x: (x - worldView.x) * zoom, y: (y - worldView.y) * zoom },
+          onScreen: onScreen(figure),
         })),
       };
     });
@@ -72,10 +78,10 @@ export class Hero {
     return until(`a hero is at ${to.x}, ${to.y}`, there, () => this.head(to));
   }
 
-  lag(roundTripMs: number): Promise<void> {
+  roofAlphas(tiles: readonly Point[]): Promise<number[]> {
     return this.page.evaluate(
-      (ms) => scene.player.debug.simulateNetwork({ roundTripMs: ms, jitterMs: ms / 5 }),
-      roundTripMs,
+      (all) => all.map(({ x, y }) => scene.tilemap.getTileAt(x, y, true, "roofs").alpha),
+      tiles,
     );
   }
 }

@@ -12,7 +12,7 @@ import { play } from "./play.js";
 /** What running the example in place leaves behind. */
 const LEFTOVERS = /^(node_modules|dist|truestep-data|package-lock\.json|.*\.tgz)$/;
 
-async function check(): Promise<void> {
+async function check({ screenshots }: { screenshots?: string }): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "truestep-example-"));
   try {
     const filter = (path: string): boolean => !LEFTOVERS.test(basename(path));
@@ -23,7 +23,7 @@ async function check(): Promise<void> {
     npm(folder, "test");
     npm(folder, "run", "build");
     console.log("installed from the tarball: the types compile, its tests pass, and its page builds");
-    await play(folder);
+    await play(folder, screenshots);
     if (!hasPidNamespaces())
       return console.log("SKIPPED SIGTERM, because unshare cannot make a pid namespace");
     assert.equal(await stopAsFirstProcess(folder, "npm start", join(folder, "volume")), 0);
@@ -36,5 +36,6 @@ async function check(): Promise<void> {
 await runProgram(
   new Command("check-example")
     .description("install the Phaser example outside the repository, test it, and play it in Chromium")
+    .option("--screenshots <folder>", "where to leave pictures of the pages")
     .action(check),
 );

@@ -7,8 +7,11 @@ import { cellCenter, distance } from "../../../shared/math/geometry.js";
 import { openSqliteStore } from "../../../src/index.js";
 import { Tabs, until } from "../package/tabs.js";
 import { Hero } from "./hero.js";
+import { expectBusyPort, type Photograph, photographInto, shows, sitOutLongOutage } from "./manners.js";
+import { playOnPhone } from "./phone.js";
 
 const ROUND_TRIP_MS = 150;
+const SCRIPT = "dist/src/server/main.js";
 const FULL_HP = 20;
 /** Places in public/town.tmj. */
 const SWAMP_EDGE = cellCenter(25, 21);
@@ -16,26 +19,29 @@ const CHEST = cellCenter(35, 23);
 const DOORSTEP = cellCenter(36, 12);
 const STAIRS = cellCenter(36, 8);
 
-/** Plays the built example with two pages. */
-export async function play(folder: string): Promise<void> {
+/** Plays the built example with two pages, and then on a phone. */
+export async function play(folder: string, screenshots?: string): Promise<void> {
+  const photograph = photographInto(screenshots);
   const servers: ServerProcess[] = [];
   const serve = (port: string): Promise<string> => {
-    servers.unshift(launchServer("dist/src/server/main.js", [], { cwd: folder, env: { PORT: port } }));
+    servers.unshift(launchServer(SCRIPT, [], { cwd: folder, env: { PORT: port } }));
     return servers[0].listening;
   };
   try {
     const url = await serve("0");
     // All of 127/8 is this machine on Linux, but only a server on every address answers there, as it would a phone.
     if (process.platform === "linux") assert((await fetch(url.replace("127.0.0.1", "127.0.0.2"))).ok);
+    await expectBusyPort(folder, SCRIPT, url);
     await Tabs.use(async (tabs) => {
       const [ada, bob] = await joinParty(tabs, url);
       await dash(ada, bob);
-      await tryLockedDoor(bob);
+      await tryLockedDoor(bob, photograph);
       await fight(ada, bob);
-      await Promise.all([ada, bob].map(enterDungeon));
+      await Promise.all([...[ada, bob].map(enterDungeon), shows(bob.page, /You found the key/)]);
       await until("they meet in the dungeon", async () => (await ada.see("Bob")) && (await bob.see("Ada")));
       await until("a skeleton is drawn", () => ada.see("Skeleton"));
       assert.equal((await bob.see("Ada")).knowsBag, false, "Bob was sent Ada's bag");
+      await photograph(ada.page, "dungeon");
       console.log("with the key, both passed the door, and met in their party's dungeon");
 
       const before = await Promise.all([
@@ -48,6 +54,7 @@ export async function play(folder: string): Promise<void> {
       );
       assert.deepEqual(tabs.errors, []);
       await servers[0].stop("SIGKILL");
+      await sitOutLongOutage(ada.page);
       await serve(new URL(url).port);
       for (const [index, hero] of [ada, bob].entries()) {
         await until("a hero is back in town", async () => {
@@ -57,8 +64,13 @@ export async function play(folder: string): Promise<void> {
         await hero.walk(DOORSTEP);
         assert.deepEqual((await hero.look()).hud, before[index]);
       }
+      console.log(`after a crash and a long outage both came back, with ${JSON.stringify(before)}`);
+
+      await bob.page.close();
+      await Promise.all([fall(ada, photograph), playOnPhone(tabs, url, photograph)]);
       tabs.forgiveOutage();
-      console.log(`after a crash both came back by themselves, with ${JSON.stringify(before)}`);
+      // The join with too long a name.
+      tabs.errors = tabs.errors.filter((error) => !/status of 400/.test(error));
     });
     for (const { output } of servers) assert.doesNotMatch(output.stderr, /"level":("error"|50)|Error/);
   } finally {
@@ -69,15 +81,15 @@ export async function play(folder: string): Promise<void> {
 async function joinParty(tabs: Tabs, url: string): Promise<Hero[]> {
   const ada = new Hero(await tabs.open(`${url}/?name=Ada&party=red&lag=${ROUND_TRIP_MS}`));
   await ada.ready();
-  const bob = new Hero(await tabs.open(url));
+  const bob = new Hero(await tabs.open(`${url}/?lag=${ROUND_TRIP_MS}`));
   await bob.page.getByLabel("Your name").fill("Bob");
-  await bob.page.getByLabel("Party").fill("red");
+  await bob.page.getByLabel("Party").fill("Red ");
   await Promise.all([bob.page.waitForURL(/name=Bob/), bob.page.getByRole("button").click()]);
   await bob.ready();
-  await bob.lag(ROUND_TRIP_MS);
   for (const hero of [ada, bob])
     await until("the lag is measured", async () => (await hero.look()).roundTripMs > 0.8 * ROUND_TRIP_MS);
   await until("they see each other", async () => (await ada.see("Bob")) && (await bob.see("Ada")));
+  assert.notDeepEqual((await ada.look()).position, (await bob.look()).position, "they began on one cell");
   console.log(`two pages joined at ${ROUND_TRIP_MS} ms`);
   return [ada, bob];
 }
@@ -89,8 +101,9 @@ async function dash(ada: Hero, bob: Hero): Promise<void> {
   console.log("Ada dashed, and Bob saw it");
 }
 
-async function tryLockedDoor(bob: Hero): Promise<void> {
-  await bob.walk(DOORSTEP);
+async function tryLockedDoor(bob: Hero, photograph: Photograph): Promise<void> {
+  await Promise.all([bob.walk(DOORSTEP), shows(bob.page, /The crypt is locked/)]);
+  await photograph(bob.page, "locked");
   await bob.page.keyboard.down("w");
   await until("Bob walks at the door", async () => (await bob.look()).position.y < DOORSTEP.y);
   await sleep(1000);
@@ -116,6 +129,14 @@ async function fight(ada: Hero, bob: Hero): Promise<void> {
   };
   await until("Ada has a slime's coin", async () => (await ada.look()).hud.coin > 0, clickSlime);
   console.log("Ada clicked it, killed it and got its coin");
+}
+
+async function fall(hero: Hero, photograph: Photograph): Promise<void> {
+  await shows(hero.page, /The Slime has defeated you/, () => hero.head(CHEST));
+  await photograph(hero.page, "defeated");
+  await until("the news goes", () => hero.page.isHidden("#news"));
+  await hero.page.close();
+  console.log("Ada was told of her defeat");
 }
 
 async function enterDungeon(hero: Hero): Promise<void> {

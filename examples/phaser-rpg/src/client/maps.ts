@@ -1,5 +1,5 @@
 import type * as Phaser from "phaser";
-import type { MapInfo } from "truestep/client";
+import type { MapInfo, Point } from "truestep/client";
 
 const TILE_PX = 16;
 /** Figures have their y as depth. */
@@ -14,6 +14,16 @@ export function drawTown(scene: Phaser.Scene): Phaser.Tilemaps.Tilemap {
   for (const { name } of tilemap.layers)
     tilemap.createLayer(name, "tiles").setDepth(["treetops", "roofs"].includes(name) ? ABOVE_FIGURES : 0);
   return tilemap;
+}
+
+/** A roof is all of the tiles that touch each other. */
+export function fadeRoofOver(tilemap: Phaser.Tilemaps.Tilemap, hero: Point): void {
+  const roofs = tilemap.getLayer("roofs")?.tilemapLayer;
+  if (!roofs) return;
+  const roof = new Set(roofs.getTilesWithinWorldXY(hero.x, hero.y, 1, 1, { isNotEmpty: true }));
+  for (const { x, y } of roof)
+    for (const tile of roofs.getTilesWithin(x - 1, y - 1, 3, 3, { isNotEmpty: true })) roof.add(tile);
+  roofs.forEachTile((tile) => tile.setAlpha(roof.has(tile) ? 0.1 : 1));
 }
 
 /** A generated map has no file, so its tiles are chosen from the walls that the server sent. */

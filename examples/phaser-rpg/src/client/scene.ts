@@ -3,12 +3,14 @@ import { type Other, type Player, pixelsToUnits } from "truestep/client";
 import { MONSTERS, SPRINT_PACE, SWORD } from "../rules.js";
 import type { Fields } from "../server/state.js";
 import { Figure } from "./figure.js";
-import { drawHud } from "./hud.js";
-import { drawDungeon, drawTown } from "./maps.js";
+import { drawHud, element } from "./hud.js";
+import { drawDungeon, drawTown, fadeRoofOver } from "./maps.js";
 
 const KEYS = "W,A,S,D,UP,LEFT,DOWN,RIGHT,SHIFT,SPACE";
 /** The camera shows no more than the server sends: see `aoiBlockCells`. */
 const VIEW_PX = 32 * 16;
+/** It goes this far past the map's edge, so that no panel covers the hero there. */
+const MARGIN_PX = 5 * 16;
 
 export class GameScene extends Phaser.Scene {
   readonly figures = new Map<Other<Fields>, Figure>();
@@ -38,10 +40,15 @@ export class GameScene extends Phaser.Scene {
     this.figures.clear();
     this.hero = new Figure(this, player, 0, player.entity.name);
     const { widthInPixels, heightInPixels } = this.tilemap;
-    this.cameras.main.setBounds(0, 0, widthInPixels, heightInPixels).startFollow(this.hero);
+    this.cameras.main
+      .setBounds(-MARGIN_PX, -MARGIN_PX, widthInPixels + 2 * MARGIN_PX, heightInPixels + 2 * MARGIN_PX)
+      .setBackgroundColor(player.map.name === "town" ? "#24583a" : "#1a1622")
+      .startFollow(this.hero);
 
     this.keys = this.input.keyboard?.addKeys(KEYS, false) as typeof this.keys;
-    this.keys.SPACE.on("down", () => player.dash(player.heading) && this.hero.afterimage());
+    const dash = () => player.dash(player.heading) && this.hero.afterimage();
+    this.keys.SPACE.on("down", dash);
+    element("dash").onpointerdown = dash;
     this.input.on("pointerdown", ({ worldX: x, worldY: y }: Phaser.Input.Pointer) => {
       for (const [other, figure] of this.figures)
         if (!other.isPlayer && Math.hypot(figure.x - x, figure.y - 4 - y) < 12)
@@ -55,13 +62,12 @@ export class GameScene extends Phaser.Scene {
     this.matchFigures();
     for (const figure of [this.hero, ...this.figures.values()]) figure.update(nowMs);
 
-    const roofs = this.tilemap.getLayer("roofs")?.tilemapLayer;
-    roofs?.setAlpha(roofs.hasTileAtWorldXY(this.hero.x, this.hero.y) ? 0.1 : 1);
+    fadeRoofOver(this.tilemap, this.hero);
     this.tilemap.getLayer("door")?.tilemapLayer.setVisible(!this.player.entity.bag?.has("key"));
     this.cameras.main.setZoom(
       Math.max(2, Math.ceil(Math.max(this.scale.width, this.scale.height) / VIEW_PX)),
     );
-    drawHud(this.player);
+    drawHud(this.player, nowMs);
   }
 
   /** All of the netcode: say what the player wants, on every frame. */
@@ -69,7 +75,7 @@ export class GameScene extends Phaser.Scene {
     const { player } = this;
     const held = (...names: string[]) => Number(names.some((name) => this.keys[name].isDown));
     player.steer({ x: held("D", "RIGHT") - held("A", "LEFT"), y: held("S", "DOWN") - held("W", "UP") });
-    player.setPace(held("SHIFT") ? SPRINT_PACE : 1);
+    player.setPace(held("SHIFT") || element<HTMLInputElement>("sprint").checked ? SPRINT_PACE : 1);
     if (player.inRange && nowMs >= this.#nextStrikeMs) {
       player.send("strike", player.following?.id);
       this.#nextStrikeMs = nowMs + SWORD.cooldownMs;

@@ -27,7 +27,9 @@ export function generateDungeon(): GeneratedMap {
   const [entrance, ...lairs] = rooms;
   return {
     grid,
-    spawns: [-1, 1].map((dx) => ({ name: "", x: entrance.x + dx, y: entrance.y })),
+    spawns: [0, 2].flatMap((dy) =>
+      [-1, 0, 1].map((dx) => ({ name: "", x: entrance.x + dx, y: entrance.y + dy })),
+    ),
     portals: [{ x: entrance.x, y: entrance.y - 2, width: 1, height: 1, map: "town" }],
     tiles: { orientation: "orthogonal", tileWidthPx: 16, tileHeightPx: 16, originXPx: 0 },
     objects: lairs.map((lair) => ({

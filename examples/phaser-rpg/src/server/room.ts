@@ -1,6 +1,6 @@
 import { type MapObject, MapRoom } from "truestep";
 import { distance, normalize, type Portal } from "truestep/shared";
-import { DASH, HERO_HP, MONSTERS, SPRINT_PACE, SWORD } from "../rules.js";
+import { DASH, HERO_HP, MONSTERS, SPRINT_PACE, SWORD, tidy } from "../rules.js";
 import { type Creature, type Saved, State } from "./state.js";
 
 /** A monster goes after whoever comes this near its home, until they are beyond the leash. */
@@ -9,7 +9,8 @@ const LEASH_UNITS = 64;
 const BITE = { range: 9, cooldownMs: 1500 };
 const KNOCKBACK = { units: 10, durationMs: 150 };
 const RESPAWN_MS = 20_000;
-const PARTY_NAME = /^[\w -]{1,24}$/;
+/** A party's dungeon is the instance of this and its name. */
+const PARTY = "party ";
 
 /** The rules of the game. Each map, and each party's dungeon, runs one of these. */
 export class GameRoom extends MapRoom<State> {
@@ -17,34 +18,45 @@ export class GameRoom extends MapRoom<State> {
   /** Each living monster, with the object that it came from. */
   readonly monsters = new Map<Creature, MapObject>();
   readonly #restsUntilMs = new WeakMap<Creature, number>();
+  /** Once the king is dead: the heroes who have had their gem. */
+  #rewarded?: Set<string>;
 
   override onReady(): void {
     for (const object of this.map.objects) if (object.class === "monster") this.spawnMonster(object);
     this.clock.setInterval(() => this.hunt(), 200);
     this.onMessage("strike", (client, id) => this.strike(this.actors.get(client.sessionId), id));
+    this.onMessage("read", (client, text) => this.forget(this.actors.get(client.sessionId), text));
   }
 
   override onEnter(hero: Creature, { party }: Record<string, unknown>): void {
-    const { hp, bag } = (hero.data as Saved | undefined) ?? { hp: HERO_HP, bag: {} };
+    const { hp, bag, news = [] } = (hero.data as Saved | undefined) ?? { hp: HERO_HP, bag: {} };
     hero.entity.assign({ hp, maxHp: HERO_HP });
     for (const [item, count] of Object.entries(bag)) hero.entity.bag.set(item, count);
+    hero.entity.news.push(...news);
     // Whoever knows a party's name is in it. Join options come from the client, so check them.
-    if (typeof party === "string" && PARTY_NAME.test(party)) hero.entity.party = party;
+    const asked = typeof party === "string" ? tidy(party.slice(0, 64)).toLowerCase() : "";
+    // Someone who logs in again in a dungeon is in that dungeon's party, whichever they ask for.
+    if (this.instance === undefined) hero.entity.party = asked;
+    else if (this.instance.startsWith(PARTY)) hero.entity.party = this.instance.slice(PARTY.length);
     hero.setMaxPace(SPRINT_PACE);
     hero.allowDash(DASH);
     this.heroChanged(hero);
+    this.shareGem();
   }
 
   override onAreaEnter(actor: Creature, area: MapObject): void {
     if (!actor.isPlayer) return;
     const item = String(area.properties.item);
-    if (area.class === "chest" && !actor.entity.bag.has(item)) this.give(actor, item);
     if (area.class === "inn") this.heal(actor);
+    if (actor.entity.bag.has(item)) return;
+    if (area.class === "chest") this.give(actor, item);
+    if (area.properties.says) this.tell(actor, String(area.properties.says));
   }
 
   override onPortal(hero: Creature, portal: Portal) {
     if (portal.map !== "dungeon") return true;
-    return { map: "dungeon", instance: hero.entity.party ?? hero.playerId ?? hero.id };
+    const { party } = hero.entity;
+    return { map: "dungeon", instance: party ? PARTY + party : `hero ${hero.playerId ?? hero.id}` };
   }
 
   override onGiveUp(monster: Creature): void {
@@ -101,14 +113,42 @@ export class GameRoom extends MapRoom<State> {
 
     const home = this.monsters.get(target);
     if (home) {
-      this.give(attacker, MONSTERS[home.name].loot);
+      const { loot } = MONSTERS[home.name];
+      if (loot === "gem") this.#rewarded = new Set();
+      else this.give(attacker, loot);
+      this.shareGem();
       this.monsters.delete(target);
       this.removeNpc(target);
       if (this.instance === undefined) this.clock.setTimeout(() => this.spawnMonster(home), RESPAWN_MS);
     } else {
       this.heal(target);
+      this.tell(target, `The ${attacker.entity.name} has defeated you. You wake in the town square.`);
       void this.travel(target, { map: "town" });
     }
+  }
+
+  /** Each of the party gets one, also whoever comes back to the dungeon after the fight. */
+  shareGem(): void {
+    if (!this.#rewarded) return;
+    for (const hero of this.actors.values()) {
+      const id = hero.playerId ?? hero.id;
+      if (!hero.isPlayer || this.#rewarded.has(id)) continue;
+      this.#rewarded.add(id);
+      this.give(hero, "gem");
+      this.tell(hero, "The King is dead, and each of the party gets a gem!");
+    }
+  }
+
+  tell(hero: Creature, text: string): void {
+    this.forget(hero, text);
+    hero.entity.news.push(text);
+    this.heroChanged(hero);
+  }
+
+  forget(hero: Creature | undefined, text: string): void {
+    if (!hero?.entity.news.includes(text)) return;
+    hero.entity.news.splice(hero.entity.news.indexOf(text), 1);
+    this.heroChanged(hero);
   }
 
   heal(hero: Creature): void {
@@ -124,8 +164,8 @@ export class GameRoom extends MapRoom<State> {
 
   /** Truestep stores the data within 2 s, in the same write as the position. */
   heroChanged(hero: Creature): void {
-    const { hp, bag } = hero.entity;
-    hero.setData({ hp, bag: Object.fromEntries(bag) } satisfies Saved);
+    const { hp, bag, news } = hero.entity;
+    hero.setData({ hp, bag: Object.fromEntries(bag), news: [...news] } satisfies Saved);
     // The door is terrain of speed 0: a wall to all but those with a factor of their own.
     hero.setTerrainSpeeds(bag.has("key") ? { door: 1 } : {});
   }

@@ -8,6 +8,8 @@ const Fields = Entity.extend(
     maxHp: t.uint8(),
     bag: t.map("uint32").view(OWNER),
     party: t.string().view(OWNER),
+    // What has happened to the hero, until the page has shown it. A message would miss someone who is away.
+    news: t.array("string").view(OWNER),
   },
   "Creature",
 );
@@ -21,4 +23,5 @@ export type Creature = ActorOf<State>;
 export interface Saved {
   readonly hp: number;
   readonly bag: Readonly<Record<string, number>>;
+  readonly news?: readonly string[];
 }
