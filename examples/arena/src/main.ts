@@ -1,27 +1,25 @@
-import { connect, type Player } from "truestep/client";
+import { connect, createGuestKey } from "truestep/client";
 import { listenToControls } from "./controls.js";
 import { View } from "./draw.js";
 import type { Fields, State } from "./room.js";
 import { DASH } from "./rules.js";
 
 const element = (id: string) => document.getElementById(id) as HTMLElement;
-const { name = `Guest ${Math.floor(10 + 90 * Math.random())}`, lag } = Object.fromEntries(
-  new URLSearchParams(location.search),
-);
+const { name, lag } = Object.fromEntries(new URLSearchParams(location.search));
 
-/** A match keeps nothing of a player, so there is no guest key, and each tab is a player of its own. */
-async function join(): Promise<Player<Fields>> {
-  for (;;) {
-    try {
-      return await connect<Fields>({ url: location.origin, name, reconnectMs: Number.POSITIVE_INFINITY });
-    } catch (error) {
-      element("notice").textContent = `Cannot join (${(error as Error).message}). Trying again…`;
-      await new Promise((resolve) => setTimeout(resolve, 2000));
-    }
-  }
-}
-
-const player = await join();
+// Each tab is a player of its own, and stays that player through a reload.
+sessionStorage.guestKey ??= createGuestKey();
+sessionStorage.guestName ??= `Guest ${Math.floor(10 + 90 * Math.random())}`;
+const player = await connect<Fields>({
+  url: location.origin,
+  name: name?.replace(/\s+/g, " ").trim() || sessionStorage.guestName,
+  guestKey: sessionStorage.guestKey,
+  reconnectMs: Infinity,
+  onRetry: () => (element("notice").textContent = "The server does not answer. Trying again…"),
+}).catch((error) => {
+  element("notice").textContent = `Could not join: ${error.message}`;
+  throw error;
+});
 if (Number(lag) > 0) player.debug.simulateNetwork({ roundTripMs: Number(lag), jitterMs: Number(lag) / 5 });
 const view = new View(document.querySelector("canvas") as HTMLCanvasElement, player);
 const control = listenToControls(player, view);

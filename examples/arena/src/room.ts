@@ -62,11 +62,13 @@ export class Arena extends MapRoom<State> {
 
   override onEnter(player: Unit): void {
     const [blue, red] = TEAMS.map((side) => this.#heroes(side).filter(({ isPlayer }) => isPlayer).length);
-    const side = blue <= red ? "blue" : "red";
+    // Whoever reloads the page keeps their side.
+    const side = (player.data as Team | undefined) ?? (blue <= red ? "blue" : "red");
+    player.setData(side);
     Object.assign(player.entity, { role: "hero", side, hasWard: true });
     player.setTeam(side);
-    this.#revive(player);
     this.#fillTeams();
+    this.#revive(player);
   }
 
   override onExit(): void {
@@ -99,7 +101,8 @@ export class Arena extends MapRoom<State> {
   #revive(hero: Unit): void {
     const { x, y } = BASES[hero.entity.side];
     Object.assign(hero.entity, { hp: FULL_HP, killedBy: "" });
-    hero.teleport({ x: x + spread(6), y: y + spread(24) });
+    const places = [0, -10, 10, -20, 20].map((dy) => ({ x, y: y + dy }));
+    hero.teleport(places.find((at) => this.near(at, 6).every((it) => it === hero || it.hidden)) ?? places[0]);
     hero.setHidden(false);
     hero.unroot();
     hero.setSight(SIGHT);

@@ -24,7 +24,7 @@ const server = await startServer({
   room: Arena,
   radius: 3,
   speed: 36,
-  limits: { roomSize: 10 },
+  limits: { roomSize: 10, guestExpiryDays: 1 },
   host,
   express: (app) => void app.use(express.static("dist/page")),
 }).catch((error) => {

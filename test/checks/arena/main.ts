@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Command } from "commander";
@@ -18,7 +18,6 @@ async function check({ screenshots }: { screenshots?: string }): Promise<void> {
     pack(folder);
     npm(folder, "install");
     npm(folder, "run", "build");
-    if (screenshots) mkdirSync(screenshots, { recursive: true });
     await play(folder, screenshots);
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -1,45 +1,70 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
-import { launchServer } from "../../../loadtest/bots/server-process.js";
+import { launchServer, type ServerProcess } from "../../../loadtest/bots/server-process.js";
 import { cellCenter, distance, type Point } from "../../../shared/math/geometry.js";
 import type { Player } from "../../../src/client/index.js";
+import {
+  bothWaysUp,
+  expectBusyPort,
+  expectClear,
+  joinSlowly,
+  PHONE,
+  type Photograph,
+  photographInto,
+  shows,
+  sitOutLongOutage,
+} from "../example/manners.js";
 import { Tabs, until } from "../package/tabs.js";
 
 /** What the arena's page offers to the browser's console. */
 declare const player: Player<{ readonly hp: number; readonly role: string }>;
+declare const view: { fromAvatar(onScreen: Point): Point };
 
-const PHONE = { viewport: { width: 390, height: 720 }, hasTouch: true, isMobile: true };
+const SCRIPT = "dist/src/server.js";
+const PANELS = "#score, #notice, #help, #buttons";
 /** Places in the arena's src/rules.ts: a bush, and a spot in the open that no turret sees. */
 const BUSH = cellCenter(12, 2);
 const CLEARING = cellCenter(18, 2);
 const WAY_TO_CLEARING = [cellCenter(41, 5), cellCenter(34, 1), cellCenter(27, 1), CLEARING];
 const BUSH_EDGE_X = 15 * 8;
 
-type Photograph = (page: Page, name: string) => Promise<unknown>;
-
 /** Plays the built arena: two people with no bots, and then one with them. */
 export async function play(folder: string, screenshots?: string): Promise<void> {
-  const photograph: Photograph = async (page, name) =>
-    screenshots && page.screenshot({ path: join(screenshots, `${name}.png`) });
-  for (const [teamSize, game] of [
-    ["0", ambush],
-    [undefined, playWithBots],
-  ] as const) {
-    const env = { PORT: "0", TRUESTEP_HOST: "127.0.0.1", TEAM_SIZE: teamSize };
-    const server = launchServer("dist/src/server.js", [], { cwd: folder, env });
-    try {
-      const url = await server.listening;
-      await Tabs.use((tabs) => game(tabs, url, photograph));
-      assert.doesNotMatch(server.output.stderr, /"level":("error"|50)|Error/);
-    } finally {
-      await server.stop("SIGKILL");
-    }
+  const photograph = photographInto(screenshots);
+  const servers: ServerProcess[] = [];
+  const serve = (PORT: string, TEAM_SIZE?: string): Promise<string> => {
+    servers.unshift(
+      launchServer(SCRIPT, [], { cwd: folder, env: { PORT, TEAM_SIZE, TRUESTEP_HOST: "127.0.0.1" } }),
+    );
+    return servers[0].listening;
+  };
+  try {
+    const url = await serve("0", "0");
+    await expectBusyPort(folder, SCRIPT, url);
+    await Tabs.use(async (tabs) => {
+      const [ada, bob] = await ambush(tabs, url, photograph);
+      await ada.close();
+      await visitEdges(bob, photograph);
+      await reload(bob, url);
+      await servers[0].stop("SIGKILL");
+      await sitOutLongOutage(bob);
+      await serve(new URL(url).port);
+      await until("Bob is back", () => bob.evaluate(() => player.status === "connected"));
+      console.log("after a long outage Bob came back by himself");
+      await bob.close();
+      await playWithBots(tabs, url, photograph);
+      tabs.forgiveOutage();
+      // The join with too long a name.
+      tabs.errors = tabs.errors.filter((error) => !/status of 400|threw.*name/.test(error));
+    });
+    for (const { output } of servers) assert.doesNotMatch(output.stderr, /"level":("error"|50)|Error/);
+  } finally {
+    await servers[0].stop("SIGKILL");
   }
 }
 
-async function ambush(tabs: Tabs, url: string, photograph: Photograph): Promise<void> {
+async function ambush(tabs: Tabs, url: string, photograph: Photograph): Promise<Page[]> {
   const ada = await tabs.open(`${url}/?name=Ambusher&lag=150`);
   await ready(ada);
   const [{ id: adaId }] = await Promise.all([look(ada), walk(ada, [BUSH])]);
@@ -48,7 +73,7 @@ async function ambush(tabs: Tabs, url: string, photograph: Photograph): Promise<
   bob.on("websocket", (socket) =>
     socket.on("framereceived", ({ payload }) => frames.push(Buffer.from(payload))),
   );
-  await bob.goto(`${url}/?name=Bob&lag=150`);
+  await joinSlowly(bob, `${url}/?name=+Bob+&lag=150`);
   await ready(bob);
   await playByTouch(bob, photograph);
   await walk(bob, WAY_TO_CLEARING);
@@ -69,7 +94,7 @@ async function ambush(tabs: Tabs, url: string, photograph: Photograph): Promise<
   }
   await until("Bob looks from Ada", async () => (await look(bob)).from === adaId);
   assert(mentions(), "the search of the frames cannot find even what is there");
-  assert.match(await bob.innerText("#notice"), /Shot by Ambusher/);
+  await shows(bob, /Shot by Ambusher/);
   await photograph(bob, "phone-death-camera");
   const seen = await shots.jsonValue();
   // The last may come in one patch with the death camera.
@@ -85,6 +110,36 @@ async function ambush(tabs: Tabs, url: string, photograph: Photograph): Promise<
   console.log(
     `at 150 ms Ada killed Bob from a bush, and before that his frames had neither her id nor her name`,
   );
+  return [ada, bob];
+}
+
+async function visitEdges(page: Page, photograph: Photograph): Promise<void> {
+  for (const [edge, row] of Object.entries({ top: 1, bottom: 22 })) {
+    await walk(page, [cellCenter(41, row)]);
+    await bothWaysUp(page, async (way) => {
+      await photograph(page, `${edge}-${way}`);
+      const { width, height } = page.viewportSize() ?? assert.fail();
+      const middle = { x: width / 2, y: height / 2 };
+      assert(distance(await page.evaluate((at) => view.fromAvatar(at), middle), { x: 0, y: 0 }) < 1);
+      await expectClear(page, PANELS, middle);
+    });
+  }
+  console.log("no panel covered Bob at the map's edges");
+}
+
+/** He is alone by now, and a newcomer would be blue. */
+async function reload(bob: Page, url: string): Promise<void> {
+  await bob.goto(`${url}/?name=${"x".repeat(99)}`);
+  await shows(bob, /Could not join.*name/);
+  await bob.goto(`${url}/?name=+`);
+  await ready(bob);
+  const { name } = await look(bob);
+  assert.match(name, /^Guest \d+$/);
+  await bob.reload();
+  await ready(bob);
+  const after = await look(bob);
+  assert.deepEqual([after.name, after.team, after.others.includes(name)], [name, "red", false]);
+  console.log("a reload kept a guest's name and side, and left no twin");
 }
 
 async function playByTouch(page: Page, photograph: Photograph): Promise<void> {
@@ -124,6 +179,17 @@ async function playWithBots(tabs: Tabs, url: string, photograph: Photograph): Pr
   const page = await tabs.open(url, { viewport: { width: 960, height: 540 } });
   await ready(page);
   const { position } = await look(page);
+  assert(
+    await page.evaluate(() =>
+      [...player.others.values()].every(
+        ({ position: { x, y }, moving }) =>
+          moving || Math.hypot(x - player.position.x, y - player.position.y) > 6,
+      ),
+    ),
+    "a player began on top of someone",
+  );
+  // A button that has the focus must not keep the keys.
+  await page.click("#ward");
   await page.keyboard.down("KeyD");
   await until("a key walks", async () => (await look(page)).position.x > position.x + 4);
   await page.keyboard.up("KeyD");
@@ -148,6 +214,8 @@ function ready(page: Page): Promise<void> {
 function look(page: Page) {
   return page.evaluate(() => ({
     id: player.id,
+    name: player.entity.name,
+    team: player.team,
     hp: player.entity.hp,
     from: player.viewingFrom?.id,
     position: player.debug.serverPosition,
