@@ -1,10 +1,18 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { chromium, type Page } from "playwright-core";
 import { launchServer, type ServerProcess } from "../../../loadtest/bots/server-process.js";
 import { cellCenter, type Point, samePlace } from "../../../shared/math/geometry.js";
 import type { Player } from "../../../src/client/index.js";
 import { CHROMIUM_FLAGS, findChromium, NO_CHROMIUM } from "../../support/chromium.js";
+import {
+  bothWaysUp,
+  expectBusyPort,
+  expectClear,
+  joinSlowly,
+  PHONE,
+  photographInto,
+  sitOutLongOutage,
+} from "../example/manners.js";
 import { until } from "../package/tabs.js";
 
 /** What the example's page offers to the browser's console. */
@@ -14,7 +22,8 @@ declare const scene: {
   readonly cameras: { readonly main: { readonly zoom: number } };
 };
 
-const PHONE = { width: 390, height: 720 };
+const SCRIPT = "dist/src/server/main.js";
+const PANELS = "header, #talk, #talk button, #pad, #use";
 
 /** Ada plays by keys and mouse, and Bob on a phone, both at 150 ms. Cells are those of public/land.world. */
 export async function play(folder: string, screenshots?: string): Promise<void> {
@@ -23,26 +32,43 @@ export async function play(folder: string, screenshots?: string): Promise<void> 
   const servers: ServerProcess[] = [];
   const serve = (port: string): Promise<string> => {
     const env = { PORT: port, TRUESTEP_HOST: "127.0.0.1" };
-    servers.unshift(launchServer("dist/src/server/main.js", [], { cwd: folder, env }));
+    servers.unshift(launchServer(SCRIPT, [], { cwd: folder, env }));
     return servers[0].listening;
   };
   // Without a graphics card, Phaser's canvas renderer takes a fraction of the CPU.
   const browser = await chromium.launch({ executablePath, args: [...CHROMIUM_FLAGS, "--disable-webgl"] });
   try {
     const url = await serve("0");
+    await expectBusyPort(folder, SCRIPT, url);
     const ada = await browser.newPage({ viewport: { width: 800, height: 560 } });
-    const bob = await browser.newPage({ viewport: PHONE, hasTouch: true, isMobile: true });
+    const bob = await browser.newPage(PHONE);
     const errors: string[] = [];
-    const picture = (page: Page, name: string) =>
-      screenshots && page.screenshot({ path: join(screenshots, `${name}.png`) });
+    const picture = photographInto(screenshots);
+    const expectBobClear = (name: string) =>
+      bothWaysUp(bob, async (way) => {
+        const { x, y, width, height } = (await bob.locator("#game").boundingBox()) ?? assert.fail();
+        await until(
+          "the map fits the turned phone",
+          async () => Math.abs(((await bob.locator("canvas").boundingBox())?.height ?? 0) - height) < 2,
+        );
+        await picture(bob, `${name}-${way}`);
+        await expectClear(bob, PANELS, { x: x + width / 2, y: y + height / 2 });
+      });
     for (const page of [ada, bob]) page.on("pageerror", ({ message }) => errors.push(message));
-    await ada.goto(`${url}/?name=Ada&lag=150`);
-    await standsOn(ada, 8, 8);
+    await joinSlowly(ada, `${url}/?name=Ada&lag=150`);
+    await until("Ada's page draws", () => look(ada));
+    // The Phaser example has the same address, and so the same storage.
+    await bob.addInitScript(() => localStorage.setItem("hero:Eve", "0f".repeat(16)));
     await bob.goto(`${url}/?lag=150`);
     await bob.getByLabel("Your name").fill("Bob");
-    await Promise.all([bob.waitForURL(/name=Bob&lag=150/), bob.getByRole("button", { name: "Play" }).tap()]);
+    await Promise.all([bob.waitForURL(/lag=150&name=Bob/), bob.getByRole("button", { name: "Play" }).tap()]);
     await until("Bob's page draws", async () => (await look(bob)) !== undefined);
+    assert.notDeepEqual((await look(ada))?.server, (await look(bob))?.server, "they began on one cell");
 
+    await walk(bob, 7, 12);
+    await expectBobClear("bottom");
+    await Promise.all([walk(ada, 8, 8), walk(bob, 8, 1)]);
+    await expectBobClear("top");
     await ada.keyboard.press("ArrowUp");
     await standsOn(ada, 8, 7);
     await walk(bob, 21, 7);
@@ -79,22 +105,25 @@ export async function play(folder: string, screenshots?: string): Promise<void> 
     await bob.touchscreen.tap(...(await onScreen(bob, 25, 7)));
     await says(bob, /Trade with Ada/);
     await bob.locator("#want").selectOption("gem");
-    await picture(bob, "upright");
-    await bob.setViewportSize({ width: PHONE.height, height: PHONE.width });
-    await until(
-      "the map fits the turned phone",
-      async () => ((await bob.locator("canvas").boundingBox())?.height ?? 0) < PHONE.width,
-    );
-    await picture(bob, "sideways");
+    await expectBobClear("trade");
+    await bob.locator("#want").focus();
+    await bob.keyboard.press("ArrowUp");
+    await standsOn(bob, 24, 6);
+    assert.equal(await bob.inputValue("#want"), "gem", "a key that walked changed the choice too");
     await bob.getByRole("button", { name: "Offer" }).tap();
     await says(ada, /Bob offers one apple for one gem/);
     await picture(ada, "desktop");
+    // Bob's page is gone when she accepts, and he comes back under another spelling.
+    await bob.goto(url);
     await ada.getByRole("button", { name: "Accept" }).click();
-    await says(bob, /You traded/);
+    await says(ada, /You traded/);
+    assert.deepEqual(await bob.getByRole("link").allInnerTexts(), ["Play as Bob"]);
+    await bothWaysUp(bob, () => expectClear(bob, "#join"));
+    await bob.goto(`${url}/?name=+bob+`);
+    await says(bob, /You traded your apple for Ada's gem/);
 
     await servers[0].stop("SIGKILL");
-    await shows(bob, "#status", /Reconnecting/);
-    await shows(ada, "#status", /Reconnecting/);
+    await Promise.all([sitOutLongOutage(bob), shows(ada, "#status", /Reconnecting/)]);
     await serve(new URL(url).port);
     for (const page of [ada, bob]) await shows(page, "#status", /^$/);
     await shows(ada, "#bag", /apple × 4 · coin × 5 · gem × 0/);

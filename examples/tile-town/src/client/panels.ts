@@ -4,6 +4,10 @@ import type { Fields } from "../server/state.js";
 
 export const element = <E extends HTMLElement>(id: string) => document.getElementById(id) as E;
 
+function write(id: string, text: string): void {
+  if (element(id).textContent !== text) element(id).textContent = text;
+}
+
 /** The direction in which the pad on a touch screen is held. */
 export let pad: Point = { x: 0, y: 0 };
 
@@ -41,11 +45,16 @@ export function wirePanels(player: Player<Fields>): void {
     pad = { x: 0, y: 0 };
   };
 
+  // Offers end with the session that made or got them.
+  let { id } = player;
+  player.on("map", () => {
+    if (player.id !== id) show("You are back.");
+    id = player.id;
+  });
   setInterval(() => {
-    element("bag").textContent = ITEMS.map((item) => `${item} × ${player.entity?.bag?.get(item) ?? 0}`).join(
-      " · ",
-    );
-    element("status").textContent =
-      player.status === "connected" ? "" : "The connection is lost. Reconnecting…";
+    const { bag, news } = player.entity;
+    write("bag", ITEMS.map((item) => `${item} × ${bag?.get(item) ?? 0}`).join(" · "));
+    write("status", player.status === "connected" ? "" : "The connection is lost. Reconnecting…");
+    if (news && news !== element("words").textContent && player.send("read", { news })) show(news);
   }, 100);
 }

@@ -45,13 +45,13 @@ export class TownScene extends Phaser.Scene {
       tilemap.createLayer("ground", "tiles", x * TILE_PX, y * TILE_PX);
     }
     window.onkeydown = (event) => {
-      if (
-        event.target !== document.body &&
-        !(event.code in KEYS && event.target instanceof HTMLButtonElement)
-      )
-        return;
-      if (event.code === "Space" && !event.repeat) player.send("use");
-      if (event.code in KEYS) this.#held.add(event.code);
+      if (player.status === "closed" || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (event.code === "Space" && !event.repeat && event.target === document.body) player.send("use");
+      if (!(event.code in KEYS)) return;
+      // These keys walk even after a choice in the trade's form, and leave that choice as it is.
+      event.preventDefault();
+      (document.activeElement as HTMLElement).blur();
+      this.#held.add(event.code);
       this.steer();
     };
     window.onkeyup = ({ code }) => this.#held.delete(code) && this.steer();

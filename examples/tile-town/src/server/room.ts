@@ -6,7 +6,11 @@ import { type Someone, State } from "./state.js";
 const TRADE_UNITS = 2 * GRID_SIZE;
 const GATE_OPEN_MS = 8000;
 
-const bagOf = (player: Someone) => (player.data as Bag | undefined) ?? FIRST_BAG;
+/** The news is saved until the page has shown it. A message would miss someone whose connection is away. */
+type Saved = Bag & { readonly news?: string };
+
+const bagOf = (player: Someone): Saved => (player.data as Saved | undefined) ?? FIRST_BAG;
+const showNews = ({ entity, data }: Someone) => entity.assign({ news: (data as Saved).news ?? "" });
 const say = (player: Someone, text: string): undefined => void player.client?.send("say", text);
 const towards = (from: Point, to: Point) => ({ x: to.x - from.x, y: to.y - from.y });
 
@@ -30,10 +34,21 @@ export class TownRoom extends MapRoom<State> {
     this.#onPlayer("answer", (player, answer) =>
       this.#answer(player, answer as { number: number; yes: boolean }),
     );
+    this.#onPlayer("read", (player, { news }: { news?: unknown }) => {
+      if (news !== bagOf(player).news) return;
+      this.#give(player, {}, undefined);
+      showNews(player);
+    });
   }
 
   override onEnter(player: Someone): void {
-    this.#give(player, {});
+    this.#give(player, {}, bagOf(player).news);
+    showNews(player);
+  }
+
+  override onExit(player: Someone): void {
+    const waiting = this.actors.get(this.#proposals.get(player)?.with ?? "");
+    if (waiting) say(waiting, `${player.entity.name} has gone.`);
   }
 
   /** Messages come from clients, so each handler checks what is in them. */
@@ -68,10 +83,10 @@ export class TownRoom extends MapRoom<State> {
     if (name === "Chest" && !emptied) {
       // Set with no await between them, the chest and the bag are stored together or not at all.
       this.saved.setData({ chestEmptied: true });
-      this.#give(player, { gem: 1 });
+      this.#give(player, { gem: 1 }, "You found the gem!");
       other.entity.emptied = true;
       await player.save();
-      return say(player, "You found the gem!");
+      return void showNews(player);
     }
     say(player, `${name === "Chest" ? "" : `${name}: `}${this.#npcs.get(other)?.says}`);
     if (name === "Guard") {
@@ -110,19 +125,26 @@ export class TownRoom extends MapRoom<State> {
     if (bagOf(other)[give] < 1 || bagOf(player)[want] < 1)
       return tellBoth("No trade: one of you lacks the goods.");
 
-    this.#give(other, { [give]: -1, [want]: 1 });
-    this.#give(player, { [give]: 1, [want]: -1 });
+    this.#give(
+      other,
+      { [give]: -1, [want]: 1 },
+      `You traded your ${give} for ${player.entity.name}'s ${want}.`,
+    );
+    this.#give(
+      player,
+      { [give]: 1, [want]: -1 },
+      `You traded your ${want} for ${other.entity.name}'s ${give}.`,
+    );
     await player.save();
-    say(other, `You traded your ${give} for ${player.entity.name}'s ${want}.`);
-    say(player, `You traded your ${want} for ${other.entity.name}'s ${give}.`);
+    for (const each of [player, other]) showNews(each);
   }
 
   #areNear(one: Someone, other: Someone): boolean {
     return distance(one.position, other.position) <= TRADE_UNITS;
   }
 
-  #give(player: Someone, change: Partial<Record<Item, number>>): void {
-    const bag = { ...bagOf(player) };
+  #give(player: Someone, change: Partial<Record<Item, number>>, news: string | undefined): void {
+    const bag = { ...bagOf(player), news };
     for (const item of ITEMS) bag[item] += change[item] ?? 0;
     player.setData(bag);
     for (const item of ITEMS) player.entity.bag.set(item, bag[item]);
