@@ -7,6 +7,7 @@ import type { Page } from "playwright-core";
 import { launchServer } from "../../../loadtest/bots/server-process.js";
 import { runProgram } from "../../../src/cli/run.js";
 import { packagePath } from "../../../src/package-root.js";
+import { expectBusyPort, joinSlowly, sitOutLongOutage } from "../example/manners.js";
 import { expectOneColyseus, npm, pack, run } from "../package/commands.js";
 import { Tabs, until } from "../package/tabs.js";
 
@@ -18,8 +19,12 @@ const [WELL, GARDEN] = [
   { x: 432, y: 80 },
 ];
 
-/** What the reader does while a command serves. `restart` stops it and starts it again on its port. */
-type Visit = (tabs: Tabs, url: string, restart: () => Promise<void>) => Promise<void>;
+/** What the reader does while a command serves. `restart` stops it, waits for `meanwhile`, and starts it on its port. */
+type Visit = (
+  tabs: Tabs,
+  url: string,
+  restart: (meanwhile: () => Promise<void>) => Promise<void>,
+) => Promise<void>;
 
 const shows = (page: Page, text: string): Promise<void> =>
   until(`a page shows "${text}"`, async () => (await page.textContent("body"))?.includes(text));
@@ -48,8 +53,10 @@ const playOwnPage: Visit = async (tabs, url, restart) => {
   await score(1);
   assert.deepEqual(tabs.errors, []);
 
-  await restart();
+  await restart(() => sitOutLongOutage(ada));
   await score(2);
+  await joinSlowly(ada, `${url}/?name=+ada+`);
+  await shows(ada, "ada: 2");
   tabs.forgiveOutage();
 };
 
@@ -62,9 +69,11 @@ async function serve(folder: string, line: string, visit: Visit): Promise<void> 
   let server = launch("0");
   try {
     const url = await server.listening;
+    if (line.startsWith("node ")) await expectBusyPort(folder, line.split(" ")[1], url);
     await Tabs.use((tabs) =>
-      visit(tabs, url, async () => {
+      visit(tabs, url, async (meanwhile) => {
         assert.equal((await server.stop("SIGINT")).code, 0);
+        await meanwhile();
         server = launch(new URL(url).port);
         await server.listening;
       }),
