@@ -1,12 +1,12 @@
-import { distance, GRID_SIZE, length, type Point } from "../../shared/math/geometry.js";
+import { GRID_SIZE, length, type Point } from "../../shared/math/geometry.js";
 import { outsetAt } from "../../shared/movement/stepping.js";
 import { lastWaypoint } from "../../shared/movement/track.js";
 import { TICK_SECONDS } from "../../shared/time/ticks.js";
 import { WORK } from "./budget.js";
 import type { Follower, Pack } from "./follower.js";
-import { Moves } from "./moves.js";
+import { Moves, Reach } from "./moves.js";
 import type { Planning } from "./planning.js";
-import { type Allows, Surroundings } from "./surroundings.js";
+import { Surroundings } from "./surroundings.js";
 
 /** Followers aim for where the target will be after this long, so that one leg lasts about as long. */
 export const LOOKAHEAD_TICKS = 24;
@@ -29,7 +29,7 @@ export class Aim {
   readonly moves = new Moves();
   /** How far the target has to go to the anchor. */
   readonly #travelUnits: number;
-  readonly #surroundings: Surroundings[] = [];
+  #surroundings: Surroundings[] = [];
 
   constructor(planning: Planning, pack: Pack, anchorTick: number) {
     const { ground, motion, mover } = pack.target.body;
@@ -60,19 +60,15 @@ export class Aim {
     return motion.speed * factor * TICK_SECONDS * ticks;
   }
 
-  /** Accepts the points that it can get to in time, and without crossing anyone. */
-  allowsFrom(follower: Follower, here: Point): Allows {
+  reachFrom(follower: Follower, here: Point): Reach {
     const units = this.goesOn ? this.reachOf(follower) + REACH_SLACK_UNITS : Infinity;
     const gapUnits = PASSING_GAP_RADII * follower.body.ground.radius;
-    return (point) => {
-      this.planning.budget.spend(WORK.look / 4);
-      return distance(here, point) <= units && !this.moves.crosses(here, point, gapUnits);
-    };
+    return new Reach(this.planning.budget, this.moves, here, units, gapUnits);
   }
 
   /** From the target to the follower, now. */
-  offsetOf({ body: { mover } }: Follower): Point {
-    const target = this.pack.target.body.mover;
+  offsetOf({ mover }: Follower): Point {
+    const target = this.pack.targetMover;
     return { x: mover.rawX - target.rawX, y: mover.rawY - target.rawY };
   }
 
@@ -89,8 +85,10 @@ export class Aim {
       if (all[index].suits(follower, region)) return all[index];
     const around = new Surroundings(this.planning, navigator, this.pack, this.anchor, follower, region);
     this.planning.budget.spend(WORK.setUp);
+    // The first push would make room for 17, and one is the rule.
+    if (all.length === 0) this.#surroundings = [around];
     // A pack whose members all differ would otherwise take quadratic time.
-    if (all.push(around) > MAX_SURROUNDINGS) all.shift();
+    else if (all.push(around) > MAX_SURROUNDINGS) all.shift();
     return around;
   }
 }

@@ -2,10 +2,9 @@ import type { HeldCost } from "../../shared/map/held-cells.js";
 import type { Point } from "../../shared/math/geometry.js";
 import type { Mover } from "../../shared/movement/mover.js";
 import { outsetAt } from "../../shared/movement/stepping.js";
-import type { Track } from "../../shared/movement/track.js";
+import { type Track, topUnitsPerTick } from "../../shared/movement/track.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { RouteCommand } from "../../shared/simulation/commands.js";
-import type { Job } from "./budget.js";
 
 const BY_CELLS_TICKS = 200;
 
@@ -16,7 +15,7 @@ export interface Walker {
   readonly body: Body;
   readonly isPlayer: boolean;
   readonly present: boolean;
-  /** Whether it has to stand still for a transfer. */
+  /** Whether it is rooted for a transfer. */
   readonly held: boolean;
   /** How long its client needs to hear of a new route. */
   readonly noticeTicks: number;
@@ -28,6 +27,9 @@ export interface Walker {
 export class Follower<W extends Walker = Walker> {
   readonly walker: W;
   readonly body: Body;
+  /** These two save a cache miss on the walker or its body. */
+  readonly mover: Mover;
+  readonly isPlayer: boolean;
   readonly pack: Pack<W>;
   readonly range: number;
   readonly giveUpDistance: number;
@@ -56,6 +58,8 @@ export class Follower<W extends Walker = Walker> {
   constructor(walker: W, pack: Pack<W>, range: number, giveUpDistance: number, bias: number) {
     this.walker = walker;
     this.body = walker.body;
+    this.mover = walker.body.mover;
+    this.isPlayer = walker.isPlayer;
     this.pack = pack;
     this.range = range;
     this.giveUpDistance = giveUpDistance;
@@ -64,14 +68,14 @@ export class Follower<W extends Walker = Walker> {
 
   /** Whether nobody else may rest where it does. */
   get takesRoom(): boolean {
-    return takesRoom(this.walker);
+    return takesRoom(this);
   }
 
   /** Where a route that is planned at `tick` begins. */
   startAt(tick: number): Point {
     const { body, walker } = this;
     const { ground, motion, mover } = body;
-    return walker.isPlayer || ground.steps ? outsetAt(ground, motion, tick + walker.noticeTicks) : mover.pos;
+    return this.isPlayer || ground.steps ? outsetAt(ground, motion, tick + walker.noticeTicks) : mover.pos;
   }
 
   goesByCellsAt(tick: number): boolean {
@@ -85,37 +89,52 @@ export class Follower<W extends Walker = Walker> {
 
   /** Whether the planner may move it at `tick`. */
   canWalkAt(tick: number): boolean {
-    const { speed, dashOrPush } = this.body.motion;
-    return speed > 0 && !this.walker.held && !(dashOrPush && dashOrPush.endTick > tick);
+    const { speed, rooted, dashOrPush } = this.body.motion;
+    return speed > 0 && !(rooted && this.walker.held) && !(dashOrPush && dashOrPush.endTick > tick);
   }
 }
 
-export function takesRoom({ isPlayer, body }: Walker): boolean {
+export function takesRoom({ isPlayer, body }: Pick<Walker, "isPlayer" | "body">): boolean {
   return !isPlayer && body.ground.radius > 0;
 }
 
 export const OUT_OF_RANGE = -1;
+/** Unlike infinity, it keeps ticks small integers, which the engine does not have to box. */
+export const NEVER = 2 ** 31 - 1;
 
 /** Everyone who follows one target. They are planned together, in a round. */
 export class Pack<W extends Walker = Walker> {
+  // Each tick reads the first four fields of every pack, so they lie together.
+  /** Before then, no member needs looking at. */
+  nextLookTick = 0;
+  /** When the next round is wanted. */
+  wakeTick = 0;
+  /** No round begins before then. */
+  restUntilTick = 0;
+  /** When the round fell due that is under way or waiting for its turn. */
+  roundDueTick: number | undefined = undefined;
   readonly target: W;
+  /** What a look needs of the target. With thousands of packs, each object on the way there is a cache miss. */
+  readonly targetMover: Mover;
+  isTargetPresent: boolean;
+  /** The target goes no faster on its present track, and no member on theirs. */
+  targetTopUnitsPerTick = Number.POSITIVE_INFINITY;
+  memberTopUnitsPerTick = 0;
+  /** Whether the target's track may differ from `track`. */
+  hasNewPlans = true;
   readonly members: Follower<W>[] = [];
-  /** For each member, when to look next whether it is in range, or `OUT_OF_RANGE`. Scanning these touches no follower. */
+  /**
+   * For each member, when to look next whether it is still in range. Otherwise `OUT_OF_RANGE`, or 0 if anything
+   * may have changed. Scanning these touches no follower.
+   */
   readonly lookTicks: number[] = [];
   /** The members' movers. While one is between these two distances from the target, there is nothing to report. */
   readonly movers: Mover[] = [];
   longestRange = 0;
+  shortestRange = Infinity;
   shortestGiveUpDistance = Infinity;
-  /** The round that is under way or waiting for its turn. */
-  round: Job | undefined = undefined;
-  /** No round begins before then. */
-  restUntilTick = 0;
-  /** When the next round is wanted. */
-  wakeTick = 0;
   /** Until then, someone may come within range or leave it. */
   watchUntilTick = 0;
-  /** Before then, no member needs looking at. Reading only this, a tick touches no other object of the pack. */
-  nextLookTick = 0;
   /** The target's track as last seen, and the point of it that the latest round aimed for. */
   track: Track | undefined = undefined;
   anchor: Point = { x: 0, y: 0 };
@@ -125,6 +144,19 @@ export class Pack<W extends Walker = Walker> {
 
   constructor(target: W) {
     this.target = target;
+    this.targetMover = target.body.mover;
+    this.isTargetPresent = target.present;
+  }
+
+  noteTargetsTrack(track: Track): void {
+    if (track === this.track) return;
+    this.track = track;
+    this.targetTopUnitsPerTick = topUnitsPerTick(track);
+  }
+
+  noteMembersTrack(track: Track): void {
+    const ofOthers = this.members.length > 1 ? this.memberTopUnitsPerTick : 0;
+    this.memberTopUnitsPerTick = Math.max(ofOthers, topUnitsPerTick(track));
   }
 
   wakeBy(tick: number): void {
@@ -141,6 +173,7 @@ export class Pack<W extends Walker = Walker> {
     this.lookTicks.push(0);
     this.movers.push(follower.body.mover);
     this.longestRange = Math.max(this.longestRange, follower.range);
+    this.shortestRange = Math.min(this.shortestRange, follower.range);
     this.shortestGiveUpDistance = Math.min(this.shortestGiveUpDistance, follower.giveUpDistance);
   }
 

@@ -5,17 +5,16 @@ import type { Simulation } from "../../shared/simulation/simulation.js";
 import { Aim, LOOKAHEAD_TICKS, MARGIN_TICKS } from "./aim.js";
 import { type Job, type PlanningBudget, WORK, WORK_PER_TICK } from "./budget.js";
 import { followGuide } from "./by-cells.js";
-import { Follower, type GiveUpReason, Pack, takesRoom, type Walker } from "./follower.js";
+import { Follower, type GiveUpReason, NEVER, Pack, takesRoom, type Walker } from "./follower.js";
 import { LongSearches } from "./long-searches.js";
 import { Planning } from "./planning.js";
+import { Queue } from "./queue.js";
 import { planRound } from "./round.js";
 import { stepAside } from "./step-aside.js";
-import { type News, watchPack } from "./watch.js";
+import { type News, packedCellsOf, watchPack } from "./watch.js";
 
 /** However the target twists, its pack is planned no more often, but for two rounds in a row. That bounds the legs sent. */
 const MIN_ROUND_INTERVAL_TICKS = 10;
-/** Unlike infinity, it keeps ticks small integers, which the engine does not have to box. */
-const NEVER = 2 ** 31 - 1;
 const MAX_LATE_TICKS = 2 * LOOKAHEAD_TICKS;
 /** A change of the target's plans that moves the anchor by less is no reason to hurry. */
 const DEVIATION_UNITS = 2;
@@ -36,8 +35,8 @@ export class Followers<W extends Walker> {
   /** By body id. */
   readonly #followers: (Follower<W> | undefined)[] = [];
   readonly #packs = new Map<W, Pack<W>>();
-  /** In turn. */
-  readonly #jobs = new Set<Job>();
+  /** In turn. A pack stands for its round until that begins: a job that waits would outlive the young generation. */
+  readonly #jobs = new Queue<Job | Pack<W>>();
 
   /** `walkers` are all who are on the map already. */
   constructor(
@@ -111,13 +110,18 @@ export class Followers<W extends Walker> {
   removed(walker: W): void {
     this.end(walker);
     this.#planning.reservations.release(walker.body.id);
-    this.plansChanged(walker);
+    const pack = this.#packs.get(walker);
+    if (!pack) return;
+    pack.isTargetPresent = false;
+    pack.nextLookTick = 0;
   }
 
   /** Call when someone has taken a route of their own or of the planner's. */
   plansChanged(walker: W): void {
     const pack = this.#packs.get(walker);
-    if (pack) pack.nextLookTick = 0;
+    if (!pack) return;
+    pack.hasNewPlans = true;
+    pack.nextLookTick = 0;
   }
 
   /** Call when someone has appeared, or anything but the planner has changed their motion. */
@@ -148,13 +152,16 @@ export class Followers<W extends Walker> {
 
   /** Calls the hooks for those who have come within range or have to give up. */
   report(): void {
+    if (!this.isAnyoneFollowing) return;
     const { simulation, budget } = this.#planning;
+    const { tick } = simulation;
+    const cells = packedCellsOf(simulation.grid);
     const news: News<W> = { reached: [], givingUp: [], mostGiveUps: budget.share / 2 / WORK.giveUp };
-    for (const pack of this.#packs.values()) {
-      if (pack.nextLookTick > simulation.tick) continue;
-      this.#noteTargetsPlans(pack);
-      watchPack(simulation, pack, news);
-    }
+    this.#packs.forEach((pack) => {
+      if (pack.nextLookTick > tick) return;
+      if (pack.hasNewPlans) this.#noteTargetsPlans(pack);
+      watchPack(simulation, cells, pack, news);
+    });
     const { reached, givingUp } = news;
     // Hooks may end any follow and begin others, so the lists are complete before one runs.
     for (const [follower, why] of givingUp) if (!follower.ended) this.#giveUp(follower, why);
@@ -166,11 +173,12 @@ export class Followers<W extends Walker> {
   plan(): void {
     const { budget, simulation } = this.#planning;
     const { tick } = simulation;
-    for (const pack of this.#packs.values()) {
-      if (tick < pack.wakeTick || tick < pack.restUntilTick || pack.round) continue;
-      pack.round = this.#roundOf(pack, tick);
-      this.#jobs.add(pack.round);
-    }
+    // A loop in a function that runs once a tick is often left uncompiled, and then makes an object for each pack.
+    this.#packs.forEach((pack) => {
+      if (tick < pack.wakeTick || tick < pack.restUntilTick || pack.roundDueTick !== undefined) return;
+      pack.roundDueTick = tick;
+      this.#jobs.push(pack);
+    });
     const limit = budget.spent + budget.share;
     this.#runJobs(limit - budget.share / 4);
     budget.allowUntil(limit);
@@ -186,11 +194,12 @@ export class Followers<W extends Walker> {
 
   #runJobs(limit: number): void {
     const { budget } = this.#planning;
-    for (const job of this.#jobs) {
-      if (budget.spent >= limit) return;
+    while (budget.spent < limit) {
+      const next = this.#jobs.shift();
+      if (!next) return;
       budget.allowUntil(Math.min(limit, budget.spent + WORK_PER_SLICE));
-      this.#jobs.delete(job);
-      if (!job.next().done) this.#jobs.add(job);
+      const job = next instanceof Pack ? this.#roundOf(next, next.roundDueTick as number) : next;
+      if (!job.next().done) this.#jobs.push(job);
     }
   }
 
@@ -200,13 +209,13 @@ export class Followers<W extends Walker> {
     if (target.present && members.length > 0) {
       const { track } = target.body.motion;
       const endTick = lastWaypoint(track).tick;
-      const noticeTicks = members.reduce((most, { walker }) => Math.max(most, walker.noticeTicks), 0);
+      const noticeTicks = members.reduce(longerNotice, 0);
       // When the budget is short, rounds come late, and routes have to last longer.
       pack.marginTicks = MARGIN_TICKS + noticeTicks;
       const aheadTicks = LOOKAHEAD_TICKS + noticeTicks + Math.min(tick - dueTick, MAX_LATE_TICKS);
       pack.anchorTick = Math.max(tick, Math.min(tick + aheadTicks, endTick));
       pack.wakeTick = endTick > pack.anchorTick ? tick + LOOKAHEAD_TICKS - MARGIN_TICKS : NEVER;
-      pack.track = track;
+      pack.noteTargetsTrack(track);
       pack.restUntilTick =
         Math.max(pack.restUntilTick, tick - MIN_ROUND_INTERVAL_TICKS) + MIN_ROUND_INTERVAL_TICKS;
       pack.watchUntil(endTick);
@@ -214,15 +223,16 @@ export class Followers<W extends Walker> {
       pack.anchor = aim.anchor;
       yield* planRound(aim, members);
     }
-    pack.round = undefined;
+    pack.roundDueTick = undefined;
   }
 
   #noteTargetsPlans(pack: Pack<W>): void {
     const { track, speed } = pack.target.body.motion;
+    pack.hasNewPlans = false;
     if (track === pack.track) return;
     const { tick } = this.#planning.simulation;
     const expected = waypointAt(track, Math.max(tick, pack.anchorTick), speed);
-    pack.track = track;
+    pack.noteTargetsTrack(track);
     pack.lookTicks.fill(0);
     pack.watchUntil(Math.max(tick, lastWaypoint(track).tick));
     pack.wakeBy(
@@ -242,13 +252,14 @@ export class Followers<W extends Walker> {
     const { motion } = body;
     const isIdle = (): boolean => walker.present && body.motion === motion && !this.#followerOf(walker);
     if (!isDashOrPush && takesRoom(walker) && motion.speed > 0 && !body.ground.steps)
-      this.#jobs.add(stepAside(this.#planning, walker, isIdle));
+      this.#jobs.push(stepAside(this.#planning, walker, isIdle));
     this.#events.gaveUp(walker, pack.target, why);
   }
 
   #disturb(follower: Follower<W>): void {
     const { tick } = this.#planning.simulation;
     follower.routedAtTick = undefined;
+    follower.pack.noteMembersTrack(follower.body.motion.track);
     follower.pack.lookTicks[follower.index] = 0;
     follower.pack.wakeBy(tick);
     follower.pack.watchUntil(Math.max(tick + 1, lastWaypoint(follower.body.motion.track).tick));
@@ -263,4 +274,8 @@ export class Followers<W extends Walker> {
     reservations.overlaps(x, y, body.ground.radius, body.id, ids);
     for (const id of ids) this.#followers[id]?.pack.wakeBy(simulation.tick);
   }
+}
+
+function longerNotice(ticks: number, { isPlayer, walker }: Follower): number {
+  return isPlayer ? Math.max(ticks, walker.noticeTicks) : ticks;
 }

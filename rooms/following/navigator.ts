@@ -1,6 +1,6 @@
 import type { Ground } from "../../shared/map/ground.js";
 import { canWalk, lineBlocked, pointBlocked } from "../../shared/map/line.js";
-import { distance, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
+import { type Cell, distance, GRID_SIZE, type Point } from "../../shared/math/geometry.js";
 import { type CellRectangle, entersAny, withoutNodes } from "../../shared/pathfinding/avoid.js";
 import { Budget } from "../../shared/pathfinding/budget.js";
 import { type Lattice, latticeOf, nearestNode } from "../../shared/pathfinding/lattice.js";
@@ -140,19 +140,10 @@ export class Navigator {
     return !this.ground.hasTerrainWalls && this.#isInTheOpen(from, to, this.ground.bodyRadius);
   }
 
-  /** Whether the box round a short line has no wall, which takes a tenth of the time of a line test. */
   #isInTheOpen(from: Point, to: Point, radius: number): boolean {
     this.#takeUpChanges();
     this.#budget.spend(WORK.look / 2);
-    const { origin } = this.ground.grid;
-    const reach = radius + CLEARANCE_UNITS;
-    return allFree(
-      this.#cells as PackedGrid,
-      Math.floor((Math.min(from.x, to.x) - reach) / GRID_SIZE) - origin.x,
-      Math.floor((Math.min(from.y, to.y) - reach) / GRID_SIZE) - origin.y,
-      Math.floor((Math.max(from.x, to.x) + reach) / GRID_SIZE) - origin.x,
-      Math.floor((Math.max(from.y, to.y) + reach) / GRID_SIZE) - origin.y,
-    );
+    return isInTheOpen(this.#cells as PackedGrid, this.ground.grid.origin, from, to, radius);
   }
 
   #spendOnLine(from: Point, to: Point, width: number): void {
@@ -164,4 +155,22 @@ export class Navigator {
     const perExpansion = WORK.expansion + Math.max(width, height) / CELLS_PER_EXTRA_WORK;
     this.#budget.spend(WORK.setUp + expansions * perExpansion + smoothedPoints * WORK.smoothing);
   }
+}
+
+/** Whether the box round a short line has no wall, which takes a tenth of the time of a line test. */
+export function isInTheOpen(
+  cells: PackedGrid,
+  origin: Cell,
+  from: Point,
+  to: Point,
+  radius: number,
+): boolean {
+  const reach = radius + CLEARANCE_UNITS;
+  return allFree(
+    cells,
+    Math.floor((Math.min(from.x, to.x) - reach) / GRID_SIZE) - origin.x,
+    Math.floor((Math.min(from.y, to.y) - reach) / GRID_SIZE) - origin.y,
+    Math.floor((Math.max(from.x, to.x) + reach) / GRID_SIZE) - origin.x,
+    Math.floor((Math.max(from.y, to.y) + reach) / GRID_SIZE) - origin.y,
+  );
 }

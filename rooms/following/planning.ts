@@ -65,7 +65,7 @@ export class Planning {
   send(follower: Follower, navigator: Navigator, from: Point, found: Point[], endTick?: number): void {
     const { steps, sides } = navigator.ground;
     const corners =
-      follower.walker.isPlayer && found.length > 0 ? navigator.goRound(from, found, this.portals) : found;
+      follower.isPlayer && found.length > 0 ? navigator.goRound(from, found, this.portals) : found;
     const isStopped =
       sides && corners.some((corner, index) => sides.stop(corners[index - 1] ?? from, corner));
     if (steps || isStopped) this.#followGuide(this, follower, from, corners);
@@ -79,6 +79,7 @@ export class Planning {
     const startTick = walker.isPlayer ? tick + walker.noticeTicks : undefined;
     walker.takeRoute({ op: "route", id: body.id, corners, startTick, endTick });
     follower.routedAtTick = tick;
+    pack.noteMembersTrack(body.motion.track);
     this.longSearches.delete(follower);
     pack.watchUntil(lastWaypoint(body.motion.track).tick);
     this.budget.spend(WORK.route + corners.length * WORK.smoothing);
@@ -87,7 +88,7 @@ export class Planning {
   /** Shortest routes all touch the same corners, which would make a queue of a pack. */
   spreadOut(follower: Follower, navigator: Navigator, from: Point, corners: Point[]): Point[] {
     const others = follower.pack.members.length - 1;
-    if (others === 0 || follower.walker.isPlayer) return corners;
+    if (others === 0 || follower.isPlayer) return corners;
     const widthUnits = Math.min(SPREAD_UNITS * Math.sqrt(others), MAX_SPREAD_UNITS);
     return widenCorners(navigator, from, corners, widthUnits, follower.bias);
   }

@@ -8,6 +8,8 @@ import type { Surroundings } from "./surroundings.js";
 
 /** The pack is sorted by keys that hold a distance above an index. */
 const INDEX_RANGE = 2 ** 22;
+/** A typed array takes longer to make than a small pack takes to sort. */
+const keysBySize = Array.from({ length: 64 }, (_, size) => new Float64Array(size));
 
 /**
  * Gives followers their places round the anchor, and their routes. Places that still serve are kept, then those
@@ -45,16 +47,17 @@ export function* planRound(aim: Aim, members: readonly Follower[]): Job {
 
 function nearestFirst(aim: Aim, members: readonly Follower[]): Follower[] {
   aim.planning.budget.spend(WORK.look * members.length);
-  // A pet or a lone chaser is the usual pack, and a typed array is slow to make.
+  // A pet or a lone chaser is the usual pack.
   if (members.length === 1) return [members[0]];
-  const keys = new Float64Array(members.length);
+  const keys =
+    members.length < keysBySize.length ? keysBySize[members.length] : new Float64Array(members.length);
+  const { rawX, rawY } = aim.pack.targetMover;
   for (let index = 0; index < members.length; index++) {
-    const { x, y } = aim.offsetOf(members[index]);
-    keys[index] = Math.round(length(x, y)) * INDEX_RANGE + index;
+    const { mover } = members[index];
+    keys[index] = Math.round(length(mover.rawX - rawX, mover.rawY - rawY)) * INDEX_RANGE + index;
   }
-  const sorted: Follower[] = [];
-  for (const key of keys.sort()) sorted.push(members[key % INDEX_RANGE]);
-  return sorted;
+  keys.sort();
+  return members.map((_, index) => members[keys[index] % INDEX_RANGE]);
 }
 
 /** Asked again after each pause, since the game has run meanwhile. */
@@ -88,7 +91,7 @@ function keepSide(aim: Aim, follower: Follower, offset: Point): void {
   const around = aim.surroundingsOf(follower);
   const place = { x: aim.anchor.x + offset.x, y: aim.anchor.y + offset.y };
   const here = follower.startAt(aim.tick);
-  if (aim.marches(follower) && !aim.allowsFrom(follower, here)(place)) return;
+  if (aim.marches(follower) && !aim.reachFrom(follower, here).includes(place.x, place.y)) return;
   if (around.isFree(place, follower) && around.isInRange(place))
     take(aim, follower, around, here, place, true);
 }
@@ -100,10 +103,10 @@ function goNear(aim: Aim, follower: Follower): boolean {
   const offset = aim.offsetOf(follower);
   let place: Point | undefined;
   if (aim.marches(follower)) {
-    const allows = aim.allowsFrom(follower, here);
+    const reach = aim.reachFrom(follower, here);
     const shortUnits = aim.goesOn ? distance(here, aim.anchor) - aim.reachOf(follower) : -Infinity;
-    if (shortUnits < follower.range) place = around.placeInRange(follower, offset, allows);
-    if (!place && shortUnits < -follower.range) place = around.placeJustOutside(follower, offset, allows);
+    if (shortUnits < follower.range) place = around.placeInRange(follower, offset, reach);
+    if (!place && shortUnits < -follower.range) place = around.placeJustOutside(follower, offset, reach);
     const mayTrail = !place && aim.goesOn && around.navigator.isDirect(here, aim.anchor);
     if (mayTrail && trail(aim, follower, here, [aim.anchor])) return true;
   } else if (follower.reached && around.isInRange(here) && around.isFree(here, follower)) place = here;

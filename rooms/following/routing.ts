@@ -1,9 +1,10 @@
 import { distance, GRID_SIZE, type Point, samePlace } from "../../shared/math/geometry.js";
-import { lastWaypoint, waypointAt } from "../../shared/movement/track.js";
+import { lastWaypoint } from "../../shared/movement/track.js";
 import { TICK_SECONDS } from "../../shared/time/ticks.js";
 import { type Aim, LOOKAHEAD_TICKS, MARGIN_TICKS, REACH_SLACK_UNITS } from "./aim.js";
 import type { Follower } from "./follower.js";
 import type { Navigator } from "./navigator.js";
+import { moveOnTrack, newProbe, pointAt } from "./probe.js";
 import { lengthOf, trailingRoute } from "./trailing.js";
 
 /** Beyond this, a search is left to the queue of long ones. */
@@ -17,6 +18,8 @@ const INTERCEPT_GAIN_TICKS = 6;
 const CROWD_SIZE = 16;
 /** After waiting this many rounds for room ahead, a follower goes through the others. */
 const MAX_ROUNDS_WAITED = 3;
+
+const probe = newProbe();
 
 /** Someone with far to go needs no new route for each step of the target, nor a place yet. */
 export function keepsLongRoute(aim: Aim, follower: Follower): boolean {
@@ -79,7 +82,7 @@ export function trail(aim: Aim, follower: Follower, from: Point, corners: readon
     from,
     corners,
     aim.reachOf(follower),
-    aim.allowsFrom(follower, from),
+    aim.reachFrom(follower, from),
   );
   if (!piece && !(corners.length > 1 && follower.roundsWaited < MAX_ROUNDS_WAITED)) return false;
   const spot = piece?.[piece.length - 1] ?? from;
@@ -130,13 +133,15 @@ function meetingPoint(
   from: Point,
   place: Point,
 ): Point | undefined {
-  const { track, speed } = aim.pack.target.body.motion;
+  const { track } = aim.pack.target.body.motion;
   const startTick = aim.tick + follower.walker.noticeTicks;
   const unitsPerTick = follower.body.motion.speed * TICK_SECONDS;
   for (let ticks = 2; startTick + ticks <= aim.anchorTick - INTERCEPT_GAIN_TICKS; ticks += 3) {
-    const { x, y } = waypointAt(track, startTick + ticks, speed);
-    const point = { x: x + place.x - aim.anchor.x, y: y + place.y - aim.anchor.y };
-    if (distance(from, point) > ticks * unitsPerTick) continue;
+    moveOnTrack(probe, track, startTick + ticks);
+    probe.x = probe.x + place.x - aim.anchor.x;
+    probe.y = probe.y + place.y - aim.anchor.y;
+    if (distance(from, probe) > ticks * unitsPerTick) continue;
+    const point = pointAt(probe);
     return navigator.isDirect(from, point) && navigator.isDirect(point, place) ? point : undefined;
   }
   return undefined;

@@ -9,12 +9,12 @@ const STEP_ASIDE_EXPANSIONS = 1_000;
 /** Moves an NPC that has given up off any other, unless the game has given it something to do meanwhile. */
 export function* stepAside(planning: Planning, walker: Walker, isIdle: () => boolean): Job {
   const { budget, reservations, random } = planning;
+  budget.spend(WORK.look);
+  if (!isIdle()) return;
   const { id, ground, mover } = walker.body;
   const navigator = planning.navigatorFor(ground);
   const isFree = (point: Point): boolean =>
     !reservations.overlaps(point.x, point.y, ground.radius, id) && navigator.fits(point);
-  budget.spend(WORK.look);
-  if (!isIdle()) return;
   if (!navigator.ready) yield* navigator.prepare();
   const from = mover.pos;
   if (!isIdle() || isFree(from)) return;

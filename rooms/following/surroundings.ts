@@ -3,9 +3,11 @@ import { entersAny } from "../../shared/pathfinding/avoid.js";
 import type { Region } from "../../shared/pathfinding/region-graph.js";
 import { type Job, WORK } from "./budget.js";
 import type { Follower, Pack } from "./follower.js";
+import type { Reach } from "./moves.js";
 import type { Navigator } from "./navigator.js";
 import { OuterPlaces } from "./outer-places.js";
 import type { Planning } from "./planning.js";
+import { moveAlong, newProbe, pointAt } from "./probe.js";
 import { GAP_UNITS } from "./reservations.js";
 
 const BEARINGS = 64;
@@ -27,8 +29,9 @@ const SPACING_SHARE = 0.75;
 const MAX_RINGED_PACK = 24;
 const OUTSIDE_RINGS = 2;
 
-/** Says whether a follower may go to a point that is otherwise free. */
-export type Allows = (point: Point) => boolean;
+const probe = newProbe();
+/** The bearings of the rays that no wall has stopped yet. */
+const rays = new Uint8Array(BEARINGS);
 
 /** The places round one anchor, for the followers of a round who have the same kind, ground, range and region. */
 export class Surroundings {
@@ -65,7 +68,7 @@ export class Surroundings {
     this.anchor = anchor;
     this.region = region;
     this.#range = first.range;
-    this.#isPlayer = first.walker.isPlayer;
+    this.#isPlayer = first.isPlayer;
     this.#radius = first.takesRoom ? navigator.ground.radius : 0;
     this.#packSize = members.length;
     this.#ringUnits = Math.min(first.range - Math.min(RANGE_MARGIN_UNITS, first.range / 8), MAX_RING_UNITS);
@@ -76,11 +79,11 @@ export class Surroundings {
   }
 
   suits(follower: Follower, region: Region | undefined): boolean {
-    const { body, range, walker } = follower;
+    const { body, range, isPlayer } = follower;
     return (
       body.ground === this.navigator.ground &&
       range === this.#range &&
-      walker.isPlayer === this.#isPlayer &&
+      isPlayer === this.#isPlayer &&
       region === this.region
     );
   }
@@ -113,13 +116,13 @@ export class Surroundings {
     const circleUnits = 2 * Math.PI * this.#ringUnits;
     const share = Math.min(SPACING_SHARE / this.#packSize, MAX_SPACING_UNITS / circleUnits);
     const bearing = bearingOf(place.x - this.anchor.x, place.y - this.anchor.y);
-    const reach = Math.floor(share * BEARINGS);
+    const turns = Math.floor(share * BEARINGS);
     this.#crowded ??= new Uint8Array(BEARINGS);
-    for (let turn = -reach; turn <= reach; turn++) this.#crowded[(bearing + turn) & (BEARINGS - 1)] = 1;
+    for (let turn = -turns; turn <= turns; turn++) this.#crowded[(bearing + turn) & (BEARINGS - 1)] = 1;
   }
 
   /** A free place in range, as near as can be to the follower's `offset` from the target. */
-  placeInRange(follower: Follower, offset: Point, allows?: Allows): Point | undefined {
+  placeInRange(follower: Follower, offset: Point, reach?: Reach): Point | undefined {
     const units = length(offset.x, offset.y);
     const comesFromOutside = units > this.#range;
     let bearing = bearingOf(offset.x, offset.y);
@@ -132,32 +135,32 @@ export class Surroundings {
       wish = along(this.anchor, { x: Math.cos(angle), y: Math.sin(angle) }, this.#ringUnits * inwards);
       bearing = bearingOf(wish.x - this.anchor.x, wish.y - this.anchor.y);
     }
-    if (!this.#crowded?.[bearing] && this.#isPlace(wish, follower, allows)) return wish;
+    if (!this.#crowded?.[bearing] && this.#isPlace(wish, follower, reach)) return wish;
     if (this.#hasGaps && this.#firstOpenRing === 0) {
-      const spaced = this.#onRing(follower, this.#ringUnits, bearing, true, allows);
+      const spaced = this.#onRing(follower, this.#ringUnits, bearing, true, reach);
       if (spaced) return spaced;
-      if (!allows) this.#hasGaps = false;
+      if (!reach) this.#hasGaps = false;
     }
-    if (this.#crowded?.[bearing] && this.#isPlace(wish, follower, allows)) return wish;
-    for (let ring = this.#firstOpenRing; ring <= (allows ? 1 : MAX_RINGS); ring++) {
+    if (this.#crowded?.[bearing] && this.#isPlace(wish, follower, reach)) return wish;
+    for (let ring = this.#firstOpenRing; ring <= (reach ? 1 : MAX_RINGS); ring++) {
       const ringUnits = this.#unitsOfRing(ring);
       const place =
-        ringUnits >= this.#clearance ? this.#onRing(follower, ringUnits, bearing, false, allows) : undefined;
+        ringUnits >= this.#clearance ? this.#onRing(follower, ringUnits, bearing, false, reach) : undefined;
       if (place) return place;
-      if (!allows) this.#firstOpenRing++;
+      if (!reach) this.#firstOpenRing++;
     }
-    const foothold = allows ? undefined : this.foothold;
+    const foothold = reach ? undefined : this.foothold;
     return foothold && this.isFree(foothold, follower) ? foothold : undefined;
   }
 
   /** For a small pack, a place to wait with a line to the anchor, which is quicker to find than by a flood. */
-  placeJustOutside(follower: Follower, offset: Point, allows?: Allows): Point | undefined {
+  placeJustOutside(follower: Follower, offset: Point, reach?: Reach): Point | undefined {
     if (this.#packSize > MAX_RINGED_PACK || this.#radius === 0 || this.foothold !== this.anchor)
       return undefined;
     for (let ring = 1; ring <= OUTSIDE_RINGS; ring++) {
       const ringUnits =
         Math.max(this.#ringUnits, this.#clearance) + (2 * ring + follower.bias) * this.#radius;
-      const place = this.#onRing(follower, ringUnits, bearingOf(offset.x, offset.y), false, allows);
+      const place = this.#onRing(follower, ringUnits, bearingOf(offset.x, offset.y), false, reach);
       if (place) return place;
     }
     return undefined;
@@ -188,25 +191,30 @@ export class Surroundings {
     ringUnits: number,
     bearing: number,
     onlyGaps: boolean,
-    allows?: Allows,
+    reach?: Reach,
   ): Point | undefined {
     // Candidates lie about a radius apart. A power of two keeps the four axes among them, where squares come nearest.
     const arcUnits = (2 * Math.PI * ringUnits) / BEARINGS;
     let stride = 1;
     while (stride < BEARINGS / 8 && 2 * stride * arcUnits <= Math.max(this.#radius, 2)) stride *= 2;
     const first = Math.round(bearing / stride) * stride;
+    const { x: anchorX, y: anchorY } = this.anchor;
     const side = follower.bias < 0.5 ? stride : -stride;
     for (let count = 0; count < BEARINGS / stride; count++) {
       const index = (first + (count & 1 ? side : -side) * ((count + 1) >> 1)) & (BEARINGS - 1);
       if (onlyGaps && this.#crowded?.[index]) continue;
-      const place = along(this.anchor, DIRECTIONS[index], ringUnits);
-      if (this.#isPlace(place, follower, allows)) return place;
+      const x = anchorX + DIRECTIONS[index].x * ringUnits;
+      const y = anchorY + DIRECTIONS[index].y * ringUnits;
+      if (reach && !reach.includes(x, y)) continue;
+      probe.x = x;
+      probe.y = y;
+      if (this.#isPlace(probe, follower, undefined)) return pointAt(probe);
     }
     return undefined;
   }
 
-  #isPlace(point: Point, follower: Follower, allows: Allows | undefined): boolean {
-    if (allows && !allows(point)) return false;
+  #isPlace(point: Point, follower: Follower, reach: Reach | undefined): boolean {
+    if (reach && !reach.includes(point.x, point.y)) return false;
     return this.isFree(point, follower) && this.navigator.hasClearLine(point, this.anchor);
   }
 
@@ -221,17 +229,17 @@ export class Surroundings {
     const farthest = Math.min(this.#range, MAX_RING_UNITS) - ROUNDING_UNITS;
     const stepCount = Math.max(Math.ceil(farthest / (GRID_SIZE / 2)), 3);
     const { grid } = navigator.ground;
-    let rays = DIRECTIONS;
-    for (let step = 1; step <= stepCount && farthest > 0 && rays.length > 0; step++) {
-      const open: Point[] = [];
-      this.#planning.budget.spend((WORK.look * rays.length) / 2);
-      for (const direction of rays) {
-        const point = along(anchor, direction, (farthest * step) / stepCount);
-        if (grid.blocked(Math.floor(point.x / GRID_SIZE), Math.floor(point.y / GRID_SIZE))) continue;
-        if (!this.#canStand(point)) open.push(direction);
-        else if (navigator.hasClearLine(point, anchor)) return point;
+    for (let bearing = 0; bearing < BEARINGS; bearing++) rays[bearing] = bearing;
+    for (let step = 1, rayCount = BEARINGS; step <= stepCount && farthest > 0 && rayCount > 0; step++) {
+      this.#planning.budget.spend((WORK.look * rayCount) / 2);
+      let openCount = 0;
+      for (let ray = 0; ray < rayCount; ray++) {
+        moveAlong(probe, anchor, DIRECTIONS[rays[ray]], (farthest * step) / stepCount);
+        if (grid.blocked(Math.floor(probe.x / GRID_SIZE), Math.floor(probe.y / GRID_SIZE))) continue;
+        if (!this.#canStand(probe)) rays[openCount++] = rays[ray];
+        else if (navigator.hasClearLine(probe, anchor)) return pointAt(probe);
       }
-      rays = open;
+      rayCount = openCount;
     }
     return undefined;
   }

@@ -17,7 +17,7 @@ export function widenCorners(
   const costPerUnit = (a: Point, b: Point, c: Point): number =>
     (ground.cost(a, b) + ground.cost(b, c)) / (distance(a, b) + distance(b, c));
   for (let index = 0; index < corners.length - 1; index++) {
-    const before = corners[index - 1] ?? from;
+    const before = index > 0 ? corners[index - 1] : from;
     const corner = corners[index];
     const after = corners[index + 1];
     const incoming = directionOf(before, corner);

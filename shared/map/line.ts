@@ -21,7 +21,7 @@ export function cellLineBlocked(blocker: Blocker, from: Cell, to: Cell): boolean
 
 /** Whether a position, in units, lies in or on the edge of a blocked cell. */
 export function pointBlocked(blocker: Blocker, point: Point): boolean {
-  if (blocker.bodyRadius) return lineBlocked(blocker, point, point);
+  if (blocker.bodyRadius) return standingBodyTouchesWall(blocker, blocker.bodyRadius, point);
   const x = Math.floor(point.x / GRID_SIZE);
   const y = Math.floor(point.y / GRID_SIZE);
   // Off the grid's lines, only the position's own cell can touch it.
@@ -74,6 +74,19 @@ function bodyTouchesWall(blocker: Blocker, radius: number, from: Point, to: Poin
       if (top <= maxY && bottom >= minY && lineMeetsBox(ax, ay, bx, by, left, top, right, bottom))
         return true;
     }
+  }
+  return false;
+}
+
+/** What `bodyTouchesWall` says of a line without a length. Every read of a body's position asks it. */
+function standingBodyTouchesWall(blocker: Blocker, radius: number, { x, y }: Point): boolean {
+  if (!(2 * (Math.abs(x) + Math.abs(y)) < MAX_COORDINATE_UNITS)) return true;
+  const reach = radius + CANDIDATE_SLACK_CELLS * GRID_SIZE;
+  const firstRow = Math.floor((y - reach) / GRID_SIZE);
+  for (let column = Math.floor((x - reach) / GRID_SIZE); column * GRID_SIZE - radius <= x; column++) {
+    if ((column + 1) * GRID_SIZE + radius < x) continue;
+    for (let row = firstRow; row * GRID_SIZE - radius <= y; row++)
+      if ((row + 1) * GRID_SIZE + radius >= y && blocker.blocked(column, row)) return true;
   }
   return false;
 }

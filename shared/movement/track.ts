@@ -76,6 +76,16 @@ export function lastWaypoint(track: Track): Waypoint {
   return track[track.length - 1];
 }
 
+/** The speed of its fastest leg. */
+export function topUnitsPerTick(track: Track): number {
+  let top = 0;
+  for (let index = 1; index < track.length; index++) {
+    const units = distance(track[index - 1], track[index]);
+    if (units > 0) top = Math.max(top, units / (track[index].tick - track[index - 1].tick));
+  }
+  return top;
+}
+
 export function crossesWall(blocker: Blocker, track: Track): boolean {
   return track.some(
     (to, index) =>

@@ -94,8 +94,12 @@ export class RegionGraph {
   }
 
   neighboursOf(area: Area): readonly Area[] {
-    if (area.neighbours) return area.neighbours;
-    const { left, top, rows } = area;
+    area.neighbours ??= this.#findNeighbours(area);
+    return area.neighbours;
+  }
+
+  /** Apart from `neighboursOf`, where its closure would cost an object on every call. */
+  #findNeighbours({ left, top, rows }: Area): Area[] {
     const nodes = this.#nodes;
     let leftEdge = 0;
     let rightEdge = 0;
@@ -118,8 +122,8 @@ export class RegionGraph {
     cross(rows[LAST], left, top + BLOCK_CELLS, true);
     cross(leftEdge, left - 1, top, false);
     cross(rightEdge, left + BLOCK_CELLS, top, false);
-    area.neighbours = neighbours;
-    return neighbours;
+    // Without the spare room that pushing has made: a large map has tens of thousands of these.
+    return neighbours.slice();
   }
 
   #knownAreaAt(x: number, y: number): Area | undefined {
