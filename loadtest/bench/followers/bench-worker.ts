@@ -11,4 +11,4 @@ export type BenchJob = { readonly mapFile: string } & (
 
 const job = workerData as BenchJob;
 const map = loadMap(job.mapFile);
-parentPort?.postMessage("side" in job ? await measureChase(map, job.side, job) : measureSealed(map, job));
+parentPort?.postMessage(await ("side" in job ? measureChase(map, job.side, job) : measureSealed(map, job)));

@@ -9,11 +9,13 @@ import type { BenchJob } from "./bench-worker.js";
 import { SPEED } from "./chase.js";
 import type { ChaseFigures, Side } from "./measure-chase.js";
 import type { SealedFigures } from "./measure-sealed.js";
+import type { TickTime } from "./tick-timer.js";
 
 const JUDGED_FOLLOWERS = 5_000;
 /** DetourCrowd finds neighbours in a grid with four entries an agent, which it numbers in 16 bits. */
 const MAX_DETOUR_AGENTS = 2 ** 14 - 1;
 const SEALED = { sideCells: 4096, followers: 2_000 };
+const MAX_LONGEST_TO_MEDIAN = 5;
 const WARM_UP_TICKS = 15 * TICK_HZ;
 const WORKER = new URL("./bench-worker.js", import.meta.url);
 
@@ -68,24 +70,41 @@ async function compareChases(
 }
 
 async function timeSealed(mapFile: string, { seconds }: Flags): Promise<void> {
+  console.log(
+    `\n${SEALED.followers} followers of sealed-off targets on ${SEALED.sideCells}² cells, with a door toggling.`,
+  );
+  const causes = ({ ms, collectingMs, waitingMs }: TickTime): string =>
+    `${rounded(ms)} (${rounded(collectingMs)}, ${rounded(waitingMs) ?? "?"})`;
   const table: Record<string, object> = {};
-  let longestMs = 0;
+  let ratio = 0;
   for (const sealing of ["huts", "wall"] as const) {
-    const job: BenchJob = { mapFile, sealing, ...SEALED, ticks: seconds * TICK_HZ };
-    const figures = await measureAlone<SealedFigures>(WORKER, job);
-    longestMs = Math.max(longestMs, figures.longestMs);
+    const job: BenchJob = {
+      mapFile,
+      sealing,
+      ...SEALED,
+      warmUpTicks: WARM_UP_TICKS,
+      ticks: seconds * TICK_HZ,
+    };
+    const { longest, longestInWarmUp, medianMs, giveUps, allToldTicks } = await measureAlone<SealedFigures>(
+      WORKER,
+      job,
+    );
+    ratio = Math.max(ratio, longest.ms / medianMs);
     table[sealing] = {
-      "longest tick, ms": rounded(figures.longestMs),
-      "median tick, ms": rounded(figures.medianMs),
-      "give-ups": figures.giveUps,
-      "ticks until all had given up": figures.allToldTicks ?? "never",
+      "median tick": rounded(medianMs),
+      longest: causes(longest),
+      "times the median": rounded(longest.ms / medianMs),
+      [`longest of the ${WARM_UP_TICKS} before`]: causes(longestInWarmUp),
+      "give-ups": giveUps,
+      "ticks until all had given up": allToldTicks ?? "never",
     };
   }
-  console.log(
-    `\n${SEALED.followers} followers of sealed-off targets on ${SEALED.sideCells}² cells, with a door toggling:`,
-  );
+  console.log("In ms by the clock (of which collecting garbage, and waiting for a core, which may overlap):");
   console.table(table);
-  check("no tick's planning over 10 ms", longestMs <= 10);
+  check(
+    `after warming up, no tick over ${MAX_LONGEST_TO_MEDIAN} times the median`,
+    ratio <= MAX_LONGEST_TO_MEDIAN,
+  );
 }
 
 const command = new Command()

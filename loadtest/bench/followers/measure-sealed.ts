@@ -6,6 +6,7 @@ import { seededRandom } from "../../../shared/math/random.js";
 import { TICK_HZ } from "../../../shared/time/ticks.js";
 import { socketlessZone } from "../offline/socketless-zone.js";
 import { addNpc, FOLLOWERS_PER_TARGET } from "./chase.js";
+import { type TickTime, TickTimer } from "./tick-timer.js";
 
 const CELLS_PER_BUILDING = 400;
 const MAX_BUILDING_CELLS = 12;
@@ -18,22 +19,25 @@ export interface SealedOptions {
   readonly sealing: Sealing;
   readonly sideCells: number;
   readonly followers: number;
+  readonly warmUpTicks: number;
   readonly ticks: number;
 }
 
 export interface SealedFigures {
-  readonly longestMs: number;
+  readonly longestInWarmUp: TickTime;
+  /** These two are of all the ticks after that. */
+  readonly longest: TickTime;
   readonly medianMs: number;
   readonly giveUps: number;
   /** How long it took until every follower had given up once. */
   readonly allToldTicks: number | undefined;
 }
 
-/** Whoever gives up is set on the target again at once, so the planner is never done. Every tick counts, the first too. */
-export function measureSealed(
+/** Whoever gives up is set on the target again at once, so the planner is never done. */
+export async function measureSealed(
   like: GameMap,
-  { sealing, sideCells, followers, ticks }: SealedOptions,
-): SealedFigures {
+  { sealing, sideCells, followers, warmUpTicks, ticks }: SealedOptions,
+): Promise<SealedFigures> {
   const random = seededRandom(13);
   const grid = new Grid(sideCells, sideCells);
   const fill = (x: number, y: number, width: number, height: number, value: number): void => {
@@ -72,11 +76,11 @@ export function measureSealed(
   });
   sendTick({ zone });
 
-  const times: number[] = [];
+  const timer = new TickTimer();
   const untold = new Set(actors);
   let giveUps = 0;
   let allToldTicks: number | undefined;
-  for (let tick = 0; tick < ticks; tick++) {
+  for (let tick = 0; tick < warmUpTicks + ticks; tick++) {
     for (const [index, actor] of actors.entries()) {
       if (actor.following) continue;
       if (tick > 0) {
@@ -87,11 +91,18 @@ export function measureSealed(
     }
     if (untold.size === 0) allToldTicks ??= tick;
     if (tick % TICK_HZ === TICK_HZ - 1) zone.setCells([door], !zone.simulation.grid.blocked(door.x, door.y));
-    const startMs = performance.now();
-    runTick({ zone });
-    times.push(performance.now() - startMs);
+    timer.time(() => runTick({ zone }));
     sendTick({ zone });
   }
-  times.sort((a, b) => a - b);
-  return { longestMs: times[times.length - 1], medianMs: times[times.length >> 1], giveUps, allToldTicks };
+  const all = await timer.finish();
+  const [warmUp, warm] = [all.slice(0, warmUpTicks), all.slice(warmUpTicks)].map((times) =>
+    times.sort((a, b) => b.ms - a.ms),
+  );
+  return {
+    longestInWarmUp: warmUp[0],
+    longest: warm[0],
+    medianMs: warm[warm.length >> 1].ms,
+    giveUps,
+    allToldTicks,
+  };
 }
