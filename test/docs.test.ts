@@ -56,6 +56,11 @@ test("links between the pages and their headings, and the npm scripts that they 
     expect(Object.keys(scripts), page).toContain(script);
 });
 
+test("the README links to every page", () => {
+  const [readme, ...manual] = pages;
+  expect(manual.map(({ page }) => page).filter((page) => !readme.text.includes(`](${page})`))).toEqual([]);
+});
+
 const MAX_PROSE_WORDS = 2000;
 
 /** Prose is what stands outside code blocks and tables. */
