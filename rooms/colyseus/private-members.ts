@@ -1,7 +1,7 @@
 import { type Client, matchMaker, Room, RoomInternalState } from "@colyseus/core";
 import { setupRoomPlugins } from "@colyseus/core/RoomPlugin";
 import { getRoomRestoreListKey } from "@colyseus/core/utils/DevMode";
-import { $changes, $childType, Encoder, Root, schema, t } from "@colyseus/schema";
+import { $changes, $childType, $values, Encoder, Root, schema, t } from "@colyseus/schema";
 import { WebSocketClient, WebSocketTransport } from "@colyseus/ws-transport";
 import * as ws from "ws";
 import type { RoomInternals } from "./internals.js";
@@ -66,6 +66,7 @@ function rootCalls(): Set<string> {
 const CHANGE_TREE_FIELDS = [
   ...["root", "parent", "extraParents", "changesNode", "refTarget", "metadata", "isArray", "isFullStateOnly"],
   ...[
+    "change",
     "endEncode",
     "operationAt",
     "unreliableRecorder",
@@ -129,6 +130,7 @@ export const PRIVATE_MEMBERS: Readonly<Record<string, PackageMembers>> = {
     members: {
       $changes: () => newTree().ref instanceof Sample,
       $childType: () => (new Sample().rows as Untyped)[$childType] === "string",
+      $values: () => (Object.assign(new Sample(), { note: "a" }) as Untyped)[$values][1] === "a",
       ...Object.fromEntries(
         CHANGE_TREE_FIELDS.map((name) => [`ChangeTree.${name}`, () => name in newTree()]),
       ),
