@@ -20,6 +20,11 @@ export const WORK = {
 } as const;
 
 export const WORK_PER_TICK = 24_000;
+/**
+ * Where it comes to more, rounds get this much for each player who is followed. It is a round for one pet as often as
+ * rounds may come. A room is sized for its players, while a game can spawn any number of NPCs.
+ */
+const WORK_PER_FOLLOWED_PLAYER = 16;
 /** Followers get this much however many routes the game plans itself. */
 const LEAST_WORK_PER_TICK = WORK_PER_TICK / 8;
 
@@ -41,6 +46,12 @@ export class PlanningBudget {
   /** What the followers may still do in this tick. */
   get share(): number {
     return Math.max(this.#workPerTick - this.spent, LEAST_WORK_PER_TICK);
+  }
+
+  /** What rounds may do in a tick beyond `share`. */
+  extraFor(followedPlayers: number): number {
+    const times = (followedPlayers * WORK_PER_FOLLOWED_PLAYER) / WORK_PER_TICK;
+    return Math.max(times - 1, 0) * this.#workPerTick;
   }
 
   spend(work: number): void {

@@ -37,6 +37,7 @@ export class Followers<W extends Walker> {
   readonly #packs = new Map<W, Pack<W>>();
   /** In turn. A pack stands for its round until that begins: a job that waits would outlive the young generation. */
   readonly #jobs = new Queue<Job | Pack<W>>();
+  #followedPlayers = 0;
 
   /** `walkers` are all who are on the map already. */
   constructor(
@@ -72,6 +73,7 @@ export class Followers<W extends Walker> {
       return false;
     this.end(walker);
     const pack = this.#packs.get(target) ?? new Pack(target);
+    if (target.isPlayer && pack.members.length === 0) this.#followedPlayers++;
     this.#packs.set(target, pack);
     const follower = new Follower(walker, pack, range, giveUpDistance, this.#planning.random());
     pack.add(follower);
@@ -102,6 +104,7 @@ export class Followers<W extends Walker> {
     this.#planning.longSearches.delete(follower);
     this.#planning.reserveDestination(walker);
     pack.remove(follower);
+    if (pack.target.isPlayer && pack.members.length === 0) this.#followedPlayers--;
     if (pack.members.length === 0) this.#packs.delete(pack.target);
     // Someone who waits further out can have its place.
     else if (follower.takesRoom) pack.wakeBy(this.#planning.simulation.tick);
@@ -169,7 +172,10 @@ export class Followers<W extends Walker> {
       if (!ended && pack.target.present) this.#events.reached(walker, pack.target);
   }
 
-  /** Plans for as long as the tick's budget lasts. A quarter is kept for long searches, and each side gets what the other leaves. */
+  /**
+   * Plans for as long as the tick's budget lasts. A quarter of its share is kept for long searches, and each side gets
+   * what the other leaves, but long searches never more than the share.
+   */
   plan(): void {
     const { budget, simulation } = this.#planning;
     const { tick } = simulation;
@@ -179,9 +185,10 @@ export class Followers<W extends Walker> {
       pack.roundDueTick = tick;
       this.#jobs.push(pack);
     });
-    const limit = budget.spent + budget.share;
-    this.#runJobs(limit - budget.share / 4);
-    budget.allowUntil(limit);
+    const { share } = budget;
+    const limit = budget.spent + share + budget.extraFor(this.#followedPlayers);
+    this.#runJobs(limit - share / 4);
+    budget.allowUntil(Math.min(limit, budget.spent + share));
     this.#longSearches.run();
     this.#runJobs(limit);
     budget.warmUp();

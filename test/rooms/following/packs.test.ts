@@ -182,6 +182,26 @@ describe("the budget", () => {
     expect(Math.max(...work)).toBeLessThan(1.1 * WORK_PER_TICK);
   });
 
+  test("grows with the players who are followed, and not with NPCs or with players who no longer are", () => {
+    const world = arena(openMap("plain", 400, 200));
+    const work = [];
+    watchWork(world, (spent) => work.push(spent));
+    const spots = Array.from({ length: 3000 }, (_, index) => [8 * (index % 50), 3 * Math.floor(index / 50)]);
+    const pets = spots.map(([x, y]) => world.npc(x + 5, y + 1));
+    const workOfFirstTick = (isPlayer) => {
+      for (const [index, [x, y]] of spots.entries())
+        pets[index].follow(world.npc(x + 1, y + 1, { isPlayer }));
+      world.zone.planningBudget.spend(WORK_PER_TICK);
+      for (let count = 0; count < 100; count++) world.zone.planningBudget.warmUp();
+      world.zone.planningBudget.spent = 0;
+      world.zone.planRoutes();
+      return work.at(-1) / WORK_PER_TICK;
+    };
+    expect([false, true, false].map(workOfFirstTick)).toEqual(
+      [1, 2, 1].map((times) => expect.closeTo(times, 1)),
+    );
+  });
+
   test("what walkTo spends is taken from it, but never all of it", () => {
     const routedInATick = (walks) => {
       const { npc, pack, step, zone } = field();

@@ -30,11 +30,11 @@ export function arena(map) {
       afterTick();
     }
   };
-  const npc = (x, y, { radius = 3, speed = 32, terrainSpeeds = {} } = {}) =>
+  const npc = (x, y, { radius = 3, speed = 32, isPlayer = false, terrainSpeeds = {} } = {}) =>
     zone.add({
       key: `npc:${++count}`,
       name: "",
-      isPlayer: false,
+      isPlayer,
       at: cellCenter(x, y),
       speed,
       allowance: allowanceCap(speed),
