@@ -1,5 +1,5 @@
 import type { Lease, SettleSave } from "./lease.js";
-import { type LiveRecord, toStored } from "./live-record.js";
+import { type LiveRecord, toStored, type Writable } from "./live-record.js";
 import type { PlayerWrite } from "./player-store.js";
 
 /** Players who stand still are written too now and then, which reveals a holder lost unnoticed. */
@@ -27,7 +27,8 @@ export function groupWriteOf(
   group: number,
   accepted: ReadonlyMap<Lease, LiveRecord | undefined>,
 ): GroupWrite {
-  const saves = members.flatMap(({ pendingSaves }) => [...pendingSaves]);
+  const saves: SettleSave[] = [];
+  for (const { pendingSaves } of members) if (pendingSaves.size > 0) saves.push(...pendingSaves);
   const isAlone = members.length === 1;
   const parts = members
     .filter(({ isStored }) => isStored)
@@ -37,15 +38,15 @@ export function groupWriteOf(
       const isLeaving = lease.state === "left" && !lease.isEmptyRoom;
       // A group may have to be written twice, and after a release the second write would be refused.
       const release = isLeaving && isAlone;
-      const write: PlayerWrite = {
+      const write: Writable<PlayerWrite> = {
         playerId: lease.playerId as string,
         holder: lease.holder,
         record: toStored(record),
         release,
-        ...(before?.data !== undefined &&
-          before.dataVersion === record.dataVersion && { dataUnchanged: true }),
-        ...(isAlone ? saves.length === 0 && { unconfirmed: true } : { group }),
       };
+      if (before?.data !== undefined && before.dataVersion === record.dataVersion) write.dataUnchanged = true;
+      if (!isAlone) write.group = group;
+      else if (saves.length === 0) write.unconfirmed = true;
       return { lease, record, write, isLast: lease.ended && !lease.onMap && release === isLeaving };
     });
   return { members, parts, saves };

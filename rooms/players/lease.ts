@@ -30,6 +30,7 @@ export type SettleSave = (error?: unknown) => void;
 
 /** The player's entity, or the room, as far as its lease deals with it. */
 export interface Leased {
+  /** A new object each time. */
   record(): LiveRecord;
   /** Takes the player off the map, or closes the room. */
   remove(why: RemovalReason): void;
@@ -104,9 +105,8 @@ export class Lease {
   get record(): LiveRecord | undefined {
     // Until it is held, its data keeps the version that it came with, or an old copy would pass for the latest.
     if (!this.#wasHeld) return this.#lastRecord;
-    const place = this.#leased ? this.#leased.record() : this.#lastRecord;
-    // A spread would give each record a hidden class of its own.
-    return place && Object.assign({}, place, this.data.fields);
+    const place = this.#leased ? this.#leased.record() : this.#lastRecord && { ...this.#lastRecord };
+    return place && Object.assign(place, this.data.fields);
   }
 
   get handover(): Handover | undefined {

@@ -15,19 +15,21 @@ interface Extra {
   readonly travel?: BoundTravel;
 }
 
+export type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
+
 /** A record as rooms use it. */
 export interface LiveRecord extends Omit<PlayerRecord, "extra">, Extra {}
 
-export function toStored({
-  sinceDashMs,
-  shotCooldownsMs,
-  rootedMs,
-  inDoorway,
-  travel,
-  ...record
-}: LiveRecord): PlayerRecord {
+/** Written out, since every player's is made every two seconds, and a rest or a spread takes several times as long. */
+export function toStored(record: LiveRecord): PlayerRecord {
+  const { sinceDashMs, shotCooldownsMs, rootedMs, inDoorway, travel } = record;
   const extra: Record<keyof Extra, unknown> = { sinceDashMs, shotCooldownsMs, rootedMs, inDoorway, travel };
-  return Object.assign(record, { extra: JSON.stringify(extra) });
+  const { map, x, y, allowance, savedAtMs, instance, data, dataVersion } = record;
+  const stored: Writable<PlayerRecord> = { map, x, y, allowance, savedAtMs, extra: JSON.stringify(extra) };
+  if (instance) stored.instance = instance;
+  if (data !== undefined) stored.data = data;
+  if (dataVersion !== undefined) stored.dataVersion = dataVersion;
+  return stored;
 }
 
 export function fromStored(stored: PlayerRecord | undefined): LiveRecord | undefined {

@@ -1,4 +1,5 @@
 import { encode, type Iterator } from "@colyseus/schema";
+import { viewOf } from "../../shared/protocol/messages.js";
 
 const SWITCH_TO_STRUCTURE = 255;
 const LONG_RUN_BYTES = 128;
@@ -9,6 +10,7 @@ export type EncodeValue = (bytes: Uint8Array, value: unknown, cursor: Iterator) 
 export class ByteWriter implements Iterator {
   bytes = new Uint8Array(1024);
   offset = 0;
+  #view = viewOf(this.bytes);
 
   /** Grows the buffer if fewer than `count` bytes are left. */
   reserve(count: number): void {
@@ -16,6 +18,7 @@ export class ByteWriter implements Iterator {
     const grown = new Uint8Array(2 * (this.offset + count));
     grown.set(this.bytes);
     this.bytes = grown;
+    this.#view = viewOf(grown);
   }
 
   /** An operation's byte, and the number that it applies to. */
@@ -44,29 +47,32 @@ export class ByteWriter implements Iterator {
     encode.string(this.bytes, value, this);
   }
 
+  /** The library's encoders count on past the end of a buffer. If one has, this goes back, with room for it. */
   value(encodeValue: EncodeValue, value: unknown): void {
     const start = this.offset;
-    do encodeValue(this.bytes, value, this);
-    while (this.hasOverflowedSince(start));
-  }
-
-  /** The library's encoders count on past the end of a buffer. If one has, this goes back, with room for it. */
-  hasOverflowedSince(start: number): boolean {
-    if (this.offset <= this.bytes.length) return false;
+    encodeValue(this.bytes, value, this);
+    if (this.offset <= this.bytes.length) return;
     const needed = this.offset - start;
     this.offset = start;
     this.reserve(needed);
-    return true;
+    encodeValue(this.bytes, value, this);
   }
 
   /** Most runs are some tens of bytes long, and for those a loop beats making a view to `set` from. */
-  copy(source: Uint8Array, start: number, end: number): void {
+  copy(source: ByteWriter, start: number, end: number): void {
     this.reserve(end - start);
     const { bytes } = this;
     let { offset } = this;
     this.offset += end - start;
-    if (end - start > LONG_RUN_BYTES) bytes.set(source.subarray(start, end), offset);
-    else for (let index = start; index < end; index++) bytes[offset++] = source[index];
+    if (end - start > LONG_RUN_BYTES) {
+      bytes.set(source.bytes.subarray(start, end), offset);
+      return;
+    }
+    const from = source.#view;
+    const to = this.#view;
+    let index = start;
+    for (; index + 4 <= end; index += 4, offset += 4) to.setInt32(offset, from.getInt32(index, true), true);
+    while (index < end) bytes[offset++] = source.bytes[index++];
   }
 
   written(): Uint8Array {

@@ -1,21 +1,19 @@
-import { type Encoder, encodeSchemaOperation, OPERATION } from "@colyseus/schema";
+import { OPERATION } from "@colyseus/schema";
 import { ByteWriter } from "./byte-writer.js";
 import type { Copier, Recipient } from "./copier.js";
-import type { Copy } from "./copy.js";
 import type { Replica } from "./replica.js";
-import type { Shape } from "./shape.js";
+import type { PlainField, Shape } from "./shape.js";
+import { type Entity, valuesOf } from "./state.js";
 
 /** What all who see an entity get of it, encoded once for a patch or a first state. Each replica notes where its bytes lie. */
 export class EntityBytes {
   readonly out = new ByteWriter();
-  readonly #encoder: Encoder;
   readonly #copier: Copier<Replica>;
   /** Tells whether a replica's `wholeStart` still points into `out`. */
   #stamp = 0;
-  #copy: Copy | undefined;
+  #replica: Replica | undefined;
 
-  constructor(encoder: Encoder, copier: Copier<Replica>) {
-    this.#encoder = encoder;
+  constructor(copier: Copier<Replica>) {
     this.#copier = copier;
   }
 
@@ -26,9 +24,17 @@ export class EntityBytes {
 
   /** Returns whether there was any change. */
   encodeChange(replica: Replica): boolean {
-    replica.changeStart = this.#encodePlainFields(replica.copy, false);
-    this.#copier.update(replica.copy.part, this.out);
-    replica.changeEnd = this.out.offset;
+    const { out } = this;
+    const { copy } = replica;
+    this.#replica = replica;
+    replica.changeStart = out.offset;
+    out.switchTo(copy.refId);
+    const fieldsStart = out.offset;
+    copy.tree.forEachWithCtx(this, EntityBytes.#encodeChangedField);
+    // Even its refId alone would tell the neighbours that something private has changed.
+    if (out.offset === fieldsStart) out.offset = replica.changeStart;
+    this.#copier.update(copy.part, out);
+    replica.changeEnd = out.offset;
     return replica.changeEnd > replica.changeStart;
   }
 
@@ -42,33 +48,33 @@ export class EntityBytes {
     out.operation(OPERATION.ADD, copy.refId);
     out.string(replica.key);
     out.number(copy.refId);
-    replica.wholeStart = this.#encodePlainFields(copy, true);
-    if (recipient?.isReturning) {
-      const { ref, encDescriptor } = copy.tree;
-      for (const index of (copy.shape as Shape).plain)
-        if ((ref[encDescriptor.names[index]] ?? undefined) === undefined) out.byte(OPERATION.DELETE | index);
+    replica.wholeStart = out.offset;
+    out.switchTo(copy.refId);
+    const { plain, untagged, untracked } = copy.shape as Shape;
+    for (const field of plain) {
+      const value = plainValueOf(replica.entity, field);
+      if (value === undefined) {
+        if (recipient?.isReturning) out.byte(OPERATION.DELETE | field.index);
+      } else if (!field.isPatchOnly) {
+        out.byte(OPERATION.ADD | field.index);
+        out.value(field.encodeValue, value);
+      }
     }
-    this.#copier.writeWhole(copy, out, recipient);
+    if (recipient || untagged.length + untracked.length > 0) this.#copier.writeWhole(copy, out, recipient);
     replica.wholeEnd = out.offset;
   }
 
-  /** Appends all of them, or those that the library has marked as changed, and returns where they start. */
-  #encodePlainFields(copy: Copy, whole: boolean): number {
-    const { out } = this;
-    const start = out.offset;
-    this.#copy = copy;
-    out.switchTo(copy.refId);
-    const fieldsStart = out.offset;
-    if (whole) copy.tree.forEachLiveWithCtx(this, EntityBytes.#encodeField);
-    else copy.tree.forEachWithCtx(this, EntityBytes.#encodeField);
-    // Even its refId alone would tell the neighbours that something private has changed.
-    if (out.offset === fieldsStart) out.offset = start;
-    return out.hasOverflowedSince(start) ? this.#encodePlainFields(copy, whole) : start;
+  static #encodeChangedField(self: EntityBytes, index: number, operation: OPERATION): void {
+    const { copy, entity } = self.#replica as Replica;
+    const field = copy.shape?.plainAt[index];
+    if (!field) return;
+    self.out.byte(operation | index);
+    if (operation !== OPERATION.DELETE) self.out.value(field.encodeValue, plainValueOf(entity, field));
   }
+}
 
-  static #encodeField(self: EntityBytes, index: number, operation: OPERATION = OPERATION.ADD): void {
-    const { shape, tree } = self.#copy as Copy;
-    if (shape?.isPlain[index])
-      encodeSchemaOperation(self.#encoder, self.out.bytes, tree, index, operation, self.out, false, true);
-  }
+function plainValueOf(entity: Entity, { index, name }: PlainField): unknown {
+  return (
+    valuesOf(entity)[index] ?? (name === undefined ? undefined : (Reflect.get(entity, name) ?? undefined))
+  );
 }

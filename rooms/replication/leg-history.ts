@@ -1,6 +1,7 @@
 import { GRID_SIZE, length, type Point } from "../../shared/math/geometry.js";
 import { type Leg, legPosition } from "../../shared/movement/leg.js";
 import type { Replica } from "./replica.js";
+import { LEG_INDEX, valuesOf } from "./state.js";
 
 /** A replaced leg's six numbers, the tick at which it was replaced, and the entry of the leg before it. */
 const ENTRY_NUMBERS = 8;
@@ -29,16 +30,12 @@ export class LegHistory {
 
   /** Call just before the replica shows `next`. */
   noteReplaced(replica: Replica, next: Leg, tick: number): void {
-    const { fromX, fromY, toX, toY, startTick, endTick } = replica.entity;
+    const values = valuesOf(replica.entity);
     if (this.#next - this.#first === this.#numbers.length / ENTRY_NUMBERS) this.#makeRoom(tick);
     const numbers = this.#numbers;
     const at = this.#offsetOf(this.#next);
-    numbers[at] = fromX;
-    numbers[at + 1] = fromY;
-    numbers[at + 2] = toX;
-    numbers[at + 3] = toY;
-    numbers[at + 4] = startTick;
-    numbers[at + 5] = endTick;
+    for (let field = 0; field < REPLACED_AT; field++)
+      numbers[at + field] = values[LEG_INDEX + field] as number;
     numbers[at + REPLACED_AT] = tick;
     numbers[at + EARLIER] = replica.lastHistoryEntry;
     replica.lastHistoryEntry = this.#next++;

@@ -20,21 +20,21 @@ export type Patches = (Uint8Array | undefined)[];
 
 /** An entity as replication sees it. A player's is a viewer as well. */
 export class Replica extends Member {
-  readonly key: string;
-  readonly entity: Entity;
   /** A player's connection, unless it has dropped. */
   sink: PatchSink | undefined = undefined;
   /** While patches are thinned out, its turns to send are counted from this one. */
   sentAtTurn: number;
+  /** How much of the room-wide changes for the next patch its first state has shown already. */
+  knownRoomBytes = 0;
+  mayHaveTaggedNews = false;
+  readonly key: string;
+  readonly entity: Entity;
   /** Where the LegHistory has its previous leg. */
   lastHistoryEntry = -1;
   /** When the next part of its leg is to be shown, or -1. */
   renewalTick = -1;
   /** Whether its client has had a first state, and so may come back with fields that are no longer set. */
   hasJoined = false;
-  /** How much of the room-wide changes for the next patch its first state has shown already. */
-  knownRoomBytes = 0;
-  mayHaveTaggedNews = false;
   /** Its entity as clients have it, but for the plain fields. */
   copy!: Copy;
   /** Only a player has one. */

@@ -47,7 +47,7 @@ export class Replicator {
     this.#pack = pack;
     this.#encoder = new Encoder(state as unknown as Schema, changeRoot);
     this.#copier = new Copier(this.#encoder, log);
-    this.#entityBytes = new EntityBytes(this.#encoder, this.#copier);
+    this.#entityBytes = new EntityBytes(this.#copier);
     this.#room = this.#copier.addTop(state[$changes] as ChangeTree);
     this.#entitiesRefId = this.#copier.takeRefId();
   }
@@ -205,7 +205,7 @@ export class Replicator {
     const message = this.#message;
     message.offset = 0;
     message.byte(Protocol.ROOM_STATE_PATCH);
-    message.copy(this.#roomBytes.bytes, knownRoomBytes, this.#roomBytes.offset);
+    message.copy(this.#roomBytes, knownRoomBytes, this.#roomBytes.offset);
     this.#writeNews(news);
     return message.offset;
   }
@@ -217,10 +217,10 @@ export class Replicator {
     for (const { copy } of left) message.operation(OPERATION.DELETE, copy.refId);
     for (const replica of entered) {
       this.#entityBytes.encodeEntrance(replica, recipient);
-      message.copy(out.bytes, replica.entryStart, replica.wholeStart);
+      message.copy(out, replica.entryStart, replica.wholeStart);
     }
-    for (const replica of entered) message.copy(out.bytes, replica.wholeStart, replica.wholeEnd);
-    for (const replica of updated) message.copy(out.bytes, replica.changeStart, replica.changeEnd);
+    for (const replica of entered) message.copy(out, replica.wholeStart, replica.wholeEnd);
+    for (const replica of updated) message.copy(out, replica.changeStart, replica.changeEnd);
   }
 
   /** The tagged fields that the viewer may read: the changes of those that its client has, and all of the others. */
@@ -233,7 +233,7 @@ export class Replicator {
       const shown = !isAnothers || this.#visibility.has(viewer, subject);
       // That one may come into view in any patch.
       viewer.mayHaveTaggedNews ||= isAnothers;
-      if (shown && part.sent) this.#message.copy(this.#ownBytes.bytes, part.start, part.end);
+      if (shown && part.sent) this.#message.copy(this.#ownBytes, part.start, part.end);
       else if (shown)
         for (const overlay of overlays ?? []) this.#copier.writeWhole(overlay, this.#message, recipient);
       part.sent = shown;

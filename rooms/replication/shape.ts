@@ -1,20 +1,31 @@
 import {
   type EncodeDescriptor,
+  encode,
   getEncodeDescriptor,
   Metadata,
   type Schema,
   TypeContext,
 } from "@colyseus/schema";
+import type { EncodeValue } from "./byte-writer.js";
 import { Entity, entityClassOf, type MapState } from "./state.js";
 
 /** What a field or a collection holds: the name of a primitive type, a schema class, or a descriptor. */
 export type FieldType = string | typeof Schema | object;
 
+export interface PlainField {
+  readonly index: number;
+  /** None for Truestep's own, whose values are always where the library keeps them. */
+  readonly name: string | undefined;
+  readonly encodeValue: EncodeValue;
+  readonly isPatchOnly: boolean;
+}
+
 /** A schema class's fields, by how they are sent. */
 export interface Shape {
   /** On an entity, the untagged primitives. They are most of the traffic, and need no copy. */
-  readonly plain: readonly number[];
-  readonly isPlain: readonly boolean[];
+  readonly plain: readonly PlainField[];
+  /** The same by index, with holes. */
+  readonly plainAt: readonly (PlainField | undefined)[];
   /** Those that are compared with a copy: without a view tag, with one, and both. */
   readonly untagged: readonly number[];
   readonly tagged: readonly number[];
@@ -47,9 +58,10 @@ export function shapeOf(schema: object, descriptor: EncodeDescriptor): Shape {
   const others = fields.filter((index) => !isPlain[index]);
   const untracked = others.filter((index) => Metadata.hasFullStateOnlyAtIndex(metadata, index));
   const copied = others.filter((index) => !untracked.includes(index));
+  const plain = fields.filter((index) => isPlain[index]).map((index) => plainField(descriptor, index));
   shape = {
-    plain: fields.filter((index) => isPlain[index]),
-    isPlain,
+    plain,
+    plainAt: Array.from(names, (_, index) => plain.find((field) => field.index === index)),
     untagged: copied.filter((index) => tags[index] === undefined),
     tagged: copied.filter((index) => tags[index] !== undefined),
     copied,
@@ -57,6 +69,15 @@ export function shapeOf(schema: object, descriptor: EncodeDescriptor): Shape {
   };
   shapes.set(descriptor, shape);
   return shape;
+}
+
+function plainField({ metadata, names, types, encoders }: EncodeDescriptor, index: number): PlainField {
+  return {
+    index,
+    name: Object.hasOwn(Metadata.getFields(Entity), names[index]) ? undefined : names[index],
+    encodeValue: (encoders[index] ?? encode[types[index] as keyof typeof encode]) as EncodeValue,
+    isPatchOnly: Metadata.hasPatchOnlyAtIndex(metadata, index),
+  };
 }
 
 /** Throws if the state has a field that clients cannot be sent rightly. */

@@ -6,6 +6,7 @@ import { TICK_HZ } from "../../shared/time/ticks.js";
 import { empty } from "../base/empty.js";
 import { LegHistory } from "./leg-history.js";
 import type { Replica } from "./replica.js";
+import { LEG_INDEX, setNumber } from "./state.js";
 
 /** How far a rounded `endTick` may put an entity from where it is, in units. */
 const END_TICK_ERROR_UNITS = 1 / 64;
@@ -83,14 +84,14 @@ export function showFacing({ entity, body }: Replica): void {
 function write(replica: Replica, leg: Leg): void {
   const { entity, body } = replica;
   showFacing(replica);
-  entity.fromX = leg.fromX;
-  entity.fromY = leg.fromY;
-  entity.toX = leg.toX;
-  entity.toY = leg.toY;
-  entity.startTick = leg.startTick;
-  entity.endTick = compactEndTick(leg);
+  setNumber(entity, LEG_INDEX, leg.fromX);
+  setNumber(entity, LEG_INDEX + 1, leg.fromY);
+  setNumber(entity, LEG_INDEX + 2, leg.toX);
+  setNumber(entity, LEG_INDEX + 3, leg.toY);
+  setNumber(entity, LEG_INDEX + 4, leg.startTick);
+  setNumber(entity, LEG_INDEX + 5, compactEndTick(leg));
   // Otherwise the leg shows it, also to those who come into view later.
-  const standing = entity.fromX === entity.toX && entity.fromY === entity.toY;
+  const standing = leg.fromX === leg.toX && leg.fromY === leg.toY;
   if (standing && body.heading !== FIRST_HEADING) entity.standingHeading = packHeading(body.heading);
 }
 

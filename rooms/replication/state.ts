@@ -1,4 +1,15 @@
-import { $childType, type MapSchema, Metadata, type SchemaType, schema, t } from "@colyseus/schema";
+import {
+  $changes,
+  $childType,
+  $values,
+  type ChangeTree,
+  type MapSchema,
+  Metadata,
+  OPERATION,
+  type SchemaType,
+  schema,
+  t,
+} from "@colyseus/schema";
 
 /** A view tag: a field with `.view(OWNER)` on an entity reaches that entity's own player and nobody else. */
 export const OWNER = 1 << 30;
@@ -30,6 +41,22 @@ export const Entity = schema(
   "Entity",
 );
 export type Entity = SchemaType<typeof Entity>;
+
+/** Where the six numbers of the leg begin among an entity's values. */
+export const LEG_INDEX = 1;
+
+/** By the fields' indexes. All schema classes share the code of their accessors, which is slow for thousands of legs. */
+export function valuesOf(entity: Entity): unknown[] {
+  return (entity as unknown as Record<typeof $values, unknown[]>)[$values];
+}
+
+/** As an assignment to that field. */
+export function setNumber(entity: Entity, index: number, value: number): void {
+  const values = valuesOf(entity);
+  if (values[index] === value) return;
+  values[index] = value;
+  (entity[$changes] as ChangeTree).change(index, OPERATION.ADD);
+}
 
 /** The fields that a game has added to its entities. */
 export type GameFields<E extends Entity> = Partial<Omit<E, keyof Entity>>;

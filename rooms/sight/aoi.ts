@@ -21,6 +21,13 @@ export class AoiMember {
   changed = false;
   queued = false;
   slot = 0;
+  /** Where its block has it among the viewers, if it is one. */
+  viewerSlot = 0;
+  readonly isViewer: boolean;
+
+  constructor(isViewer = false) {
+    this.isViewer = isViewer;
+  }
 }
 
 /** What one viewer has to be told. */
@@ -45,12 +52,16 @@ export interface Feed<M> {
 class Block<M> {
   readonly members: M[] = [];
   readonly hiddenMembers: M[] = [];
+  /** Those of both that are viewers. */
+  readonly viewers: M[] = [];
   readonly arrived: M[] = [];
   readonly departed: M[] = [];
   readonly changed: M[] = [];
   hasNews = false;
   hasCrossings = false;
 }
+
+type Occupants<M> = Readonly<Record<"members" | "hiddenMembers" | "viewers", M[]>>;
 
 function keyOf(blockX: number, blockY: number): BlockKey {
   return (blockY << 16) | (blockX & 0xffff);
@@ -141,11 +152,17 @@ export class Aoi<M extends AoiMember> {
         if (last !== member) members[member.slot] = last;
         last.slot = member.slot;
         if (!hidden) old.departed.push(member);
+        if (member.isViewer) {
+          const lastViewer = old.viewers.pop() as M;
+          if (lastViewer !== member) old.viewers[member.viewerSlot] = lastViewer;
+          lastViewer.viewerSlot = member.viewerSlot;
+        }
       }
       if (nextBlock !== null) {
-        const { members, hiddenMembers, arrived } = this.#crossingAt(nextBlock);
+        const { members, hiddenMembers, viewers, arrived } = this.#crossingAt(nextBlock);
         member.slot = (nextHidden ? hiddenMembers : members).push(member) - 1;
         if (!nextHidden) arrived.push(member);
+        if (member.isViewer) member.viewerSlot = viewers.push(member) - 1;
       }
       member.previousBlock = hidden ? null : block;
       member.hidden = nextHidden;
@@ -211,12 +228,9 @@ export class Aoi<M extends AoiMember> {
   }
 
   /** Row by row, so that what one block's diff has read is still in the cache for its neighbour's. */
-  forEachBlock(visit: (key: BlockKey, members: readonly M[]) => void): void {
+  forEachBlock(visit: (key: BlockKey, block: Occupants<M>) => void): void {
     this.#sortedKeys ??= Int32Array.from(this.#blocks.keys()).sort();
-    for (const key of this.#sortedKeys) {
-      const { members, hiddenMembers } = this.#blocks.get(key) as Block<M>;
-      visit(key, hiddenMembers.length === 0 ? members : members.concat(hiddenMembers));
-    }
+    for (const key of this.#sortedKeys) visit(key, this.#blocks.get(key) as Block<M>);
   }
 
   /** Everyone whom a viewer in this block saw at the latest patch. */
@@ -244,11 +258,7 @@ export class Aoi<M extends AoiMember> {
   }
 
   /** As of the latest `commit`, the blocks that may have such members. The next call overwrites the result. */
-  blocksNear(
-    x: number,
-    y: number,
-    radius: number,
-  ): readonly Readonly<Record<"members" | "hiddenMembers", M[]>>[] {
+  blocksNear(x: number, y: number, radius: number): readonly Occupants<M>[] {
     const reach = radius + this.#marginUnits;
     const left = Math.floor((x - reach) / this.blockUnits);
     const right = Math.floor((x + reach) / this.blockUnits);

@@ -12,13 +12,10 @@ export abstract class Member extends AoiMember {
   stamp = 0;
   sightingIndex = 0;
   readonly body: Body;
-  readonly isViewer: boolean;
   /** Its blocks as of the recent patches. */
   readonly blocks = new Timeline<BlockKey | null>(null);
   /** When it was hidden lately, if ever. */
   hiding: Timeline<boolean> | undefined = undefined;
-  /** Those whom it watches, or did until lately. */
-  watches: Map<this, Timeline<boolean>> | undefined = undefined;
   watchers: Set<this> | undefined = undefined;
 
   /** How far it sees, if it has a sight. */
@@ -29,11 +26,16 @@ export abstract class Member extends AoiMember {
   /** The sights that it is in. */
   inSights: Set<SharedSight<this>> | undefined = undefined;
 
+  /** The sights by which its client has seen the map lately. */
+  viewSights: Timeline<SharedSight<this> | undefined> | undefined = undefined;
+
+  // What every patch reads of a viewer comes last, and so lies beside the first fields of a Replica.
+  /** Those whom it watches, or did until lately. */
+  watches: Map<this, Timeline<boolean>> | undefined = undefined;
   /** From whom its client has looked lately, if ever from another. */
   standIns: Timeline<this | undefined> | undefined = undefined;
   /** The sight by which its client last saw the map. Without one, that was from `viewBlock`. */
   viewSight: SharedSight<this> | undefined = undefined;
-  viewSights: Timeline<SharedSight<this> | undefined> | undefined = undefined;
   viewBlock: BlockKey | null = null;
   /** Those whom its client has though that does not follow from either. */
   exceptions: Set<this> | undefined = undefined;
@@ -43,10 +45,9 @@ export abstract class Member extends AoiMember {
   ownNews: News<this> | undefined = undefined;
 
   constructor(body: Body, isViewer: boolean) {
-    super();
+    super(isViewer);
     this.id = body.id;
     this.body = body;
-    this.isViewer = isViewer;
   }
 
   /** Whether it has a client that takes patches. */

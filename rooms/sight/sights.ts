@@ -138,8 +138,9 @@ export class Sights<M extends Member> {
     if (revision !== this.#checkedRevision || newcomers.length > MOST_NEWCOMERS)
       for (const sight of this.active) sight.mustLook = true;
     this.#checkedRevision = revision;
-    this.#aoi.forEachBlock((_, members) => {
+    this.#aoi.forEachBlock((_, { members, hiddenMembers }) => {
       for (const member of members) this.#refresh(member, scene);
+      for (const member of hiddenMembers) this.#refresh(member, scene);
     });
     this.#refreshedTick = this.#simulation.tick;
     const takeStamp = (): number => 2 * ++this.#stampCount;

@@ -158,8 +158,8 @@ export class Visibility<M extends Member> {
 
   /** Tells each listening viewer once. Those of a block or a sight are one audience, but for any whose news differs. */
   tellAll(tell: TellAudience<M>): void {
-    this.aoi.forEachBlock((block, members) => {
-      for (const viewer of members)
+    this.aoi.forEachBlock((block, { viewers }) => {
+      for (const viewer of viewers)
         if (viewer.isListening && !viewer.viewSight && viewer.viewpoint === viewer)
           this.#addFromBlock(viewer, block, tell);
       this.#tellBlock(block, tell);

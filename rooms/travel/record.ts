@@ -19,8 +19,12 @@ export function recordOf(zone: Zone, actor: ZoneActor, unixMs: number, travel?: 
   const own = body.ground.steps ? stepStartAt(track, tick) : now;
   const place = actor.beingPushed ? lastWaypoint(track) : (travel && actor.beforePortal) || own;
   const cell = cellOf(place);
+  // A spread would give each record a hidden class of its own.
+  const { map, x, y } = positionByPart(zone.map, place);
   return {
-    ...positionByPart(zone.map, place),
+    map,
+    x,
+    y,
     allowance: now.allowance,
     savedAtMs: unixMs,
     sinceDashMs: lastDashTick === undefined ? undefined : (tick - lastDashTick) * TICK_MS,

@@ -21,8 +21,10 @@ function allocate(size: number): Buffer {
     slab = Buffer.allocUnsafeSlow(SLAB_BYTES);
     slabUsed = 0;
   }
-  slabUsed += size;
-  return slab.subarray(slabUsed - size, slabUsed);
+  const start = slabUsed;
+  // V8 copies into shared memory byte by byte, unless both sides begin on a word.
+  slabUsed += (size + 7) & ~7;
+  return slab.subarray(start, start + size);
 }
 
 /** A frame whose last `payloadBytes` are for the caller to fill. */

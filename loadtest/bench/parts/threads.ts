@@ -49,7 +49,7 @@ export const scaling: Part = async (settings, progress) => {
 /** Both sides have their clocks slowed alike, by as much as the larger needs to send every patch. */
 async function compare(sides: readonly Side[], settings: Settings, progress: (line: string) => void) {
   const { seconds = DEFAULT_SECONDS, warmUp, repeats, sdkBots } = settings;
-  const slowdown = 1 + Math.ceil(sides[1].players / PLAYERS_IN_REAL_TIME);
+  const slowdown = Math.ceil(sides[1].players / PLAYERS_IN_REAL_TIME);
   const runs = sides.map((): Trial[] => []);
   for (let seed = 1; seed <= repeats; seed++) {
     for (const [index, { players, sendThreads }] of sides.entries()) {
