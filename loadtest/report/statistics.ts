@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { openSync, readSync } from "node:fs";
 import { quantile } from "simple-statistics";
 
 /** The median of repeated runs, and how far they spread. */
@@ -48,8 +48,13 @@ export function cpuMsSince(start: NodeJS.CpuUsage): number {
   return (user + system) / 1000;
 }
 
+let schedulerFigures: number | undefined;
+
 /** Of the calling thread alone, since it began. Node 20 has no call for this, so it is NaN but on Linux. */
 export function threadCpuMs(): number {
   if (process.platform !== "linux") return Number.NaN;
-  return Number.parseInt(readFileSync("/proc/thread-self/schedstat", "latin1"), 10) / 1e6;
+  schedulerFigures ??= openSync("/proc/thread-self/schedstat", "r");
+  const text = Buffer.alloc(32);
+  readSync(schedulerFigures, text, { position: 0 });
+  return Number.parseInt(`${text}`, 10) / 1e6;
 }

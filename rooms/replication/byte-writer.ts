@@ -2,6 +2,8 @@ import { encode, type Iterator } from "@colyseus/schema";
 import { viewOf } from "../../shared/protocol/messages.js";
 
 const SWITCH_TO_STRUCTURE = 255;
+/** Those of a uint16 and a uint32 follow it. */
+const UINT8_MARKER = 0xcc;
 const LONG_RUN_BYTES = 128;
 
 export type EncodeValue = (bytes: Uint8Array, value: unknown, cursor: Iterator) => void;
@@ -37,9 +39,17 @@ export class ByteWriter implements Iterator {
     this.bytes[this.offset++] = value;
   }
 
+  /** Colyseus gives the library's encoder so many kinds of buffer that V8 leaves it slow, so ids and ticks pass it by. */
   number(value: number): void {
     this.reserve(9);
-    encode.number(this.bytes, value, this);
+    if (value !== (value & 0x7fffffff)) {
+      encode.number(this.bytes, value, this);
+      return;
+    }
+    const size = value < 0x80 ? 0 : value < 0x100 ? 1 : value < 0x10000 ? 2 : 4;
+    this.bytes[this.offset] = size === 0 ? value : UINT8_MARKER + (size >> 1);
+    this.#view.setUint32(this.offset + 1, value, true);
+    this.offset += 1 + size;
   }
 
   string(value: string): void {
@@ -49,6 +59,10 @@ export class ByteWriter implements Iterator {
 
   /** The library's encoders count on past the end of a buffer. If one has, this goes back, with room for it. */
   value(encodeValue: EncodeValue, value: unknown): void {
+    if (encodeValue === encode.number) {
+      this.number(value as number);
+      return;
+    }
     const start = this.offset;
     encodeValue(this.bytes, value, this);
     if (this.offset <= this.bytes.length) return;

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
-import { $changes, schema, t } from "@colyseus/schema";
+import { $changes, encode, schema, t } from "@colyseus/schema";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { runTick, sendTick } from "../../rooms/engine/tick.js";
+import { ByteWriter } from "../../rooms/replication/byte-writer.js";
 import { distance, Grid, legPosition } from "../../shared/index.js";
 import { pick } from "../../shared/math/random.js";
 import { defineMapState, Entity, MapRoom } from "../../src/index.js";
@@ -257,4 +258,14 @@ test("a change is encoded once however many see it, and costs nothing for those 
   expect([frames.length, new Set(frames).size]).toEqual([50, 1]);
   expect(far.flatMap((write) => write.mock.calls)).toEqual([]);
   expect(viewOf("4-49").entities.get("npc").hp).toBe(7);
+});
+
+test("numbers are written as the schema library writes them", () => {
+  const edges = [0, 7, 8, 16, 31, 32].flatMap((bits) => [2 ** bits - 1, 2 ** bits]);
+  for (const value of [...edges, -1, 0.5, 1e6 + 0.1, Number.NaN]) {
+    const [writer, stock] = [new ByteWriter(), []];
+    writer.number(value);
+    encode.number(stock, value, { offset: 0 });
+    expect([...writer.written()], `${value}`).toEqual(stock);
+  }
 });
