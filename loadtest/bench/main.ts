@@ -51,8 +51,8 @@ const HELP = `
 Parts, with their defaults:
   cases       ours-every-tick, baseline and floor under the same bots: 1500 players (200 against the baseline), 6 s a run
   capacity    the most players on baseline, ours-every-tick and ours: game and clicks, 6 s a step
-  threads     each thread's CPU with a send thread and without: game, 2000 players, slowed clocks, 5 s of ticks a run
-  scaling     the same with a send thread, at 1000 players and at 10000
+  threads     each thread's CPU with a send thread and without: game, 2000 players, 5 s a run
+  scaling     the same with a send thread, at 1000 players and at 10000, with slowed clocks
   socketless  a tick without sockets, ours and the baseline's: clicks, 1000 players, 10 s of ticks
   step        World.stepAll against a bare loop: 1000 movers
   idle        the CPU of maps without players: 1000 maps, 5 s a run

@@ -2,7 +2,9 @@ import { once } from "node:events";
 import net from "node:net";
 import tls from "node:tls";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { createLog } from "../../rooms/base/log.js";
 import { DirectWriter } from "../../rooms/wire/direct-write.js";
+import { SendThreads } from "../../rooms/wire/send-threads.js";
 import { seededRandom } from "../../shared/math/random.js";
 
 const key = Buffer.alloc(16, 7);
@@ -77,6 +79,14 @@ test.skipIf(process.platform === "win32")(
     expect(`${await readAll(client)}`).toBe("abc");
   },
 );
+
+test("a TLS socket's bytes never go to a send thread", async () => {
+  const { client, socket } = await (await listening("tls"))();
+  const threads = new SendThreads(1, createLog("error"));
+  new DirectWriter(socket, threads).write(Buffer.from("secret"));
+  socket.end();
+  expect([`${await readAll(client)}`, threads.outboxes]).toEqual(["secret", undefined]);
+});
 
 test("nothing for a closed socket reaches the client that gets its descriptor", async () => {
   const accept = await listening("tcp");

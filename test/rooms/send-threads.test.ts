@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import net from "node:net";
+import { availableParallelism } from "node:os";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { createLog } from "../../rooms/base/log.js";
 import { MapRoom } from "../../rooms/map-room.js";
 import { descriptorOf } from "../../rooms/wire/descriptor.js";
 import { DirectWriter } from "../../rooms/wire/direct-write.js";
@@ -74,6 +76,27 @@ describe.skipIf(process.platform === "win32")("with send threads", () => {
     expect(report.whole).toBeGreaterThan(load.connections / 6);
     expect(errors).toEqual([]);
   });
+
+  test.runIf(availableParallelism() > 1)(
+    "by default one starts among open connections, once there are 500",
+    async () => {
+      const threads = new SendThreads(undefined, createLog("error"));
+      onTestFinished(() => threads.close());
+      const open = [];
+      while (open.length < 499) open.push(await connection(threads));
+      expect(threads.outboxes).toBeUndefined();
+      open.push(await connection(threads));
+      const send = (text) => open.map(({ writer }) => writer.write(Buffer.from(text)));
+      send("before ");
+      await until(() => threads.runningCount === 1);
+      send("after");
+      expect(open.some(({ socket }) => !threads.outboxes.isEmpty(descriptorOf(socket)))).toBe(true);
+      for (const { socket } of open) socket.end();
+      expect(new Set(await Promise.all(open.map(({ received }) => received)))).toEqual(
+        new Set(["before after"]),
+      );
+    },
+  );
 
   test("threads that die under load cost a connection each at most, and are logged and replaced", async () => {
     const { threads, errors, workers } = await startThreads(2);

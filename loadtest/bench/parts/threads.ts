@@ -10,6 +10,8 @@ const DEFAULT_SECONDS = 5;
 const PLAYERS_IN_REAL_TIME = 2000;
 /** A server that sends fewer patches than this does less work, so its CPU passes nothing. */
 const FULL_PATCH_HZ = 0.95 * TICK_HZ;
+/** So does one whose followers have fallen behind. */
+const MIN_CLOSE_SHARE = 0.9;
 
 interface Side {
   readonly players: number;
@@ -77,19 +79,29 @@ async function compare(sides: readonly Side[], settings: Settings, progress: (li
     room: spreadOf(runs[index].map(({ server }) => server.roomCpuMsPerTick)),
     all: spreadOf(runs[index].map(({ server }) => server.cpuMsPerTick)),
     moving: spreadOf(runs[index].map(({ bots }) => bots.movingShare * 100)),
+    close: spreadOf(runs[index].map(({ server }) => server.keepingUpShare * 100)),
     rss: spreadOf(runs[index].map(({ server }) => server.rssMb)),
   }));
-  const head = [`Clocks ${slowdown} times slower`, "send threads", "room's thread, ms a tick", "all threads"];
-  const rows = figures.map(({ players, sendThreads, room, all, moving, rss }) => [
+  const head = [
+    slowdown > 1 ? `Clocks ${slowdown} times slower` : "In real time",
+    "send threads",
+    "room's thread, ms a tick",
+    "all threads",
+  ];
+  const rows = figures.map(({ players, sendThreads, room, all, moving, close, rss }) => [
     `${figure(players)} players`,
     figure(sendThreads),
     ...[room, all].map((spread) => spreadText(spread, 1)),
-    ...[moving, rss].map((spread) => spreadText(spread, 0)),
+    ...[moving, close, rss].map((spread) => spreadText(spread, 0)),
   ]);
-  const keptUp = runs.flat().every(({ server }) => server.patchHz * slowdown >= FULL_PATCH_HZ);
+  const keptUp = runs
+    .flat()
+    .every(
+      ({ server }) => server.patchHz * slowdown >= FULL_PATCH_HZ && server.keepingUpShare >= MIN_CLOSE_SHARE,
+    );
   return {
     figures,
-    text: table([[...head, "time moving, %", "RSS, MB"], ...rows]),
+    text: table([[...head, "time moving, %", "followers close, %", "RSS, MB"], ...rows]),
     ratio: (what: string, thread: "room" | "all", limit: number): Target[] =>
       target(what, figures[1][thread].median / figures[0][thread].median, "at most", limit).map((each) => ({
         ...each,
