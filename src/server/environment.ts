@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { parse } from "dotenv";
 import type { PlayerStore } from "../../rooms/players/player-store.js";
+import { MAX_SEND_THREADS } from "../../rooms/wire/send-threads.js";
 import { readText } from "../maps/read-text.js";
 
 /** The options of `startServer` that say where it runs. Each has a variable, which counts when it is left out. */
@@ -24,6 +25,8 @@ export interface HostOptions {
   readonly allowHosts?: readonly string[];
   /** For the monitor and the metrics. */
   readonly monitorPassword?: string;
+  /** Threads that write to the sockets in place of the rooms' thread. 0 is none. By default, by players and spare cores. */
+  readonly sendThreads?: number;
 }
 
 const PREFIX = "TRUESTEP_";
@@ -69,17 +72,20 @@ export function withEnvironment<Options extends HostOptions>(options: Options): 
     trustProxy: options.trustProxy ?? listOf("trust-proxy"),
     allowHosts: options.allowHosts ?? listOf("allow-host"),
     monitorPassword: options.monitorPassword ?? process.env[variableOf("monitor-password")],
+    sendThreads: options.sendThreads ?? wholeNumberIn(variableOf("send-threads"), MAX_SEND_THREADS),
   };
 }
 
 function portFromEnvironment(): number | undefined {
-  for (const name of [variableOf("port"), "PORT"]) {
-    const text = process.env[name]?.trim();
-    // Kubernetes sets TRUESTEP_PORT to the URL of a service that is named truestep.
-    if (!text || text.startsWith("tcp://")) continue;
-    if (!/^\d+$/.test(text) || Number(text) > 65535)
-      throw new RangeError(`${name} is "${text}". It must be a whole number from 0 to 65535`);
-    return Number(text);
-  }
-  return undefined;
+  // Kubernetes sets TRUESTEP_PORT to the URL of a service that is named truestep.
+  const portIn = (name: string): number | undefined =>
+    process.env[name]?.trim().startsWith("tcp://") ? undefined : wholeNumberIn(name, 65535);
+  return portIn(variableOf("port")) ?? portIn("PORT");
+}
+
+function wholeNumberIn(variable: string, most: number): number | undefined {
+  const text = process.env[variable]?.trim();
+  if (!text) return undefined;
+  if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
+  throw new RangeError(`${variable} is "${text}". It must be a whole number from 0 to ${most}`);
 }

@@ -29,7 +29,9 @@ import { PacedTransport } from "./transport.js";
 /** How long a stop waits for Colyseus, which waits for ever on a Redis that is away. */
 const ROOMS_CLOSE_MS = 3000;
 
-export interface ServerOptions extends HostOptions, Omit<WorldOptions, "store" | "openOnDemand"> {
+export interface ServerOptions
+  extends HostOptions,
+    Omit<WorldOptions, "store" | "openOnDemand" | "sendThreads"> {
   /** The oldest recordings in `record` are deleted to stay within this. 1 GiB by default. */
   readonly recordMaxBytes?: number;
   /** Lets the bundled page have the maps' visible layers and their images. By default, on loopback only. */

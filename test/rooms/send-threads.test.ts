@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import net from "node:net";
 import { availableParallelism } from "node:os";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createLog } from "../../rooms/base/log.js";
 import { MapRoom } from "../../rooms/map-room.js";
 import { descriptorOf } from "../../rooms/wire/descriptor.js";
@@ -60,7 +60,7 @@ test.each([
   expect(defaultSendThreads(players, cores)).toBe(count);
 });
 
-test.each([-1, 1.5, 17, "2", null])("sendThreads: %o is refused", async (sendThreads) => {
+test.each([-1, 1.5, 17, "2"])("sendThreads: %o is refused", async (sendThreads) => {
   await expect(testServer({ maps, sendThreads })).rejects.toThrow(
     /sendThreads must be a whole number from 0 to 16/,
   );
@@ -177,7 +177,9 @@ describe.skipIf(process.platform === "win32")("with send threads", () => {
   });
 
   test("a client that stops reading is dropped at the limit of its backlog", async () => {
-    const server = await testServer({ maps, sendThreads: 1, limits: { maxBacklogBytes: 50_000 } });
+    vi.stubEnv("TRUESTEP_SEND_THREADS", "1");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const server = await testServer({ maps, limits: { maxBacklogBytes: 50_000 } });
     const [deaf, ...readers] = await Promise.all(Array.from({ length: 5 }, () => rawPlayer(server)));
     await until(() => server.host.sendThreads.runningCount === 1);
     deaf.socket.pause();
