@@ -4,11 +4,18 @@ import type { Socket } from "node:net";
 /** On Windows a socket has no descriptor, and other runtimes keep queues that cannot be seen from here. */
 const HAS_DESCRIPTORS = process.platform !== "win32" && !process.versions.bun && !process.versions.deno;
 
+type WithHandle = { readonly _handle?: { readonly fd?: number; readStop(): void } | null };
+
 /** Negative if every write has to take the socket's stream. */
 export function descriptorOf(socket: Socket): number {
-  const handle = (socket as { readonly _handle?: { readonly fd?: number } | null })._handle;
+  const handle = (socket as WithHandle)._handle;
   // The handle of a TLS socket gives the descriptor beneath it, which must get only encrypted bytes.
   return HAS_DESCRIPTORS && handle?.constructor.name === "TCP" ? (handle.fd ?? -1) : -1;
+}
+
+/** For a destroyed socket whose descriptor has to stay open. Node would throw on the next bytes that it read. */
+export function stopReading(socket: Socket): void {
+  (socket as WithHandle)._handle?.readStop();
 }
 
 /** Returns how many bytes the system took. */

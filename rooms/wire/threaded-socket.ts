@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import { isUint8Array } from "node:util/types";
+import { stopReading } from "./descriptor.js";
 import { OUTBOX_BYTES, type Outboxes, ROOMS_THREAD } from "./outboxes.js";
 
 type Done = (error?: Error | null) => void;
@@ -44,6 +45,7 @@ export class ThreadedSocket {
     };
     socket._final = (done): void => this.#afterOutbox(() => _final.call(socket, done), done);
     socket._destroy = (error, done): void => {
+      stopReading(socket);
       if (!this.#emptyOutbox()) return void setTimeout(() => socket._destroy(error, done), RETRY_MS);
       onClose();
       _destroy.call(socket, error, done);

@@ -38,8 +38,14 @@ async function connection(threads) {
   const [socket] = await once(server, "connection");
   server.close();
   onTestFinished(() => void client.destroy());
-  const received = client.toArray().then((chunks) => chunks.join(""));
-  return { socket, received, writer: new DirectWriter(socket, threads) };
+  let text = "";
+  client
+    .on("error", () => {})
+    .on("data", (chunk) => {
+      text += chunk;
+    });
+  const received = new Promise((resolve) => client.on("close", () => resolve(text)));
+  return { client, socket, received, writer: new DirectWriter(socket, threads) };
 }
 
 /** Makes it look as if the first thread were in the middle of a write. Returns the function that ends that. */
@@ -122,12 +128,13 @@ describe.skipIf(process.platform === "win32")("with send threads", () => {
 
   test.each(["end", "destroy"])("%s keeps the descriptor until a write under way is over", async (close) => {
     const { threads } = await startThreads(1);
-    const { socket, writer, received } = await connection(threads);
+    const { client, socket, writer, received } = await connection(threads);
     const descriptor = descriptorOf(socket);
     writer.write(Buffer.from("a"));
     const release = holdOutbox(threads, socket);
     socket.write("b");
-    socket[close]();
+    socket.resume()[close]();
+    client.write("a destroyed socket throws if it reads this");
     const other = await connection(threads);
     expect([descriptorOf(socket), socket.writableFinished]).toEqual([descriptor, false]);
     release();

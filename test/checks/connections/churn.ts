@@ -9,6 +9,7 @@ import { pick, type Random, seededRandom } from "../../../shared/math/random.js"
 const ENDINGS = ["server ends", "server destroys", "client destroys", "client resets"] as const;
 const TEXT_BYTES = 2 ** 20;
 const LONGEST_WRITE_BYTES = 3 * OUTBOX_BYTES;
+const CHATTER = new Uint8Array(16);
 const MEAN_TURNS = 12;
 /** A slow reader goes on for so many turns after the system's buffers have filled. */
 const STALLED_TURNS = 20;
@@ -64,7 +65,9 @@ export async function churn(options: ChurnOptions): Promise<ChurnReport> {
       const pair = pairs.get(greeting.readUInt32LE());
       if (pair) pair.server = { socket, writer: new DirectWriter(socket, threads) };
       else socket.destroy();
-      socket.once("data", () => report.wrong++);
+      socket.on("data", (bytes: Buffer) => {
+        if (bytes.some((byte) => byte !== 0)) report.wrong++;
+      });
     });
   }).listen(0, "127.0.0.1");
   await once(listener, "listening");
@@ -112,6 +115,8 @@ export async function churn(options: ChurnOptions): Promise<ChurnReport> {
     }
     writeSomehow(server.socket, server.writer, take, random);
     if (pair.turnsLeft === STALLED_TURNS / 2 && random() < 0.5) client.resume();
+    // Bytes that are unread at a close would reset the connection, and so cut a good ending short.
+    if (ending !== "server ends" && random() < 0.5) client.write(CHATTER);
     if (pair.turnsLeft-- > 0) return;
     pair.server = undefined;
     client.resume();
