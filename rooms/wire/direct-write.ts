@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { descriptorOf, writeNow } from "./descriptor.js";
+import { descriptorOf, isWaitingForReader, writeNow } from "./descriptor.js";
 import type { SendThreads } from "./send-threads.js";
 
 /** All that can put bytes ahead of ours, or close the descriptor, after which it may be another client's. */
@@ -30,7 +30,8 @@ export class DirectWriter {
   }
 
   get backlogBytes(): number {
-    return this.clear ? 0 : this.#socket.writableLength;
+    const isNone = this.clear || (this.#threads && !isWaitingForReader(this.#socket));
+    return isNone ? 0 : this.#socket.writableLength;
   }
 
   write(bytes: Uint8Array): void {

@@ -22,7 +22,7 @@ const WORD_BYTES = Int32Array.BYTES_PER_ELEMENT;
 const SIGNAL_WORDS = 16;
 const HEAD_BYTES = (OUTBOX_COUNT + DUE_WORDS + SIGNAL_WORDS) * WORD_BYTES;
 const Signal = { Wakes: 0, Stop: 1, DueWordsInUse: 2 } as const;
-const NOTHING = new Uint8Array(0);
+export const NOTHING = new Uint8Array(0);
 
 /**
  * The bytes that wait to be written to each descriptor, in memory that threads share. Only the rooms' thread adds

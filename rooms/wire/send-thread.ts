@@ -13,3 +13,5 @@ const { memory, sender } = workerData as SendThreadData;
 const tell = (news: SendThreadNews): void => parentPort?.postMessage(news);
 tell("running");
 new Outboxes(memory).sendUntilStopped(sender, tell);
+// This ends only the thread, which a timer of a preloaded module would keep alive.
+process.exit();

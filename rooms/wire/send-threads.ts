@@ -93,7 +93,12 @@ export class SendThreads implements Posting {
       worker.ref();
       await new Promise((resolve) => worker.once("exit", resolve));
     }
+    process.off("exit", this.#sendAllNow);
   }
+
+  readonly #sendAllNow = (): void => {
+    for (const socket of this.#sockets.values()) socket.sendNow();
+  };
 
   readonly #dispatch = (): void => {
     const count = this.#postCount;
@@ -103,6 +108,7 @@ export class SendThreads implements Posting {
   };
 
   #startThread(sender: number): void {
+    if (!this.outboxes) process.on("exit", this.#sendAllNow);
     this.outboxes ??= new Outboxes();
     const workerData: SendThreadData = { memory: this.outboxes.memory, sender };
     const worker = new Worker(packagePath("dist/rooms/wire/send-thread.js"), { workerData, execArgv: [] });
@@ -131,7 +137,7 @@ export class SendThreads implements Posting {
     // Nobody knows how much of that write the client has had.
     const cut = this.#sockets.get(this.outboxes?.abandon(sender) ?? -1);
     cut?.socket.destroy();
-    for (const socket of this.#sockets.values()) socket.sendNow();
+    this.#sendAllNow();
     if (this.#isClosed) return;
     this.#log.error({ err, connectionsCut: cut ? 1 : 0 }, "a send thread died, and is being replaced");
     this.start();

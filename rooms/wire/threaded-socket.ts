@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { isUint8Array } from "node:util/types";
 import { stopReading } from "./descriptor.js";
-import { OUTBOX_BYTES, type Outboxes, ROOMS_THREAD } from "./outboxes.js";
+import { NOTHING, OUTBOX_BYTES, type Outboxes, ROOMS_THREAD } from "./outboxes.js";
 
 type Done = (error?: Error | null) => void;
 
@@ -78,7 +78,7 @@ export class ThreadedSocket {
   #emptyOutbox(): Uint8Array | undefined {
     const { outboxes } = this.#posting;
     outboxes?.send(this.#descriptor, ROOMS_THREAD);
-    return outboxes ? outboxes.takeBack(this.#descriptor) : new Uint8Array(0);
+    return outboxes ? outboxes.takeBack(this.#descriptor) : NOTHING;
   }
 
   #afterOutbox(goOn: () => void, done: Done): void {

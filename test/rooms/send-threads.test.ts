@@ -1,6 +1,10 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import net from "node:net";
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createLog } from "../../rooms/base/log.js";
 import { MapRoom } from "../../rooms/map-room.js";
@@ -8,11 +12,13 @@ import { descriptorOf } from "../../rooms/wire/descriptor.js";
 import { DirectWriter } from "../../rooms/wire/direct-write.js";
 import { defaultSendThreads, SendThreads } from "../../rooms/wire/send-threads.js";
 import { LeaveCode } from "../../shared/protocol/messages.js";
+import { packagePath } from "../../src/package-root.js";
 import { churn } from "../checks/connections/churn.js";
 import { ownApp, walkTo } from "../colyseus/support.js";
 import { maps, rawPlayer } from "../server/support.js";
 import { runs } from "../support/runs.js";
 import { testServer, until } from "../support/server.js";
+import { tempFolder } from "../support/temp.js";
 
 const SHUTDOWN = 4001;
 
@@ -140,6 +146,45 @@ describe.skipIf(process.platform === "win32")("with send threads", () => {
     release();
     other.socket.end("own");
     expect([await received, await other.received]).toEqual([close === "end" ? "ab" : "a", "own"]);
+  });
+
+  test("bytes that wait for a thread are not held against their reader", async () => {
+    const { threads } = await startThreads(1);
+    const { socket, writer, received } = await connection(threads);
+    writer.write(Buffer.from("a"));
+    const release = holdOutbox(threads, socket);
+    writer.write(Buffer.alloc(20_000, "b"));
+    expect([socket.writableLength, writer.backlogBytes]).toEqual([20_000, 0]);
+    release();
+    socket.end();
+    expect(await received).toBe(`a${"b".repeat(20_000)}`);
+  });
+
+  test.each([
+    ["exits at once", "process.exit()"],
+    ["stops, under a preload with a timer", "await threads.close(); socket.end()"],
+  ])("a process that %s has sent what it wrote", async (_, ending) => {
+    const server = net.createServer().listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    const wire = pathToFileURL(packagePath("dist/rooms/wire"));
+    const preload = join(tempFolder(), "agent.cjs");
+    writeFileSync(preload, `if (!require("node:worker_threads").isMainThread) setInterval(() => {}, 1000);`);
+    const script = `
+      const { SendThreads } = await import("${wire}/send-threads.js");
+      const { DirectWriter } = await import("${wire}/direct-write.js");
+      const socket = (await import("node:net")).connect(${server.address().port}, "127.0.0.1");
+      await new Promise((resolve) => socket.once("connect", resolve));
+      const threads = new SendThreads(1, { info() {}, error: console.error });
+      const writer = new DirectWriter(socket, threads);
+      while (threads.runningCount === 0) await new Promise(setImmediate);
+      writer.write(Buffer.from("bye"));
+      ${ending}`;
+    const env = { ...process.env, NODE_OPTIONS: `--require ${preload}` };
+    const child = spawn(process.execPath, ["--input-type=module", "-e", script], { env, stdio: "inherit" });
+    onTestFinished(() => void child.kill());
+    const [[socket], exited] = [await once(server, "connection"), once(child, "exit")];
+    expect([(await socket.toArray()).join(""), (await exited)[0]]).toEqual(["bye", 0]);
   });
 
   test("a thread that dies in a write costs that connection, and no other's bytes", async () => {
