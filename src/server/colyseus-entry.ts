@@ -3,6 +3,8 @@ import { type Log, loggable } from "../../rooms/base/log.js";
 /** msgpackr quotes the start of a message that is too long, and a game's messages may hold secrets. */
 const QUOTED_MESSAGE = /(?<=end of buffer not reached).*/g;
 
+let hasLeftSecretOut = false;
+
 /**
  * Importing `colyseus` loads /etc/environment and a `.env` two folders up, which may be another project's, with its
  * JWT_SECRET. That is undone, except on Colyseus Cloud, which configures apps so. It also prints about it.
@@ -19,7 +21,17 @@ export async function importColyseus(): Promise<typeof import("colyseus")> {
   }
 }
 
+/** For a world that would let guests in. That secret may be its own, and then strangers must not come. */
+export function checkNoSecretWasLeftOut(): void {
+  if (!hasLeftSecretOut || process.env.JWT_SECRET !== undefined) return;
+  throw new Error(
+    "a .env outside the working folder has a JWT_SECRET, which may be another project's. For accounts, copy it " +
+      'into the working folder\'s .env. For guests, put an empty "JWT_SECRET=" there',
+  );
+}
+
 function restoreVariables(variables: NodeJS.ProcessEnv): void {
+  hasLeftSecretOut ||= Boolean(process.env.JWT_SECRET) && variables.JWT_SECRET === undefined;
   for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
   Object.assign(process.env, variables);
 }

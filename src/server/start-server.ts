@@ -17,7 +17,7 @@ import { ifWhole, openRedisStore, openSqliteStore, openUrl } from "../store/open
 import { AddressLimits } from "./addresses.js";
 import { ArtServer } from "./art-server.js";
 import { clusterOptions } from "./cluster.js";
-import { colyseusLogger, importColyseus } from "./colyseus-entry.js";
+import { checkNoSecretWasLeftOut, colyseusLogger, importColyseus } from "./colyseus-entry.js";
 import { type HostOptions, loadEnvFiles, withEnvironment } from "./environment.js";
 import { Exposure, hostNameOf, isLoopback } from "./forwarding.js";
 import { createHttpApp } from "./http-app.js";
@@ -130,6 +130,7 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
     });
     const hasSecret = Boolean(JWT.settings.secret || process.env.JWT_SECRET);
     const hasOwnAuth = options.room !== undefined && hasOwnOnAuth(options.room);
+    if (options.accounts === undefined && !hasSecret && !hasOwnAuth) checkNoSecretWasLeftOut();
     const accounts = options.accounts ?? (hasSecret && !hasOwnAuth);
     world = await mountWorld({ ...options, store, observers, accounts, openOnDemand: Boolean(redis) });
     const { host, deletePlayer } = world;

@@ -96,11 +96,17 @@ test.each([
   ]);
 });
 
-test("a JWT_SECRET in a .env two folders up does not turn accounts on", async () => {
+test("a JWT_SECRET in a .env two folders up stops the start, until the working folder says whose it is", async () => {
   const root = tempFolder();
   const cwd = join(root, "apps/server");
   mkdirSync(cwd, { recursive: true });
   writeFileSync(join(root, ".env"), "JWT_SECRET=unrelated\n");
+  const { status, stderr } = truestep(["serve", "--port", "0"], { cwd });
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringContaining("outside the working folder has a JWT_SECRET"),
+  ]);
+  writeFileSync(join(cwd, ".env"), "JWT_SECRET=\n");
   const server = await serveProcess([], { cwd });
   await until(() => server.output.stderr.includes("started; "));
   expect(server.output.stderr).toContain("accounts are off");
