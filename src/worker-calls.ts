@@ -1,5 +1,5 @@
 import { parentPort, Worker } from "node:worker_threads";
-import { packagePath } from "./package-root.js";
+import { packagePath } from "../rooms/base/package-root.js";
 
 /** Answers come in the order of the calls. */
 type Answer = { readonly result: unknown } | { readonly error: string };

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path/posix";
 import { expect, test } from "vitest";
-import { packagePath } from "../src/package-root.js";
+import { packagePath } from "../rooms/base/package-root.js";
 
 const sources = ["shared", "rooms", "src", "loadtest"].flatMap((layer) =>
   readdirSync(packagePath(layer), { recursive: true })

@@ -1,5 +1,5 @@
 import { fork } from "node:child_process";
-import { packagePath } from "../../src/package-root.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { killAtExit } from "../bots/leftovers.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: each method has arguments of its own

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { systemClock } from "../../rooms/base/system-clock.js";
 import { withDeadline } from "../../shared/time/clock.js";
-import { packagePath } from "../../src/package-root.js";
 import { killAtExit } from "./leftovers.js";
 
 const START_TIMEOUT_MS = 45_000;

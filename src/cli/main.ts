@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { packagePath } from "../package-root.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { checkCommand } from "./check.js";
 import { replayCommand } from "./replay.js";
 import { runProgram } from "./run.js";

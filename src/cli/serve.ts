@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import type { LevelWithSilent } from "pino";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { createLog } from "../../rooms/base/log.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { systemClock } from "../../rooms/base/system-clock.js";
 import { MAX_SEND_THREADS } from "../../rooms/wire/send-threads.js";
 import { MAX_RADIUS } from "../../shared/map/profile.js";
@@ -14,7 +15,6 @@ import {
   DEFAULT_SPEED,
 } from "../defaults.js";
 import { loadMaps, worldHints } from "../maps/load.js";
-import { packagePath } from "../package-root.js";
 import { DEFAULT_RECORD_BYTES } from "../recording/recorder.js";
 import { loadEnvFiles } from "../server/environment.js";
 import {

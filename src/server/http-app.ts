@@ -1,9 +1,9 @@
 import { matchMaker } from "@colyseus/core";
 import { monitor } from "@colyseus/monitor";
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from "express";
+import { packagePath } from "../../rooms/base/package-root.js";
 import type { WorldHost } from "../../rooms/world/host.js";
 import type { PageFacts } from "../../shared/protocol/page.js";
-import { packagePath } from "../package-root.js";
 import type { AddressLimits } from "./addresses.js";
 import { healthRoutes } from "./health.js";
 import { matchmakingRoute } from "./matchmaking-route.js";

@@ -2,7 +2,7 @@ import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync 
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { TRUESTEP_SCRIPT } from "../../loadtest/bots/server-process.js";
-import { packagePath } from "../../src/package-root.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { readDocs } from "../support/doc-examples.js";
 import { hasPidNamespaces, stopAsFirstProcess } from "../support/first-process.js";
 import { tempFolder } from "../support/temp.js";

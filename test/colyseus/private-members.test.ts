@@ -6,9 +6,9 @@ import { Root } from "@colyseus/schema";
 import { WebSocketClient } from "@colyseus/ws-transport";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { checkPrivateMembers } from "../../rooms/colyseus/check-members.js";
 import { PRIVATE_MEMBERS } from "../../rooms/colyseus/private-members.js";
-import { packagePath } from "../../src/package-root.js";
 import { testServer } from "../support/server.js";
 import { maps, ownApp } from "./support.js";
 

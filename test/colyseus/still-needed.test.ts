@@ -20,7 +20,7 @@ import { Client } from "@colyseus/sdk";
 import { WebSocketClient, WebSocketTransport } from "@colyseus/ws-transport";
 import { Redis } from "ioredis";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { packagePath } from "../../src/package-root.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { referenceBomb } from "../checks/abuse/hostile-bytes.js";
 import { until } from "../support/server.js";
 
@@ -83,6 +83,15 @@ test("game-timestep.ts: a room's second timestep ends its first", () => {
   room.setFixedTimestep(second, 100);
   vi.advanceTimersByTime(50);
   expect(first).not.toHaveBeenCalled();
+});
+
+test("listings.ts: a listing that the driver has set back is not restored", async () => {
+  const { room } = await joined();
+  const { rooms } = matchMaker.driver;
+  const index = rooms.findIndex(({ roomId }) => roomId === room.roomId);
+  rooms[index] = { ...rooms[index], clients: 0 };
+  await matchMaker.restoreMissingRoomCaches();
+  expect([room.clients.length, (await matchMaker.query({ roomId: room.roomId }))[0].clients]).toEqual([1, 0]);
 });
 
 test("ipc.ts: an earlier listener on a topic goes on answering", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { launchServer } from "../../loadtest/bots/server-process.js";
-import { packagePath } from "../../src/package-root.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { corridors, listedRooms, play, portOf, walkTo } from "../cluster/support.js";
 import { nextMessage } from "../support/player-waits.js";
 import { describeWithRedis, testRedis } from "../support/redis.js";

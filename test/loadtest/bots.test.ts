@@ -5,6 +5,7 @@ import { FrameReader, Opcode } from "../../loadtest/bots/frame-reader.js";
 import { KnownRoom } from "../../loadtest/bots/known-room.js";
 import { ViewCheck } from "../../loadtest/bots/view-check.js";
 import { GAITS, Walker } from "../../loadtest/bots/walker.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { frameOf, pingFrame } from "../../rooms/wire/frames.js";
 import { cellCenter, cellOf, distance } from "../../shared/math/geometry.js";
 import { seededRandom } from "../../shared/math/random.js";
@@ -13,7 +14,6 @@ import { allowanceCap } from "../../shared/movement/track.js";
 import { REQUEST_KINDS } from "../../shared/simulation/requests.js";
 import { Simulation } from "../../shared/simulation/simulation.js";
 import { loadMaps } from "../../src/maps/load.js";
-import { packagePath } from "../../src/package-root.js";
 
 test("the frame reader finds every message and skips state, however the stream is cut", () => {
   const frame = fc.record({

@@ -12,7 +12,7 @@ import { tempFolder } from "../support/temp.js";
 
 async function serve(name, players) {
   const server = startWorker("server");
-  const url = await server.call("start", name, { name: "game", players }, tempFolder(), 1);
+  const url = await server.call("start", name, { name: "game", players }, tempFolder(), 1, {});
   onTestFinished(() => server.kill());
   return { server, url };
 }

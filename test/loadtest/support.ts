@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { onTestFinished } from "vitest";
-import { packagePath } from "../../src/package-root.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { tempFolder } from "../support/temp.js";
 
 /** Starts a built tool with a temporary folder of its own, so that what it leaves there can be seen. */

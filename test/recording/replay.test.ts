@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { MessageType } from "../../shared/protocol/messages.js";
 import { encodeMoveReq } from "../../shared/protocol/move-req.js";
 import { encodeDash, encodePace, encodeRoute } from "../../shared/protocol/timed-requests.js";
-import { packagePath } from "../../src/package-root.js";
 import { FILE_HEADER } from "../../src/recording/blocks.js";
 import { replayFile } from "../../src/recording/replay.js";
 import { trailOf } from "../../src/recording/trail.js";

@@ -13,8 +13,8 @@ import {
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { openSqliteStore } from "../../src/index.js";
-import { packagePath } from "../../src/package-root.js";
 import { createIfMissing } from "../../src/store/sqlite-file.js";
 import { truestep } from "../support/cli.js";
 import { tempFolder } from "../support/temp.js";

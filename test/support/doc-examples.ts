@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { launchServer } from "../../loadtest/bots/server-process.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { cellCenter, type Point } from "../../shared/math/geometry.js";
 import type { connect, Player } from "../../src/client/index.js";
-import { packagePath } from "../../src/package-root.js";
 import { nextEvent } from "./player-waits.js";
 import { runTsc } from "./tsc.js";
 

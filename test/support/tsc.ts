@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { packagePath } from "../../src/package-root.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 
 /** Throws on any complaint. */
 export function runTsc(cwd: string, args: readonly string[]): void {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { loadMaps } from "../../src/maps/load.js";
-import { packagePath } from "../../src/package-root.js";
 import { pageRoom } from "../../src/server/page-room.js";
 import { testServer } from "../support/server.js";
 

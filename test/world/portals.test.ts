@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { cellCenter } from "../../shared/index.js";
 import { loadMaps, MapRoom } from "../../src/index.js";
-import { packagePath } from "../../src/package-root.js";
 import { mapOf, openMap } from "../support/maps.js";
 import { LAG, openWorld } from "../support/world.js";
 import { CAVE_LANDING, guestKey, maps, TOWN_PORTAL } from "./support.js";

@@ -3,11 +3,11 @@
 import { setImmediate } from "node:timers/promises";
 import { LocalDriver, LocalPresence, matchMaker } from "@colyseus/core";
 import { createLog } from "../../../rooms/base/log.js";
+import { packagePath } from "../../../rooms/base/package-root.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { Grid } from "../../../shared/map/grid.js";
 import { seededRandom } from "../../../shared/math/random.js";
 import { loadMap, mountWorld } from "../../../src/index.js";
-import { packagePath } from "../../../src/package-root.js";
 import { memoryStore } from "../../../src/store/memory-store.js";
 import { percentile } from "../../report/statistics.js";
 import { report } from "./report.js";

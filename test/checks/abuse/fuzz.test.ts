@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect } from "vitest";
-import { packagePath } from "../../../src/package-root.js";
+import { packagePath } from "../../../rooms/base/package-root.js";
 import { drill } from "../../support/runs.js";
 
 drill("a short seeded fuzz causes no crash, no NaN and no lost reply", () => {

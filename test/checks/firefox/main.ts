@@ -6,13 +6,13 @@ import { type Browser, type KeyInput, launch } from "puppeteer-core";
 import { holdsWithin } from "../../../loadtest/bots/holds-within.js";
 import { exitOnSignals } from "../../../loadtest/bots/leftovers.js";
 import { createLog } from "../../../rooms/base/log.js";
+import { packagePath } from "../../../rooms/base/package-root.js";
 import type { ClientSession } from "../../../rooms/session/client-session.js";
 import type { ZoneActor } from "../../../rooms/zone/zone-actor.js";
 import { type Cell, GRID_SIZE, samePlace } from "../../../shared/math/geometry.js";
 import { MessageType } from "../../../shared/protocol/messages.js";
 import { TICK_HZ } from "../../../shared/time/ticks.js";
 import { type Actor, loadMap, startServer } from "../../../src/index.js";
-import { packagePath } from "../../../src/package-root.js";
 import { pageRoom } from "../../../src/server/page-room.js";
 import { memoryStore } from "../../../src/store/memory-store.js";
 

@@ -1,3 +1,4 @@
+import { packagePath } from "../../../rooms/base/package-root.js";
 import type { GameMap } from "../../../shared/map/game-map.js";
 import { Grid } from "../../../shared/map/grid.js";
 import type { Steps } from "../../../shared/map/steps.js";
@@ -6,7 +7,6 @@ import { cellCenter, type Point } from "../../../shared/math/geometry.js";
 import { pick, type Random } from "../../../shared/math/random.js";
 import type { Player } from "../../../src/client/index.js";
 import { type Actor, loadMap, type MapRoom } from "../../../src/index.js";
-import { packagePath } from "../../../src/package-root.js";
 import { STYLES, type Style } from "./play.js";
 
 /** A world to play in, and what its game and its players do besides walking. */

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { packagePath } from "../../../src/package-root.js";
+import { packagePath } from "../../../rooms/base/package-root.js";
 
 const SINGLE_COPY = ["colyseus", "@colyseus/core", "@colyseus/schema", "@colyseus/sdk"];
 

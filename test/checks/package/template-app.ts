@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { launchServer } from "../../../loadtest/bots/server-process.js";
-import { packagePath } from "../../../src/package-root.js";
+import { packagePath } from "../../../rooms/base/package-root.js";
 import { GAME_TSC_FLAGS } from "../../support/doc-examples.js";
 import { runTsc } from "../../support/tsc.js";
 import { expectOneColyseus, npm, run } from "./commands.js";

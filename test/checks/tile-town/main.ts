@@ -2,8 +2,8 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Command } from "commander";
+import { packagePath } from "../../../rooms/base/package-root.js";
 import { runProgram } from "../../../src/cli/run.js";
-import { packagePath } from "../../../src/package-root.js";
 import { npm, pack } from "../package/commands.js";
 import { play } from "./play.js";
 

@@ -1,1 +1,0 @@
-export { packagePath } from "../rooms/base/package-root.js";
