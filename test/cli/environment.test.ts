@@ -1,7 +1,9 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { RawClient } from "../../loadtest/bots/raw-client.js";
+import { launchServer, TRUESTEP_SCRIPT } from "../../loadtest/bots/server-process.js";
 import { serveCommand } from "../../src/cli/serve.js";
 import { MapRoom } from "../../src/index.js";
 import { get, maps } from "../server/support.js";
@@ -101,13 +103,16 @@ test("a JWT_SECRET in a .env two folders up stops the start, until the working f
   const cwd = join(root, "apps/server");
   mkdirSync(cwd, { recursive: true });
   writeFileSync(join(root, ".env"), "JWT_SECRET=unrelated\n");
-  const { status, stderr } = truestep(["serve", "--port", "0"], { cwd });
+  // Not the tests' bundle, for which Colyseus looks in another folder.
+  const command = [TRUESTEP_SCRIPT, "serve", "--port", "0"];
+  const { status, stderr } = spawnSync(process.execPath, command, { cwd, encoding: "utf8", timeout: 50_000 });
   expect([status, stderr]).toEqual([
     1,
     expect.stringContaining("outside the working folder has a JWT_SECRET"),
   ]);
   writeFileSync(join(cwd, ".env"), "JWT_SECRET=\n");
-  const server = await serveProcess([], { cwd });
+  const server = launchServer(TRUESTEP_SCRIPT, command.slice(1), { cwd });
+  onTestFinished(() => server.stop("SIGKILL"));
   await until(() => server.output.stderr.includes("started; "));
   expect(server.output.stderr).toContain("accounts are off");
 });
