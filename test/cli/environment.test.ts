@@ -113,6 +113,7 @@ test("a JWT_SECRET in a .env two folders up stops the start, until the working f
   writeFileSync(join(cwd, ".env"), "JWT_SECRET=\n");
   const server = launchServer(TRUESTEP_SCRIPT, command.slice(1), { cwd });
   onTestFinished(() => server.stop("SIGKILL"));
+  await server.listening;
   await until(() => server.output.stderr.includes("started; "));
   expect(server.output.stderr).toContain("accounts are off");
 });

@@ -35,8 +35,8 @@ afterEach(() => {
   vi.restoreAllMocks();
 });
 
-/** A server with one plain room type, and a client in such a room. */
-async function stock(roomClass = class extends Room {}, name = "plain") {
+/** A server with one plain room type. No test's map may have its name: a closed world's gate goes on refusing that. */
+async function stock(roomClass = class extends Room {}, name = "stock_room") {
   const transport = new WebSocketTransport();
   const logger = { debug() {}, info() {}, warn() {}, error() {} };
   const rooms = { [name]: defineRoom(roomClass) };
@@ -72,8 +72,8 @@ test("every file of patches has its tests here", () => {
 test("dev-mode.ts: every room is listed for restoring, with no way to decline", async () => {
   await stock();
   setDevMode(true);
-  const { roomId } = await matchMaker.createRoom("plain", {}).finally(() => setDevMode(false));
-  expect(await matchMaker.presence.hget("roomhistory", roomId)).toContain("plain");
+  const { roomId } = await matchMaker.createRoom("stock_room", {}).finally(() => setDevMode(false));
+  expect(await matchMaker.presence.hget("roomhistory", roomId)).toContain("stock_room");
 });
 
 test("game-timestep.ts: a room's second timestep ends its first", () => {
@@ -115,7 +115,7 @@ test("latency.ts: latency is simulated by replacing two methods, the second by o
 test("matchmaking.ts: onAuth, the only hook before a room is chosen, cannot tell create from join", async () => {
   const onAuth = vi.fn(() => true);
   const { url } = await stock(Object.assign(class extends Room {}, { onAuth }));
-  await (await new Client(url).create("plain")).leave();
+  await (await new Client(url).create("stock_room")).leave();
   const [[, options, context]] = onAuth.mock.calls;
   expect(Object.values({ ...options, ...context })).not.toContain("create");
 });
@@ -234,8 +234,8 @@ test("requests.ts: with onUncaughtException, a request whose handler throws reso
 test("room-types.ts: a room type replaces another of its name without a word", async () => {
   await stock();
   class Other extends Room {}
-  matchMaker.defineRoomType("plain", Other);
-  expect(matchMaker.getHandler("plain").klass).toBe(Other);
+  matchMaker.defineRoomType("stock_room", Other);
+  expect(matchMaker.getHandler("stock_room").klass).toBe(Other);
 });
 
 test("the replicator: the library's encoder gets an array wrong that is pushed to and sorted in one patch", () => {
