@@ -14,6 +14,7 @@ const ROUND_TRIP_MS = 150;
 const SCRIPT = "dist/src/server/main.js";
 const FULL_HP = 20;
 /** Places in public/town.tmj. */
+const RUN_UP = [cellCenter(19, 16), cellCenter(19, 17)];
 const SWAMP_EDGE = cellCenter(25, 21);
 const CHEST = cellCenter(35, 23);
 const DOORSTEP = cellCenter(36, 12);
@@ -95,6 +96,9 @@ async function joinParty(tabs: Tabs, url: string): Promise<Hero[]> {
 }
 
 async function dash(ada: Hero, bob: Hero): Promise<void> {
+  // Below one of the spawns is a rock. This leaves her facing down a clear road.
+  for (const place of RUN_UP) await ada.walk(place);
+  await until("Ada stands", async () => !(await ada.look()).moving);
   const { position } = await ada.look();
   const seenDashed = async () => (await bob.see("Ada"))?.position.y - position.y > 23;
   await until("Bob sees Ada's dash", seenDashed, () => ada.page.keyboard.press("Space"));
