@@ -29,8 +29,9 @@ export class PacedTransport extends WebSocketTransport {
       WebSocket: meteredSocketClass(rules),
       maxPayload: maxPayloadBytes,
       maxFragments: Math.ceil(maxPayloadBytes / BYTES_PER_FRAGMENT),
-      // Spread, since the types of `ws` lack this option.
-      ...{ closeTimeout: CLOSE_TIMEOUT_MS },
+      // Spread, since the types of `ws` lack these options. Its own limit on pings cuts the connection, which would
+      // pass for a lost one, and keep the flooder's place on the map.
+      ...{ closeTimeout: CLOSE_TIMEOUT_MS, maxPendingAutoPongs: 0 },
       pingMaxRetries: UNANSWERED_PINGS,
       verifyClient: ({ req }, done) => {
         // Colyseus parses the URL where nothing catches a failure.

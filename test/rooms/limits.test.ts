@@ -95,13 +95,10 @@ describe("the message rate", () => {
   ])("a torrent of %s is disconnected at once", async (_, frame) => {
     const server = await testServer({ maps, limits: { floodMessages: 50 } });
     const client = await rawPlayer(server);
-    // In batches, since `ws` by itself cuts off whoever sends too many pings in one read.
-    for (let batch = 0; batch < 9; batch++) {
-      client.write(Buffer.alloc(frame.length * 40, frame));
-      await client.roundTrip();
-    }
+    client.write(Buffer.alloc(frame.length * 360, frame));
     expect(await client.closed).toBe(LeaveCode.Flooding);
     expect(server.host.counters.get("field").disconnections.Flooding).toBe(1);
+    expect(server.room().actors.size).toBe(0);
   });
 
   test("a large read is handled in order, over many turns of the event loop", async () => {

@@ -33,6 +33,7 @@ interface Sample {
   readonly heapMb: number;
   readonly patchIntervalTicks: number;
   readonly notReading: number;
+  readonly players: number;
 }
 
 async function flood({ honest, flooders, nonReaders, seconds }: FloodFlags): Promise<void> {
@@ -87,6 +88,7 @@ async function flood({ honest, flooders, nonReaders, seconds }: FloodFlags): Pro
   finish({
     "the abusers ran throughout": abusedThroughout && (flooders === 0 || drops.flooder > 0),
     [`the room held ${MIN_HZ} Hz or more`]: hz >= MIN_HZ,
+    "those who were dropped kept no place": last.players <= honest + flooders + 2 * nonReaders,
     "memory levelled off":
       peakMb(samples.slice(lastThird)) <= MAX_LATE_GROWTH * peakMb(samples.slice(0, lastThird)),
     "no honest client was dropped or lost a reply":
@@ -104,6 +106,7 @@ async function sample(target: Target): Promise<Sample> {
     heapMb: read("nodejs_heap_size_used_bytes") / 2 ** 20,
     patchIntervalTicks: read("truestep_patch_interval_ticks"),
     notReading: read("truestep_disconnections_total", "NotReading"),
+    players: read("truestep_players"),
   };
 }
 
