@@ -77,6 +77,15 @@ export class Membership {
     throw new Error("Redis has lost data, and the cluster has not yet written it again");
   }
 
+  /** Reads again if Redis lost data meanwhile, so that what the result lacks does not exist. */
+  async whileRestored<T>(read: () => Promise<T>): Promise<T> {
+    for (;;) {
+      await this.untilRestored();
+      const result = await read();
+      if (matchMaker.presence instanceof LocalPresence || (await this.isRestored())) return result;
+    }
+  }
+
   /** A failover may lose less than a heartbeat's writes. Deleting the heartbeats has every process restore. */
   #watchConnection(): void {
     const connection = redisConnection();

@@ -64,9 +64,10 @@ export class Channels {
   }
 
   async #openChannel(map: string): Promise<void> {
-    await this.#membership.untilRestored();
-    await Promise.all([this.#opener.relist(map), unlistIfDead(await this.#opener.roomsOf(map))]);
-    const rooms = await this.#opener.roomsOf(map);
+    const rooms = await this.#membership.whileRestored(async () => {
+      await Promise.all([this.#opener.relist(map), unlistIfDead(await this.#opener.roomsOf(map))]);
+      return this.#opener.roomsOf(map);
+    });
     if (rooms.some(({ locked }) => !locked)) return;
     const taken = new Set(rooms.map(channelOf));
     if (taken.size >= this.#maxChannels) throw this.#refusal(map, `"${map}" is full`);

@@ -66,10 +66,12 @@ export class Instances {
 
   async #openRoom(map: string, instance: string): Promise<void> {
     const { membership, opener, counters, limits } = this.#options;
-    await membership.untilRestored();
-    // A room whose listing was lost is still the party's room.
-    await opener.relist(map, instance);
-    if ((await opener.roomsOf(map, instance)).length > 0) return;
+    const rooms = await membership.whileRestored(async () => {
+      // A room whose listing was lost is still the party's room.
+      await opener.relist(map, instance);
+      return opener.roomsOf(map, instance);
+    });
+    if (rooms.length > 0) return;
     const readyMs = limits.readySeconds * 1000;
     const outcome = await opener.open(map, { channel: INSTANCE_CHANNEL, instance, readyMs });
     if (outcome === "open") return;
