@@ -26,8 +26,8 @@ test("a lobby gets its client a seat, which either client library can take", asy
   class Lobby extends Room {
     messages = { play: (_client, options) => reserveSeat("field", options) };
   }
-  const app = await ownApp({ rooms: { lobby: defineRoom(Lobby) } });
-  const lobby = await new Client(app.url).joinOrCreate("lobby");
+  const app = await ownApp({ rooms: { foyer: defineRoom(Lobby) } });
+  const lobby = await new Client(app.url).joinOrCreate("foyer");
   const ada = await app.connect({ seat: await lobby.request("play", { name: "Ada", guestKey }) });
   expect(app.actorOf(ada)).toMatchObject({ playerId: guestId(), entity: { name: "Ada" } });
 
@@ -36,7 +36,7 @@ test("a lobby gets its client a seat, which either client library can take", asy
   expect(app.actorOf(eve)).toMatchObject({ playerId: undefined, entity: { name: "Eve" } });
   await until(() => ada.others.has(eve.id));
   await expect(lobby.request("play", { name: "n".repeat(49) })).rejects.toMatchObject({ code: 400 });
-  await expect(reserveSeat("lobby")).rejects.toThrow('there is no map named "lobby"');
+  await expect(reserveSeat("foyer")).rejects.toThrow('there is no map named "foyer"');
 });
 
 test("a seat is for the account that the lobby vouches for, and where that player is", async () => {

@@ -21,12 +21,13 @@ async function ownApp(worldMaps) {
   const store = await openSqliteStore(tempFolder());
   const transport = new WebSocketTransport();
   const server = new Server({ transport, greet: false, gracefullyShutdown: false });
-  server.define("lobby", Lobby);
+  server.define("foyer", Lobby);
   const world = await mountWorld({ maps: worldMaps, store, speed: 64 });
   server.onShutdown(() => world.close());
   await server.listen(0, "127.0.0.1");
   onTestFinished(async () => {
     await server.gracefullyShutdown(false);
+    server.removeRoomType("foyer");
     await store.close();
   });
   return { server, world, store, url: `http://127.0.0.1:${transport.server.address().port}` };
@@ -44,10 +45,10 @@ test("a world needs a Colyseus server first", () => {
 
 test("a world runs beside a game's other rooms, and the app's shutdown saves its players", async () => {
   const { server, world, store, url } = await ownApp(maps);
-  const lobby = await new Client(url).create("lobby", { topic: "dragons" });
+  const lobby = await new Client(url).create("foyer", { topic: "dragons" });
   lobby.send("topic");
   expect(await new Promise((resolve) => lobby.onMessage("topic", resolve))).toBe("dragons");
-  expect((await new Client(url).joinById(lobby.roomId)).name).toBe("lobby");
+  expect((await new Client(url).joinById(lobby.roomId)).name).toBe("foyer");
   await expect(new Client(url).create("town")).rejects.toMatchObject({ code: 403 });
 
   const player = await connect({ url, map: "town", guestKey, reconnectMs: 0 });
