@@ -120,7 +120,7 @@ export async function mountWorld(options: WorldOptions): Promise<MountedWorld> {
   const host = createHost(settings, options.store);
   const { limits, clock, leases, opener, membership, upkeep } = host;
   warnOfMissingGuarantees(options.store, host.log);
-  await membership.checkVersions();
+  await membership.prepare();
   await Promise.all([leases.listen(), opener.listen()]);
   const { maxNameLength } = limits;
   const shutGate = installGate(

@@ -14,8 +14,6 @@ export interface Catalog {
   readonly generators: readonly string[];
   /** Where it lets new players begin. */
   readonly entries: readonly string[];
-  /** It has never seen another process running, so its maps end with it. */
-  readonly alone: boolean;
 }
 
 export interface PartListing {

@@ -53,7 +53,6 @@ export class Directory {
   #parts: ReadonlyMap<string, PartListing>;
   readonly #peers = new Map<string, Peer>();
   #connected: ReadonlySet<string> = new Set();
-  #alone = true;
   #latestRead: Promise<unknown> = Promise.resolve();
   #nextRead: Promise<void> | undefined;
 
@@ -71,7 +70,6 @@ export class Directory {
       parts: [...this.#parts],
       generators: [...generators.keys()],
       entries,
-      alone: this.#alone,
     };
   }
 
@@ -163,6 +161,12 @@ export class Directory {
     return this.#nextRead;
   }
 
+  /** Call it at the start. The maps of a process that ran alone end with it, so nobody waits for them to return. */
+  async forgetLonePredecessor(): Promise<void> {
+    const [only, another] = this.#peers.keys();
+    if (only && !another && !this.#connected.has(only)) await this.#forget(only);
+  }
+
   /** Call it once a heartbeat. */
   async countSilence(): Promise<void> {
     const graceBeats = (this.#options.limits.missingMapSeconds * 1000) / TASK_INTERVAL_MS;
@@ -185,10 +189,6 @@ export class Directory {
     const others = new Set([...Object.keys(heartbeats), ...this.#peers.keys()]);
     others.delete(ownId);
     await Promise.all([...others].map((id) => this.#update(id, Number(heartbeats[id] ?? 0), revisions[id])));
-    if (this.#alone && this.#livePeers().length > 0) {
-      this.#alone = false;
-      this.catalogRevision++;
-    }
   }
 
   async #update(processId: string, heartbeat: number, catalogRevision: string | undefined): Promise<void> {
@@ -213,7 +213,6 @@ export class Directory {
     peer.highestHeartbeat = Math.max(peer.highestHeartbeat, heartbeat);
     const text = peer.catalogIsCurrent ? undefined : await matchMaker.presence.hget(CATALOGS_KEY, processId);
     const catalog = text ? (JSON.parse(text) as Catalog) : undefined;
-    if (!known && !connected && catalog?.alone) return this.#forget(processId);
     this.#peers.set(processId, peer);
     if (!catalog) return;
     if (catalog.protocolVersion !== PROTOCOL_VERSION) {

@@ -10,6 +10,7 @@ const POLL_MS = 100;
 /** Less than it takes the others to find this process silent. */
 const RESTORE_TIMEOUT_MS = 3000;
 const MAX_POLLS = 100;
+const MAX_READS = 5;
 
 /**
  * This process's place in the cluster, which may be a cluster of one. Its heartbeat tells the others that it
@@ -37,10 +38,11 @@ export class Membership {
   }
 
   /** Call before the others can hear of this process. */
-  async checkVersions(): Promise<void> {
+  async prepare(): Promise<void> {
     await this.directory.refresh();
     const { versionFault } = this.directory;
     if (versionFault) throw new Error(versionFault);
+    await this.directory.forgetLonePredecessor();
   }
 
   async join(restorePlayers: () => Promise<void>): Promise<void> {
@@ -60,16 +62,16 @@ export class Membership {
 
   /** Whether what Redis lacks can be believed not to exist: a room that is not listed, or a player whom nobody holds. */
   async isRestored(): Promise<boolean> {
+    // A process's own memory loses nothing, and asking it would go through every room's topic at each join.
+    if (matchMaker.presence instanceof LocalPresence) return true;
     const [confirmed, wasDisconnected] = [this.#count, this.#disconnected];
     await this.directory.refresh();
     const isBehind = this.directory.ownHeartbeat < confirmed;
-    if (isBehind) this.heartbeat.runNow();
+    if (isBehind) void this.heartbeat.runNow();
     return !isBehind && !this.directory.hasPeerBehind && !wasDisconnected && !this.#disconnected;
   }
 
   async untilRestored(): Promise<void> {
-    // A process's own memory loses nothing, and asking it would go through every room's topic at each join.
-    if (matchMaker.presence instanceof LocalPresence) return;
     for (let polls = 0; polls < MAX_POLLS; polls++) {
       if (await this.isRestored()) return;
       await sleep(this.#clock, POLL_MS);
@@ -79,11 +81,13 @@ export class Membership {
 
   /** Reads again if Redis lost data meanwhile, so that what the result lacks does not exist. */
   async whileRestored<T>(read: () => Promise<T>): Promise<T> {
-    for (;;) {
+    for (let reads = 0; reads < MAX_READS; reads++) {
       await this.untilRestored();
+      const { restoreCount } = this.directory.rooms;
       const result = await read();
-      if (matchMaker.presence instanceof LocalPresence || (await this.isRestored())) return result;
+      if ((await this.isRestored()) && restoreCount === this.directory.rooms.restoreCount) return result;
     }
+    throw new Error("Redis keeps losing data");
   }
 
   /** A failover may lose less than a heartbeat's writes. Deleting the heartbeats has every process restore. */
@@ -96,7 +100,7 @@ export class Membership {
       if (!this.#disconnected) return;
       await matchMaker.presence.del(HEARTBEATS_KEY);
       this.#disconnected = false;
-      this.heartbeat.runNow();
+      void this.heartbeat.runNow();
     };
     connection?.on("close", onClose).on("ready", onReady);
     this.#stopWatching = () => connection?.off("close", onClose).off("ready", onReady);

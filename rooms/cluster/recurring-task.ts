@@ -15,7 +15,7 @@ export class RecurringTask {
   readonly #name: string;
   readonly #work: () => Promise<void>;
   readonly #log: Log;
-  #running = false;
+  #running: Promise<void> | undefined;
   #overdueIntervals = 0;
   #calmIntervals = STEADY_INTERVALS;
   #cancel: CancelTimer | undefined;
@@ -40,18 +40,19 @@ export class RecurringTask {
     this.#cancel = undefined;
   }
 
-  runNow(): void {
-    if (this.#running || !this.#active) return;
-    this.#running = true;
+  /** Resolves when the run has ended, or the one that was under way in its place. */
+  async runNow(): Promise<void> {
+    if (this.#running || !this.#active) return this.#running;
     this.#overdueIntervals = 0;
-    void this.#work()
+    this.#running = this.#work()
       .then(
         () => this.#succeeded(),
         (err) => this.#failed(err),
       )
       .finally(() => {
-        this.#running = false;
+        this.#running = undefined;
       });
+    return this.#running;
   }
 
   get #active(): boolean {
@@ -60,7 +61,7 @@ export class RecurringTask {
 
   #tick(): void {
     this.#calmIntervals = this.#running ? 0 : this.#calmIntervals + 1;
-    if (!this.#running) this.runNow();
+    if (!this.#running) void this.runNow();
     else if (++this.#overdueIntervals === MAX_OVERDUE_INTERVALS)
       this.#failed(new Error("Redis did not answer"));
   }

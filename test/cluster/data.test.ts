@@ -82,7 +82,6 @@ describeWithRedis("the game's data in Redis", () => {
       protocolVersion,
       maps: [["town", "0"]],
       entries: ["town"],
-      alone: true,
     });
     await run(
       redis,

@@ -6,7 +6,7 @@ import { checkRequestsKey, HEARTBEATS_KEY, roomIndexKey } from "../../rooms/clus
 import { placeOf } from "../../rooms/cluster/room-index.js";
 import { openMap } from "../support/maps.js";
 import { describeWithRedis, run, testRedis } from "../support/redis.js";
-import { testServer, until } from "../support/server.js";
+import { testServer } from "../support/server.js";
 import { guestKey, offeredSeat, takeSeat } from "../world/support.js";
 import { listedRooms } from "./support.js";
 
@@ -18,20 +18,9 @@ async function withInstances(count, options = {}) {
   const client = new Redis(redis.url);
   onTestFinished(() => client.disconnect());
   await Promise.all(Array.from({ length: count }, (_, id) => server.host.instances.open("cave", `${id}`)));
-  /** Has the upkeep run, and waits for what it says to Redis. */
+  /** The first run may be one that was under way. */
   const rounds = async (wanted) => {
-    const index = server.host.membership.directory.rooms;
-    const stock = index.takeCheckRequests;
-    let begun = 0;
-    index.takeCheckRequests = (take) => {
-      begun++;
-      return stock.call(index, take);
-    };
-    await until(() => {
-      server.host.upkeep.runNow();
-      return begun > wanted;
-    });
-    index.takeCheckRequests = stock;
+    for (let run = 0; run <= wanted; run++) await server.host.upkeep.runNow();
   };
   await rounds(1);
   return { redis, server, client, rounds, index: roomIndexKey(matchMaker.processId) };
@@ -113,6 +102,7 @@ describeWithRedis("the index of rooms", () => {
     await rounds(1);
     expect(await client.hkeys(checkRequestsKey("frozen"))).toEqual([place]);
     server.host.upkeep.stop();
+    await rounds(0);
     for (let beat = 0; beat < 30; beat++) await directory.countSilence();
     expect(await client.keys("*frozen*")).toEqual([]);
   });
