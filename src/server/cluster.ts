@@ -20,8 +20,14 @@ const PLACE_SCRIPT = `
   if ARGV[2] == "true" or redis.call("TTL", KEYS[1]) < 0 then redis.call("EXPIRE", KEYS[1], 3) end
   return best`;
 
-/** What Colyseus needs in order to share matchmaking with the other processes on a Redis. */
-export async function clusterOptions(redisUrl: string, publicAddress: string): Promise<ServerOptions> {
+export interface ClusterConnection {
+  /** What Colyseus needs in order to share matchmaking with the other processes on a Redis. */
+  readonly options: ServerOptions;
+  /** Colyseus ends its timer and connections only if Redis answers. Otherwise they would keep the process alive. */
+  close(): void;
+}
+
+export async function connectCluster(redisUrl: string, publicAddress: string): Promise<ClusterConnection> {
   // Colyseus leaves many of its commands unawaited, so they must wait out an outage and not reject.
   const patient = { maxRetriesPerRequest: null };
   const forPresence = await connectRedis(redisUrl, patient);
@@ -30,19 +36,25 @@ export async function clusterOptions(redisUrl: string, publicAddress: string): P
     throw error;
   });
   const driver = new RedisDriver(forDriver);
-  return {
+  const options: ServerOptions = {
     presence: new RedisPresence(forPresence),
     driver,
     publicAddress,
     // Colyseus keeps this function for any later server of the process, by when its connection is closed.
-    selectProcessIdToCreateRoom: async (_name, options) => {
+    selectProcessIdToCreateRoom: async (_name, roomOptions) => {
       if (matchMaker.driver !== driver) return matchMaker.processId;
-      const servers: string[] | undefined = options?.[SERVERS];
+      const servers: string[] | undefined = roomOptions?.[SERVERS];
       // Instances are many and small, so chance spreads them well, and their notes would never get to expire.
-      if (servers && options.instance !== undefined) return pick(servers, Math.random);
+      if (servers && roomOptions.instance !== undefined) return pick(servers, Math.random);
       return processWithFewestRooms(forDriver, servers);
     },
   };
+  const close = (): void => {
+    matchMaker.stats.clearAutoPersistInterval();
+    forPresence.abandon();
+    forDriver.abandon();
+  };
+  return { options, close };
 }
 
 /** A map's room names the processes that serve it. Of those with equally few rooms, the least busy is chosen. */

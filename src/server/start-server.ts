@@ -16,7 +16,7 @@ import type { BuiltInStore } from "../store/built-in-store.js";
 import { ifWhole, openRedisStore, openSqliteStore, openUrl } from "../store/open-store.js";
 import { AddressLimits } from "./addresses.js";
 import { ArtServer } from "./art-server.js";
-import { clusterOptions } from "./cluster.js";
+import { connectCluster } from "./cluster.js";
 import { checkNoSecretWasLeftOut, colyseusLogger, importColyseus } from "./colyseus-entry.js";
 import { type HostOptions, loadEnvFiles, withEnvironment } from "./environment.js";
 import { Exposure, hostNameOf, isLoopback } from "./forwarding.js";
@@ -112,9 +112,12 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
       observers.push(recorder);
     }
 
+    const cluster = redis ? await connectCluster(redis, publicAddress ?? authority) : undefined;
+    undo.push(() => cluster?.close());
+
     let world: MountedWorld | undefined;
     const colyseus = new Server({
-      ...(redis ? await clusterOptions(redis, publicAddress ?? authority) : { publicAddress }),
+      ...(cluster?.options ?? { publicAddress }),
       transport: transport.attachToServer(http),
       logger: colyseusLogger(log),
       greet: false,

@@ -23,7 +23,7 @@ export async function connectRedis(
   url: string,
   options: Pick<RedisOptions, "maxRetriesPerRequest" | "enableOfflineQueue">,
   heartbeatClock: Clock = systemClock,
-): Promise<Redis> {
+): Promise<SelfHealingRedis> {
   const where = describeRedis(url);
   const settings = { ...options, tls: tlsOptions(new URL(url)), lazyConnect: true, disconnectTimeout: 200 };
   const redis = new SelfHealingRedis(url, settings, heartbeatClock);

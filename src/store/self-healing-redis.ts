@@ -63,6 +63,16 @@ export class SelfHealingRedis extends Redis {
     return copy.on("end", () => this.#duplicates.delete(copy));
   }
 
+  /**
+   * Ends it and its duplicates for good, even while Redis is away. Commands that still wait get no answer:
+   * `disconnect` would reject them, and Colyseus catches few of its rejections.
+   */
+  abandon(): void {
+    for (const copy of this.#duplicates) copy.abandon();
+    if (this.status === "reconnecting") this.disconnect();
+    else if (this.status !== "end") this.once("reconnecting", () => this.disconnect()).disconnect(true);
+  }
+
   override sendCommand(...[command, pipeline]: Parameters<Redis["sendCommand"]>): unknown {
     if (command.name === "select") this.#hangUpIfRefused(command);
     if (this.status !== "connect" || !SENT_TOO_EARLY.test(command.name))

@@ -1,11 +1,17 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { matchMaker, requestFromIPC, subscribeIPC } from "@colyseus/core";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { launchServer } from "../../loadtest/bots/server-process.js";
+import { packagePath } from "../../rooms/base/package-root.js";
 import { HEARTBEATS_KEY, leaseTopic, roomIndexKey } from "../../rooms/cluster/keys.js";
 import { placeOf } from "../../rooms/cluster/room-index.js";
 import { RESTORE } from "../../rooms/players/player-store.js";
 import { describeWithRedis, keepBusy, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
+import { tempFolder } from "../support/temp.js";
 import {
   barrier,
   everyone,
@@ -20,7 +26,7 @@ import {
   takeSeat,
   walk,
 } from "../world/support.js";
-import { listedRooms, member, ownApp, play, saveAt, storedPlayer, walkTo } from "./support.js";
+import { corridors, listedRooms, member, ownApp, play, saveAt, storedPlayer, walkTo } from "./support.js";
 
 const TROUBLES = {
   BUSY: (redis) => keepBusy(redis, 1500),
@@ -243,10 +249,32 @@ describeWithRedis("when Redis fails", () => {
     ]);
   });
 
+  test.each([
+    ["away", (redis) => redis.kill()],
+    ["frozen", (redis) => redis.signal("SIGSTOP")],
+  ])("a server that is closed while it is %s lets its process end", async (_, trouble) => {
+    const [redis, cwd] = [await testRedis(), tempFolder()];
+    writeFileSync(
+      join(cwd, "game.mjs"),
+      `import { loadMaps, startServer } from "${pathToFileURL(packagePath("dist/src/index.js"))}";
+      const [, , folder, redis] = process.argv;
+      const server = await startServer({ maps: loadMaps([folder]), redis, port: 0, handleSignals: false });
+      process.once("SIGTERM", server.close);
+      console.log("listening on " + server.url);`,
+    );
+    const server = launchServer("game.mjs", [corridors("a"), redis.url], { cwd });
+    onTestFinished(() => server.stop("SIGKILL"));
+    await server.listening;
+    await trouble(redis);
+    expect(await server.stop("SIGTERM"), server.output.stderr).toEqual({ code: 0, signal: null });
+  });
+
   test("restarting empty under joins on two processes leaves one room", async () => {
     const redis = await testRedis();
     const servers = await Promise.all([member(redis, "a"), member(redis, "a")]);
     const { room } = await joinAt(servers[0].url, "a");
+    // Otherwise it hears of the first only with its next heartbeat.
+    await joinAt(servers[1].url, "a");
     const joins = [];
     const rush = setInterval(
       () => joins.push(joinAt(servers[joins.length % 2].url, "a").catch(() => {})),
