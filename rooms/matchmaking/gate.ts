@@ -4,6 +4,7 @@ import { type Clock, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
 import { interceptMatchmaking } from "../colyseus/matchmaking.js";
+import { isMapRoom } from "../colyseus/room-types.js";
 import { type Seat, withAsciiName } from "../colyseus/seats.js";
 import type { Ticket } from "../players/ticket.js";
 import { type IdentityRules, identify } from "./identity.js";
@@ -57,7 +58,8 @@ export function installGate(
     if (byId && instanceOf(byId) !== undefined && host.membership.directory.knows(byId.name))
       throw new ServerError(ErrorCode.MATCHMAKE_INVALID_ROOM_ID, `room "${target}" not found`);
     const name = byId ? byId.name : mapNamed(host, target);
-    if (!(host.mapNames.has(name) || (!shut && (await isServedElsewhere(host, name))))) return passOn();
+    const isMap = shut ? isMapRoom(name) : host.mapNames.has(name) || (await isServedElsewhere(host, name));
+    if (!isMap) return passOn();
     const map = host.membership.directory.mapOf(name);
     if (shut) throw new ServerError(JoinErrorCode.TryAgain, "the server is stopping");
     if (!byId && method !== "join" && method !== "joinOrCreate") {
@@ -73,7 +75,7 @@ export function installGate(
     shut = true;
     removeShutGate = (): void => {
       stopIntercepting();
-      for (const name of host.mapNames) matchMaker.removeRoomType(name);
+      for (const name of host.mapNames) if (isMapRoom(name)) matchMaker.removeRoomType(name);
     };
   };
 }

@@ -1,3 +1,4 @@
+import { matchMaker } from "@colyseus/core";
 import { Encoder } from "@colyseus/schema";
 import fc from "fast-check";
 import { afterAll, vi } from "vitest";
@@ -9,5 +10,7 @@ fc.configureGlobal({ seed: Number(process.env.TEST_SEED ?? 20) });
 const bufferBytes = Encoder.BUFFER_SIZE;
 afterAll(() => {
   Encoder.BUFFER_SIZE = bufferBytes;
+  // One file's room may have the name of another's map.
+  for (const name of Object.keys(matchMaker.getAllHandlers())) matchMaker.removeRoomType(name);
   vi.restoreAllMocks().unstubAllEnvs().unstubAllGlobals().useRealTimers();
 });

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { Room, Server } from "@colyseus/core";
+import { matchMaker, Room, Server } from "@colyseus/core";
 import { Client } from "@colyseus/sdk";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { expect, onTestFinished, test } from "vitest";
@@ -76,4 +76,14 @@ test("a world that is closed before its server lets nobody in", async () => {
   const ticket = { name: "Eve", playerId: guestId(), options: {} };
   await expect(joinAt(url, "town", { ticket })).rejects.toThrow("the server is stopping");
   await expect(new Client(url).create("town", { ticket })).rejects.toThrow("the server is stopping");
+});
+
+test("the app can use a map's name once its world is closed", async () => {
+  const { world, url } = await ownApp(maps);
+  await world.close();
+  matchMaker.defineRoomType("town", class Plaza extends Room {});
+  onTestFinished(() => matchMaker.removeRoomType("town"));
+  const room = matchMaker.getLocalRoomById((await new Client(url).create("town")).roomId);
+  expect(room.constructor.name).toBe("Plaza");
+  await room.disconnect();
 });
