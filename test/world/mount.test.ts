@@ -79,11 +79,10 @@ test("a world that is closed before its server lets nobody in", async () => {
 });
 
 test("the app can use a map's name once its world is closed", async () => {
-  const { world, url } = await ownApp(maps);
+  const { world, url } = await ownApp([openMap("plaza", 6, 6)]);
   await world.close();
-  matchMaker.defineRoomType("town", class Plaza extends Room {});
-  onTestFinished(() => matchMaker.removeRoomType("town"));
-  const room = matchMaker.getLocalRoomById((await new Client(url).create("town")).roomId);
-  expect(room.constructor.name).toBe("Plaza");
-  await room.disconnect();
+  class Plaza extends Room {}
+  matchMaker.defineRoomType("plaza", Plaza);
+  const { roomId } = await new Client(url).create("plaza");
+  expect(matchMaker.getLocalRoomById(roomId)).toBeInstanceOf(Plaza);
 });
