@@ -113,6 +113,7 @@ export function ticksToWalk(body: Body, from: Spot, to: Spot, lines: SightLines,
   const { ground } = body;
   const square = from.squareTo(to);
   if (square === 0) return 0;
+  if (ground.sides?.stop(from, to)) return Number.POSITIVE_INFINITY;
   const walksAsItSees = ground.radius === 0 && !ground.hasTerrainWalls;
   if (walksAsItSees ? !lines.isClear(from, to) : lineBlocked(ground, from, to))
     return Number.POSITIVE_INFINITY;
@@ -121,7 +122,7 @@ export function ticksToWalk(body: Body, from: Spot, to: Spot, lines: SightLines,
 
 function isOpenAround(ground: Ground, { x, y }: Spot, units: number): boolean {
   const reach = units + ground.bodyRadius;
-  if (!ground.uniform || reach > 4 * GRID_SIZE) return false;
+  if (!ground.uniform || ground.sides || reach > 4 * GRID_SIZE) return false;
   for (let row = Math.ceil((y - reach) / GRID_SIZE) - 1; row * GRID_SIZE <= y + reach; row++)
     for (let column = Math.ceil((x - reach) / GRID_SIZE) - 1; column * GRID_SIZE <= x + reach; column++)
       if (ground.blocked(column, row)) return false;

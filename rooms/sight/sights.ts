@@ -66,6 +66,7 @@ export class Sights<M extends Member> {
     if (sight.team !== undefined && sight.mates.size === 0) this.#teams.delete(sight.team);
   }
 
+  /** It has been hidden or shown, to all or to a watcher. */
   noteHiding(member: M): void {
     const { sharedSight } = member;
     if (sharedSight?.seers.has(member)) this.#noteSeer(sharedSight, member);

@@ -53,8 +53,9 @@ export class Visibility<M extends Member> {
 
   setWatching(viewer: M, target: M, watching: boolean): void {
     const tick = this.#nextPatchTick();
-    if (viewer.nextBlock !== null && target.nextBlock !== null)
-      this.#watches.set(viewer, target, watching, tick, tick - this.#keptTicks);
+    if (viewer.nextBlock === null || target.nextBlock === null) return;
+    const isChange = this.#watches.set(viewer, target, watching, tick, tick - this.#keptTicks);
+    if (isChange && target.nextHidden) this.sights.noteHiding(target);
   }
 
   setSight(member: M, range: number | undefined, team: string | undefined): void {

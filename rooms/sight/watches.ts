@@ -11,9 +11,10 @@ interface EndedWatch<M> {
 export class Watches<M extends Member> {
   readonly #ended: EndedWatch<M>[] = [];
 
-  set(viewer: M, target: M, watching: boolean, tick: number, oldestTick: number): void {
+  /** Returns whether that is a change. */
+  set(viewer: M, target: M, watching: boolean, tick: number, oldestTick: number): boolean {
     let watch = viewer.watches?.get(target);
-    if (watching === (watch?.now ?? false)) return;
+    if (watching === (watch?.now ?? false)) return false;
     if (!watch) {
       watch = new Timeline(false);
       viewer.watches ??= new Map();
@@ -23,6 +24,7 @@ export class Watches<M extends Member> {
     }
     watch.set(watching, tick, oldestTick);
     if (!watching) this.#ended.push({ viewer, target, tick });
+    return true;
   }
 
   remove(member: M): void {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { cellCenter, Grid, Terrain } from "../../shared/index.js";
+import { cellCenter, Grid, Sides, Terrain } from "../../shared/index.js";
 import { MapRoom } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
 import { LAG, openWorld } from "../support/world.js";
@@ -147,6 +147,43 @@ test("a team shares its sight and its wards' across the map, in one frame, and h
     1,
     2,
   ]);
+});
+
+test("a hidden ward clears the fog of just those who watch it, and of their spectators", async () => {
+  const { world, room, join, npc } = await scene();
+  const red = { sight: RANGE, team: "red" };
+  const players = [await join("Ada", red), await join("Bob", red), await join("Ghost", { at: [60, 4] })];
+  const [ada, , ghost] = players.map(world.actorOf);
+  ghost.viewFrom(ada);
+  const ward = npc("ward", 180, 4);
+  ward.setTeam("red");
+  ward.setSight(40);
+  ward.setHidden(true);
+  const seeBeside = async (change) => {
+    change();
+    await world.step(4);
+    return players.filter((player) => player.canSee(cellCenter(184, 4))).map(({ entity }) => entity.name);
+  };
+  expect(await seeBeside(() => {})).toEqual([]);
+  expect(await seeBeside(() => ada.watch(ward))).toEqual(["Ada", "Ghost"]);
+  expect(await seeBeside(() => ward.setSight(8))).toEqual([]);
+  expect(await seeBeside(() => ward.setSight(40))).toEqual(["Ada", "Ghost"]);
+  expect(await seeBeside(() => ward.setHidden(false))).toEqual(["Ada", "Bob", "Ghost"]);
+  expect(await seeBeside(() => ward.setHidden(true))).toEqual(["Ada", "Ghost"]);
+  expect(await seeBeside(() => ward.setTeam("blue") ?? ward.setHidden(false))).toEqual([]);
+  expect(await seeBeside(() => ward.setTeam("red") ?? ward.setHidden(true))).toEqual(["Ada", "Ghost"]);
+  expect(await seeBeside(() => room.removeNpc(ward))).toEqual([]);
+});
+
+test("a bush that a ledge keeps a player out of gives nobody away", async () => {
+  const sides = Sides.fromRows(ROWS, { b: { enterFrom: ["left", "right", "down"] } });
+  const { join, npc, namesSeenBy } = await scene({ maps: [{ ...mapOf("field"), sides }], steps: 4 });
+  npc("lurker", 12, 19);
+  const [above, beside] = [
+    await join("Ada", { sight: RANGE, at: [12, 14] }),
+    await join("Bob", { sight: RANGE, at: [9, 19] }),
+  ];
+  expect([await namesSeenBy(above), await namesSeenBy(beside)]).toEqual([["Bob"], ["Ada", "lurker"]]);
 });
 
 test.each([RANGE, undefined])(
