@@ -252,7 +252,7 @@ export class Player<Fields = unknown> {
 }
 
 function finite(point: Point, method: string): Point {
-  if (!isFinitePoint(point))
-    throw new RangeError(`${method} needs finite x and y; got (${point.x}, ${point.y})`);
+  if (!(point && isFinitePoint(point)))
+    throw new RangeError(`${method} needs finite x and y; got (${point?.x}, ${point?.y})`);
   return point;
 }

@@ -145,7 +145,6 @@ export class ConnectionManager {
       const sameEntity = previous.session.id === session.id;
       this.avatar.continueFrom(previous.session.avatar as Avatar, sameEntity, this.#hasTravelled(previous));
       for (const other of previous.session.others.values()) this.events.emit("leave", other);
-      for (const shot of previous.session.shots.loseAll()) this.events.emit("shotEnd", shot);
     }
     this.#inInstance = this.#dialer.latestSeat.inInstance === true;
     connection.onChange = () => void this.#attend();

@@ -92,7 +92,7 @@ export class RoomConnection {
       stopUpdates();
       cutOff();
       settleReady(false);
-      for (const shot of session.shots.loseAll()) if (this.#live) owner.emit("shotEnd", shot);
+      session.shots.loseAll();
       this.onChange?.();
     };
 
@@ -140,8 +140,9 @@ export class RoomConnection {
     this.room.connection.close(CloseCode.MAY_TRY_RECONNECT);
   }
 
-  /** Stops reporting events. */
+  /** Stops reporting events, once its shots have ended. */
   retire(): void {
+    this.session.shots.loseAll();
     this.#live = false;
     this.onChange = undefined;
   }

@@ -140,16 +140,14 @@ export class ShotsInView {
     }
   }
 
-  /** For a connection that is over. Returns the shots that were still drawn. */
-  loseAll(): Shot[] {
-    const lost = [...this.drawn.values()];
-    for (const shot of lost) {
+  /** For a connection that is over. */
+  loseAll(): void {
+    this.#known.clear();
+    for (const shot of this.drawn.values()) {
       shot.settle(LOST);
       shot.finish();
+      this.#hide(shot);
     }
-    this.drawn.clear();
-    this.#known.clear();
-    return lost;
   }
 
   get #avatar(): Avatar {

@@ -193,6 +193,17 @@ test("after a reconnection the shots under way are back, and new ones are taken"
   expect([ada.shots.size, room.log.length, room.refusals]).toEqual([2, 2, []]);
 });
 
+test("leaving ends the shots that are drawn, before the player's close", async () => {
+  const { world, join } = await scene();
+  const ada = await join("Ada", {}, LAG);
+  ada.on("close", () => ada.seen.push({ event: "close" }));
+  ada.shoot("arrow", EAST);
+  await world.step(2);
+  await ada.leave();
+  expect(ada.seen).toMatchObject([{ event: "shot" }, { event: "shotEnd", why: "lost" }, { event: "close" }]);
+  expect(ada.shots.size).toBe(0);
+});
+
 describe("who gets a shot", () => {
   test("one from a bush tells neither its shooter nor its start, but to the team and its spectators", async () => {
     const { world, join } = await scene();
@@ -323,7 +334,8 @@ test("bad options and directions are errors that name the cause", async () => {
   trap.allowShot("flèche", ARROW);
   expect(() => trap.shoot("flèche", { x: Number.NaN, y: 0 })).toThrow(/finite direction/);
   const ada = await join("Ada");
-  expect(() => ada.shoot("arrow", { x: 1 })).toThrow(/finite/);
+  for (const direction of [{ x: 1 }, undefined])
+    expect(() => ada.shoot("arrow", direction)).toThrow("shoot needs finite x and y");
   const none = { x: 0, y: 0 };
   expect([trap.shoot("flèche", none), ada.shoot("arrow", none), ada.shoot("bolt", EAST)]).toEqual([
     false,
