@@ -65,10 +65,14 @@ export class View {
       width / 2 - this.#camera.x * scale,
       height / 2 - this.#camera.y * scale,
     );
+    const { eyes } = player;
+    const isClear = (point: Point) => player.canSee(point, eyes);
     this.#drawGround();
-    this.#drawFog();
+    this.#drawFog(isClear);
     this.#drawWalls();
-    for (const other of player.others.values()) this.#drawUnit(other, other.name);
+    // The room also sends those who are about to come out of the fog.
+    for (const other of player.others.values())
+      if (isClear(other.position)) this.#drawUnit(other, other.name);
     if (player.entity.hp > 0) this.#drawUnit(player, "You");
     for (const { position, direction, radius, friendly } of player.shots.values()) {
       this.#line(friendly ? "#bfe6ff66" : "#ffb34766", position, direction, -7, radius * 1.4);
@@ -104,12 +108,11 @@ export class View {
       for (const cell of CELLS) if (cell.sign === sign) this.#disc(color, cell, radius);
   }
 
-  #drawFog(): void {
-    const { eyes } = this.player;
+  #drawFog(isClear: (point: Point) => boolean): void {
     const fog = this.#fog.getContext("2d") as CanvasRenderingContext2D;
     fog.reset();
     fog.fillStyle = `${INK}99`;
-    for (const cell of CELLS) if (!this.player.canSee(cell, eyes)) fog.fillRect(cell.column, cell.row, 1, 1);
+    for (const cell of CELLS) if (!isClear(cell)) fog.fillRect(cell.column, cell.row, 1, 1);
     this.#pen.drawImage(this.#fog, 0, 0, this.#fog.width * GRID_SIZE, this.#fog.height * GRID_SIZE);
   }
 
