@@ -2,6 +2,7 @@
 export type ShotKey = readonly [number, number];
 
 const RADIUS_STEPS = 1024;
+const HIDDEN_BIT = 0x8000;
 const TEAM_MARKS = 0x7fff;
 
 /** The shooter knows a shot's id before the room has answered. To others it tells neither whose it is nor how old. */
@@ -19,12 +20,20 @@ export function teamMarkOf(team: string | undefined, salt: number): number {
 }
 
 /** What a client needs in order to predict whether a shot stops at a body. */
-export function packHitBox(radius: number, teamMark: number): number {
-  return (teamMark << 16) | Math.round(radius * RADIUS_STEPS);
+export interface HitBox {
+  readonly radius: number;
+  readonly teamMark: number;
+  /** No shot hits it, though its own client and its watchers have it. */
+  readonly hidden: boolean;
 }
 
-export function unpackHitBox(packed: number): { readonly radius: number; readonly teamMark: number } {
-  return { radius: (packed & 0xffff) / RADIUS_STEPS, teamMark: packed >>> 16 };
+export function packHitBox(radius: number, teamMark: number, hidden = false): number {
+  return (teamMark << 16) | (hidden ? HIDDEN_BIT : 0) | Math.round(radius * RADIUS_STEPS);
+}
+
+export function unpackHitBox(packed: number): HitBox {
+  const radius = (packed & (HIDDEN_BIT - 1)) / RADIUS_STEPS;
+  return { radius, teamMark: packed >>> 16, hidden: (packed & HIDDEN_BIT) !== 0 };
 }
 
 /** MurmurHash3's finalizer. */

@@ -1,6 +1,7 @@
 import type { Grid } from "../../../shared/map/grid.js";
 import { along, dot, type Point } from "../../../shared/math/geometry.js";
 import type { ShotStart, ShotStop } from "../../../shared/protocol/shots.js";
+import type { HitBox } from "../../../shared/shots/marks.js";
 import { MAX_SHOT_RANGE_UNITS } from "../../../shared/shots/shot-rule.js";
 import { firstTouch, unitsToWall } from "../../../shared/shots/sweep.js";
 
@@ -29,10 +30,8 @@ export interface Shot {
 }
 
 /** A body as drawn at the previous look and at this one. */
-export interface DrawnBody {
+export interface DrawnBody extends HitBox {
   readonly id: string;
-  readonly radius: number;
-  readonly teamMark: number;
   readonly before: Point;
   readonly now: Point;
 }
@@ -137,8 +136,8 @@ export class DrawnShot implements Shot {
     if (!(nowTick > beforeTick && units >= 0)) return;
     const passed = (beginTick - beforeTick) / (nowTick - beforeTick);
     const during = units / start.unitsPerTick / (nowTick - beforeTick);
-    for (const { id, radius, teamMark, before, now } of bodies) {
-      if (teamMark !== 0 && teamMark === start.teamMark) continue;
+    for (const { id, radius, teamMark, hidden, before, now } of bodies) {
+      if (hidden || (teamMark !== 0 && teamMark === start.teamMark)) continue;
       const share = firstTouch(
         from.x + direction.x * begin - (before.x + (now.x - before.x) * passed),
         from.y + direction.y * begin - (before.y + (now.y - before.y) * passed),
