@@ -143,7 +143,11 @@ export class RequestQueue {
     );
     const shot = shootCodec.decode(payload);
     request.echo = echo;
-    if (wantedTick < now.tick) session.lateAtTick = now.tick;
+    if (wantedTick < now.tick) {
+      session.lateAtTick = now.tick;
+      // Its cooldown ends later than its client thinks.
+      weapons.isNews = true;
+    }
     if (!admission.ok) {
       const excused = this.#isRecent(weapons.changedAtTick) || this.#isRecent(this.pausedAtTick);
       this.#refuse(request, admission.reason, excused);
@@ -157,7 +161,8 @@ export class RequestQueue {
   #refuse(request: QueuedRequest, reason: RefusalReason, excused: boolean): void {
     const { session, type } = request;
     request.reason = reason;
-    if (session.predicts && type !== MessageType.Shoot) this.#correct(session);
+    if (type === MessageType.Shoot) session.actor.arm().isNews = true;
+    else if (session.predicts) this.#correct(session);
     const late = this.#isRecent(session.lateAtTick);
     this.#onRefusal(session.actor, { request: REQUEST_KINDS[type].name, reason, excused, late });
   }

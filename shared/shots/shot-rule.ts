@@ -2,8 +2,8 @@ import { type Point, unitVector } from "../math/geometry.js";
 import { accept, type Situation, type Verdict } from "../movement/admission.js";
 import { failure, type RefusalReason } from "../movement/reasons.js";
 
-/** A client's own clock is at most this far ahead of the latest finished tick when its request is judged. */
-const MAX_LEAD_TICKS = 4;
+/** With 100 ms of jitter either way, a client's own clock can be this far ahead of the latest finished tick. */
+const MAX_LEAD_TICKS = 6;
 /** The shot before may have been late, so one that is this early is put off and not refused. */
 const GRACE_TICKS = 1;
 export const MAX_KIND_BYTES = 32;

@@ -120,7 +120,12 @@ export class ShotsInView {
   }
 
   takeReply({ reason, echo }: Reply): void {
-    if (reason !== "Ok" && this.#info) this.#known.get(shotIdOf(this.#info.key, echo))?.settle(LOST);
+    const shot = reason !== "Ok" && this.#info && this.#known.get(shotIdOf(this.#info.key, echo));
+    if (!shot) return;
+    shot.settle(LOST);
+    // It has cost no cooldown, and the room says next whether another is running. But a later shot's stands.
+    const latest = [...this.#own.keys()].findLast(({ kind }) => kind === shot.kind);
+    if (latest === shot) this.#readyTicks.delete(shot.kind);
   }
 
   /** Call it a few times a tick, once the session is ready. */

@@ -140,6 +140,31 @@ test("a shot from before a teleport, or after the game took it away, is lost, an
   ]);
 });
 
+test("a refused shot costs no cooldown, and a late one's ends on the screen when it does in the room", async () => {
+  const { world, room, join } = await scene();
+  const ada = await join("Ada", { arrow: { cooldownMs: 4000 } }, LAG);
+  ada.shoot("arrow", EAST);
+  world.actorOf(ada).teleport(cellCenter(12, 8));
+  await world.step(15);
+  expect([room.refusals.splice(0).length, ada.shotReadyInMs("arrow")]).toEqual([1, 0]);
+  world.setNetwork(ada, { roundTripMs: 1000, jitterMs: 0 });
+  expect(ada.shoot("arrow", EAST)).toBe(true);
+  world.setNetwork(ada, LAG);
+  await world.stepUntil(() => ada.shoot("arrow", EAST));
+  await world.step(15);
+  expect([room.log.filter(({ what }) => what === "shot").length, room.refusals]).toEqual([2, []]);
+});
+
+test("at 400 ms with 100 ms jitter, a shot at the end of each cooldown is never refused", async () => {
+  const { world, room, join } = await scene();
+  const ada = await join("Ada", {}, { roundTripMs: 400, jitterMs: 100 });
+  for (let frame = 0; frame < 600; frame++) {
+    ada.shoot("arrow", EAST);
+    await world.step(1 / 3);
+  }
+  expect([room.log.length > 30, room.refusals]).toEqual([true, []]);
+});
+
 test("a button held with no cooldown, while steering and aiming, meets no limit", async () => {
   const { world, room, join } = await scene();
   const ada = await join("Ada", { arrow: { cooldownMs: 0 } }, LAG);
