@@ -1,6 +1,7 @@
 import type { Lease, SettleSave } from "./lease.js";
 import { type LiveRecord, toStored, type Writable } from "./live-record.js";
 import type { PlayerWrite } from "./player-store.js";
+import { endTrade } from "./undo-log.js";
 
 /** Players who stand still are written too now and then, which reveals a holder lost unnoticed. */
 const REFRESH_MS = 10_000;
@@ -27,6 +28,8 @@ export function groupWriteOf(
   group: number,
   accepted: ReadonlyMap<Lease, LiveRecord | undefined>,
 ): GroupWrite {
+  // What goes to the store cannot be taken back.
+  endTrade();
   const saves: SettleSave[] = [];
   for (const { pendingSaves } of members) if (pendingSaves.size > 0) saves.push(...pendingSaves);
   const isAlone = members.length === 1;

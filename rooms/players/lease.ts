@@ -47,6 +47,8 @@ export class Lease {
   readonly pendingSaves = new Set<SettleSave>();
   /** Whether it has a record to write. A guest without a key never has. */
   isStored = false;
+  /** Its room found no record, and claims one only when it has data to write. */
+  isUnclaimed = false;
   /** Settles when it has left the state `acquiring`, or is about to. */
   acquisition: Promise<void> = Promise.resolve();
   /** If the store names one of these, it has lost this lease's claim, and the player is still ours. */

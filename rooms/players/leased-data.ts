@@ -3,7 +3,7 @@ import type { Log } from "../base/log.js";
 import { dataTextOf } from "./data-text.js";
 import type { Lease } from "./lease.js";
 import { lostError, type Saver } from "./saver.js";
-import { noteChange, undoAfterError, undoAndIgnoreRest, wasUndone } from "./undo-log.js";
+import { noteChange, undoAfterError, undoAndIgnoreRest, whenUndone } from "./undo-log.js";
 import { DELETED_DATA } from "./versioned-data.js";
 
 const UNDONE_MESSAGE = "a setData was undone, because one that was made together with it did not count";
@@ -60,11 +60,17 @@ export class LeasedData {
     const lease = this.#lease;
     if (!lease.onMap) throw new Error(`${GONE[this.#owner]}, so nothing more is saved from here`);
     if (lease.isLost) throw lostError(lease);
-    if (wasUndone(lease)) throw new Error(UNDONE_MESSAGE);
+    let isUndone = false;
+    whenUndone(lease, () => {
+      isUndone = true;
+    });
+    if (isUndone) throw new Error(UNDONE_MESSAGE);
     this.#saver.groups.includeInChange(lease);
     if (!lease.playerId && !lease.changedWithOthers)
       throw new Error("a guest without a guestKey is not stored");
-    await this.#saver.confirm(lease);
+    await this.#saver.confirm(lease).finally(() => {
+      if (isUndone) throw new Error(UNDONE_MESSAGE);
+    });
   }
 
   #textOf(json: unknown): string {

@@ -8,6 +8,7 @@ import { Lease, type Leased, type RemovalReason } from "./lease.js";
 import { fromStored, type LiveRecord } from "./live-record.js";
 import { type Answer, Peers, type Question } from "./peers.js";
 import { type PlayerStore, STORE_TIMEOUT_MS, withinStoreTimeout } from "./player-store.js";
+import { reclaim } from "./reclaim.js";
 import { deletePlayer } from "./removal.js";
 import { Saver } from "./saver.js";
 import { Takeover, tryAgain } from "./takeover.js";
@@ -92,11 +93,16 @@ export class Leases {
   /** As `acquire`, for a room's own data. A room that has none claims nothing until it sets some. */
   async acquireRoom(roomId: string, recordId: string): Promise<Lease> {
     await this.#untilRestored();
+    // The room before this one may have set its first data, of which the store knows nothing yet.
+    const earlier = [...this.#bySession.values()].find(
+      (lease) => lease.isUnclaimed && lease.isStored && !lease.isLost && lease.playerId === recordId,
+    );
+    if (earlier) await withinStoreTimeout(this.#clock, reclaim(this.store, earlier, undefined));
     const { record, holder } = await withinStoreTimeout(this.#clock, this.store.load(recordId));
     const lease = this.#add(`${roomId}.${this.#roomLeaseCount++}`, recordId, "");
-    if (record || holder)
-      lease.acquisition = this.#takeover(STORE_TIMEOUT_MS).acquire(lease, { login: "", rejoin: false });
-    else lease.inherit(undefined, this.#clock.unixMs());
+    lease.isUnclaimed = !record && !holder;
+    if (lease.isUnclaimed) lease.inherit(undefined, this.#clock.unixMs());
+    else lease.acquisition = this.#takeover(STORE_TIMEOUT_MS).acquire(lease, { login: "", rejoin: false });
     return this.#untilAcquired(lease, STORE_TIMEOUT_MS);
   }
 

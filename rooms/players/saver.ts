@@ -264,6 +264,7 @@ export class Saver {
   }
 
   #accepted({ lease, record, write, isLast }: LeaseWrite): void {
+    lease.isUnclaimed = false;
     lease.keptRecord = record;
     lease.storedAtMs = record.savedAtMs;
     if (isLast) this.#finish(lease, write.release);
@@ -307,9 +308,11 @@ export class Saver {
     const lost = leases.filter((_, index) => !held[index]);
     // Until every process has restored, the other holder may be one from the past.
     if (lost.length > 0 && restored) return this.#lose(lost);
-    if (lost.length === 0 && !leases.some(({ isRoom, storedAtMs }) => isRoom && storedAtMs === 0))
-      log.warn({}, "the player store had lost recent writes; writing them again");
     for (const lease of leases) this.saveSoon(lease);
+    if (lost.length > 0) return;
+    if (leases.some(({ isUnclaimed }) => isUnclaimed)) void this.#saveDue();
+    else log.warn({}, "the player store had lost recent writes; writing them again");
+    for (const lease of leases) lease.isUnclaimed = false;
   }
 
   /** The rest of their group ends as in a crash: whatever the store has is whole, and they start again from that. */

@@ -32,6 +32,8 @@ export function portalTarget(
 
 /** A copy with only what a record may keep. Throws if nobody could ever go there. */
 export function checkedTarget(directory: Directory, to: TravelTarget): TravelTarget {
+  if (typeof to !== "object" || to === null)
+    throw new TypeError(`a destination must be an object such as { map: "town" }; got ${JSON.stringify(to)}`);
   if ("with" in to) {
     if (typeof to.with !== "string" || to.with === "")
       throw new TypeError("`with` must be a player's playerId, which a guest without a key does not have");

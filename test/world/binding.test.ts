@@ -98,12 +98,13 @@ describe("travel is binding", () => {
     expect(world.placeOf(await world.joinAs("Ada"))).toEqual(["town", undefined]);
   });
 
-  test("and throws for a cell off the map", async () => {
+  test("and throws for a cell off the map, or a bare name", async () => {
     const world = await instanceWorld();
     const ada = await world.joinAs("Ada");
     const go = (to) => () => world.roomOf(ada).travel(world.actorOf(ada), to);
     expect(go({ map: "keep", cell: { x: 20, y: 1 } })).toThrow('(20, 1) is not a cell of the map "keep"');
     expect(go({ map: "town", cell: { x: 1.5, y: 1 } })).toThrow("(1.5, 1)");
+    expect(go("keep")).toThrow('such as { map: "town" }; got "keep"');
     await world.send(ada, { map: "cave", instance: "x" });
     expect(go({ map: "cave", instance: "x", cell: { x: 11, y: 1 } })).toThrow("(11, 1)");
   });

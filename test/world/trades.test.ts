@@ -131,6 +131,46 @@ describe("setData calls made together", () => {
     expect([world.a.data, world.b.data]).toEqual([10, 10]);
   });
 
+  test("are not confirmed by a save() that began before they were undone", async () => {
+    const world = await market();
+    await world.bob.leave();
+    await world.step(2);
+    const pay = async (player) => {
+      player.setData(player.data - 5);
+      await player.save();
+    };
+    const [paid] = await world.settled(Promise.allSettled([world.a, world.b].map(pay)));
+    expect([paid.reason?.message, world.a.data]).toEqual([expect.stringContaining("undone"), 10]);
+  });
+
+  test("are undone whole if a hook has run between them", async () => {
+    class Armed extends Game {
+      onShot = () => this.saved.setData("fired");
+    }
+    const world = await market({ room: Armed });
+    const { a, b } = world;
+    a.allowShot("coin", { speed: 100, range: 50, radius: 1, cooldownMs: 0 });
+    await world.bob.leave();
+    await world.step(2);
+    a.setData(7);
+    a.shoot("coin", { x: 1, y: 0 });
+    expect(world.room().saved.data).toBe("fired");
+    b.setData(13);
+    expect([a.data, world.room().saved.data]).toEqual([10, undefined]);
+  });
+
+  test("are not undone by other code, once they are on their way to the store", async () => {
+    const world = await market();
+    const { a, b } = world;
+    await world.bob.leave();
+    await world.step(2);
+    queueMicrotask(() => a.setData(7));
+    const saving = a.save();
+    queueMicrotask(() => b.setData(0));
+    await world.settled(saving);
+    expect([a.data, await world.stored()]).toEqual([7, [7, 10]]);
+  });
+
   test("are those of one callback, as far as undoing goes", async () => {
     const world = await market();
     const { a, b } = world;
@@ -208,6 +248,40 @@ describe("this.saved", () => {
     expect((await visit("Bob's")).atReady).toBeUndefined();
     await world.step(200);
     expect((await visit("Ada's")).atReady).toEqual({ sofa: 1, closed: true });
+  });
+
+  test("is there for a room that opens just after the one that set it first", async () => {
+    const world = await market({ limits: { roomSize: 1 } });
+    const second = world.room("town", 2);
+    give(world.b, second.saved, 4);
+    await world.bob.leave();
+    const bob = await world.joinAs("Bob");
+    expect([world.roomOf(bob) === second, world.roomOf(bob).atReady, world.actorOf(bob).data]).toEqual([
+      false,
+      4,
+      6,
+    ]);
+  });
+
+  test("is there for the next room, also if it was first set while writes failed", async () => {
+    const world = await market();
+    const town = world.room();
+    const save = vi.spyOn(world.store, "save").mockImplementation(failure);
+    town.saved.setData("looted");
+    void town.disconnect(4001);
+    await world.step(200);
+    expect([world.room() === town, world.room().atReady]).toEqual([false, "looted"]);
+    save.mockRestore();
+    await world.step(100);
+    expect([await world.storedAs(CHEST), world.room().actors.size]).toEqual(["looted", 2]);
+  });
+
+  test("is saved for the first time without waiting for a timer", async () => {
+    const world = await market();
+    const { saved } = world.room();
+    saved.setData(1);
+    await saved.save();
+    expect([await world.storedAs(CHEST), world.logs]).toEqual([1, []]);
   });
 
   test("stores nothing until it is set, takes 1 MiB, and is deleted by undefined", async () => {
