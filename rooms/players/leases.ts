@@ -6,6 +6,7 @@ import type { Membership } from "../cluster/membership.js";
 import { REMEMBER_MS } from "./ended-leases.js";
 import { Lease, type Leased, type RemovalReason } from "./lease.js";
 import { fromStored, type LiveRecord } from "./live-record.js";
+import { checkIsStore } from "./own-store.js";
 import { type Answer, Peers, type Question } from "./peers.js";
 import { type PlayerStore, STORE_TIMEOUT_MS, withinStoreTimeout } from "./player-store.js";
 import { reclaim } from "./reclaim.js";
@@ -33,6 +34,7 @@ export class Leases {
   #roomLeaseCount = 0;
 
   constructor(store: PlayerStore, membership: Membership, clock: Clock, log: Log) {
+    checkIsStore(store);
     this.store = new WatchedStore(store, clock);
     this.#ownStore = store;
     this.#membership = membership;

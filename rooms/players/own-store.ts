@@ -7,6 +7,15 @@ import { type PlayerStore, type PlayerWrite, withinStoreTimeout } from "./player
 export const DROPS_DATA_MESSAGE =
   "the player store does not keep the game's data: have it store each record's data and dataVersion";
 
+export function checkIsStore(store: PlayerStore): void {
+  if (store instanceof Promise) throw new TypeError("the option store is a promise: await it first");
+  const missing = (["load", "claim", "save"] as const).find((name) => typeof store[name] !== "function");
+  if (missing)
+    throw new TypeError(
+      `the option store has no ${missing} method: pass a store such as await openPostgresStore(url)`,
+    );
+}
+
 export function warnOfMissingGuarantees(store: PlayerStore, log: Log): void {
   if (store.savesGroups) return;
   log.warn(

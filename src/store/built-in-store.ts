@@ -24,3 +24,8 @@ export interface BuiltInStore extends PlayerStore {
   /** Adds records that nobody holds. */
   insert(records: readonly ListedRecord[]): Promise<void>;
 }
+
+export async function isEmpty(store: BuiltInStore): Promise<boolean> {
+  for await (const page of store.list()) if (page.length > 0) return false;
+  return true;
+}

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type ListedRecord, ROOM_PREFIX } from "../../rooms/players/player-store.js";
-import type { BuiltInStore } from "./built-in-store.js";
+import { type BuiltInStore, isEmpty } from "./built-in-store.js";
 import { UNFINISHED_COPY } from "./open-store.js";
 
 const COPIER = "copy";
@@ -61,11 +61,6 @@ export async function copyStore(
 
 export async function refuseIfInUse(store: BuiltInStore): Promise<void> {
   if (await store.isInUse()) throw new Error(`${store.description} is in use. Stop its servers first`);
-}
-
-async function isEmpty(store: BuiltInStore): Promise<boolean> {
-  for await (const page of store.list()) if (page.length > 0) return false;
-  return true;
 }
 
 async function remove(store: BuiltInStore, { playerId }: ListedRecord): Promise<void> {

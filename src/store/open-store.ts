@@ -15,6 +15,9 @@ export interface OpenOptions {
  * to do so, until it closes its stores or ends.
  */
 export async function openSqliteStore(folder: string): Promise<PlayerStore> {
+  // It would become a folder that is named after its password, on a disk that the next deploy may not have.
+  if (/^[a-z][\w+.-]+:\/\//i.test(folder))
+    throw new Error("the data folder is a URL: give that as --store, or as the option store");
   return ifWhole(await openFolder(folder));
 }
 
@@ -29,7 +32,7 @@ export async function openPostgresStore(url: string): Promise<PlayerStore> {
 }
 
 export async function openUrl(url: string, options?: OpenOptions): Promise<BuiltInStore> {
-  if (/^postgres(ql)?:/i.test(url)) return openPostgres(url);
+  if (/^postgres(ql)?:/i.test(url)) return openPostgres(url, options);
   if (/^rediss?:/i.test(url)) return openRedis(url, options);
   throw new Error("a store's URL must begin with postgres://, redis:// or rediss://");
 }
@@ -59,6 +62,6 @@ async function openRedis(url: string, options?: OpenOptions): Promise<BuiltInSto
   return (await import("./redis-store.js")).RedisStore.open(url, options);
 }
 
-async function openPostgres(url: string): Promise<BuiltInStore> {
-  return (await import("./postgres-store.js")).PostgresStore.open(url);
+async function openPostgres(url: string, options?: OpenOptions): Promise<BuiltInStore> {
+  return (await import("./postgres-store.js")).PostgresStore.open(url, options);
 }

@@ -53,7 +53,7 @@ export class PostgresStore implements BuiltInStore {
     this.#pool.on("error", () => {});
   }
 
-  static async open(url: string): Promise<PostgresStore> {
+  static async open(url: string, { onlyToRead = false } = {}): Promise<PostgresStore> {
     const description = withoutSecrets(url);
     if (!description || !/^postgres(ql)?:/.test(description))
       throw new Error(
@@ -61,7 +61,7 @@ export class PostgresStore implements BuiltInStore {
       );
     const store = new PostgresStore(url, description);
     try {
-      await store.#prepareTables();
+      await store.#prepareTables(onlyToRead);
       return store;
     } catch (error) {
       await store.close();
@@ -139,7 +139,7 @@ export class PostgresStore implements BuiltInStore {
     return this.#closing;
   }
 
-  async #prepareTables(): Promise<void> {
+  async #prepareTables(mustExist: boolean): Promise<void> {
     const [found] = await this.#query<{ has_tables: boolean; encoding: string; is_read_only: boolean }>(
       SQL.INSPECT,
     );
@@ -148,6 +148,7 @@ export class PostgresStore implements BuiltInStore {
         `its encoding is ${found.encoding}, which cannot hold all text. Create it with ENCODING UTF8`,
       );
     if (found.is_read_only) throw new Error("it is read-only, as a standby is. Give the primary's address");
+    if (!found.has_tables && mustExist) throw new Error("it has no tables of Truestep's");
     if (!found.has_tables) await this.#query(SQL.CREATE);
     const [format] = await this.#query<{ version: number }>("SELECT version FROM truestep_format");
     if (format?.version !== STORE_FORMAT_VERSION) throw unknownFormat("it", format?.version);

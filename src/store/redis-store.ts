@@ -8,7 +8,7 @@ import {
   type RestoredPlayer,
   type StoredPlayer,
 } from "../../rooms/players/player-store.js";
-import { type BuiltInStore, PAGE_DATA_LENGTH, PAGE_RECORDS, tombstoneSeconds } from "./built-in-store.js";
+import { type BuiltInStore, isEmpty, PAGE_DATA_LENGTH, PAGE_RECORDS, tombstoneSeconds } from "./built-in-store.js";
 import { STORE_FORMAT_VERSION, unknownFormat } from "./format.js";
 import { Outcome, pagesOf, saveInPages } from "./paged-writes.js";
 import { RedisConfirmer } from "./redis-confirmer.js";
@@ -59,11 +59,14 @@ export class RedisStore implements BuiltInStore {
       const [redis, , listener] = connections;
       const fault = onlyToRead ? undefined : await durabilityFault(redis);
       if (fault) throw new Error(`cannot use Redis at ${description}: ${fault}`);
+      const store = new RedisStore(description, connections);
+      if (onlyToRead && !(await redis.exists(FORMAT_KEY)) && (await isEmpty(store)))
+        throw new Error(`Redis at ${description} has no store of Truestep's. Check its database number`);
       const format = await redis.eval(MIGRATE_SCRIPT, 1, FORMAT_KEY, STORE_FORMAT_VERSION);
       if (format !== String(STORE_FORMAT_VERSION)) throw unknownFormat(`Redis at ${description}`, format);
       // Every open store listens on one silent channel, so that Redis can count them.
       await listener.subscribe(usersChannelOf(redis));
-      return new RedisStore(description, connections);
+      return store;
     } catch (error) {
       await Promise.all(connections.map(disconnect));
       return throwBare(error);
@@ -150,8 +153,12 @@ export class RedisStore implements BuiltInStore {
     await Promise.all(this.#connections.map(disconnect));
   }
 
-  #scan(idPrefix: string): AsyncIterable<string[]> {
-    return this.#redis.scanStream({ match: `${keyOf(idPrefix)}*`, count: PAGE_RECORDS });
+  /** ioredis puts a URL's `keyPrefix` before every key, but knows nothing of patterns and answers. */
+  async *#scan(idPrefix: string): AsyncIterable<string[]> {
+    const { keyPrefix = "" } = this.#redis.options;
+    const match = `${keyPrefix.replace(/[*?[\\]/g, "\\$&")}${keyOf(idPrefix)}*`;
+    for await (const keys of this.#redis.scanStream({ match, count: PAGE_RECORDS }))
+      yield (keys as string[]).map((key) => key.slice(keyPrefix.length));
   }
 
   #run<T>(script: string, keys: readonly string[], values: readonly (string | number)[]): Promise<T> {

@@ -6,11 +6,16 @@ export function withoutSecrets(url: string): string | undefined {
   // PostgreSQL's URLs for a Unix socket have a user and no host.
   const whole = url.replace("@/", "@localhost/");
   if (!/^\w+:\/\//.test(whole) || !URL.canParse(whole)) return undefined;
-  const { protocol, host, pathname, search, hash } = new URL(whole);
+  const { protocol, username, password, host, pathname, search, hash } = new URL(whole);
+  try {
+    decodeURIComponent(`${username}:${password}`);
+  } catch {
+    return undefined;
+  }
   return `${pathname}${search}${hash}`.includes("@") ? undefined : `${protocol}//${host}${pathname}`;
 }
 
-export const ENCODING_ADVICE = "with any / ? # or @ in the password percent-encoded";
+export const ENCODING_ADVICE = "with any / ? # % or @ in the password percent-encoded";
 
 /** A driver's errors also carry the command, with the players' data or a password, which a game's log would print. */
 export function bareError(error: unknown): Error {

@@ -5,7 +5,7 @@ import { openSqliteStore } from "../../src/index.js";
 import { copyStore } from "../../src/store/copy-store.js";
 import { openFolder, openUrl } from "../../src/store/open-store.js";
 import { truestep } from "../support/cli.js";
-import { describeWithPostgres, POSTGRES_PASSWORD, testDatabase } from "../support/postgres.js";
+import { describeWithPostgres, POSTGRES_PASSWORD, query, testDatabase } from "../support/postgres.js";
 import { describeWithRedis, run, testRedis } from "../support/redis.js";
 import { testServer } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
@@ -109,7 +109,21 @@ describeWithRedis("copies with Redis", () => {
     await refusesWhileServing(url, { store: url });
   });
 
+  test("one whose URL has a keyPrefix is copied whole, and one with no store is refused", async () => {
+    const { url } = await testRedis();
+    const [from, to] = [await filled(`${url}?keyPrefix=[eu]:`), tempFolder()];
+    expect(copy(url, to)).toMatchObject(refusal("has no store"));
+    expect(copy(from, to).stdout).toContain("copied 1,201 players and 1 room");
+    expect(await contentsOf(to)).toEqual(EXPECTED);
+  });
+
   describeWithPostgres("and PostgreSQL", () => {
+    test("a source with no tables is refused, and gets none", async () => {
+      const url = await testDatabase();
+      expect(copy(url, tempFolder())).toMatchObject(refusal("has no tables"));
+      expect(await query(url, "SELECT to_regclass('truestep_format') AS made")).toEqual([{ made: null }]);
+    });
+
     test("one that a server is using, or that is not empty, is refused", async () => {
       const url = await testDatabase();
       await refusesWhileServing(url, { store: url });
