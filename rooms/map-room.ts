@@ -26,6 +26,7 @@ import type { GiveUpReason } from "./following/follower.js";
 import { callHook, hooksOf, separateTimers } from "./game-hooks.js";
 import type { CreateOptions } from "./matchmaking/local-rooms.js";
 import { ticketIn } from "./matchmaking/signed-ticket.js";
+import { NPC_DATA } from "./players/leased-data.js";
 import type { SavedData } from "./players/room-data.js";
 import type { TravelTarget } from "./players/ticket.js";
 import { type GameFields, type MapState, PlainMapState } from "./replication/state.js";
@@ -189,6 +190,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
         key,
         name,
         isPlayer: false,
+        dataKeeper: NPC_DATA,
         at: { x, y },
         speed,
         allowance: allowanceCap(speed),

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Log } from "../base/log.js";
+import { type DataKeeper, NO_DATA } from "../zone/data-keeper.js";
 import { dataTextOf } from "./data-text.js";
 import type { Lease } from "./lease.js";
 import { lostError, type Saver } from "./saver.js";
@@ -9,6 +10,15 @@ import { DELETED_DATA } from "./versioned-data.js";
 const UNDONE_MESSAGE = "a setData was undone, because one that was made together with it did not count";
 
 const GONE = { player: "the player has left this map", room: "the room has closed" };
+
+/** A trade with an NPC throws, and must cost the other side nothing. */
+export const NPC_DATA: DataKeeper = {
+  ...NO_DATA,
+  setData(json) {
+    undoAfterError();
+    NO_DATA.setData(json);
+  },
+};
 
 /** `data`, `setData` and `save`, until the player has left the map or the room has closed. */
 export class LeasedData {

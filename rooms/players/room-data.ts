@@ -4,7 +4,7 @@ import type { Lease } from "./lease.js";
 import { LeasedData } from "./leased-data.js";
 import type { Leases } from "./leases.js";
 import { ROOM_PREFIX } from "./player-store.js";
-import { undoAndIgnoreRest } from "./undo-log.js";
+import { undoAfterError } from "./undo-log.js";
 
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 600_000;
@@ -48,7 +48,6 @@ export class RoomData implements SavedData {
   }
 
   setData(json: unknown): void {
-    if (!this.#data) undoAndIgnoreRest();
     this.#opened().setData(json);
   }
 
@@ -76,6 +75,8 @@ export class RoomData implements SavedData {
 
   #opened(): LeasedData {
     if (this.#data) return this.#data;
+    // A trade reads the chest before it sets it, and may have set the other side by then.
+    undoAfterError();
     if (!this.#closed) void this.open();
     throw new Error(`this room's saved data could not be read: ${this.#failure?.message}`, {
       cause: this.#failure,

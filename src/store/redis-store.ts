@@ -8,7 +8,13 @@ import {
   type RestoredPlayer,
   type StoredPlayer,
 } from "../../rooms/players/player-store.js";
-import { type BuiltInStore, isEmpty, PAGE_DATA_LENGTH, PAGE_RECORDS, tombstoneSeconds } from "./built-in-store.js";
+import {
+  type BuiltInStore,
+  isEmpty,
+  PAGE_DATA_LENGTH,
+  PAGE_RECORDS,
+  tombstoneSeconds,
+} from "./built-in-store.js";
 import { STORE_FORMAT_VERSION, unknownFormat } from "./format.js";
 import { Outcome, pagesOf, saveInPages } from "./paged-writes.js";
 import { RedisConfirmer } from "./redis-confirmer.js";

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
+import { checkIsStore } from "../../rooms/players/own-store.js";
 import { openPostgresStore, openRedisStore, openSqliteStore } from "../../src/index.js";
 import { memoryStore } from "../../src/store/memory-store.js";
 import { testServer } from "../support/server.js";
 import { maps } from "../world/support.js";
 
-test.each([
-  [Promise.resolve(memoryStore()), "await it first"],
-  [{ ...memoryStore(), claim: undefined }, "has no claim method"],
-])("something that is no store stops the start (%#)", async (store, cause) => {
-  await expect(testServer({ maps, store })).rejects.toThrow(cause);
+test("something that is no store stops the start", async () => {
+  const store = { ...memoryStore(), claim: undefined };
+  await expect(testServer({ maps, store })).rejects.toThrow("has no claim method");
+  expect(() => checkIsStore(Promise.resolve(memoryStore()))).toThrow("await it first");
 });
 
 test.each([

@@ -131,6 +131,24 @@ describe("setData calls made together", () => {
     expect([world.a.data, world.b.data]).toEqual([10, 10]);
   });
 
+  test("do not count if one of them is for an NPC", async () => {
+    const world = await market();
+    expect(() => give(world.a, world.room().spawnNpc({ name: "rat" }), 3)).toThrow("NPC");
+    expect(world.a.data).toBe(10);
+  });
+
+  test("do not count if the room's data cannot be read", async () => {
+    const store = memoryStore();
+    const { load } = store;
+    store.load = (id) => (id === CHEST ? failure() : load(id));
+    class Later extends Game {
+      onReady() {}
+    }
+    const world = await market({ store, room: Later });
+    expect(() => give(world.a, world.room().saved, 3)).toThrow("could not be read");
+    expect(world.a.data).toBe(10);
+  });
+
   test("are not confirmed by a save() that began before they were undone", async () => {
     const world = await market();
     await world.bob.leave();
