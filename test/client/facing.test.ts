@@ -136,6 +136,27 @@ test("the facing lasts through a reconnection and travel", async () => {
   expect([me.map.name, me.facing, world.actorOf(me).facing]).toEqual(["cave", LEFT, LEFT]);
 });
 
+test("after a walk that the game has overruled, everyone agrees on the facing", async () => {
+  const { actor, steer, run, expectAll } = await play();
+  steer(1, 0);
+  await run(500);
+  actor.root();
+  steer(0, 1);
+  await run(FRAME_MS * 2);
+  steer(0, 0);
+  await run(1500);
+  expectAll(DOWN);
+});
+
+test("a turn that the game makes during a cut reaches the screen", async () => {
+  const { world, me, actor, run, expectAll } = await play();
+  world.cut(me, 500);
+  await run(200);
+  actor.face(LEFT);
+  await run(4000);
+  expectAll(LEFT);
+});
+
 test("a rooted player whom the game walks has the pace at which they go", async () => {
   const { me, actor, run } = await play();
   actor.setMaxPace(2);

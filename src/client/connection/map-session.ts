@@ -69,7 +69,7 @@ export class MapSession {
     if (pingId) this.#link.send(MessageType.Ping, encodeU32(pingId));
     for (const other of this.others.values()) if (other.finished) this.#drop(other);
     if (!this.ready) return;
-    this.avatar?.update();
+    this.avatar?.update(this.self);
     this.shots.update();
   }
 

@@ -20,6 +20,7 @@ import { encodeDash } from "../../../shared/protocol/timed-requests.js";
 import type { RequestName, RequestType } from "../../../shared/simulation/requests.js";
 import { TICK_MS } from "../../../shared/time/ticks.js";
 import type { ClockSync } from "../interpolation/clock-sync.js";
+import type { Other } from "../interpolation/others.js";
 import type { AvatarEvents } from "./avatar-events.js";
 import { Holders, type Neighbour } from "./holders.js";
 import { afterPortal, destinationOf, type Intent } from "./intent.js";
@@ -238,13 +239,15 @@ export class Avatar {
     });
   }
 
-  update(): void {
+  /** `shown` is the player as others see them. */
+  update(shown?: Other): void {
     if (this.mayRequest) this.#planner.update(this.tick);
     // Had the one in the way stepped aside, the room would have nothing to say by itself.
     if (this.tick > (this.#predictor.bumpTick ?? Infinity) + BUMP_NEWS_TICKS && !this.#hasAsked) {
       this.#hasAsked = true;
       this.#link.send(MessageType.Hello, HELLO);
     }
+    if (shown && this.mayRequest) this.#facing.reconcile(shown, this.#clock.viewTick(this.#link.nowMs()));
     this.#facing.tell(1);
   }
 

@@ -1,9 +1,10 @@
-import { type Point, samePlace } from "../../../shared/math/geometry.js";
+import { dot, type Point, samePlace } from "../../../shared/math/geometry.js";
 import { facingOf, sameTurn, type Turn } from "../../../shared/movement/facing.js";
 import { lastWaypoint } from "../../../shared/movement/track.js";
-import { FIRST_HEADING } from "../../../shared/protocol/entity.js";
+import { FIRST_HEADING, unpackTurn } from "../../../shared/protocol/entity.js";
 import { encodeFace } from "../../../shared/protocol/face.js";
 import { TICK_HZ } from "../../../shared/time/ticks.js";
+import type { Other } from "../interpolation/others.js";
 import type { MovePlanner } from "./move-planner.js";
 import type { Predictor } from "./predictor.js";
 
@@ -11,6 +12,10 @@ import type { Predictor } from "./predictor.js";
 const CROSSING_TICKS = TICK_HZ;
 /** After this long a Face no longer leaves room for a move. */
 const WAIT_TICKS = 3;
+/** Others' screens show all that the player has done once they are this far past it. */
+const SETTLING_TICKS = 6;
+/** Wider than the rounding of a direction on its way to others. */
+const SAME_FACING_COSINE = 0.999;
 
 interface Walker {
   readonly tick: number;
@@ -29,6 +34,7 @@ export class OwnFacing {
   #isReleased = false;
   #told: Turn | undefined;
   #toldAtTick = Number.NEGATIVE_INFINITY;
+  #busyAtTick: number | undefined;
 
   constructor(
     avatar: Walker,
@@ -79,6 +85,7 @@ export class OwnFacing {
   /** The game has turned the player. */
   takeFromRoom(turn: Turn | undefined): void {
     this.#turnTo(turn);
+    this.#busyAtTick = this.#avatar.tick;
     if (this.#avatar.tick - this.#toldAtTick > CROSSING_TICKS) this.#told = turn;
   }
 
@@ -99,6 +106,21 @@ export class OwnFacing {
     this.#told = turn;
     this.#toldAtTick = tick;
     this.#send(encodeFace(turn));
+  }
+
+  /**
+   * A walk that was refused or a Face that was lost leaves the room with another facing than the screen's.
+   * So at rest it is compared with `shown`, the player as others see them at `viewTick`.
+   */
+  reconcile(shown: Other, viewTick: number): void {
+    const { tick } = this.#avatar;
+    const isBusy = this.#predictor.hasPending || lastWaypoint(this.#predictor.motion.track).tick > tick;
+    if (isBusy || this.#busyAtTick === undefined) this.#busyAtTick = tick;
+    if (viewTick < Math.max(this.#busyAtTick, this.#toldAtTick) + SETTLING_TICKS || shown.moving) return;
+    if (dot(shown.facing, this.direction) > SAME_FACING_COSINE) return;
+    // A turn that only the room has may be the game's, made while there was no connection.
+    this.#told = this.#turn ? undefined : unpackTurn(shown.entity.packedTurn);
+    this.#turnTo(this.#told ?? this.#turn ?? { direction: this.direction, hold: false });
   }
 
   #turnTo(turn: Turn | undefined): void {
