@@ -18,7 +18,7 @@ export interface MapPart extends Cell {
 export function partAt(parts: readonly MapPart[] | undefined, { x, y }: Cell): MapPart | undefined {
   return parts?.find((part) => {
     const [column, row] = [x - part.x, y - part.y];
-    if (column < 0 || row < 0 || column >= part.width || row >= part.height) return false;
+    if (!(column >= 0 && row >= 0 && column < part.width && row < part.height)) return false;
     return (part.ceded?.[row]?.findLastIndex((edge) => edge <= column) ?? -1) % 2 !== 0;
   });
 }

@@ -96,12 +96,15 @@ export class Sides {
 }
 
 /** A value of `Sides.cells`. `what` says where the sides are from, for the error. */
-export function maskOf({ enterFrom = SIDES, exitFrom = SIDES }: OpenSides, what: string): number {
+export function maskOf(sides: OpenSides, what: string): number {
+  const { enterFrom = SIDES, exitFrom = SIDES, ...others } = sides ?? {};
+  if (typeof sides !== "object" || sides === null || Object.keys(others).length > 0)
+    throw new TypeError(`${what}: expected { enterFrom, exitFrom }, got ${JSON.stringify(sides)}`);
   const closed = (open: readonly Side[]): number => {
     if (!Array.isArray(open)) throw new TypeError(`${what}: sides must be a list such as ["up", "left"]`);
-    const unknown = open.find((side) => !SIDES.includes(side));
-    if (unknown !== undefined)
-      throw new RangeError(`${what}: there is no side "${unknown}"; they are ${SIDES.join(", ")}`);
+    for (const side of open)
+      if (!SIDES.includes(side))
+        throw new RangeError(`${what}: there is no side "${side}"; they are ${SIDES.join(", ")}`);
     return open.reduce((mask: number, side) => mask & ~(1 << SIDES.indexOf(side)), ALL_SIDES);
   };
   return closed(enterFrom) | (closed(exitFrom) << EXIT_SHIFT);

@@ -14,7 +14,7 @@ const LISTED_OTHER_SPAWNS = 3;
 /** The facts that `check` prints about a map, a line each. */
 export function describeMap(map: LoadedMap): string[] {
   const { grid, tiles, parts, cellsPerTile = 1 } = map;
-  const areas = walkableAreas(gridOnFoot(map), LISTED_AREAS);
+  const areas = walkableAreas({ grid: gridOnFoot(map), sides: map.sides }, LISTED_AREAS);
   return [
     `${printable(map.name)}: ${map.format} ${parts.length > 0 ? "world" : "map"}, ${grid.width}x${grid.height} cells from ${cellText(grid.origin)}, ` +
       `${tiles.orientation} tiles of ${tiles.tileWidthPx * cellsPerTile}x${tiles.tileHeightPx * cellsPerTile} px` +

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { MapError } from "../maps/map-error.js";
-import { type LoadMapOptions, OPTION_NAMES, settledOptions } from "../maps/options.js";
+import { type LoadMapOptions, settledOptions } from "../maps/options.js";
 import { readText } from "../maps/read-text.js";
-import { quote } from "../maps/wording.js";
 
 /** The load options that a module exports. A mistake in it, or later in one of its functions, names the file. */
 export async function importRules(file: string): Promise<LoadMapOptions> {
@@ -15,8 +14,6 @@ export async function importRules(file: string): Promise<LoadMapOptions> {
     const { default: rules } = await import(pathToFileURL(resolve(file)).href);
     if (typeof rules !== "object" || rules === null)
       throw new Error("its default export must be load options, as in: export default { wallFrom }");
-    const unknown = Object.keys(rules).find((name) => !OPTION_NAMES.includes(name));
-    if (unknown) throw new Error(`${quote(unknown)} is no load option; there are ${OPTION_NAMES.join(", ")}`);
     settledOptions(rules);
     const guarded = Object.entries(rules).map(([name, value]) => {
       const call = (...given: unknown[]): unknown => {

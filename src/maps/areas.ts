@@ -1,8 +1,10 @@
+import type { GameMap } from "../../shared/map/game-map.js";
 import type { Grid } from "../../shared/map/grid.js";
 import type { Sides } from "../../shared/map/sides.js";
-import { type Cell, cellCenter, type Point } from "../../shared/math/geometry.js";
+import type { Cell } from "../../shared/math/geometry.js";
+import { floodOverLedges, inDownhillOrder } from "./ledge-flood.js";
 
-/** Free cells that can all be walked between. Corners cannot be cut, so only sides connect. */
+/** Free cells that can all be walked between, both ways. Corners cannot be cut, so only sides connect. */
 export interface Area {
   readonly cells: number;
   /** Its first cell in reading order. */
@@ -15,9 +17,14 @@ type RunVisitor = (row: number, firstColumn: number, lastColumn: number) => void
 
 type CellTest = (x: number, y: number) => boolean;
 
-/** How many areas there are, and the largest `keep` of them, largest first. Sizes and middles go by the cells that count. */
+type Ways = Pick<GameMap, "grid" | "sides">;
+
+/**
+ * How many areas there are, and the largest `keep` of them, largest first. Sizes and middles go by the cells that count.
+ * Ledges part areas, and are none by themselves.
+ */
 export function walkableAreas(
-  grid: Grid,
+  { grid, sides }: Ways,
   keep: number,
   counts?: CellTest,
 ): { count: number; largest: Area[] } {
@@ -25,7 +32,10 @@ export function walkableAreas(
   const closed = grid.cells.slice();
   const largest: Area[] = [];
   let count = 0;
-  for (let start = closed.indexOf(0); start >= 0; start = closed.indexOf(0, start)) {
+  for (const start of sides ? inDownhillOrder(grid, sides) : openCells(closed)) {
+    if (closed[start]) continue;
+    let first = start;
+    let isLedge = sides !== undefined;
     let cells = 0;
     let columnSum = 0;
     let rowSum = 0;
@@ -39,12 +49,20 @@ export function walkableAreas(
       for (let column = firstColumn; column <= lastColumn; column++)
         if (counts?.(origin.x + column, origin.y + row)) add(row, column, column);
     };
-    flood(closed, width, start, counts ? addCounting : add);
+    const visit = counts ? addCounting : add;
+    if (sides) {
+      floodOverLedges(closed, sides, start, "backwards", (index) => {
+        first = Math.min(first, index);
+        isLedge &&= sides.cells[index] !== 0;
+        visit(Math.floor(index / width), index % width, index % width);
+      });
+    } else flood(closed, width, start, visit);
+    if (isLedge) continue;
     count++;
     if (largest.length === keep && cells <= largest[keep - 1].cells) continue;
     largest.push({
       cells,
-      first: { x: origin.x + (start % width), y: origin.y + Math.floor(start / width) },
+      first: { x: origin.x + (first % width), y: origin.y + Math.floor(first / width) },
       middle: { x: origin.x + Math.round(columnSum / cells), y: origin.y + Math.round(rowSum / cells) },
     });
     largest.sort((a, b) => b.cells - a.cells).splice(keep);
@@ -53,14 +71,14 @@ export function walkableAreas(
 }
 
 /** The cell of an area that suits and is nearest its middle, or else its first. */
-export function cellNearMiddle(grid: Grid, area: Area, suits: CellTest = () => true): Cell {
+export function cellNearMiddle({ grid, sides }: Ways, area: Area, suits: CellTest = () => true): Cell {
   const { width, origin } = grid;
   const middleColumn = area.middle.x - origin.x;
   const middleRow = area.middle.y - origin.y;
   const start = (area.first.y - origin.y) * width + area.first.x - origin.x;
   let nearest = area.first;
   let nearestSquared = Number.POSITIVE_INFINITY;
-  flood(grid.cells.slice(), width, start, (row, firstColumn, lastColumn) => {
+  const visit: RunVisitor = (row, firstColumn, lastColumn) => {
     const closest = Math.min(Math.max(middleColumn, firstColumn), lastColumn);
     for (let step = -1; step <= 1; step += 2) {
       for (let column = closest; column >= firstColumn && column <= lastColumn; column += step) {
@@ -71,7 +89,17 @@ export function cellNearMiddle(grid: Grid, area: Area, suits: CellTest = () => t
         nearest = { x: origin.x + column, y: origin.y + row };
       }
     }
-  });
+  };
+  if (sides) {
+    // The area is what can be walked to and back from.
+    const unreached = new Uint8Array(grid.cells.length).fill(1);
+    floodOverLedges(grid.cells.slice(), sides, start, "forwards", (index) => {
+      unreached[index] = 0;
+    });
+    floodOverLedges(unreached, sides, start, "backwards", (index) =>
+      visit(Math.floor(index / width), index % width, index % width),
+    );
+  } else flood(grid.cells.slice(), width, start, visit);
   return nearest;
 }
 
@@ -89,7 +117,7 @@ export class Reach {
 
   spreadFrom(cell: Cell): void {
     if (this.#grid.blocked(cell.x, cell.y)) return;
-    if (this.#sides) floodOverLedges(this.#closed, this.#sides, this.#indexOf(cell));
+    if (this.#sides) floodOverLedges(this.#closed, this.#sides, this.#indexOf(cell), "forwards");
     else flood(this.#closed, this.#grid.width, this.#indexOf(cell), () => {});
   }
 
@@ -106,6 +134,10 @@ export class Reach {
     const { origin, width } = this.#grid;
     return (y - origin.y) * width + x - origin.x;
   }
+}
+
+function* openCells(closed: Uint8Array): Generator<number> {
+  for (let index = closed.indexOf(0); index >= 0; index = closed.indexOf(0, index)) yield index;
 }
 
 /** Closes every cell connected to `start`, a run of a row at a time, which keeps the stack small. */
@@ -127,29 +159,5 @@ function flood(closed: Uint8Array, width: number, start: number, visit: RunVisit
     visit(rowStart / width, left - rowStart, right - rowStart);
     if (rowStart > 0) queueRuns(left - width, right - width);
     if (rowStart + width < closed.length) queueRuns(left + width, right + width);
-  }
-}
-
-/** Closes every cell that can be walked to from `start`, crossing each side only the way that it allows. */
-function floodOverLedges(closed: Uint8Array, sides: Sides, start: number): void {
-  const { width, origin, cells: masks } = sides;
-  const centerOf = (index: number): Point =>
-    cellCenter(origin.x + (index % width), origin.y + Math.floor(index / width));
-  let next = closed[start] ? [] : [start];
-  closed[start] = 1;
-  const step = (from: number, to: number): void => {
-    if (closed[to] !== 0 || ((masks[from] || masks[to]) && sides.stop(centerOf(from), centerOf(to)))) return;
-    closed[to] = 1;
-    next.push(to);
-  };
-  while (next.length > 0) {
-    const ring = next;
-    next = [];
-    for (const index of ring) {
-      if (index % width > 0) step(index, index - 1);
-      if (index % width < width - 1) step(index, index + 1);
-      step(index, index - width);
-      step(index, index + width);
-    }
   }
 }

@@ -19,7 +19,7 @@ export function finerCellWarnings(draft: MapDraft, cellsPerTile: number, maxCell
     (count) => count > cellsPerTile && grid.cells.length * (count / cellsPerTile) ** 2 <= maxCells,
   ).at(-1);
   if (!finer || !tiled?.gridAt) return [];
-  const areas = walkableAreas(grid, MAX_COMPARED_AREAS).largest;
+  const areas = walkableAreas({ grid }, MAX_COMPARED_AREAS).largest;
   const exits = [
     ...portals.map(({ x, y, width, height }) => ({ x: x + (width >> 1), y: y + (height >> 1) })),
     ...tiled.unreadExits,

@@ -30,6 +30,7 @@ export function inspectMap(path: string, options: LoadMapOptions): LoadedMap {
 
 /** Reads files, and the maps directly inside folders. Throws `MapError`. */
 export function loadMaps(paths: readonly string[], options: LoadMapOptions = {}): LoadedMap[] {
+  if (!Array.isArray(paths)) throw new TypeError('loadMaps() needs a list of paths, such as ["maps"]');
   const files = distinctMapFiles(paths);
   const batch = batchOf(files, options);
   const maps = files.flatMap((file) => readMaps(file, batch));
@@ -105,7 +106,19 @@ export function joined(maps: readonly LoadedMap[], options: LoadMapOptions): Loa
       (name) =>
         `nothing on ${others.length > 0 ? "any of the maps" : "the map"} has the collision property ${quote(name)}`,
     );
-  return linkPortals([{ ...first, warnings: [...unused, ...first.warnings] }, ...others]);
+  const warnings = [...unused, ...unknownIntGridNames(maps, options), ...first.warnings];
+  return linkPortals([{ ...first, warnings }, ...others]);
+}
+
+/** One rules file may serve maps of both editors, so without an LDtk project there is nothing to say. */
+function unknownIntGridNames(maps: readonly LoadedMap[], { intGrid = {} }: LoadMapOptions): string[] {
+  const names = [...new Set(maps.flatMap((map) => map.intGridNames ?? []))];
+  if (names.length === 0) return [];
+  return Object.keys(intGrid)
+    .filter((given) => !names.some((name) => foldName(name) === foldName(given)))
+    .map(
+      (given) => `the option intGrid names ${quote(given)}, but the IntGrid values are ${quoteAll(names)}`,
+    );
 }
 
 /** No two maps or parts may have one name. */

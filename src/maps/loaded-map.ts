@@ -33,6 +33,8 @@ export interface LoadedMap extends GameMap, Pick<MapDraft, "format" | "blockedBy
   readonly otherSpawns: readonly string[];
   /** @internal Those of the option `collisionProperties` that something on it has, folded. */
   readonly collisionPropertiesFound: readonly string[];
+  /** @internal The names of the IntGrid values of its LDtk project. */
+  readonly intGridNames?: readonly string[];
   /** @internal */
   readonly farEnds: readonly FarEnd[];
   /** @internal Reads the files again for their picture, so that loading a map for its walls alone costs nothing more. */

@@ -19,7 +19,7 @@ export function openEdgeWarnings(draft: MapDraft, spawns: readonly Cell[], cells
       (isGround(x, y - cellsPerTile) || isGround(x, y + cellsPerTile)),
   );
   if (onGround.length === 0) return [];
-  const reach = new Reach(gridOnFoot(draft));
+  const reach = new Reach(gridOnFoot(draft), draft.sides);
   for (const spawn of onGround) reach.spreadFrom(spawn);
   for (let y = origin.y; y < origin.y + height; y++) {
     for (let x = origin.x; x < origin.x + width; x++) {

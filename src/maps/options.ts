@@ -2,6 +2,7 @@ import { CELLS_PER_TILE, type Portal } from "../../shared/map/game-map.js";
 import type { MapObject, Properties } from "../../shared/map/map-object.js";
 import type { Cell } from "../../shared/math/geometry.js";
 import { isRecord } from "./tiled/properties.js";
+import { quote } from "./wording.js";
 
 export type PortalTarget = Pick<Portal, "map" | "spawn" | "cell">;
 
@@ -34,13 +35,16 @@ export interface LoadMapOptions {
 
 const LISTS = ["collisionLayers", "collisionProperties"] as const;
 const FUNCTIONS = ["wallFrom", "spawnFrom", "portalFrom"] as const;
-export const OPTION_NAMES: readonly string[] = [...LISTS, "cellsPerTile", "intGrid", ...FUNCTIONS];
+const OPTION_NAMES: readonly string[] = [...LISTS, "cellsPerTile", "intGrid", ...FUNCTIONS];
 
 export type ReadOptions = LoadMapOptions &
   Required<Pick<LoadMapOptions, (typeof LISTS)[number] | "cellsPerTile">>;
 
 /** Adds the defaults. Throws for an option that no map could be read with. */
 export function settledOptions(options: LoadMapOptions): ReadOptions {
+  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
+  if (unknown)
+    throw new TypeError(`${quote(unknown)} is no load option; there are ${OPTION_NAMES.join(", ")}`);
   const { collisionLayers = [], collisionProperties = [], cellsPerTile = 1 } = options;
   const settled = { ...options, collisionLayers, collisionProperties, cellsPerTile };
   if (!CELLS_PER_TILE.includes(cellsPerTile)) {

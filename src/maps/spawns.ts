@@ -54,21 +54,22 @@ export function settleSpawns(map: MapDraft, cellsPerTile: number): SettledSpawns
 }
 
 /** On the largest floor: around an indoor map there is often more free space, with nothing drawn on it. */
-function invented(grid: Grid, { portals, tiled }: MapDraft): Spawn[] {
+function invented(grid: Grid, map: MapDraft): Spawn[] {
+  const { portals, sides, tiled } = map;
   let isFloor = tiled?.isDrawn;
-  let [area] = walkableAreas(grid, 1, isFloor).largest;
+  let [area] = walkableAreas({ grid, sides }, 1, isFloor).largest;
   if (area?.cells === 0) {
     isFloor = undefined;
-    [area] = walkableAreas(grid, 1).largest;
+    [area] = walkableAreas({ grid, sides }, 1).largest;
   }
-  if (!area) return [];
+  if (!area) return sides ? invented(grid, { ...map, sides: undefined }) : [];
   const suits = (x: number, y: number): boolean =>
     (isFloor?.(x, y) ?? true) &&
     !portals.some(
       (portal) =>
         x >= portal.x && y >= portal.y && x < portal.x + portal.width && y < portal.y + portal.height,
     );
-  return [{ name: "", ...cellNearMiddle(grid, area, suits) }];
+  return [{ name: "", ...cellNearMiddle({ grid, sides }, area, suits) }];
 }
 
 function nearestFreeCell(grid: Grid, from: Cell, withinCells: number): Cell | undefined {

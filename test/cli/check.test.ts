@@ -277,6 +277,7 @@ test("marks ledges, and knows what they cut off", async () => {
   const image = join(folder, "hill.png");
   const text = await check(join(folder, "hill.tmj"), "--image", image);
   expect(text).toMatch(/Ledges: 3 cells.*\n {2}6 cells cannot be walked to from a spawn/);
+  expect(text).toContain("Walkable areas: 2\n  3 cells, starting at (0, 0)\n  3 cells, starting at (0, 2)");
   expect(text).toContain("P..\n↓↓↓\nS..");
   expect(text).toContain("no start can reach the portal at (0, 0)");
   const { data, width } = PNG.sync.read(readFileSync(image));

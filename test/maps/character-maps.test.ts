@@ -77,16 +77,16 @@ test("walkable areas agree with a cell-by-cell flood", () => {
       : 1 + flood(grid, x + 1, y) + flood(grid, x - 1, y) + flood(grid, x, y + 1) + flood(grid, x, y - 1);
   fc.assert(
     fc.property(grids, (grid) => {
-      const { count, largest } = walkableAreas(grid, 81);
+      const { count, largest } = walkableAreas({ grid }, 81);
       const left = grid.clone();
       const sizes = largest.map((area) => {
-        const { x, y } = cellNearMiddle(grid, area);
+        const { x, y } = cellNearMiddle({ grid }, area);
         return flood(left, x, y);
       });
       expect(largest.map(({ cells }) => cells)).toEqual(sizes.toSorted((a, b) => b - a));
       expect(left.cells).not.toContain(0);
       expect(count).toBe(sizes.length);
-      expect(walkableAreas(grid, 1).largest).toEqual(largest.slice(0, 1));
+      expect(walkableAreas({ grid }, 1).largest).toEqual(largest.slice(0, 1));
     }),
   );
 });

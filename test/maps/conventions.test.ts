@@ -23,7 +23,7 @@ describe("walls", () => {
   test.each(["door-frame", "edge-line"])("%s is open with finer cells, and says so", (name) => {
     expect(read(name).warnings).toEqual([expect.stringContaining("--cells-per-tile 4")]);
     const fine = read(name, { cellsPerTile: 4 });
-    expect([walkableAreas(fine.grid, 1).count, fine.warnings]).toEqual([1, []]);
+    expect([walkableAreas(fine, 1).count, fine.warnings]).toEqual([1, []]);
     expect(unitsToPixels(fine.tiles, { x: 20 * 8, y: 12 * 8 })).toEqual({ x: 80, y: 48 });
   });
 

@@ -87,7 +87,7 @@ describe("the bundled world", () => {
   test("is three sound maps of one walkable area each", () => {
     expect(world.map(({ name }) => name)).toEqual(["caves", "forest", "town"]);
     expect([...world.flatMap(({ warnings }) => warnings), ...portalWarnings(world)]).toEqual([]);
-    expect(world.map(({ grid }) => walkableAreas(grid, 1).count)).toEqual([1, 1, 1]);
+    expect(world.map(({ grid }) => walkableAreas({ grid }, 1).count)).toEqual([1, 1, 1]);
   });
 
   test("has swamp on every map, and its outdoor spawns on roads", () => {

@@ -102,6 +102,12 @@ describe("IntGrid", () => {
     ]);
   });
 
+  test("that the option names and the project lacks are said", () => {
+    expect(one([".1"], {}, { intGrid: { swmap: { speed: 0.4 }, Cliff: {} } }).warnings).toEqual([
+      'the option intGrid names "swmap", but the IntGrid values are "swamp", "walls", "cliff", "Land_4"',
+    ]);
+  });
+
   test("on a collision layer all block, which is said, but the tiles that rules paint there do not", () => {
     const land = { __identifier: "Collisions", __tilesetDefUid: 9, autoLayerTiles: [tile(0, 0, 0)] };
     const map = one([".12"], { land });

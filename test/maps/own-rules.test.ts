@@ -178,3 +178,12 @@ describe("--rules", () => {
     await expect(loading).rejects.toThrow(`rules.mjs: ${cause}`);
   });
 });
+
+test("a misspelt option, one path for a list, and a portal's bare x and y are said", () => {
+  const files = { "map.tmx": mapText(["S.#"], marker(1, 0, { type: "gate" })) };
+  expect(() => load(files, { wallfrom: () => true })).toThrow('"wallfrom" is no load option');
+  expect(() => loadMaps("maps")).toThrow("loadMaps() needs a list of paths");
+  expect(load(files, { portalFrom: () => ({ map: "inn", x: 1, y: 2 }) }).warnings).toEqual([
+    expect.stringContaining("the x and y that portalFrom returned are not read"),
+  ]);
+});

@@ -108,7 +108,7 @@ test("a polyline from side to side always parts the map", () => {
     fc.property(fc.array(px, { minLength: 6, maxLength: 6 }), ([a, b, c, d, e, f]) => {
       const line = object({}, polyline(`0,${a} ${b},${c} ${d},${e} 100,${f}`));
       const { grid } = load(tmx({ width: 10, height: 10 }, objectLayer("walls", line)));
-      expect(walkableAreas(grid, 1).count).toBeGreaterThan(1);
+      expect(walkableAreas({ grid }, 1).count).toBeGreaterThan(1);
     }),
     { numRuns: 300 },
   );

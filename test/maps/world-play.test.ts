@@ -132,6 +132,7 @@ test("a map made in code may have parts, whose names are its own", async () => {
   const world = await openWorld({ maps: [strip], entries: ["right"] });
   expect(placeOf(await world.join())).toEqual(["strip", 4, 0]);
   expect(world.room().map.partAt({ x: 4, y: 0 })).toBe(parts[1]);
+  expect(world.room().map.partAt({ x: Number.NaN, y: 0 })).toBeUndefined();
 });
 
 test("maps of one file name in two folders are served together", async () => {

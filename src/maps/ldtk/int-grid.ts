@@ -31,6 +31,11 @@ export function describeValue(definition: LayerDefinition, value: number): Value
   };
 }
 
+/** Those that a layer defines. */
+export function valuesOf(definition: LayerDefinition): Value[] {
+  return definition.intGridValues.map(({ value }, index) => describeValue(definition, value ?? index + 1));
+}
+
 /** A layer's values, row by row on its own grid. */
 export function valuesIn(
   { intGridCsv, __cWid: width, __cHei: height }: LdtkLayer,
@@ -56,12 +61,9 @@ export function valuesIn(
 export function tileSideOf({ defs, defaultGridSize }: LdtkProject, options: ReadOptions): number {
   const intGrids = defs.layers.filter(({ __type }) => __type === "IntGrid");
   const withWalls = intGrids.filter((definition) =>
-    definition.intGridValues.some(({ value }, index) => {
-      const { name, group } = describeValue(definition, value ?? index + 1);
-      return [definition.identifier, group, name].some(
-        (each) => namesCollision(options, each, true) !== undefined,
-      );
-    }),
+    valuesOf(definition)
+      .flatMap(({ name, group }) => [definition.identifier, group, name])
+      .some((each) => namesCollision(options, each, true) !== undefined),
   );
   const [best] = [withWalls, intGrids, defs.layers.filter(({ __type }) => __type !== "Entities")].filter(
     (layers) => layers.length > 0,

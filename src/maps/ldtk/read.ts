@@ -11,7 +11,7 @@ import { quote } from "../wording.js";
 import type { PartSource } from "../world/layout.js";
 import { picturesOf, readWorld } from "../world/read.js";
 import { Entities } from "./entities.js";
-import { tileSideOf } from "./int-grid.js";
+import { tileSideOf, valuesOf } from "./int-grid.js";
 import { levelForRules } from "./level.js";
 import { levelAsPicture } from "./picture.js";
 import { OpenProject } from "./project.js";
@@ -24,6 +24,7 @@ export function readLdtk(file: string, text: string, batch: Batch): LoadedMap[] 
   const context = { project, entities: new Entities(project), tilePx, options };
   const pictureOf = pictures(file, batch.names.of(file), tilePx);
   const { sources } = project;
+  const intGridNames = project.json.defs.layers.flatMap(valuesOf).map(({ name }) => name);
   return project.groups.map(({ name, levels }) => {
     const objects: MapObject[] = [];
     const warnings: string[] = [];
@@ -47,6 +48,7 @@ export function readLdtk(file: string, text: string, batch: Batch): LoadedMap[] 
     return {
       ...map,
       format: "LDtk",
+      intGridNames,
       objects: [...map.objects, ...objects],
       warnings: [...(batch.thorough ? warnings : condensed(warnings)), ...map.warnings],
       sources: [...map.sources, ...sources],

@@ -122,6 +122,11 @@ export class Portals {
     const answer = this.#context.options.portalFrom?.(object);
     if (!answer) return undefined;
     const { data, error } = gameTarget.safeParse(answer);
+    if (data && !data.cell && data.spawn === undefined && "x" in answer)
+      this.#context.warn(
+        place.at,
+        "the x and y that portalFrom returned are not read; return cell: { x, y }",
+      );
     if (!error) return { ...data, map: mapAt(this.#context, data.map) };
     const [{ path, message }] = error.issues;
     throw new MapError(place, `portalFrom returned a bad ${path.join(".") || "value"}: ${message}`);

@@ -2,6 +2,7 @@ import type { Portal, Spawn } from "../../../shared/map/game-map.js";
 import type { Grid } from "../../../shared/map/grid.js";
 import type { MapObject } from "../../../shared/map/map-object.js";
 import { cellInWorld } from "../../../shared/map/parts.js";
+import type { Sides } from "../../../shared/map/sides.js";
 import { type Cell, GRID_SIZE } from "../../../shared/math/geometry.js";
 import { Reach } from "../areas.js";
 import { SPAWN_KINDS } from "../draft.js";
@@ -13,7 +14,7 @@ import type { ReadPart } from "./part.js";
  * New players begin on the surest kind of spawn that any part has, or else on the first part. Each part keeps
  * its own starts, invented or not, for those who are sent to it.
  */
-export function joinSpawns(parts: readonly ReadPart[], onFoot: Grid): SettledSpawns {
+export function joinSpawns(parts: readonly ReadPart[], onFoot: Grid, sides?: Sides): SettledSpawns {
   const all = parts.flatMap((part) =>
     part.settled.spawns
       .map((own, index) => ({ part, own, cell: cellInWorld(part, own), rule: part.settled.rules[index] }))
@@ -24,7 +25,7 @@ export function joinSpawns(parts: readonly ReadPart[], onFoot: Grid): SettledSpa
   const drawn = all.filter(({ part }) => part.settled.kind);
   if (drawn.length > 0 && drawn.length < all.length) {
     // Alone, a part's largest area may be the space round its walls.
-    const reach = new Reach(onFoot);
+    const reach = new Reach(onFoot, sides);
     for (const { cell } of drawn) reach.spreadFrom(cell);
     for (const spawn of all)
       if (!reach.has(spawn.cell)) spawn.cell = reachedCellOf(spawn.part, reach) ?? spawn.cell;

@@ -115,8 +115,8 @@ function ranking(
   { name, draft, settled, isInfinite }: ReadPart,
   parts: readonly ReadPart[],
 ): (cell: Cell) => number {
-  const { grid, portals, tiled } = draft;
-  const reach = new Reach(grid);
+  const { grid, sides, portals, tiled } = draft;
+  const reach = new Reach(grid, sides);
   for (const spawn of settled.spawns) reach.spreadFrom(spawn);
   for (const portal of portals) for (const cell of freeCellsOf(portal, grid)) reach.spreadFrom(cell);
   for (const { map, cell } of parts.flatMap((part) => part.draft.portals))

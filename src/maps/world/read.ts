@@ -24,7 +24,8 @@ export function readWorld(layout: Layout, batch: Batch): LoadedMap {
   const extent = unionOf(parts);
   const overlaps = new Overlaps(parts, extent);
   const cells = joinCells(file, parts, extent, overlaps);
-  const settled = joinSpawns(parts, gridOnFoot(cells));
+  const directions = joinDirections(file, parts, extent, overlaps);
+  const settled = joinSpawns(parts, gridOnFoot(cells), directions.sides);
   const portals = parts.flatMap(portalsOf);
   checkSpawnCount({ file }, settled.spawns.length);
   checkPortalCount({ file }, portals.length);
@@ -41,7 +42,7 @@ export function readWorld(layout: Layout, batch: Batch): LoadedMap {
   const draft: MapDraft = {
     format,
     ...cells,
-    ...joinDirections(file, parts, extent, overlaps),
+    ...directions,
     tiles: cellGeometry(grid.tiles, batch.options.cellsPerTile),
     parts: places,
     objects: parts.flatMap(objectsOf),
