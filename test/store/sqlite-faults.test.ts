@@ -151,9 +151,7 @@ describe.skipIf(process.platform === "win32")("while it is open", () => {
     await until(async () => (await storeHealth()) === "failing");
     fs.renameSync(`${data}.away`, data);
     await until(async () => (await storeHealth()) === "ok");
-    // A probe can find the store well before the next round of saving.
-    const store = await opened(data);
-    await until(async () => (await store.load(guestId())).record?.x === 28);
+    expect((await (await opened(data)).load(guestId())).record.x).toBe(28);
   });
 });
 

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { cellCenter, cellOf, LeaveCode } from "../../shared/index.js";
 import { MapRoom } from "../../src/index.js";
 import { memoryStore } from "../../src/store/memory-store.js";
-import { instanceWorld, keyOf } from "../instances/support.js";
+import { instanceWorld, keyOf, maps } from "../instances/support.js";
 import { mapOf } from "../support/maps.js";
 import { LAG, openWorld } from "../support/world.js";
 import { closureOf, guestId, guestKey } from "./support.js";
@@ -96,6 +96,19 @@ describe("travel is binding", () => {
     await ada.leave();
     await world.roomOf(bob).lock();
     expect(world.placeOf(await world.joinAs("Ada"))).toEqual(["town", undefined]);
+  });
+
+  test.each([
+    ["is gone", {}],
+    ["is generated", { keep: () => maps[1] }],
+  ])("but so does a map that %s after a restart", async (_, generators) => {
+    const store = memoryStore();
+    const world = await instanceWorld({ store });
+    const ada = await world.joinAs("Ada", { network: LAG });
+    void world.room().travel(world.actorOf(ada), JAIL);
+    await world.close();
+    const again = await instanceWorld({ store, maps: [maps[0]], generators });
+    expect(again.placeOf(await again.joinAs("Ada"))).toEqual(["town", undefined]);
   });
 
   test("and throws for a cell off the map, or a bare name", async () => {

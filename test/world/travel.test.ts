@@ -1,5 +1,6 @@
 import { Client } from "@colyseus/sdk";
 import { describe, expect, test, vi } from "vitest";
+import { systemClock } from "../../rooms/base/system-clock.js";
 import { JoinErrorCode, LeaveCode } from "../../shared/protocol/messages.js";
 import { MapRoom } from "../../src/index.js";
 import { openMap } from "../support/maps.js";
@@ -101,10 +102,21 @@ test.each([
 });
 
 test("a player who ignores the offer is sent away, and the old seat is no teleport later", async () => {
-  const server = await testServer({ maps, limits: { transferSeconds: 1 } });
+  // The test decides when a transfer's time is up, so that a busy machine does not.
+  let timeOut;
+  const after = (delayMs, run, options) => {
+    if (delayMs === 13_000) timeOut = run;
+    return systemClock.after(delayMs, run, options);
+  };
+  const server = await testServer({
+    maps,
+    limits: { transferSeconds: 13 },
+    clock: { ...systemClock, after },
+  });
   const client = await server.join({ guestKey });
   const travelled = travel(server, client, { map: "cave" });
   const oldSeat = await offeredSeat(server, client);
+  timeOut();
   expect([await travelled, (await until(() => client.left)).code]).toEqual([true, LeaveCode.Transferred]);
   const again = await server.join({ guestKey });
   // Not even during another transfer, which may be to a place that the player likes less.
@@ -126,6 +138,8 @@ describe("a player stays where they were, free to walk", () => {
     const { store, before } = await troubledStore();
     const server = await testServer({ maps, store });
     const client = await server.join({ guestKey });
+    // Behind a slow write, a travel does not wait to see its own fail.
+    await server.host.leases.saver.flush();
     before.save = failure;
     expect(await travel(server, client, { map: "cave" })).toBe(false);
     before.save = undefined;
