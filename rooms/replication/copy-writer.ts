@@ -1,7 +1,7 @@
-import { type Encoder, encode, Metadata, OPERATION, type Schema } from "@colyseus/schema";
-import type { ByteWriter, EncodeValue } from "./byte-writer.js";
+import { type Encoder, Metadata, OPERATION, type Schema } from "@colyseus/schema";
+import type { ByteWriter } from "./byte-writer.js";
 import { Copy } from "./copy.js";
-import type { FieldType } from "./shape.js";
+import { encoderOf, type FieldType } from "./shape.js";
 
 /** Writes operations on copies, as the schema library's decoder reads them. */
 export class CopyWriter {
@@ -31,10 +31,10 @@ export class CopyWriter {
     if (operation === OPERATION.DELETE) return;
     if (parent.kind === "map" && operation !== OPERATION.REPLACE) out.string(key as string);
 
-    const { types, encoders } = parent.tree.encDescriptor;
-    const type: FieldType = parent.childType ?? types[index];
+    const descriptor = parent.tree.encDescriptor;
+    const type: FieldType = parent.childType ?? descriptor.types[index];
     if (!(value instanceof Copy)) {
-      out.value((encoders[index] ?? encode[type as keyof typeof encode]) as EncodeValue, value);
+      out.value(encoderOf(descriptor, index, type), value);
       return;
     }
     out.number(value.refId);

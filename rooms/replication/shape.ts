@@ -71,11 +71,17 @@ export function shapeOf(schema: object, descriptor: EncodeDescriptor): Shape {
   return shape;
 }
 
-function plainField({ metadata, names, types, encoders }: EncodeDescriptor, index: number): PlainField {
+/** The library has an encoder ready only for a schema's own fields, and not for a collection's items. */
+export function encoderOf({ encoders }: EncodeDescriptor, index: number, type: FieldType): EncodeValue {
+  return (encoders[index] ?? encode[type as keyof typeof encode]) as EncodeValue;
+}
+
+function plainField(descriptor: EncodeDescriptor, index: number): PlainField {
+  const { metadata, names, types } = descriptor;
   return {
     index,
     name: Object.hasOwn(Metadata.getFields(Entity), names[index]) ? undefined : names[index],
-    encodeValue: (encoders[index] ?? encode[types[index] as keyof typeof encode]) as EncodeValue,
+    encodeValue: encoderOf(descriptor, index, types[index]),
     isPatchOnly: Metadata.hasPatchOnlyAtIndex(metadata, index),
   };
 }
