@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { strToU8 } from "fflate";
 import type { Point } from "../../shared/math/geometry.js";
 import { MAX_KIND_BYTES, MAX_SHOT_RANGE_UNITS, type ShotRule } from "../../shared/shots/shot-rule.js";
@@ -58,10 +59,12 @@ export function shotRuleOf(kind: string, options: ShotOptions): ShotRule {
   for (const [name, [least, most]] of Object.entries(BOUNDS)) {
     const value = options[name as keyof typeof BOUNDS];
     if (!(typeof value === "number" && value >= least && value <= most))
-      throw new RangeError(`a shot's ${name} must be a number from ${least} to ${most}; got ${value}`);
+      throw new RangeError(
+        `a shot's ${name} must be a number from ${least} to ${most}; got ${inspect(value)}`,
+      );
   }
   if (typeof pierce !== "boolean")
-    throw new TypeError(`a shot's pierce must be true or false; got ${pierce}`);
+    throw new TypeError(`a shot's pierce must be true or false; got ${inspect(pierce)}`);
   if (range > speed * MAX_FLIGHT_SECONDS)
     throw new RangeError(
       `a shot may fly for ${MAX_FLIGHT_SECONDS} s, but ${range} units at ${speed} units a second take longer`,

@@ -11,6 +11,7 @@ export class Target<A extends Fighter> {
   readonly steps: Float64Array;
   radius = Number.NaN;
   team: string | undefined = undefined;
+  hidden = false;
 
   constructor(actor: A, keptTicks: number) {
     this.actor = actor;
@@ -58,12 +59,13 @@ export class Targets<A extends Fighter> {
         this.byId[id] = actor && new Target(actor, this.#keptTicks);
       const target = this.byId[id];
       if (!target) continue;
-      const { body, team, entity } = target.actor.replica;
+      const { body, team, entity, nextHidden: hidden } = target.actor.replica;
       this.#write(target, target.offsetOf(tick));
-      if (body.ground.radius === target.radius && team === target.team) continue;
+      if (body.ground.radius === target.radius && team === target.team && hidden === target.hidden) continue;
       target.radius = body.ground.radius;
       target.team = team;
-      entity.packedHitBox = packHitBox(target.radius, this.teamMarkOf(team));
+      target.hidden = hidden;
+      entity.packedHitBox = packHitBox(target.radius, this.teamMarkOf(team), hidden);
     }
   }
 

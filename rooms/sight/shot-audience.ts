@@ -6,6 +6,9 @@ import type { SharedSight } from "./shared-sight.js";
 import { type Crowd, entryOf, type Listener, type Trace, type TraceEnd } from "./shot-trace.js";
 import type { Visibility } from "./visibility.js";
 
+/** No line reaches a point on a wall, so an end there is looked for this much earlier. */
+const BEFORE_WALL_UNITS = 1 / 32;
+
 export interface ShotTeller<M, T> {
   /** `units` is where the viewers' part of its way begins. */
   start(trace: T, units: number, namesShooter: boolean): Uint8Array;
@@ -221,8 +224,9 @@ export class ShotAudience<M extends Member, T extends Trace<M>> {
   #tellEnd(trace: Trace<M>, { units, why, target }: TraceEnd<M>): void {
     const teller = this.#teller;
     const hasTarget = (crowd: Crowd<M>): boolean => target !== undefined && has(crowd, target);
+    const seenUnits = why === "wall" ? Math.max(0, units - BEFORE_WALL_UNITS) : units;
     const knows = (crowd: Crowd<M>): boolean =>
-      !crowd.sight || why === "wall" || hasTarget(crowd) || this.#sees(crowd.sight, trace, units, units);
+      !crowd.sight || hasTarget(crowd) || this.#sees(crowd.sight, trace, seenUnits, seenUnits);
     const victim = target && this.#listeners.get(target);
     if (victim && !victim.extras.has(trace) && !holds(victim.crowd, trace)) {
       this.#hold(victim, trace);
