@@ -1,6 +1,7 @@
 import { roofRuleOf, visibleLayers } from "../maps/art/layers.js";
 import type { LoadedMap } from "../maps/load.js";
 import { MapError } from "../maps/map-error.js";
+import { LinkedFiles } from "../maps/tiled/document.js";
 import { listLayers } from "../maps/tiled/layers.js";
 import { Project } from "../maps/tiled/project.js";
 import { quote } from "../maps/wording.js";
@@ -16,9 +17,10 @@ export function drawnLayersOf({ pictures }: LoadedMap): DrawnLayers | undefined 
   if (!pictures) return undefined;
   const above = new Map<string, string>();
   const others = new Set<string>();
+  const linked = new LinkedFiles();
   try {
     for (const { file, document } of pictures()) {
-      const project = new Project(file, new Set(), () => {});
+      const project = new Project(file, linked);
       for (const [{ source, group }, look] of visibleLayers(listLayers(file, document), project)) {
         const rule = roofRuleOf(source, project);
         const isMarkers = source.type === "objectgroup" && !source.objects.some((o) => o.gid || o.template);

@@ -68,7 +68,7 @@ export class Painter {
     const under = [...this.#tops].filter(([other]) => part && overlap(part, other));
     let lowest = Math.max(0, ...under.map(([, top]) => top));
     // Loading the map has given the project's warnings.
-    for (const [layer, look] of visibleLayers(layers, new Project(file, new Set(), () => {}))) {
+    for (const [layer, look] of visibleLayers(layers, new Project(file, this.#table.linked))) {
       lowest = draw(layer, look, lowest);
       for (const feature of undrawnFeatures(layer.source)) warn(`${layer.place.at}: ${feature} is not drawn`);
     }

@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, parse, resolve } from "node:path";
 import type { z } from "zod";
 import { checked } from "../fields.js";
 import { MapError, type Place } from "../map-error.js";
+import { candidatesIn } from "../map-files.js";
 import { onDisk, readText } from "../read-text.js";
 import { foldName, quote } from "../wording.js";
 import { parseJson } from "./parse-json.js";
@@ -37,6 +38,17 @@ export function parseDocument<K extends Kind>(kind: K, file: string, text: strin
 /** Reads the tilesets and templates that other files name, each once, since the parts of a world share them. */
 export class LinkedFiles {
   readonly #documents = new Map<string, unknown>();
+  readonly #projects = new Map<string, string[]>();
+
+  /** Tiled's project files in a folder, which may hold thousands of maps. */
+  projectsIn(folder: string): string[] {
+    try {
+      if (!this.#projects.has(folder)) this.#projects.set(folder, candidatesIn(folder, [".tiled-project"]));
+    } catch {
+      // A folder above the game's may be closed to us.
+    }
+    return this.#projects.get(folder) ?? [];
+  }
 
   /** A fault names both files. The path is added to `sources`. */
   read<K extends Kind>(

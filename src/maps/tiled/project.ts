@@ -1,5 +1,4 @@
-import { readdirSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { z } from "zod";
 import type { PropertyValue } from "../../../shared/map/map-object.js";
 import { checked } from "../fields.js";
@@ -8,7 +7,7 @@ import { MapError } from "../map-error.js";
 import { extensionOf } from "../map-files.js";
 import { readText } from "../read-text.js";
 import type { Warn } from "../warnings.js";
-import { locate } from "./document.js";
+import { type LinkedFiles, locate } from "./document.js";
 import { type CustomClass, member, readObjectTypes } from "./object-types.js";
 import { parseJson } from "./parse-json.js";
 import { isRecord, type Property, PropertySet, recordOf } from "./properties.js";
@@ -37,13 +36,15 @@ type Use = "object" | "tile" | "tileset" | "layer" | "map";
 /** The custom classes of a map's Tiled project. Tiled saves their defaults there, and not in the map. */
 export class Project {
   readonly #mapFile: string;
+  readonly #linked: LinkedFiles;
   readonly #sources: Set<string>;
   readonly #warn: Warn;
   readonly #defaults = new Map<string, PropertySet>();
   /** Looked for only once the map uses a class. */
   #classes: Map<string, CustomClass> | undefined;
 
-  constructor(mapFile: string, sources: Set<string>, warn: Warn) {
+  constructor(mapFile: string, linked: LinkedFiles, sources = new Set<string>(), warn: Warn = () => {}) {
+    this.#linked = linked;
     this.#mapFile = resolve(mapFile);
     this.#sources = sources;
     this.#warn = warn;
@@ -87,10 +88,10 @@ export class Project {
   #find(): ProjectFile | undefined {
     if (extensionOf(this.#mapFile) === ".ldtk") return undefined;
     let folder = dirname(this.#mapFile);
-    let files = projectsIn(folder);
+    let files = this.#linked.projectsIn(folder);
     while (files.length === 0 && folder !== dirname(folder)) {
       folder = dirname(folder);
-      files = projectsIn(folder);
+      files = this.#linked.projectsIn(folder);
     }
     const projects = files.flatMap((file) => this.#read(file) ?? []);
     const holdsMap = (listed: string): boolean => {
@@ -117,18 +118,6 @@ export class Project {
       this.#warn(undefined, `the defaults of classes are not read, and may hold walls: ${error.message}`);
       return undefined;
     }
-  }
-}
-
-function projectsIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => !name.startsWith(".") && extensionOf(name) === ".tiled-project")
-      .sort()
-      .map((name) => join(folder, name));
-  } catch {
-    // A folder above the game's may be closed to us.
-    return [];
   }
 }
 

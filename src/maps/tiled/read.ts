@@ -49,7 +49,7 @@ export function readTiledMap(source: Source, batch: Batch, floor = 0): MapDraft 
     file,
     name,
     sources,
-    project: new Project(file, sources, warn),
+    project: new Project(file, batch.linked, sources, warn),
     flags,
     warn,
   };

@@ -37,7 +37,9 @@ export class Overlaps {
     const cells = this.#overlapping.size > 0 ? extent.width * extent.height : 0;
     this.#owners = new Uint16Array(cells);
     this.#ranks = new Uint8Array(cells);
-    for (const index of this.#overlapping) this.#claim(index);
+    const arrivals = arrivalsByPart(parts);
+    for (const index of this.#overlapping)
+      this.#claim(index, arrivals.get(foldName(parts[index].name)) ?? []);
   }
 
   /** Visits each run of a row that a part has to itself or has won: its start among the part's cells and the world's. */
@@ -77,10 +79,10 @@ export class Overlaps {
     return Object.keys(ceded).length > 0 ? ceded : undefined;
   }
 
-  #claim(index: number): void {
+  #claim(index: number, arrivals: readonly Cell[]): void {
     const part = this.#parts[index];
     const { origin } = part.draft.grid;
-    const rankOf = ranking(part, this.#parts);
+    const rankOf = ranking(part, arrivals);
     const disputes = new Map<number, { first: Cell; cells: number }>();
     for (let row = 0; row < part.height; row++) {
       for (let column = 0, at = this.#rowStart(index, row); column < part.width; column++, at++) {
@@ -111,16 +113,22 @@ export class Overlaps {
   }
 }
 
+/** The cells that portals lead to, by the folded name of the part. */
+function arrivalsByPart(parts: readonly ReadPart[]): Map<string, Cell[]> {
+  const arrivals = new Map<string, Cell[]>();
+  for (const { map, cell } of parts.flatMap(({ draft }) => draft.portals))
+    if (cell && !arrivals.get(foldName(map))?.push(cell)) arrivals.set(foldName(map), [cell]);
+  return arrivals;
+}
+
 function ranking(
-  { name, draft, settled, isInfinite }: ReadPart,
-  parts: readonly ReadPart[],
+  { draft, settled, isInfinite }: ReadPart,
+  arrivals: readonly Cell[],
 ): (cell: Cell) => number {
   const { grid, sides, portals, tiled } = draft;
   const reach = new Reach(grid, sides);
-  for (const spawn of settled.spawns) reach.spreadFrom(spawn);
+  for (const cell of [...settled.spawns, ...arrivals]) reach.spreadFrom(cell);
   for (const portal of portals) for (const cell of freeCellsOf(portal, grid)) reach.spreadFrom(cell);
-  for (const { map, cell } of parts.flatMap((part) => part.draft.portals))
-    if (cell && foldName(map) === foldName(name)) reach.spreadFrom(cell);
   return (cell) => {
     if (grid.blocked(cell.x, cell.y)) return WALL;
     // The rest of an infinite map's outer chunks must not open a neighbour's walls.
