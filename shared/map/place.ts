@@ -1,12 +1,20 @@
-import { type Cell, cellCenter, cellOf, distance, GRID_SIZE, type Point } from "../math/geometry.js";
-import { nearestFreeCell } from "./free-cell.js";
+import {
+  type Cell,
+  cellCenter,
+  cellOf,
+  distance,
+  GRID_SIZE,
+  isFinitePoint,
+  type Point,
+} from "../math/geometry.js";
+import { cellsBeside, nearestFreeCell } from "./free-cell.js";
 import type { Ground } from "./ground.js";
 import { pointBlocked } from "./line.js";
 import { centerOf } from "./steps.js";
 
 /** Where someone who is put at a point stands. */
 export function restingPlace({ steps }: Pick<Ground, "steps">, { x, y }: Point): Point {
-  return steps ? centerOf({ x, y }) : { x, y };
+  return steps && isFinitePoint({ x, y }) ? centerOf({ x, y }) : { x, y };
 }
 
 /**
@@ -53,12 +61,10 @@ export function nearestPlace(
     for (const cell of ring) {
       if (ground.blocked(cell.x, cell.y) && !canCross(cell)) continue;
       for (const place of placesIn(ground, cell)) {
+        if (ground.sides?.stop(cellCenter(cell.x, cell.y), place)) continue;
         if (distance(point, place) < bestUnits) [best, bestUnits] = [place, distance(point, place)];
       }
-      visit(cell.x, cell.y - 1);
-      visit(cell.x - 1, cell.y);
-      visit(cell.x + 1, cell.y);
-      visit(cell.x, cell.y + 1);
+      for (const { x, y } of cellsBeside(cell, ground.sides)) visit(x, y);
     }
   }
   return best;

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { cellCenter } from "../../shared/index.js";
 import { mapOf, openMap } from "../support/maps.js";
 import { FRAME_MS, scene } from "./scene.js";
@@ -155,6 +155,19 @@ test("a turn that the game makes during a cut reaches the screen", async () => {
   actor.face(LEFT);
   await run(4000);
   expectAll(LEFT);
+});
+
+test("someone at rest who agrees with the room sends no Face", async () => {
+  const { actor, steer, run } = await play();
+  const turns = vi.spyOn(actor, "turnByClient");
+  for (const hidden of [false, true]) {
+    actor.setHidden(hidden);
+    steer(hidden ? -1 : 1, 0.3);
+    await run(300);
+    steer(0, 0);
+    await run(2000);
+  }
+  expect(turns).not.toHaveBeenCalled();
 });
 
 test("a rooted player whom the game walks has the pace at which they go", async () => {

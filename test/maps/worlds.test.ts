@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -299,6 +299,8 @@ test("a save of the world, of a part, or of a map that it lacked reloads it", as
   const save = async (name, content) => {
     await watcher.poll();
     writeFileSync(join(folder, name), content);
+    // Two new files within one tick of the file system's clock would leave their folder's time the same.
+    if (name.startsWith("p")) utimesSync(folder, 1, 1);
     await watcher.poll();
     await watcher.poll();
     return map.parts.map(({ name, x, width }) => `${name} ${x}+${width}`).join();

@@ -1,9 +1,10 @@
 import { createRequire } from "node:module";
 import { describe, expect, test } from "vitest";
 import { cellCenter, distance, Grid, planRoute, Sides } from "../../shared/index.js";
+import { nearestFreeCell } from "../../shared/map/free-cell.js";
 import { pick, seededRandom } from "../../shared/math/random.js";
 import { runs } from "../support/runs.js";
-import { DOWN, town, UP } from "./support.js";
+import { DOWN, tileMap, town, UP } from "./support.js";
 
 // Its headless engine needs nothing of Phaser, so package.json puts a small package in that one's place.
 const { GridEngineHeadless } = createRequire(import.meta.url)("grid-engine");
@@ -184,4 +185,25 @@ test("a line that rounding could carry over a closed side is stopped", () => {
   expect(() => Sides.fromRows(["v"], { v: { enterFrom: ["top"] } })).toThrow(
     '"v" in the legend: there is no side "top"; they are up, down, left, right',
   );
+});
+
+test.each([
+  [4, 0],
+  [undefined, 0],
+  [undefined, 3],
+])(
+  "with steps %s and radius %i, a door that closes on someone lifts them up no ledge",
+  async (steps, radius) => {
+    const { room, npc } = await town(["S..", "vvv", "#.#", "#.#"], { steps, radius });
+    const walker = npc(1, 2);
+    room.closeCells([{ x: 1, y: 2 }]);
+    expect(walker.cell).toEqual({ x: 1, y: 3 });
+    expect(() => walker.teleport({ x: null, y: 4 })).toThrow("can stand at (null, 4)");
+  },
+);
+
+test("the search for a free cell ends where ledges lead it in circles", () => {
+  const { sides } = tileMap(["S>.", "^#v", ".<."]);
+  const canCross = ({ x, y }) => Math.max(Math.abs(x - 1), Math.abs(y - 1)) === 1;
+  expect(nearestFreeCell({ blocked: () => true, sides }, cellCenter(0, 0), canCross)).toBeUndefined();
 });
