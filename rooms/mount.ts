@@ -39,7 +39,7 @@ import { reloadMap } from "./world/map-reload.js";
 import { RecentInstances } from "./world/recent-instances.js";
 import { checkSolid } from "./zone/actor-solid.js";
 import { checkBetween, checkSpeed } from "./zone/checks.js";
-import { nameGivenTwice } from "./zone/map-check.js";
+import { nameGivenTwice, partsFault } from "./zone/map-check.js";
 import { anyPlace } from "./zone/placement.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a room's state type is the game's own
@@ -211,6 +211,8 @@ function checkedSettings(options: WorldOptions): Settings {
     checkSteps(map.steps, `the steps of the map "${name}"`);
     if (!CELLS_PER_TILE.includes(cellsPerTile))
       throw new RangeError(`cellsPerTile must be 1, 2 or 4; the map "${name}" has ${cellsPerTile}`);
+    const fault = partsFault(map);
+    if (fault) throw new RangeError(`the map "${name}" cannot be used: ${fault}`);
     // Making the ground also checks the radius, and that the terrain and the sides fit the grid.
     if (!anyPlace(new Ground(grid, terrain, profile, directionsOf(map, steps))) && profile.radius > 0)
       throw new RangeError(`a body of radius ${profile.radius} fits nowhere on the map "${name}"`);
@@ -227,12 +229,13 @@ function checkedSettings(options: WorldOptions): Settings {
   const worldsByPart = new Map(
     options.maps.flatMap(({ name, parts = [] }) => parts.map((part) => [part.name, name] as const)),
   );
+  const allNames = [...names, ...worldsByPart.keys()];
   const given = options.entries?.length ? options.entries : names;
   const entries = [...new Set(given.map((name) => worldsByPart.get(name) ?? name))];
   const unknown = entries.find((name) => !names.includes(name));
   if (unknown !== undefined)
-    throw new RangeError(`the entry "${unknown}" is not one of the maps: ${names.join(", ")}`);
-  const generators = checkedGenerators(options.generators ?? {}, [...names, ...worldsByPart.keys()]);
+    throw new RangeError(`the entry "${unknown}" is not one of the maps: ${allNames.join(", ")}`);
+  const generators = checkedGenerators(options.generators ?? {}, allNames);
   const mapNames = new Set([...names, ...generators.keys()]);
   return {
     maps: new Map(options.maps.map((map) => [map.name, map])),

@@ -74,6 +74,11 @@ export function mapFault(
   return undefined;
 }
 
+/** Players are saved by part, so a wrong one would lose their places. */
+export function partsFault({ parts }: GameMap): string | undefined {
+  return faultBy(mapSchema.shape.parts, parts, ["parts"]);
+}
+
 function faultBy(schema: z.ZodType, value: unknown, parents: readonly string[]): string | undefined {
   const [issue] = schema.safeParse(value).error?.issues ?? [];
   return issue && `${[...parents, ...issue.path].join(".") || "the value"}: ${issue.message}`;

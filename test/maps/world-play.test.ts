@@ -129,6 +129,9 @@ test("a map made in code may have parts, whose names are its own", async () => {
   await expect(openWorld({ maps: [strip, mapOf("left", ["S"])] })).rejects.toThrow(
     'two maps are named "left"',
   );
+  await expect(openWorld({ maps: [strip], entries: ["rigth"] })).rejects.toThrow("maps: strip, left, right");
+  const misplaced = { ...strip, parts: [{ ...parts[0], x: 0.5 }] };
+  await expect(openWorld({ maps: [misplaced] })).rejects.toThrow('"strip" cannot be used: parts.0.x');
   const world = await openWorld({ maps: [strip], entries: ["right"] });
   expect(placeOf(await world.join())).toEqual(["strip", 4, 0]);
   expect(world.room().map.partAt({ x: 4, y: 0 })).toBe(parts[1]);
