@@ -104,3 +104,9 @@ export function separateTimers(clock: Room["clock"]): void {
       set((...given: unknown[]) => runCallback(run as () => unknown, undefined, given), delayMs, ...args);
   }
 }
+
+/** Colyseus calls this one itself, and would send no patch after it has thrown. */
+export function guardBeforePatch(room: Room & Pick<HookedRoom, "onUncaughtException">): void {
+  const hook = room.onBeforePatch;
+  if (hook) room.onBeforePatch = (state) => callHook(room, hook, state);
+}

@@ -23,7 +23,7 @@ import { cancelUnusedSeats } from "./colyseus/seats.js";
 import { RoomEngine } from "./engine/room-engine.js";
 import type { SeenMap } from "./engine/seen-map.js";
 import type { GiveUpReason } from "./following/follower.js";
-import { callHook, hooksOf, separateTimers } from "./game-hooks.js";
+import { callHook, guardBeforePatch, hooksOf, separateTimers } from "./game-hooks.js";
 import type { CreateOptions } from "./matchmaking/local-rooms.js";
 import { ticketIn } from "./matchmaking/signed-ticket.js";
 import { NPC_DATA } from "./players/leased-data.js";
@@ -263,6 +263,7 @@ export class MapRoom<State extends MapState = MapState> extends Room<{ state: St
       await engine.saved.open();
       await this.onReady?.();
       hasRunOnReady = true;
+      guardBeforePatch(this);
       if (engine.map !== map) engine.reportReload(map);
       if (instance === undefined) await restoreCache(this, channel);
     }, readyMs);

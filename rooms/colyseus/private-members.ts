@@ -67,12 +67,13 @@ const CHANGE_TREE_FIELDS = [
   ...["root", "parent", "extraParents", "changesNode", "refTarget", "metadata", "isArray", "isFullStateOnly"],
   ...[
     "change",
+    "getValue",
+    "parentIndex",
     "endEncode",
     "operationAt",
     "unreliableRecorder",
     "forEachChild",
     "forEachWithCtx",
-    "forEachLiveWithCtx",
   ],
 ];
 
@@ -137,6 +138,11 @@ export const PRIVATE_MEMBERS: Readonly<Record<string, PackageMembers>> = {
       "ChangeTree.encDescriptor": () => {
         const { names, types, tags, encoders } = newTree().encDescriptor;
         return names[0] === "rows" && types[0].map === "string" && tags && encoders;
+      },
+      "ChangeTree.visibleViews": () => {
+        const tree = Object.assign((new Sample() as Untyped)[$changes], { visibleViews: [] });
+        tree.recycle();
+        return tree.visibleViews === undefined;
       },
       "Root.add": () => rootCalls().has("add"),
       "Root.remove": () => rootCalls().has("remove"),

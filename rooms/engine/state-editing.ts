@@ -22,8 +22,6 @@ interface Slot {
 }
 
 const DELETE = Symbol("delete");
-/** The schema library would encode these at the wrong length, which corrupts the rest of the patch. */
-const LONE_SURROGATE = /\p{Cs}/u;
 
 /** Keeps the monitor's State tab from changing what Truestep relies on, and from setting what clients would misread. */
 export function guardStateEditing(
@@ -96,10 +94,7 @@ function slotOf(holder: unknown, key: string | number): Slot | undefined {
 
 function valueFault(type: unknown, value: unknown): string | undefined {
   if (type === "boolean") return typeof value === "boolean" ? undefined : "it must be true or false";
-  if (type === "string")
-    return typeof value === "string" && !LONE_SURROGATE.test(value)
-      ? undefined
-      : "it must be valid Unicode text";
+  if (type === "string") return typeof value === "string" ? undefined : "it must be text";
   const range = rangeOf(type);
   if (!range) return "only text, numbers and booleans can be edited: edit the values inside it";
   const { min, max, whole } = range;

@@ -1,3 +1,4 @@
+import { toUSVString } from "node:util";
 import { encode, type Iterator } from "@colyseus/schema";
 import { viewOf } from "../../shared/protocol/messages.js";
 
@@ -52,17 +53,20 @@ export class ByteWriter implements Iterator {
     this.offset += 1 + size;
   }
 
+  /** The library gives half an emoji the wrong length, which garbles the rest of the patch. */
   string(value: string): void {
     this.reserve(5 + 3 * value.length);
-    encode.string(this.bytes, value, this);
+    encode.string(this.bytes, toUSVString(value), this);
+  }
+
+  value(encodeValue: EncodeValue, value: unknown): void {
+    if (encodeValue === encode.number) this.number(value as number);
+    else if (encodeValue === encode.string) this.string((value as string | undefined) ?? "");
+    else this.#encodeWith(encodeValue, value);
   }
 
   /** The library's encoders count on past the end of a buffer. If one has, this goes back, with room for it. */
-  value(encodeValue: EncodeValue, value: unknown): void {
-    if (encodeValue === encode.number) {
-      this.number(value as number);
-      return;
-    }
+  #encodeWith(encodeValue: EncodeValue, value: unknown): void {
     const start = this.offset;
     encodeValue(this.bytes, value, this);
     if (this.offset <= this.bytes.length) return;

@@ -8,6 +8,9 @@ export interface Listener {
   touch(): void;
 }
 
+/** The library has no tree for a value of the wrong type, such as a number among instances. */
+export type Child = ChangeTree | undefined;
+
 const TOLD = {} as NonNullable<ChangeTree["changesNode"]>;
 /** They are kept on the tree, since looking them up in a WeakMap for each new leg shows in a tick's time. */
 const LISTENERS = Symbol("listeners");
@@ -23,8 +26,8 @@ class ChangeRoot extends Root {
   }
 
   /** A pool takes back only what is detached. Whatever is in fact still held is attached again by `settle`. */
-  override remove(tree: ChangeTree): number {
-    if (!tree.root) return 0;
+  override remove(tree: Child): number {
+    if (!tree?.root) return 0;
     this.enqueueChangeTree(tree);
     tree.root = undefined;
     tree.forEachChild((child) => this.remove(child));
@@ -80,8 +83,8 @@ export function settleUnheard(): void {
   }
 }
 
-function attach(tree: ChangeTree): void {
-  if (tree.root) return;
+function attach(tree: Child): void {
+  if (!tree || tree.root) return;
   tree.root = changeRoot;
   tree.forEachChild(attach);
 }

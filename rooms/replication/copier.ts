@@ -1,11 +1,13 @@
-import { $changes, type ChangeTree, type Encoder, OPERATION } from "@colyseus/schema";
+import { toUSVString } from "node:util";
+import { type ChangeTree, type Encoder, OPERATION } from "@colyseus/schema";
 import { empty } from "../base/empty.js";
 import type { Log } from "../base/log.js";
-import { stayingPrimitives } from "./array-edits.js";
+import { editOf } from "./array-edits.js";
 import { ByteWriter } from "./byte-writer.js";
 import { settle } from "./changes.js";
 import { Copy, drop, Part, type Reader, sourceOf, UNTAGGED } from "./copy.js";
 import { CopyWriter } from "./copy-writer.js";
+import { Sendable, treeOf } from "./sendable.js";
 
 /** For a first state: whose it is, and whether their client may still have fields that are no longer set. */
 export interface Recipient {
@@ -24,13 +26,13 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
   /** Those who have been given tags, and so may read some of any new instance. */
   readonly readers = new Set<Reader>();
   readonly #writer: CopyWriter;
-  readonly #log: Log;
+  readonly #sendable: Sendable;
   /** The state itself has 0. */
   #nextRefId = 1;
 
   constructor(encoder: Encoder, log: Log) {
     this.#writer = new CopyWriter(encoder, new ByteWriter());
-    this.#log = log;
+    this.#sendable = new Sendable(encoder.context, log);
   }
 
   takeRefId(): number {
@@ -133,9 +135,12 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
 
   #updateEntries(collection: Copy): void {
     const entries = collection.entries as NonNullable<Copy["entries"]>;
-    const shows = this.#filterOf(collection);
+    const shown = this.#filterOf(collection);
     const now = new Map<string | number, unknown>();
-    for (const [key, value] of collection.tree.ref.entries()) if (shows(value)) now.set(key, value);
+    for (const [key, item] of collection.tree.ref.entries()) {
+      const value = shown(item, entries.get(key)?.value);
+      if (value !== undefined) now.set(typeof key === "string" ? toUSVString(key) : key, value);
+    }
     for (const [key, entry] of entries) {
       const value = now.get(key);
       if (Object.is(sourceOf(entry.value), value)) continue;
@@ -158,13 +163,17 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
   #updatePrimitives(array: Copy): void {
     const before = array.items;
     const now = this.#itemsOf(array);
-    const staying = stayingPrimitives(before, now);
-    this.#deleteAllBut(array, new Set(staying.values()));
-    now.forEach((value, index) => {
-      const was = staying.get(index);
-      if (was === undefined) this.#writer.write(array, OPERATION.ADD, index, value);
-      else if (!Object.is(before[was], value)) this.#writer.write(array, OPERATION.REPLACE, index, value);
-    });
+    const { deleted, inserted } = editOf(before, now);
+    this.#deleteItems(array, deleted);
+    for (let index = 0, insertions = 0, deletions = 0; index < now.length; index++) {
+      if (inserted[insertions] === index) {
+        this.#writer.write(array, OPERATION.ADD, inserted[insertions++], now[index]);
+        continue;
+      }
+      while (deleted[deletions] === index - insertions + deletions) deletions++;
+      if (!Object.is(before[index - insertions + deletions], now[index]))
+        this.#writer.write(array, OPERATION.REPLACE, index, now[index]);
+    }
     array.items = now;
   }
 
@@ -186,7 +195,10 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
     before.forEach((item, was) => {
       if (!kept.has(was)) item.drop();
     });
-    this.#deleteAllBut(array, staying);
+    this.#deleteItems(
+      array,
+      [...before.keys()].filter((was) => !staying.has(was)),
+    );
     array.items = earlierIndexes.map((was, index) => {
       if (was === undefined) return this.#put(array, OPERATION.ADD, index, now[index]);
       if (!staying.has(was)) this.#writer.write(array, OPERATION.ADD, index, before[was]);
@@ -194,11 +206,9 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
     });
   }
 
-  #deleteAllBut(array: Copy, staying: ReadonlySet<number>): void {
-    if (staying.size === array.items.length) return;
-    for (let index = 0; index < array.items.length; index++)
-      if (!staying.has(index)) this.#writer.write(array, OPERATION.DELETE, index);
-    this.#writer.restart();
+  #deleteItems(array: Copy, indexes: readonly number[]): void {
+    for (const index of indexes) this.#writer.write(array, OPERATION.DELETE, index);
+    if (indexes.length > 0) this.#writer.restart();
   }
 
   /** Writes a new value with all that it holds, and returns what to keep of it. */
@@ -207,7 +217,7 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
     const kept = tree ? new Copy(this.takeRefId(), tree, parent.part, parent) : value;
     this.#writer.write(parent, operation, index, kept, key);
     if (!(kept instanceof Copy)) return kept;
-    if (parent.shape) kept.tag = parent.tagAt(index);
+    if (parent.shape) kept.fieldIndex = index;
     this.#update(kept);
     this.#writeUntracked(kept);
     this.#addOverlays(kept);
@@ -216,46 +226,44 @@ export class Copier<Subject extends { readonly view: Reader | undefined }> {
 
   /** A field's value, if this copy may hold it. */
   #valueAt(schema: Copy, index: number): unknown {
-    const value = schema.tree.ref[schema.tree.encDescriptor.names[index]] ?? undefined;
+    const value = schema.tree.ref[schema.tree.encDescriptor.names[index]];
     const tag = schema.tagAt(index);
     const tree = treeOf(value);
     if (tag !== 0) {
       const reader = schema.part.reader as Reader;
       if (((schema.tagsOf(reader) | (tree ? reader.tagsWithin(tree) : 0)) & tag) === 0) return undefined;
     }
-    return tree && this.#closesCircle(schema, tree) ? undefined : value;
+    return value === sourceOf(schema.items[index]) ? value : this.#sendable.of(value, schema, index);
   }
 
   #itemsOf(array: Copy): unknown[] {
-    return (array.tree.refTarget.toArray() as unknown[]).filter(this.#filterOf(array));
+    const shown = this.#filterOf(array);
+    const items: unknown[] = array.tree.refTarget.toArray();
+    let count = 0;
+    for (const item of items) {
+      const value = shown(item, array.items[count]);
+      if (value !== undefined) items[count++] = value;
+    }
+    items.length = count;
+    return items;
   }
 
-  /** A reader who was given only some instances of a tagged collection gets only those. */
-  #filterOf(collection: Copy): (value: unknown) => boolean {
-    const { tag, tree, part } = collection;
-    if (typeof collection.childType === "string") return (value) => value !== undefined;
+  /**
+   * What a collection's copy may hold of an item. What it has already needs no checking. A reader who was given
+   * only some instances of a tagged collection gets only those.
+   */
+  #filterOf(collection: Copy): (item: unknown, had: unknown) => unknown {
+    const { parent, fieldIndex, tree, part } = collection;
+    const tag = (parent as Copy).tagAt(fieldIndex);
     const reader = part.reader as Reader;
     const showsAll =
       tag === 0 || reader.subscribesTo(tree) || (collection.tagsOf(reader) & tag & ~UNTAGGED) !== 0;
-    return (value) => {
-      const child = treeOf(value);
-      if (!child || !(showsAll || (reader.tagsWithin(child) & tag) !== 0)) return false;
-      return !this.#closesCircle(collection, child);
+    return (item, had) => {
+      const child = showsAll ? undefined : treeOf(item);
+      if (child && (reader.tagsWithin(child) & tag) === 0) return undefined;
+      return item === sourceOf(had) ? item : this.#sendable.of(item, collection);
     };
   }
-
-  #closesCircle(holder: Copy, tree: ChangeTree): boolean {
-    if (!holder.isWithin(tree)) return false;
-    this.#log.error(
-      { instanceOf: tree.ref.constructor.name },
-      "an instance in the state holds itself, and clients do not get that link: refer to it by an id",
-    );
-    return true;
-  }
-}
-
-export function treeOf(value: unknown): ChangeTree | undefined {
-  return typeof value === "object" ? value?.[$changes] : undefined;
 }
 
 function hasTags(copy: Copy, reader: Reader): boolean {

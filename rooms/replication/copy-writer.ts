@@ -1,7 +1,8 @@
 import { type Encoder, Metadata, OPERATION, type Schema } from "@colyseus/schema";
 import type { ByteWriter } from "./byte-writer.js";
 import { Copy } from "./copy.js";
-import { encoderOf, type FieldType } from "./shape.js";
+import { knownClassOf } from "./sendable.js";
+import { encoderOf } from "./shape.js";
 
 /** Writes operations on copies, as the schema library's decoder reads them. */
 export class CopyWriter {
@@ -31,16 +32,16 @@ export class CopyWriter {
     if (operation === OPERATION.DELETE) return;
     if (parent.kind === "map" && operation !== OPERATION.REPLACE) out.string(key as string);
 
-    const descriptor = parent.tree.encDescriptor;
-    const type: FieldType = parent.childType ?? descriptor.types[index];
+    const type = parent.typeAt(index);
     if (!(value instanceof Copy)) {
-      out.value(encoderOf(descriptor, index, type), value);
+      out.value(encoderOf(parent.tree.encDescriptor, index, type), value);
       return;
     }
     out.number(value.refId);
+    if (value.kind !== "schema") return;
+    const schemaClass = knownClassOf(value.tree, this.#encoder.context);
     out.reserve(10);
-    if (value.kind === "schema")
-      this.#encoder.tryEncodeTypeId(out.bytes, type as typeof Schema, value.tree.ref.constructor, out);
+    this.#encoder.tryEncodeTypeId(out.bytes, type as typeof Schema, schemaClass, out);
   }
 
   /** What it holds itself, for a client that is new to it. `inner` is called for each copy among that. */

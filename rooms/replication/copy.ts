@@ -1,11 +1,9 @@
 import { $childType, type ChangeTree, MapSchema } from "@colyseus/schema";
 import { type Listener, listen, stopListening } from "./changes.js";
 import { type FieldType, type Shape, shapeOf } from "./shape.js";
-import { OWNER } from "./state.js";
+import { NO_TAG, OWNER } from "./state.js";
 
-/** What the library has for the tag of `.view()` and `view.add(instance)`. */
-export const NO_TAG = -1;
-/** The bit that stands for that here. Unlike the others, it does not pass on to what an instance holds. */
+/** The bit that stands for a plain `.view()`. Unlike the others, it does not pass on to what an instance holds. */
 export const UNTAGGED = 1 << 31;
 
 /** A player, as the reader of tagged fields. Tags are bits. */
@@ -65,8 +63,8 @@ export class Copy implements Listener {
   readonly shape: Shape | undefined;
   /** The fields that this copy answers for. */
   fields: readonly number[];
-  /** The tag of the field that holds it, if a field does. */
-  tag = 0;
+  /** If its parent is a schema, the field that holds it. */
+  fieldIndex = -1;
   /** A schema's values by field, or an array's. */
   items: unknown[] = [];
   /** A map's or a set's values, each with its index on the wire, which is never used twice. */
@@ -96,6 +94,11 @@ export class Copy implements Listener {
 
   get childType(): FieldType | undefined {
     return this.tree.refTarget[$childType];
+  }
+
+  /** The type of a field, or of a collection's items. */
+  typeAt(index: number): FieldType {
+    return this.shape ? this.tree.encDescriptor.types[index] : (this.childType as FieldType);
   }
 
   get isOverlay(): boolean {

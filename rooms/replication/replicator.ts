@@ -172,7 +172,7 @@ export class Replicator {
   }
 
   #viewOf(viewer: Replica): View {
-    return new View(this.#copier, viewer, {
+    return new View(this.#copier, viewer, this.#room.tree, {
       has: (entity) => {
         const other = this.#byEntity.get(entity);
         return other !== undefined && this.#visibility.has(viewer, other);

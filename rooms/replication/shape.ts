@@ -7,7 +7,7 @@ import {
   TypeContext,
 } from "@colyseus/schema";
 import type { EncodeValue } from "./byte-writer.js";
-import { Entity, entityClassOf, type MapState } from "./state.js";
+import { Entity, entityClassOf, isTag, type MapState, NO_TAG } from "./state.js";
 
 /** What a field or a collection holds: the name of a primitive type, a schema class, or a descriptor. */
 export type FieldType = string | typeof Schema | object;
@@ -114,6 +114,7 @@ function faultOf(descriptor: EncodeDescriptor, index: number, known: SchemaClass
     return "holds an entity, which would show it to those who may not see it: use t.string() for the actor's id";
   if (Metadata.hasPatchOnlyAtIndex(metadata, index) && !isPrimitive(type))
     return "is patchOnly, which only a number, a text or a boolean can be: leave that out, or send a message";
+  if (!isTag(tags[index] ?? NO_TAG)) return `has the view tag ${tags[index]}: use a bit, such as 1, 2 or 4`;
   const hasTags = (): boolean =>
     tags[index] !== undefined ||
     classesFrom(heldBy(type, known), known).some((held) => describe(held).hasAnyView);
@@ -157,7 +158,7 @@ function isEntityClass(schemaClass: SchemaClass | undefined): boolean {
   return schemaClass === Entity || schemaClass?.prototype instanceof Entity;
 }
 
-function isPrimitive(type: FieldType | undefined): boolean {
+export function isPrimitive(type: FieldType | undefined): boolean {
   return typeof type === "string" || kindOf(type) === "quantized";
 }
 

@@ -13,6 +13,12 @@ import {
 
 /** A view tag: a field with `.view(OWNER)` on an entity reaches that entity's own player and nobody else. */
 export const OWNER = 1 << 30;
+/** What the library has for the tag of `.view()` and `view.add(instance)`. */
+export const NO_TAG = -1;
+
+export function isTag(tag: number): boolean {
+  return tag === NO_TAG || (tag > 0 && tag === (tag | 0));
+}
 
 /**
  * What clients see of a player or NPC: its name and its current leg. A game adds fields with

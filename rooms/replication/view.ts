@@ -1,10 +1,16 @@
 import { type ChangeTree, type Ref, StateView } from "@colyseus/schema";
 import { listenersOf } from "./changes.js";
-import { type Copier, treeOf } from "./copier.js";
-import { type Copy, NO_TAG, type Part, type Reader, UNTAGGED } from "./copy.js";
-import { Entity, OWNER } from "./state.js";
+import type { Copier } from "./copier.js";
+import { type Copy, type Part, type Reader, UNTAGGED } from "./copy.js";
+import { heldBy, holdersOf } from "./holders.js";
+import { treeOf } from "./sendable.js";
+import { Entity, isTag, NO_TAG, OWNER } from "./state.js";
 
 const ALL_TAGS = ~0;
+
+/** What a view knows an instance by. A pool clears it, so an instance that is used again has been given to nobody. */
+type Identity = NonNullable<ChangeTree["visibleViews"]>;
+const UNKNOWN: Identity = [];
 
 export interface ViewOwner {
   readonly entity: Entity;
@@ -24,22 +30,25 @@ export class View extends StateView implements Reader {
   readonly owner: ViewOwner;
   readonly #copier: Pick<Copier<never>, "readers" | "reconsider">;
   readonly #own: ChangeTree;
+  readonly #state: ChangeTree;
   readonly #entities: EntityWatcher;
-  readonly #given = new WeakMap<ChangeTree, number>();
+  readonly #given = new WeakMap<Identity, number>();
   /** The tags given for something further in. */
-  readonly #below = new WeakMap<ChangeTree, number>();
-  readonly #subscriptions = new WeakSet<ChangeTree>();
+  readonly #below = new WeakMap<Identity, number>();
+  readonly #subscriptions = new WeakSet<Identity>();
   #disposed = false;
 
   constructor(
     copier: Pick<Copier<never>, "readers" | "reconsider">,
     owner: ViewOwner,
+    state: ChangeTree,
     entities: EntityWatcher,
   ) {
     super();
     this.#copier = copier;
     this.owner = owner;
     this.#own = treeOf(owner.entity) as ChangeTree;
+    this.#state = state;
     this.#entities = entities;
   }
 
@@ -56,10 +65,12 @@ export class View extends StateView implements Reader {
   }
 
   override add(instance: Ref, tag = NO_TAG): boolean {
-    const tree = checkedTree("add", instance);
+    const tree = checkedTree("add", instance, tag);
+    if (!(tree.parent || tree === this.#state))
+      throw new TypeError("view.add() needs something that is in the state: put it there first");
     if (tag === NO_TAG && instance instanceof Entity) this.#entities.setWatching(instance, true);
     if (this.#disposed) return false;
-    const holders = [...holdersOf(tree)];
+    const holders = holdersOf(tree, this.#state);
     // On an entity it would open nothing, and would still be on an item when that is put into a room-wide field.
     const untagged = [tree, ...holders].some(({ ref }) => ref instanceof Entity) ? 0 : UNTAGGED;
     const tags = tag === NO_TAG ? untagged : tag | untagged;
@@ -71,10 +82,10 @@ export class View extends StateView implements Reader {
   }
 
   override remove(instance: Ref, tag = NO_TAG): this {
-    const tree = checkedTree("remove", instance);
+    const tree = checkedTree("remove", instance, tag);
     if (tag === NO_TAG && instance instanceof Entity) this.#entities.setWatching(instance, false);
     for (const each of [tree, ...heldBy(tree)]) {
-      if (tag === NO_TAG) this.#subscriptions.delete(each);
+      if (tag === NO_TAG) this.#subscriptions.delete(identityOf(each));
       for (const marks of [this.#given, this.#below])
         this.#change(marks, each, 0, tag === NO_TAG ? ALL_TAGS : tag);
     }
@@ -91,8 +102,9 @@ export class View extends StateView implements Reader {
   }
 
   override subscribe(collection: Ref): this {
-    this.#subscriptions.add(checkedTree("subscribe", collection));
+    const tree = checkedTree("subscribe", collection);
     this.add(collection);
+    this.#subscriptions.add(identityOf(tree));
     return this;
   }
 
@@ -111,46 +123,34 @@ export class View extends StateView implements Reader {
   }
 
   tagsOn(tree: ChangeTree): number {
-    return (this.#given.get(tree) ?? 0) | (tree === this.#own ? OWNER : 0);
+    return (this.#given.get(tree.visibleViews ?? UNKNOWN) ?? 0) | (tree === this.#own ? OWNER : 0);
   }
 
   tagsWithin(tree: ChangeTree): number {
-    return this.tagsOn(tree) | (this.#below.get(tree) ?? 0);
+    return this.tagsOn(tree) | (this.#below.get(tree.visibleViews ?? UNKNOWN) ?? 0);
   }
 
   subscribesTo(collection: ChangeTree): boolean {
-    return this.#subscriptions.has(collection);
+    return this.#subscriptions.has(collection.visibleViews ?? UNKNOWN);
   }
 
-  #change(marks: WeakMap<ChangeTree, number>, tree: ChangeTree, added: number, removed: number): void {
-    marks.set(tree, ((marks.get(tree) ?? 0) | added) & ~removed);
+  #change(marks: WeakMap<Identity, number>, tree: ChangeTree, added: number, removed: number): void {
+    const identity = identityOf(tree);
+    marks.set(identity, ((marks.get(identity) ?? 0) | added) & ~removed);
     if (this.#disposed) return;
     for (const copy of [...listenersOf(tree)]) this.#copier.reconsider(copy as Copy, this);
   }
 }
 
-function checkedTree(method: string, instance: unknown): ChangeTree {
+function identityOf(tree: ChangeTree): Identity {
+  tree.visibleViews ??= [];
+  return tree.visibleViews;
+}
+
+function checkedTree(method: string, instance: unknown, tag = NO_TAG): ChangeTree {
+  if (!isTag(tag)) throw new TypeError(`view.${method}()'s tag must be a bit, such as 1, 2 or 4; got ${tag}`);
   const tree = treeOf(instance);
   if (!tree)
     throw new TypeError(`view.${method}() needs a schema or a collection of the state, such as actor.entity`);
   return tree;
-}
-
-/** From the latest place that it was put in, up to its entity or the state. */
-function holdersOf(tree: ChangeTree): Set<ChangeTree> {
-  const holders = new Set<ChangeTree>();
-  for (let at = tree; at.parent && !(at.ref instanceof Entity); ) {
-    at = treeOf(at.parent) as ChangeTree;
-    if (holders.has(at)) break;
-    holders.add(at);
-  }
-  return holders;
-}
-
-/** At any depth. */
-function heldBy(tree: ChangeTree): Set<ChangeTree> {
-  const held = new Set([tree]);
-  for (const each of held) each.forEachChild((child) => held.add(child));
-  held.delete(tree);
-  return held;
 }

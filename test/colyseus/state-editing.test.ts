@@ -50,7 +50,7 @@ test("an edit that its field cannot hold is an error with its reason, and others
     [/48 characters/, own("name"), "n".repeat(1500)],
     [/control characters/, own("name"), "a\nb"],
     [/Truestep's own/, own("toX"), 1],
-    [/Unicode text/, ["motto"], "\ud800"],
+    [/must be text/, ["motto"], 7],
     [/true or false/, ["open"], 1],
     [/a number from/, ["wind"], 1e39],
     [/from -1 to 1/, ["tilt"], 2],

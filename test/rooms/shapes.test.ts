@@ -36,6 +36,7 @@ describe.each([false, true])("with openOnDemand: %s", (openOnDemand) => {
     [{ bag: t.array(schema({ log: t.map(Item).stream() }, "Bag")) }, {}, /"log" of Bag is a stream/],
     [{ hits: t.array("uint8").patchOnly() }, {}, /"hits" of Hero is patchOnly.*send a message/],
     [{}, { lore: t.array(Secret).fullStateOnly() }, /"lore" of State is fullStateOnly/],
+    [{ mana: t.uint8().view(0) }, {}, /"mana" of Hero has the view tag 0: use a bit/],
   ])("a shape that cannot be carried stops the start (%#)", async (entityFields, stateFields, message) => {
     await expect(worldWith(entityFields, stateFields, { openOnDemand })).rejects.toThrow(message);
     // Colyseus prints why a room could not be made.
@@ -72,6 +73,110 @@ test("a queue's clients hear of what was added and what was removed", async () =
   expect(heard).toEqual(["-a", "+d", "-d", "+z"]);
 });
 
+test("an item is inserted in front of one that only clients take for its equal", async () => {
+  const pairs = {
+    uint8: [3.2, 3.7],
+    number: [0, -0],
+    float32: [0.1, 0.1 + 1e-12],
+    string: ["\ud83c", "\ud83d"],
+  };
+  const types = Object.keys(pairs);
+  const world = await worldWith({}, Object.fromEntries(types.map((type) => [type, t.array(type)])));
+  const { state } = world.room("field");
+  for (const type of types)
+    state[type].push(pairs[type][0], ...[1, 2, 4].map(type === "string" ? String : Number));
+  const { room } = await world.join();
+  for (const type of types) state[type].unshift(pairs[type][1]);
+  await world.step(2);
+  for (const type of types) expect([...room.state[type]].slice(2).map(Number), type).toEqual([1, 2, 4]);
+});
+
+test("text that is cut in the middle of an emoji garbles nothing", async () => {
+  const world = await worldWith(
+    { speech: t.string(), hp: t.uint8() },
+    { chat: t.array("string"), guilds: t.map(Item) },
+  );
+  const player = await world.join();
+  const { chat, guilds } = world.room("field").state;
+  const [cut, otherCut] = ["hi 😀", "hi 🎉"].map((text) => text.slice(0, 4));
+  Object.assign(world.actorOf(player).entity, { speech: cut, hp: 3 });
+  chat.push(cut, "next");
+  guilds.set(cut, item(1)).set(otherCut, item(2));
+  await world.step(2);
+  guilds.delete(cut);
+  await world.step(2);
+  expect(player.entity).toMatchObject({ speech: "hi \ufffd", hp: 3 });
+  expect(player.room.state.toJSON()).toMatchObject({
+    chat: ["hi \ufffd", "next"],
+    guilds: { "hi \ufffd": { n: 2 } },
+  });
+});
+
+test("a value of the wrong type is left out and logged once, and all else goes on", async () => {
+  const Gem = schema({ n: t.uint8() }, "Gem");
+  const wrongs = {
+    texts: [t.array("string"), (state) => state.texts.push(5)],
+    names: [t.set("string"), (state) => state.names.add(item(1))],
+    counts: [t.map("number"), (state) => state.counts.set("a", 5n)],
+    items: [t.array(Item), (state) => state.items.push(5)],
+    finds: [t.set(Item), (state) => [state.finds.add({ n: 1 }), state.finds.add(new Gem())]],
+    flags: [t.set("string"), (state) => Object.assign(state, { flags: new Set("a") })],
+    gems: [t.array(Gem), (state) => state.gems.push(new Ruby({ shine: "red" }))],
+  };
+  const names = Object.keys(wrongs);
+  const world = await worldWith(
+    {},
+    { ...Object.fromEntries(names.map((name) => [name, wrongs[name][0]])), round: t.uint8() },
+  );
+  const Ruby = Gem.extend({ shine: t.string() }, "Ruby");
+  const players = [await world.join()];
+  const { state } = world.room("field");
+  for (const round of [1, 2]) {
+    for (const name of names) wrongs[name][1](state);
+    state.texts.push("right");
+    state.round = round;
+    players.push(await world.join());
+    await world.step(2);
+  }
+  for (const { room } of players) {
+    const { entities, mapVersion, ...fields } = room.state.toJSON();
+    expect(fields).toEqual({
+      texts: ["right", "right"],
+      names: [],
+      counts: {},
+      items: [],
+      finds: [],
+      gems: [],
+      round: 2,
+    });
+  }
+  expect(world.logs.map(({ message }) => /field "(\w+)" of State/.exec(message)[1]).sort()).toEqual(
+    names.sort(),
+  );
+});
+
+test("an instance of a subclass that only adds methods is sent as its parent class", async () => {
+  const Tool = schema({ n: t.uint8() }, "Tool");
+  const Axe = Tool.extend({ edge: t.string() }, "Axe");
+  class MagicAxe extends Axe {}
+  const world = await worldWith({}, { tools: t.array(Tool) });
+  world.room("field").state.tools.push(new MagicAxe({ n: 1, edge: "keen" }));
+  expect((await world.join()).room.state.tools.toJSON()).toEqual([{ n: 1, edge: "keen" }]);
+});
+
+test("an onBeforePatch that throws is logged, and the patch leaves", async () => {
+  class Game extends MapRoom {
+    onBeforePatch() {
+      throw new Error("oops");
+    }
+  }
+  const world = await worldWith({}, {}, { room: Game });
+  const player = await world.join();
+  const npc = world.room("field").spawnNpc({ name: "npc" });
+  await world.stepUntil(() => player.others.has(npc.id), 10);
+  expect(world.logs[0]).toMatchObject({ in: "onBeforePatch", err: { message: "oops" } });
+});
+
 test("fullStateOnly fields come with the whole, and patchOnly fields with changes", async () => {
   const fields = () => ({
     seed: t.uint8().fullStateOnly(),
@@ -106,7 +211,9 @@ test("an instance that holds itself stops nothing, and is logged", async () => {
   world.room("field").state.chain = Object.assign(first, { next: Object.assign(second, { next: first }) });
   await world.step(2);
   expect(player.room.state.chain.toJSON()).toEqual({ n: 1, next: { n: 2 } });
-  expect(world.logs).toMatchObject([{ level: "error", instanceOf: "Link" }]);
+  expect(world.logs).toMatchObject([
+    { level: "error", message: expect.stringMatching(/"next" of Link.*holds itself/) },
+  ]);
 });
 
 test("an instance can be in two rooms, and one from a pool can be used again in the same tick", async () => {
@@ -178,10 +285,45 @@ describe("client.view", () => {
     expect(players.map(({ room }) => numbersOf(room.state.loot))).toEqual([[1, 3], [1, 2, 3, 4], undefined]);
   });
 
+  test("what was added for one player is nobody's once it has been through a pool", async () => {
+    const world = await worldWith({}, { loot: t.array(Item).view() });
+    const ada = await world.join();
+    const { loot } = world.room("field").state;
+    const pool = createPool(Item);
+    loot.push(Object.assign(pool.acquire(), { n: 1 }));
+    world.actorOf(ada).client.view.add(loot[0]);
+    await world.step(2);
+    expect(numbersOf(ada.room.state.loot)).toEqual([1]);
+    pool.release(loot.pop());
+    loot.push(Object.assign(pool.acquire(), { n: 2 }));
+    await world.step(2);
+    expect(numbersOf(ada.room.state.loot)).toEqual([]);
+  });
+
+  test("an instance is shown where it is, and neither in a slice nor in a place that it has left", async () => {
+    const Hand = schema({ plan: t.string(), target: t.ref(Item).optional() }, "Hand");
+    const world = await worldWith({}, { loot: t.array(Item).view(), hands: t.map(Hand).view() });
+    const players = [await world.join(), await world.join()];
+    const [ada, bob] = players.map((player) => world.actorOf(player).client.view);
+    const { loot, hands } = world.room("field").state;
+    loot.push(item(1), item(2));
+    hands.set("eve", new Hand({ plan: "secret", target: loot[1] }));
+    hands.get("eve").target = undefined;
+    ada.add(loot.slice(0, 1)[0]);
+    bob.add(loot[1]);
+    await world.step(2);
+    expect(players.map(({ room: { state } }) => [numbersOf(state.loot), state.hands])).toEqual([
+      [[1], undefined],
+      [[2], undefined],
+    ]);
+  });
+
   test("wrong use is named", async () => {
     const world = await worldWith({});
     const actor = world.actorOf(await world.join());
     expect(() => actor.client.view.add(actor)).toThrow("such as actor.entity");
+    expect(() => actor.client.view.add(actor.entity, "party")).toThrow("must be a bit");
+    expect(() => actor.client.view.add(item(1))).toThrow("put it there first");
     expect(() => Object.assign(actor.client, { view: new StateView() })).toThrow("has a view already");
   });
 });
