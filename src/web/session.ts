@@ -32,7 +32,8 @@ export class Session {
   facts: PageFacts = { maxNameLength: Number.POSITIVE_INFINITY, missingMaps: [] };
   readonly #listener: SessionListener;
   #joining = false;
-  #joinedAs = "";
+  /** A game may give the player another name, and joining again would not change its mind. */
+  #hasJoinedWithName = false;
 
   constructor(guest: Guest, listener: SessionListener) {
     this.guest = guest;
@@ -67,6 +68,7 @@ export class Session {
       : "a name needs a character that can be seen";
     if (fault) return fault;
     this.guest.rename(name);
+    this.#hasJoinedWithName = false;
     if (this.player) this.guest.save();
     void this.#tellName();
     return undefined;
@@ -77,7 +79,7 @@ export class Session {
     const { guest } = this;
     try {
       await this.#askAbout(guest.map === undefined ? [] : [guest.map]);
-      this.#joinedAs = guest.name;
+      this.#hasJoinedWithName = true;
       const player = await connect<PageFields>({
         url: SERVER_URL,
         get name(): string {
@@ -136,7 +138,7 @@ export class Session {
     if (player?.status !== "connected") return;
     if (player.entity.pageLook !== undefined) {
       player.send(RENAME_MESSAGE, guest.name);
-    } else if (guest.name !== this.#joinedAs) {
+    } else if (!this.#hasJoinedWithName) {
       // A game's own room takes a name only on joining, where the game has its say.
       const destination = player.route.at(-1);
       await this.join();

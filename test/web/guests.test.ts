@@ -188,6 +188,20 @@ describeInChromium("the page's guests", () => {
     await eventually(() => world.actor("Zoe")?.cell).toEqual({ x: 16, y: 4 });
   });
 
+  test("in a game's own room, a name that was changed during an outage can be changed back", async () => {
+    const { window, setAway } = await windowWithOutages();
+    const tab = await play(window, { name: "Ada", map: "hall" });
+    await setAway(true);
+    await eventually(tab.status).toBe("Reconnecting");
+    // As when the server restarts, there is no session to resume.
+    world.room("hall").engine.players.kick(world.actor("Ada"), 4105, "the session is over");
+    await tab.rename("Wanda");
+    await setAway(false);
+    await eventually(tab.status).toBe("Connected");
+    await tab.rename("Ada");
+    await eventually(() => world.actor("Ada")?.present).toBe(true);
+  });
+
   test("while the server is away a notice says so, and the page rejoins however long it takes", async () => {
     const { window, setAway } = await windowWithOutages();
     await window.clock.install();
