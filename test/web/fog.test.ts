@@ -28,6 +28,10 @@ describeInChromium("fog on the page", () => {
     await eventually(() => brightness(5, 0)).toBeLessThan(0.7 * behindTheWall);
     await eventually(names).not.toContain("Lurker");
     expect([await brightness(0, -2), await names()]).toEqual([inTheOpen, expect.arrayContaining(["Friend"])]);
+    // Just out of sight, so the room sends it. Once the second is listed, the page has heard of both.
+    spawn("Early", 0, 8).teleport({ x: 1, y: 70.5 });
+    spawn("Late", 3, 4);
+    await eventually(tab.nearby).toEqual(["Friend 2, 6", "Late 3, 4"]);
 
     lurker.setSight(24);
     for (const actor of [ada, lurker]) actor.setTeam("red");
@@ -35,6 +39,7 @@ describeInChromium("fog on the page", () => {
     ada.setTeam(undefined);
     ada.viewFrom(lurker);
     await eventually(names).not.toContain("Friend");
-    expect((await nextFrame(tab)).labels.find(({ text }) => text === "Lurker").x).toBeCloseTo(0);
+    const lurkerX = async () => (await nextFrame(tab)).labels.find(({ text }) => text === "Lurker")?.x;
+    await eventually(lurkerX).toBeCloseTo(0);
   });
 });

@@ -8,12 +8,13 @@ const MOST_LISTED = 10;
 
 /** Says in words what the canvas shows: the map, the player's cell, and who is nearest. */
 export function showWhereabouts(player: Player): void {
-  const { position, others } = player;
+  const { position, eyes } = player;
+  const others = [...player.others.values()].filter((other) => player.canSee(other.position, eyes));
   setText(byId("map-name"), player.map.name);
   setText(byId("own-cell"), cellText(position));
-  setText(byId("nearby-count"), String(others.size));
+  setText(byId("nearby-count"), String(others.length));
 
-  const listed = [...others.values()]
+  const listed = others
     .map((other) => ({ other, name: shownName(other), npc: !other.isPlayer }))
     .filter(({ name }) => name !== "")
     .map((row) => ({ ...row, units: distance(position, row.other.position) }))
