@@ -91,9 +91,11 @@ export async function openTab(window, query = {}) {
   };
 }
 
+/** Waits until the map is drawn, which is when the minimap gets its size. A click aims by that picture. */
 export async function play(window, query = {}) {
   const tab = await openTab(window, query);
   await eventually(tab.cell).not.toBe("");
+  await tab.page.locator("#minimap[width]").waitFor({ state: "attached" });
   return tab;
 }
 
@@ -137,7 +139,7 @@ export function nextFrame(tab) {
 
 export const labelsOf = async (tab) => (await nextFrame(tab)).labels.map(({ text }) => text);
 
-/** Waits for a zoom to end, which the camera's frame on the minimap shows. */
+/** Waits for a zoom or a walk to end, which the camera's frame on the minimap shows. */
 export function stillPicture(tab) {
   const picture = () =>
     tab.page.locator("#minimap").evaluate(async (canvas) => {

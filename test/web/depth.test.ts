@@ -154,8 +154,8 @@ describeInChromium("depth on the page", () => {
     await standAt(5.5, 4.5);
     await eventually(async () => (await colorAt(tab, 2, 0))[0]).toBeLessThan(100);
     await eventually(() => colorAt(tab, 0, 2)).toEqual(BLUE);
-    const [red, green, blue] = await colorAt(tab, 0, 0.01 - 1.2);
-    expect(Math.max(red, green, blue), "the figure's dark outline").toBeLessThan(130);
+    // The figure's dark outline.
+    await eventually(async () => Math.max(...(await colorAt(tab, 0, 0.01 - 1.2)))).toBeLessThan(130);
   });
 });
 

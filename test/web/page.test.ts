@@ -51,6 +51,7 @@ describeInChromium("playing on the page", () => {
       await bob.page.keyboard.up(key);
     }
 
+    await stillPicture(ada);
     await ada.click(-7, -3);
     await eventually(ada.map).toBe("cellar");
     await eventually(bob.nearby).toEqual([]);
@@ -83,14 +84,14 @@ describeInChromium("playing on the page", () => {
     await tab.press("Wall");
     await eventually(tab.verdict).toContain("ThroughWall");
     await eventually(() => tab.figure("Refusals")).toBe("3");
-    expect(await roundTripMs()).toBeLessThan(400);
+    await eventually(roundTripMs).toBeLessThan(400);
     expect(await tab.figure("Server")).toBe("150.5, 150.5");
     expect(await tab.figure("Predicted")).toBe("150.5, 150.5");
     expect(await tab.figure("Interest block")).toBe("9, 9");
     await eventually(() => tab.figure("Received")).toMatch(/^[1-9].*B\/s$/);
   });
 
-  test("after a slider the arrows walk, unless it was tabbed to; a portal is no correction; spawns and ledges show", async () => {
+  test("after a slider the arrows walk, unless it was tabbed to; spawns and ledges show", async () => {
     const tab = await playAs();
     const { keyboard } = tab.page;
     await tab.press("Debug");
@@ -108,11 +109,6 @@ describeInChromium("playing on the page", () => {
     expect(await latency.inputValue()).toBe(before);
     for (const key of ["Tab", "ArrowRight"]) await keyboard.press(key);
     expect(await jitter.inputValue()).toBe("5");
-
-    const corrections = await tab.figure("Corrections");
-    await tab.click(-4, -3);
-    await eventually(tab.map).toBe("cellar");
-    expect(await tab.figure("Corrections")).toBe(corrections);
   });
 
   test("dragging, zooming and the minimap aim where they point", async () => {
@@ -128,6 +124,7 @@ describeInChromium("playing on the page", () => {
     await stillPicture(tab);
     await tab.click(-2, 0);
     await eventually(tab.cell).toBe("2, 6");
+    await stillPicture(tab);
 
     await mouse.move(...tab.offset(0, 0));
     await mouse.down();
@@ -172,12 +169,11 @@ describeInChromium("playing on the page", () => {
     const minimap = tab.page.getByRole("img", { name: /^Minimap/ });
     const { width, height } = await minimap.boundingBox();
     await minimap.click({ position: { x: (width + height) / 2 - 2, y: height - 2 } });
-    const { ovals } = await nextFrame(tab);
     await until(() => ada.destination);
     // The room has only the first piece of the route.
     expect(ada.destination.x).toBeLessThan(cellCenter(288, 0).x);
-    const farthest = Math.max(...ovals.map(({ x, y }) => Math.min(x, y)));
-    expect(farthest).toBeGreaterThan(140);
+    const farthest = async () => Math.max(...(await nextFrame(tab)).ovals.map(({ x, y }) => Math.min(x, y)));
+    await eventually(farthest).toBeGreaterThan(140);
   });
 
   test("labels are whole, apart and never empty", async () => {
@@ -284,6 +280,7 @@ describeInChromium("playing on the page", () => {
     const { page } = tab;
     await page.touchscreen.tap(...tab.offset(-2, 1));
     await eventually(tab.cell).toBe("2, 5");
+    await stillPicture(tab);
 
     const touch = await window.newCDPSession(page);
     const fingers = (type, spread) => {

@@ -1,4 +1,4 @@
-import { GRID_SIZE, type Player, type Point } from "../../client/index.js";
+import { type Correction, GRID_SIZE, type Player, type Point } from "../../client/index.js";
 import { interestBlockOf } from "../scene/sight.js";
 import { byId, setText } from "./dom.js";
 
@@ -37,14 +37,8 @@ export class DebugPanel {
   watch(player: Player): void {
     this.#player = player;
     this.#samples = [];
-    // A portal stops the avatar or sends it across the map, which is no mistake of the prediction's.
-    player.on("correction", ({ from, to, teleported }) => {
-      // The avatar has walked on until it heard of it.
-      const overshootUnits = GRID_SIZE + (player.speed * player.pace * player.debug.roundTripMs) / 1000;
-      const isByPortal = teleported
-        ? isNearPortal(player, from, overshootUnits)
-        : isNearPortal(player, to, 0);
-      if (!isByPortal) this.#counts.corrections++;
+    player.on("correction", (correction) => {
+      if (!isByPortal(player, correction)) this.#counts.corrections++;
     });
     player.on("refusal", () => this.#counts.refusals++);
     this.#applyNetwork();
@@ -76,6 +70,13 @@ export class DebugPanel {
     setText(byId("jitter-value"), `±${jitterMs} ms`);
     this.#player?.debug.simulateNetwork(roundTripMs || jitterMs ? { roundTripMs, jitterMs } : undefined);
   }
+}
+
+/** A portal stops the avatar or sends it across the map, which is no mistake of the prediction's. */
+export function isByPortal(player: Player, { from, to, teleported }: Correction): boolean {
+  // The avatar has walked on until it heard of it.
+  const overshootUnits = GRID_SIZE + (player.speed * player.pace * player.debug.roundTripMs) / 1000;
+  return teleported ? isNearPortal(player, from, overshootUnits) : isNearPortal(player, to, 0);
 }
 
 function isNearPortal({ map }: Player, point: Point, withinUnits: number): boolean {
