@@ -1,6 +1,6 @@
 import { length } from "../../shared/math/geometry.js";
 import { type Leg, legPosition } from "../../shared/movement/leg.js";
-import { FIRST_HEADING, packHeading, packTurn } from "../../shared/protocol/entity.js";
+import { FIRST_HEADING, LEG_ROUNDING_UNITS, packHeading, packTurn } from "../../shared/protocol/entity.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 import { TICK_HZ } from "../../shared/time/ticks.js";
 import { empty } from "../base/empty.js";
@@ -90,8 +90,8 @@ function write(replica: Replica, leg: Leg): void {
   setNumber(entity, LEG_INDEX + 3, leg.toY);
   setNumber(entity, LEG_INDEX + 4, leg.startTick);
   setNumber(entity, LEG_INDEX + 5, compactEndTick(leg));
-  // Otherwise the leg shows it, also to those who come into view later.
-  const standing = leg.fromX === leg.toX && leg.fromY === leg.toY;
+  // Otherwise the leg shows it, also to those who come into view later. Rounding may shorten it for them.
+  const standing = length(leg.toX - leg.fromX, leg.toY - leg.fromY) <= 2 * LEG_ROUNDING_UNITS;
   if (standing && body.heading !== FIRST_HEADING) entity.standingHeading = packHeading(body.heading);
 }
 

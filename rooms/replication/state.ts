@@ -33,7 +33,7 @@ export const Entity = schema(
     toY: t.float32(),
     startTick: t.number(),
     endTick: t.number(),
-    /** Its heading while its leg has no length, packed. Unset until it first stops. */
+    /** Its heading while its leg is too short to show one, packed. Unset until it first stops. */
     standingHeading: t.uint16().optional(),
     /** Where it looks, if not along its heading: see `packTurn`. Unset until it first turns. */
     packedTurn: t.uint32().optional(),

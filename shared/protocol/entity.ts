@@ -7,6 +7,9 @@ export const NPC_KEY_PREFIX = "npc:";
 /** The heading of someone who has yet to move: down the screen. */
 export const FIRST_HEADING: Point = Object.freeze({ x: 0, y: 1 });
 
+/** Legs travel as float32, so two that meet may be this far apart, and one this short shows no heading. */
+export const LEG_ROUNDING_UNITS = 1 / 16;
+
 const HEADING_STEPS = 127;
 
 /** Two signed bytes, x in the high one. The eight directions of the keys come out exact. */

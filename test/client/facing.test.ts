@@ -186,3 +186,13 @@ test("a rooted player whom the game walks has the pace at which they go", async 
   actor.unroot();
   expect([await unitsInASecond(), actor.pace, me.pace]).toEqual([64, 2, 2]);
 });
+
+test("whoever comes into view later sees the heading of a last leg that is mostly rounding", async () => {
+  const { world, run } = await scene();
+  const at = cellCenter(5, 5);
+  const npc = world.room().spawnNpc({ name: "npc", at });
+  npc.walkTo({ x: at.x - 0.03, y: at.y }, { exact: true });
+  await run(500);
+  const { facing } = (await world.join()).others.get(npc.id);
+  expect([npc.facing, facing].map(rounded)).toEqual([LEFT, LEFT]);
+});

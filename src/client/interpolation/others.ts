@@ -3,7 +3,13 @@ import { lineBlocked, nudgeOffWall } from "../../../shared/map/line.js";
 import { directionOf, distance, type Point } from "../../../shared/math/geometry.js";
 import { facingOf } from "../../../shared/movement/facing.js";
 import { type Leg, legPosition } from "../../../shared/movement/leg.js";
-import { FIRST_HEADING, NPC_KEY_PREFIX, unpackHeading, unpackTurn } from "../../../shared/protocol/entity.js";
+import {
+  FIRST_HEADING,
+  LEG_ROUNDING_UNITS,
+  NPC_KEY_PREFIX,
+  unpackHeading,
+  unpackTurn,
+} from "../../../shared/protocol/entity.js";
 import { Blend } from "./blend.js";
 import type { ClockSync } from "./clock-sync.js";
 
@@ -46,9 +52,6 @@ export interface Scene {
   readonly clock: ClockSync;
   nowMs(): number;
 }
-
-/** Legs travel as float32, so two that meet may be this far apart. */
-const ROUNDING_UNITS = 1 / 16;
 
 interface HeadedLeg extends Leg {
   readonly heading: Point;
@@ -127,7 +130,7 @@ export class InterpolatedEntity implements Other {
     // Legs shorter than the time between two patches are never sent, and leave a gap.
     const startTick = Math.max(previous.startTick, leg.startTick - clock.patchIntervalTicks);
     const left = legPosition(previous, startTick);
-    if (gap > ROUNDING_UNITS && !teleported && !lineBlocked(walls, left, from)) {
+    if (gap > LEG_ROUNDING_UNITS && !teleported && !lineBlocked(walls, left, from)) {
       this.#legs.push({
         fromX: left.x,
         fromY: left.y,
@@ -143,7 +146,7 @@ export class InterpolatedEntity implements Other {
 
     const truth = this.#truthAt(nowMs);
     if (teleported) this.#blend.clear();
-    else if (distance(truth, truthBefore) > ROUNDING_UNITS) this.#blend.absorb(drawnBefore, truth, nowMs);
+    else if (distance(truth, truthBefore) > LEG_ROUNDING_UNITS) this.#blend.absorb(drawnBefore, truth, nowMs);
   }
 
   /** Call when it is no longer in the state. The screen is behind, so someone who walks has a little way to go yet. */
@@ -180,7 +183,7 @@ export class InterpolatedEntity implements Other {
   }
 }
 
-/** A very short leg is mostly rounding, so it keeps the heading from before. */
+/** A very short leg is mostly rounding, so the room says its heading. */
 function copyLeg(
   { fromX, fromY, toX, toY, startTick, endTick, standingHeading, packedTurn }: EntityState,
   before: Point,
@@ -189,8 +192,7 @@ function copyLeg(
     { x: fromX, y: fromY },
     { x: toX, y: toY },
   ];
-  const units = distance(from, to);
-  const standing = units === 0 && standingHeading !== undefined ? unpackHeading(standingHeading) : before;
+  const standing = standingHeading === undefined ? before : unpackHeading(standingHeading);
   return {
     fromX,
     fromY,
@@ -198,7 +200,7 @@ function copyLeg(
     toY,
     startTick,
     endTick,
-    heading: units > ROUNDING_UNITS ? directionOf(from, to) : standing,
+    heading: distance(from, to) > LEG_ROUNDING_UNITS ? directionOf(from, to) : standing,
     packedTurn,
   };
 }
