@@ -18,34 +18,28 @@ export function holdersOf(tree: ChangeTree, state: ChangeTree): ChangeTree[] {
   return holders;
 }
 
-/** At any depth. */
-export function heldBy(tree: ChangeTree): ChangeTree[] {
-  return [...firstHolders(tree).keys()];
+/** At any depth. What is said of the state does not pass on to its entities. */
+export function heldBy(tree: ChangeTree): Set<ChangeTree> {
+  const held = new Set([tree]);
+  for (const each of held)
+    each.forEachChild((child: Child) => child && !(child.ref instanceof Entity) && held.add(child));
+  held.delete(tree);
+  return held;
 }
 
 function holds(holder: ChangeTree, { ref, parentIndex }: ChangeTree): boolean {
   return holder.isArray ? holder.ref.includes(ref) : holder.getValue(parentIndex as number) === ref;
 }
 
+/** Finds the place that is nearest to the state. */
 function search(tree: ChangeTree, state: ChangeTree): ChangeTree[] {
-  const found = firstHolders(state, tree);
-  const holders: ChangeTree[] = [];
-  for (let at = found.get(tree); at; at = at.ref instanceof Entity ? undefined : found.get(at))
-    holders.push(at);
-  return holders;
-}
-
-/** For all that `top` holds, the holder that is nearest to `top`. It may stop once it has `goal`. */
-function firstHolders(top: ChangeTree, goal?: ChangeTree): Map<ChangeTree, ChangeTree> {
-  const holders = new Map<ChangeTree, ChangeTree>();
-  const visit = (holder: ChangeTree): void =>
-    holder.forEachChild((child: Child) => {
-      if (child && child !== top && !holders.has(child)) holders.set(child, holder);
-    });
-  visit(top);
-  for (const each of holders.keys()) {
-    if (goal && holders.has(goal)) break;
-    visit(each);
+  const holderOf = new Map<ChangeTree, ChangeTree | undefined>([[state, undefined]]);
+  for (const each of holderOf.keys()) {
+    if (holderOf.has(tree)) break;
+    each.forEachChild((child: Child) => child && !holderOf.has(child) && holderOf.set(child, each));
   }
+  const holders: ChangeTree[] = [];
+  for (let at = holderOf.get(tree); at; at = at.ref instanceof Entity ? undefined : holderOf.get(at))
+    holders.push(at);
   return holders;
 }

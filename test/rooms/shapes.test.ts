@@ -318,6 +318,21 @@ describe("client.view", () => {
     ]);
   });
 
+  test("a tag for the state opens nothing that entities hold, nor what they later put down", async () => {
+    const world = await worldWith(
+      { bag: t.array(Item).view(OWNER) },
+      { plan: t.string().view(PARTY), loot: t.array(Item).view() },
+    );
+    const ada = await world.join();
+    const room = world.room("field");
+    const { bag } = room.spawnNpc({ name: "npc", fields: { bag: [item(1)] } }).entity;
+    room.state.plan = "north";
+    world.actorOf(ada).client.view.add(room.state, PARTY);
+    room.state.loot.push(bag.pop());
+    await world.step(2);
+    expect([ada.room.state.plan, numbersOf(ada.room.state.loot)]).toEqual(["north", []]);
+  });
+
   test("wrong use is named", async () => {
     const world = await worldWith({});
     const actor = world.actorOf(await world.join());
