@@ -1,10 +1,10 @@
 import type { Player, Point } from "truestep/client";
-import type { Stick, View } from "./draw.js";
+import { canvas, type Stick } from "./draw.js";
 
 const DEAD_ZONE_PX = 10;
 
 /** Keys and a mouse, or a stick under each thumb. Call the result on every frame: it returns the sticks to draw. */
-export function listenToControls(player: Player, view: View): () => Stick[] {
+export function listenToControls(player: Player): () => Stick[] {
   const keys = new Set<string>();
   const sticks = new Map<number, Stick>();
   let mouse: Point | undefined;
@@ -21,7 +21,8 @@ export function listenToControls(player: Player, view: View): () => Stick[] {
       y: held("KeyS", "ArrowDown") - held("KeyW", "ArrowUp"),
     };
   const control = (): Stick[] => {
-    const aim = tilt(true) ?? (mouse && view.fromAvatar(mouse));
+    // The avatar is in the middle of the screen.
+    const aim = tilt(true) ?? (mouse && { x: mouse.x - innerWidth / 2, y: mouse.y - innerHeight / 2 });
     player.steer(walk());
     player.face(aim, { hold: true });
     if (aim && (isFiring || tilt(true))) player.shoot("arrow", aim);
@@ -43,7 +44,9 @@ export function listenToControls(player: Player, view: View): () => Stick[] {
     isFiring = false;
     control();
   });
-  view.canvas.addEventListener("pointerdown", ({ pointerType, pointerId, x, y }) => {
+  canvas.addEventListener("pointerdown", ({ button, pointerType, pointerId, x, y }) => {
+    // Another button opens a menu, which keeps its release from the page.
+    if (button !== 0) return;
     isFiring = pointerType === "mouse";
     mouse = isFiring ? { x, y } : undefined;
     if (!isFiring) sticks.set(pointerId, { from: { x, y }, to: { x, y }, aims: x > innerWidth / 2 });
@@ -55,10 +58,8 @@ export function listenToControls(player: Player, view: View): () => Stick[] {
     if (stick) stick.to = { x, y };
     else if (pointerType === "mouse") mouse = { x, y };
   });
-  for (const end of ["pointerup", "pointercancel"] as const) {
-    addEventListener(end, ({ pointerId }) => {
-      if (!sticks.delete(pointerId)) isFiring = false;
-    });
-  }
+  window.onpointerup = window.onpointercancel = ({ pointerId }) => {
+    if (!sticks.delete(pointerId)) isFiring = false;
+  };
   return control;
 }

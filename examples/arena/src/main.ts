@@ -1,6 +1,6 @@
 import { connect, createGuestKey } from "truestep/client";
 import { listenToControls } from "./controls.js";
-import { View } from "./draw.js";
+import { addSpark, draw } from "./draw.js";
 import type { Fields, State } from "./room.js";
 import { DASH } from "./rules.js";
 
@@ -21,23 +21,23 @@ const player = await connect<Fields>({
   throw error;
 });
 if (Number(lag) > 0) player.debug.simulateNetwork({ roundTripMs: Number(lag), jitterMs: Number(lag) / 5 });
-const view = new View(document.querySelector("canvas") as HTMLCanvasElement, player);
-const control = listenToControls(player, view);
-let closure = "";
-player.on("close", ({ message }) => {
-  closure = `Disconnected: ${message}. Reload the page to play again.`;
+const control = listenToControls(player);
+let outage = "The connection is lost. Reconnecting…";
+player.on("close", ({ message }) => (outage = `Disconnected: ${message}. Reload the page to play again.`));
+player.on("shotEnd", ({ position, why }) => {
+  if (why === "hit" || why === "wall") addSpark(position, why === "hit" ? 8 : 3);
 });
 
 function noticeOf({ winner }: State): string {
   const { hp, killedBy, side } = player.entity;
-  if (player.status !== "connected") return closure || "The connection is lost. Reconnecting…";
+  if (player.status !== "connected") return outage;
   if (winner) return `${winner === side ? "Victory!" : "Defeat."} A new round begins in a moment.`;
   return hp === 0 ? `Shot by ${killedBy}. You are back in a moment.` : "";
 }
 
 function frame(): void {
   requestAnimationFrame(frame);
-  view.draw(control());
+  draw(player, control());
   const state: State = player.room.state;
   for (const [id, text] of Object.entries({ blue: state.blue, red: state.red, notice: noticeOf(state) }))
     if (element(id).textContent !== String(text)) element(id).textContent = String(text);
@@ -46,4 +46,4 @@ function frame(): void {
 }
 frame();
 // For the browser's console: try player.shots.
-Object.assign(window, { player, view });
+Object.assign(window, { player });

@@ -1,19 +1,7 @@
 import { type SchemaType, t } from "@colyseus/schema";
 import { type ActorOf, defineMapState, Entity, MapRoom, OWNER, type Shot } from "truestep";
-import { cellCenter, distance } from "truestep/shared";
-import {
-  ARROW,
-  BASES,
-  BOLT,
-  DASH,
-  FULL_HP,
-  ROWS,
-  SIGHT,
-  type Team,
-  TURRETS,
-  WARD_MS,
-  WINNING_SCORE,
-} from "./rules.js";
+import { cellCenter, distance, type Point } from "truestep/shared";
+import { ARROW, BASES, BOLT, DASH, FULL_HP, ROWS, SIGHT, TEAMS, type Team, TURRETS } from "./rules.js";
 
 const Fields = Entity.extend(
   {
@@ -31,12 +19,14 @@ const State = defineMapState(Fields).extend({ blue: t.uint8(), red: t.uint8(), w
 export type State = InstanceType<typeof State>;
 type Unit = ActorOf<State>;
 
-const TEAMS = ["blue", "red"] as const;
 const TEAM_SIZE = Number(process.env.TEAM_SIZE ?? 3);
 const BOT_NAMES = ["Ash", "Birch", "Cedar", "Elm", "Hazel", "Oak", "Rowan", "Yew"];
 const RESPAWN_MS = 4000;
+const WARD_MS = 15_000;
+const WINNING_SCORE = 10;
 
 const spread = (units: number) => (2 * Math.random() - 1) * units;
+const around = ({ x, y }: Point, units: number) => ({ x: x + spread(units), y: y + spread(units) });
 
 export class Arena extends MapRoom<State> {
   override state = new State().assign({ blue: 0, red: 0, winner: "" });
@@ -44,14 +34,13 @@ export class Arena extends MapRoom<State> {
   readonly #grudges = new WeakMap<Unit, { at: Unit; untilTick: number }>();
 
   override onReady(): void {
-    for (const side of TEAMS)
-      this.#spawn("Turret", "turret", side, TURRETS[side], 56).allowShot("bolt", BOLT);
+    for (const side of TEAMS) this.#spawn("Turret", "turret", side, TURRETS[side]).allowShot("bolt", BOLT);
     this.#fillTeams();
     this.clock.setInterval(() => this.#think(), 200);
     this.onMessage("ward", ({ sessionId }) => {
       const player = this.actors.get(sessionId);
       if (!player?.entity.hasWard || player.hidden) return;
-      const ward = this.#spawn("Ward", "ward", player.entity.side, player.position, 64);
+      const ward = this.#spawn("Ward", "ward", player.entity.side, player.position);
       player.entity.hasWard = false;
       this.clock.setTimeout(() => {
         this.removeNpc(ward);
@@ -105,7 +94,7 @@ export class Arena extends MapRoom<State> {
     hero.teleport(places.find((at) => this.near(at, 6).every((it) => it === hero || it.hidden)) ?? places[0]);
     hero.setHidden(false);
     hero.unroot();
-    hero.setSight(SIGHT);
+    hero.setSight(SIGHT.hero);
     hero.allowShot("arrow", hero.isPlayer ? ARROW : { ...ARROW, cooldownMs: 1100 });
     hero.allowDash(DASH);
     if (hero.isPlayer) hero.viewFrom(undefined);
@@ -118,10 +107,9 @@ export class Arena extends MapRoom<State> {
       const bots = heroes.filter(({ isPlayer }) => !isPlayer);
       for (const bot of bots.slice(0, Math.max(0, heroes.length - TEAM_SIZE))) this.removeNpc(bot);
       for (let count = heroes.length; count < TEAM_SIZE; count++) {
-        const name = BOT_NAMES.find(
-          (each) => ![...this.actors.values()].some(({ entity }) => entity.name === each),
-        );
-        this.#revive(this.#spawn(name ?? "Bot", "hero", side, BASES[side], SIGHT));
+        const taken = [...this.actors.values()].map(({ entity }) => entity.name);
+        const name = BOT_NAMES.find((each) => !taken.includes(each)) ?? "Bot";
+        this.#revive(this.#spawn(name, "hero", side, BASES[side]));
       }
     }
   }
@@ -133,33 +121,23 @@ export class Arena extends MapRoom<State> {
       const { position, team, entity } = npc;
       const isPrey = (other: Unit) => other.team !== team && other.entity.role === "hero" && !other.hidden;
       const grudge = this.#grudges.get(npc);
-      const [prey = grudge && grudge.untilTick > this.tick && isPrey(grudge.at) ? grudge.at : undefined] =
-        this.near(position, ARROW.range, (other) => isPrey(other) && npc.canSee(other.position));
-      if (prey) {
-        const aim = {
-          x: prey.position.x + spread(7) - position.x,
-          y: prey.position.y + spread(7) - position.y,
-        };
-        npc.face(aim, { hold: true });
-        npc.shoot(entity.role === "turret" ? "bolt" : "arrow", aim);
-      } else npc.face(undefined);
+      const [seen] = this.near(position, ARROW.range, (other) => isPrey(other) && npc.canSee(other.position));
+      const prey = seen ?? (grudge && grudge.untilTick > this.tick && isPrey(grudge.at) && grudge.at);
+      const target = prey ? around(prey.position, 7) : undefined;
+      const aim = target && { x: target.x - position.x, y: target.y - position.y };
+      npc.face(aim, { hold: true });
+      if (aim) npc.shoot(entity.role === "turret" ? "bolt" : "arrow", aim);
       if (entity.role === "turret") continue;
       if (prey && distance(position, npc.destination ?? position) > 40) npc.stop();
-      if (npc.moving) continue;
       const middle = cellCenter(ROWS[0].length / 2 + spread(12), ROWS.length / 2 + spread(10));
-      npc.walkTo(prey ? { x: position.x + spread(24), y: position.y + spread(24) } : middle);
+      if (!npc.moving) npc.walkTo(prey ? around(position, 24) : middle);
     }
   }
 
-  #spawn(name: string, role: Fields["role"], side: Team, at: Unit["position"], sight: number): Unit {
-    const npc = this.spawnNpc({
-      name,
-      at,
-      radius: role === "turret" ? 4 : undefined,
-      fields: { role, side },
-    });
+  #spawn(name: string, role: Fields["role"], side: Team, at: Point): Unit {
+    const npc = this.spawnNpc({ name, at, radius: role === "turret" ? 4 : 3, fields: { role, side } });
     npc.setTeam(side);
-    npc.setSight(sight);
+    npc.setSight(SIGHT[role]);
     return npc;
   }
 

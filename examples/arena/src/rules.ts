@@ -1,6 +1,7 @@
 import { cellCenter } from "truestep/shared";
 
-export type Team = "blue" | "red";
+export const TEAMS = ["blue", "red"] as const;
+export type Team = (typeof TEAMS)[number];
 
 /** `#` is a wall, `*` a bush and `~` water, which shots and sight cross. The other half is this one, turned round. */
 const HALF = [
@@ -24,7 +25,5 @@ export const TURRETS = { blue: cellCenter(12, 11), red: cellCenter(31, 12) };
 export const ARROW = { speed: 150, range: 90, radius: 1, cooldownMs: 450 };
 export const BOLT = { speed: 80, range: 72, radius: 2, cooldownMs: 1100 };
 export const DASH = { distance: 28, durationMs: 200, cooldownMs: 2500 };
-export const SIGHT = 88;
+export const SIGHT = { hero: 88, turret: 56, ward: 64 };
 export const FULL_HP = 3;
-export const WARD_MS = 15_000;
-export const WINNING_SCORE = 10;

@@ -19,7 +19,6 @@ import { Tabs, until } from "../package/tabs.js";
 
 /** What the arena's page offers to the browser's console. */
 declare const player: Player<{ readonly hp: number; readonly role: string }>;
-declare const view: { fromAvatar(onScreen: Point): Point };
 
 const SCRIPT = "dist/src/server.js";
 const PANELS = "#score, #notice, #help, #buttons";
@@ -28,6 +27,7 @@ const BUSH = cellCenter(12, 2);
 const CLEARING = cellCenter(18, 2);
 const WAY_TO_CLEARING = [cellCenter(41, 5), cellCenter(34, 1), cellCenter(27, 1), CLEARING];
 const BUSH_EDGE_X = 15 * 8;
+const RED_HERO = "255,107,94,255";
 
 /** Plays the built arena: two people with no bots, and then one with them. */
 export async function play(folder: string, screenshots?: string): Promise<void> {
@@ -84,17 +84,31 @@ async function ambush(tabs: Tabs, url: string, photograph: Photograph): Promise<
     player.on("shot", ({ by, position }) => seen.push({ by, x: position.x }));
     return seen;
   });
+  // A death lasts 4 s, which a busy machine may spend on one look from outside.
+  const death = await bob.evaluateHandle(() => {
+    const seen = { from: "", notice: "" };
+    setInterval(() => {
+      if (player.entity.hp > 0) return;
+      seen.from ||= player.viewingFrom?.id ?? "";
+      seen.notice ||= document.getElementById("notice")?.textContent ?? "";
+    }, 20);
+    return seen;
+  });
+  await ada.mouse.click(40, 220, { button: "right" });
+  assert.equal(await ada.evaluate(() => player.shotReadyInMs("arrow")), 0, "the menu's button shot");
   const mentions = (): boolean => [adaId, "Ambusher"].some((text) => Buffer.concat(frames).includes(text));
   for (const hp of [2, 1, 0]) {
     assert(!mentions(), "Bob's page was sent the shooter while he lived");
     await until("Ada may shoot", () => ada.evaluate(() => player.shotReadyInMs("arrow") === 0));
     await ada.mouse.click(600, 220);
     if (hp === 1) await photograph(ada, "ambush");
-    await until(`Bob has ${hp} hit points`, async () => (await look(bob)).hp === hp);
+    if (hp > 0) await until(`Bob has ${hp} hit points`, async () => (await look(bob)).hp === hp);
   }
-  await until("Bob looks from Ada", async () => (await look(bob)).from === adaId);
+  await until("Bob looks from Ada, and is told who shot him", async () => {
+    const { from, notice } = await death.jsonValue();
+    return from === adaId && notice.startsWith("Shot by Ambusher");
+  });
   assert(mentions(), "the search of the frames cannot find even what is there");
-  await shows(bob, /Shot by Ambusher/);
   await photograph(bob, "phone-death-camera");
   const seen = await shots.jsonValue();
   // The last may come in one patch with the death camera.
@@ -120,7 +134,10 @@ async function visitEdges(page: Page, photograph: Photograph): Promise<void> {
       await photograph(page, `${edge}-${way}`);
       const { width, height } = page.viewportSize() ?? assert.fail();
       const middle = { x: width / 2, y: height / 2 };
-      assert(distance(await page.evaluate((at) => view.fromAvatar(at), middle), { x: 0, y: 0 }) < 1);
+      const color = await page.locator("canvas").evaluate((canvas: HTMLCanvasElement, { x, y }) => {
+        return String(canvas.getContext("2d")?.getImageData(x, y, 1, 1).data);
+      }, middle);
+      assert.equal(color, RED_HERO, "Bob is not in the middle");
       await expectClear(page, PANELS, middle);
     });
   }
@@ -208,7 +225,7 @@ async function playWithBots(tabs: Tabs, url: string, photograph: Photograph): Pr
 }
 
 function ready(page: Page): Promise<void> {
-  return until("the page has joined", () => page.evaluate(() => "view" in window));
+  return until("the page has joined", () => page.evaluate(() => "player" in window));
 }
 
 function look(page: Page) {
@@ -217,7 +234,6 @@ function look(page: Page) {
     name: player.entity.name,
     team: player.team,
     hp: player.entity.hp,
-    from: player.viewingFrom?.id,
     position: player.debug.serverPosition,
     others: [...player.others.values()].map(({ name }) => name),
     ownShots: [...player.shots.values()].filter(({ by }) => by === player.id).length,
