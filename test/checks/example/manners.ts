@@ -24,6 +24,11 @@ export function shows(page: Page, text: RegExp, attempt?: () => Promise<unknown>
   return until(`a page shows ${text}`, async () => text.test(await page.innerText("body")), attempt);
 }
 
+/** Waits for the picture to catch up. A game learns of a change in one frame, and may move its camera in the next. */
+export async function settle(page: Page): Promise<void> {
+  for (let frame = 0; frame < 3; frame++) await page.evaluate(() => new Promise(requestAnimationFrame));
+}
+
 /** Leaves the phone upright. */
 export async function bothWaysUp(page: Page, check: (way: string) => Promise<void>): Promise<void> {
   const { width, height } = PHONE.viewport;
@@ -32,8 +37,7 @@ export async function bothWaysUp(page: Page, check: (way: string) => Promise<voi
     ["upright", { width, height }],
   ] as const) {
     await page.setViewportSize(size);
-    // A game learns of the new size in one frame, and may move its camera in the next.
-    for (let frame = 0; frame < 3; frame++) await page.evaluate(() => new Promise(requestAnimationFrame));
+    await settle(page);
     await check(way);
   }
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chromium, type Page } from "playwright-core";
 import { launchServer, type ServerProcess } from "../../../loadtest/bots/server-process.js";
 import { cellCenter, type Point, samePlace } from "../../../shared/math/geometry.js";
-import type { Player } from "../../../src/client/index.js";
+import { connect, type Player } from "../../../src/client/index.js";
 import { CHROMIUM_FLAGS, findChromium, NO_CHROMIUM } from "../../support/chromium.js";
 import {
   bothWaysUp,
@@ -11,6 +11,7 @@ import {
   joinSlowly,
   PHONE,
   photographInto,
+  settle,
   sitOutLongOutage,
 } from "../example/manners.js";
 import { until } from "../package/tabs.js";
@@ -69,7 +70,10 @@ export async function play(folder: string, screenshots?: string): Promise<void> 
     await expectBobClear("bottom");
     await Promise.all([walk(ada, 8, 8), walk(bob, 8, 1)]);
     await expectBobClear("top");
-    await ada.keyboard.press("ArrowUp");
+    // In one task: on a busy machine, a real key may stay down for two steps.
+    await ada.evaluate(() => {
+      for (const type of ["keydown", "keyup"]) dispatchEvent(new KeyboardEvent(type, { code: "ArrowUp" }));
+    });
     await standsOn(ada, 8, 7);
     await walk(bob, 21, 7);
     await bob.locator("#pad").tap({ position: { x: 110, y: 66 } });
@@ -110,7 +114,7 @@ export async function play(folder: string, screenshots?: string): Promise<void> 
     await bob.keyboard.press("ArrowUp");
     await standsOn(bob, 24, 6);
     assert.equal(await bob.inputValue("#want"), "gem", "a key that walked changed the choice too");
-    await bob.getByRole("button", { name: "Offer" }).tap();
+    await displaceOffer(url, ada, () => bob.getByRole("button", { name: "Offer" }).tap());
     await says(ada, /Bob offers one apple for one gem/);
     await picture(ada, "desktop");
     // Bob's page is gone when she accepts, and he comes back under another spelling.
@@ -146,6 +150,24 @@ export async function play(folder: string, screenshots?: string): Promise<void> 
   }
 }
 
+/** Cy makes Ada an offer, and is told when a newer one takes its place. */
+async function displaceOffer(url: string, ada: Page, makeNewer: () => Promise<void>): Promise<void> {
+  const cy = await connect({ url, name: "Cy" });
+  try {
+    const told: string[] = [];
+    cy.onMessage<string>("say", (text) => told.push(text));
+    const beside = cellCenter(26, 7);
+    const isThere = async () => samePlace(cy.debug.serverPosition, beside);
+    await until("Cy is beside Ada", isThere, async () => cy.moveTo(beside));
+    cy.send("offer", { with: await ada.evaluate(() => scene.player.id), give: "coin", want: "gem" });
+    await says(ada, /Cy offers/);
+    await makeNewer();
+    await until("Cy is told", async () => told.includes("No trade: Ada has a newer offer."));
+  } finally {
+    await cy.leave();
+  }
+}
+
 function look(page: Page): Promise<{ position: Point; server: Point; zoom: number } | undefined> {
   return page.evaluate(() => {
     if (typeof scene === "undefined" || scene.figures.size === 0) return undefined;
@@ -169,6 +191,7 @@ function walk(page: Page, x: number, y: number): Promise<void> {
 
 /** The hero is in the middle of the map's panel, and a unit is two of its pixels. */
 async function onScreen(page: Page, x: number, y: number): Promise<[number, number]> {
+  await settle(page);
   const [box, seen] = [await page.locator("#game").boundingBox(), await look(page)];
   assert(box && seen);
   const to = cellCenter(x, y);

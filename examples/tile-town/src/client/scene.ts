@@ -83,7 +83,6 @@ export class TownScene extends Phaser.Scene {
 
   override update(nowMs: number): void {
     const { player, figures, scale } = this;
-    if (!player.entity) return;
     this.steer();
     const subjects = new Set<Subject>([player, ...player.others.values()]);
     for (const [subject, figure] of figures)

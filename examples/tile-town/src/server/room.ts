@@ -47,7 +47,7 @@ export class TownRoom extends MapRoom<State> {
   }
 
   override onExit(player: Someone): void {
-    const waiting = this.actors.get(this.#proposals.get(player)?.with ?? "");
+    const waiting = this.#waitingFor(player);
     if (waiting) say(waiting, `${player.entity.name} has gone.`);
   }
 
@@ -104,6 +104,8 @@ export class TownRoom extends MapRoom<State> {
     if (!other?.isPlayer || other === player || !this.#areNear(player, other))
       return say(player, "They have gone.");
     if (bagOf(player)[give] < 1) return say(player, `You have no ${give}.`);
+    const waiting = this.#waitingFor(other);
+    if (waiting && waiting !== player) say(waiting, `No trade: ${other.entity.name} has a newer offer.`);
     const proposal = { number: ++this.#proposalCount, with: player.id, name: player.entity.name, give, want };
     this.#proposals.set(other, proposal);
     other.client?.send("proposal", proposal);
@@ -137,6 +139,10 @@ export class TownRoom extends MapRoom<State> {
     );
     await player.save();
     for (const each of [player, other]) showNews(each);
+  }
+
+  #waitingFor(player: Someone): Someone | undefined {
+    return this.actors.get(this.#proposals.get(player)?.with ?? "");
   }
 
   #areNear(one: Someone, other: Someone): boolean {
