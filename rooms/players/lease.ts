@@ -34,6 +34,8 @@ export interface Leased {
   record(): LiveRecord;
   /** Takes the player off the map, or closes the room. */
   remove(why: RemovalReason): void;
+  /** Whether the room is out of others' sight, as it is while it closes. It may still set data then. */
+  isUnlisted?(): boolean;
 }
 
 /**
@@ -92,6 +94,10 @@ export class Lease {
   /** It still is during `onExit`, when the lease may have ended already. */
   get onMap(): boolean {
     return this.#leased !== undefined;
+  }
+
+  get isUnlisted(): boolean {
+    return this.#leased?.isUnlisted?.() === true;
   }
 
   get isRoom(): boolean {

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { matchMaker, ServerError } from "@colyseus/core";
-import { type Clock, withDeadline } from "../../shared/time/clock.js";
+import { type Clock, sleep, withDeadline } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
 import type { Membership } from "../cluster/membership.js";
 import { REMEMBER_MS } from "./ended-leases.js";
@@ -12,7 +12,7 @@ import { type PlayerStore, STORE_TIMEOUT_MS, withinStoreTimeout } from "./player
 import { reclaim } from "./reclaim.js";
 import { deletePlayer } from "./removal.js";
 import { Saver } from "./saver.js";
-import { Takeover, tryAgain } from "./takeover.js";
+import { ASK_AGAIN_MS, Takeover, tryAgain } from "./takeover.js";
 import { formatHolder, parseHolder, type Ticket } from "./ticket.js";
 import { WatchedStore } from "./watched-store.js";
 
@@ -94,16 +94,18 @@ export class Leases {
 
   /** As `acquire`, for a room's own data. A room that has none claims nothing until it sets some. */
   async acquireRoom(roomId: string, recordId: string): Promise<Lease> {
+    const clock = this.#clock;
     await this.#untilRestored();
-    // The room before this one may have set its first data, of which the store knows nothing yet.
-    const earlier = [...this.#bySession.values()].find(
-      (lease) => lease.isUnclaimed && lease.isStored && !lease.isLost && lease.playerId === recordId,
-    );
-    if (earlier) await withinStoreTimeout(this.#clock, reclaim(this.store, earlier, undefined));
-    const { record, holder } = await withinStoreTimeout(this.#clock, this.store.load(recordId));
+    // The room before this one, on any process, may have first data of which the store knows nothing yet.
+    const deadlineMs = clock.nowMs() + STORE_TIMEOUT_MS;
+    while (!(await withinStoreTimeout(clock, this.#peers.claimRoom(recordId)))) {
+      if (clock.nowMs() >= deadlineMs) throw new Error("the room before this one has not been able to save");
+      await sleep(clock, ASK_AGAIN_MS);
+    }
+    const { record, holder } = await withinStoreTimeout(clock, this.store.load(recordId));
     const lease = this.#add(`${roomId}.${this.#roomLeaseCount++}`, recordId, "");
     lease.isUnclaimed = !record && !holder;
-    if (lease.isUnclaimed) lease.inherit(undefined, this.#clock.unixMs());
+    if (lease.isUnclaimed) lease.inherit(undefined, clock.unixMs());
     else lease.acquisition = this.#takeover(STORE_TIMEOUT_MS).acquire(lease, { login: "", rejoin: false });
     return this.#untilAcquired(lease, STORE_TIMEOUT_MS);
   }
@@ -197,6 +199,7 @@ export class Leases {
   }
 
   async #answer(sessionId: string, question: Question): Promise<Answer> {
+    if (question[0] === "claimRoom") return this.#claimRoom(sessionId);
     const lease = this.#bySession.get(sessionId);
     if (!lease) return undefined;
     if (question[0] === "evict")
@@ -212,6 +215,23 @@ export class Leases {
     if (!lease.isStored && this.saver.failing && this.saver.groups.has(lease)) return "busy";
     transfer.takenBy = toHolder;
     return this.#giveUp(lease, "transferred");
+  }
+
+  async #claimRoom(recordId: string): Promise<Answer> {
+    const earlier = [...this.#bySession.values()].filter(
+      (lease) => lease.isUnclaimed && !lease.isLost && lease.playerId === recordId,
+    );
+    const withData = earlier.find(({ isStored }) => isStored);
+    if (!withData) return earlier.some(({ isUnlisted }) => isUnlisted) ? "busy" : undefined;
+    return withDeadline(
+      this.#clock,
+      reclaim(this.store, withData, undefined),
+      ANSWER_WITHIN_MS,
+      "claiming",
+    ).then(
+      () => undefined,
+      () => "busy",
+    );
   }
 
   /** Unsaved data may go along with the player, unless it belongs to a group or a `save()` waits for it. */

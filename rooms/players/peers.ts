@@ -15,8 +15,12 @@ const MAX_ATTEMPTS = 3;
 /** A process that seems frozen is still told, for when it wakes, but is hardly waited for. */
 const SILENT_TIMEOUT_MS = 250;
 
-/** What a lease can be asked: where its player is, to give them up to a login or a deletion, or to hand them over. */
+/**
+ * What a lease can be asked: where its player is, to give them up to a login or a deletion, or to hand them over.
+ * `claimRoom` is for leases that the store does not name, so it comes with a record's id in place of a session's.
+ */
 export type Question =
+  | readonly [name: "claimRoom"]
   | readonly [name: "locate"]
   | readonly [name: "evict", why: "replaced" | "deleted"]
   | readonly [name: "handOver", transferId: string, toHolder: string];
@@ -55,9 +59,20 @@ export class Peers {
     await Promise.all(processIds.map((id) => matchMaker.presence.publish(deletionTopic(id), playerId)));
   }
 
-  /** A process that is gone has nothing to give up, and its players' records are in the store. */
-  async ask(holder: string, question: Question): Promise<Answer> {
+  ask(holder: string, question: Question): Promise<Answer> {
     const { processId, sessionId } = parseHolder(holder);
+    return this.#ask(processId, sessionId, question);
+  }
+
+  /** Has every process claim a room's record if it has unstored first data for it. Resolves to whether all are done. */
+  async claimRoom(recordId: string): Promise<boolean> {
+    const { directory } = this.#membership;
+    const ids = directory.processIds.filter((id) => id === matchMaker.processId || directory.isReachable(id));
+    return !(await Promise.all(ids.map((id) => this.#ask(id, recordId, ["claimRoom"])))).includes("busy");
+  }
+
+  /** A process that is gone has nothing to give up, and its players' records are in the store. */
+  async #ask(processId: string, sessionId: string, question: Question): Promise<Answer> {
     if (processId === matchMaker.processId) return this.#answer(sessionId, question);
     const { directory } = this.#membership;
     const [name, ...rest] = question;
@@ -77,8 +92,8 @@ export class Peers {
       } catch (err) {
         this.#log.warn({ err, processId }, "another process did not answer for its player");
         // Redis may have lost the message, and going on would leave the player on two maps.
-        if (name === "locate" || directory.livenessOf(processId) !== "live" || attempt === MAX_ATTEMPTS)
-          break;
+        const movesPlayer = name === "evict" || name === "handOver";
+        if (!movesPlayer || directory.livenessOf(processId) !== "live" || attempt === MAX_ATTEMPTS) break;
       }
     }
     return undefined;

@@ -1,5 +1,6 @@
 import type { CancelTimer, Clock } from "../../shared/time/clock.js";
 import type { Log } from "../base/log.js";
+import { isRunning } from "../colyseus/listings.js";
 import type { Lease } from "./lease.js";
 import { LeasedData } from "./leased-data.js";
 import type { Leases } from "./leases.js";
@@ -100,6 +101,7 @@ export class RoomData implements SavedData {
     leases.activate(lease, {
       record: () => ({ map, x: 0, y: 0, allowance: 0, savedAtMs: clock.unixMs() }),
       remove: closeRoom,
+      isUnlisted: () => !isRunning(roomId),
     });
     this.#lease = lease;
     this.#data = new LeasedData(lease, leases.saver, log);

@@ -12,7 +12,7 @@ import { parseHolder, type Ticket } from "./ticket.js";
 const JUST_LEFT_MS = 1000;
 /** Less than another process waits for this one before it takes a player without an answer. */
 const SLOW_TAKEOVER_MS = 2000;
-const ASK_AGAIN_MS = 200;
+export const ASK_AGAIN_MS = 200;
 
 export const REPLACED_MESSAGE = "this player has logged in somewhere else";
 

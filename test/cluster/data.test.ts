@@ -1,11 +1,11 @@
 import { Redis } from "ioredis";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { LeaveCode } from "../../shared/protocol/messages.js";
 import { PROTOCOL_VERSION } from "../../shared/protocol/version.js";
 import { MapRoom } from "../../src/index.js";
 import { describeWithRedis, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
-import { closureOf, everyone, guestId, guestKey, maps } from "../world/support.js";
+import { closureOf, everyone, failure, guestId, guestKey, maps } from "../world/support.js";
 import { corridorMaps, member, play, storedPlayer, walkTo } from "./support.js";
 
 const KEY = `truestep:player:${guestId()}`;
@@ -60,6 +60,24 @@ describeWithRedis("the game's data in Redis", () => {
     ]);
     await save("sold");
     expect([await storedData(redis), everyone(server)]).toMatchObject(['"sold"', [{ id: ada.id }]]);
+  });
+
+  test("a room's first data, which is not stored yet, goes to the next room on another process", async () => {
+    const redis = await testRedis();
+    const server = await testServer({ maps: corridorMaps("a"), redis: redis.url });
+    const { leases, channels, membership } = server.host;
+    await channels.open("a");
+    const save = vi.spyOn(leases.store, "save").mockImplementation(failure);
+    onTestFinished(() => save.mockRestore());
+    server.room().saved.setData("looted");
+    await server.room().disconnect();
+
+    await member(redis, "a");
+    const { directory } = membership;
+    vi.spyOn(directory, "serversOf").mockImplementation(() => directory.processIds.slice(1));
+    await channels.open("a");
+    const stored = async () => (await leases.store.load('room:["a",1]')).record?.data;
+    expect(await until(stored)).toBe('"looted"');
   });
 
   test("a world on another database of the same Redis is apart", async () => {

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { MapRoom } from "../../src/index.js";
 import { memoryStore } from "../../src/store/memory-store.js";
 import { instanceWorld, keyOf, maps } from "../instances/support.js";
-import { failure, guestId } from "./support.js";
+import { barrier, failure, guestId } from "./support.js";
 
 for (const method of ["warn", "error"]) vi.spyOn(console, method).mockImplementation(() => {});
 
@@ -292,6 +292,28 @@ describe("this.saved", () => {
     save.mockRestore();
     await world.step(100);
     expect([await world.storedAs(CHEST), world.room().actors.size]).toEqual(["looted", 2]);
+  });
+
+  test("is there for the next room, also if it is first set at the end of a slow closing", async () => {
+    const leaving = barrier();
+    class Slow extends Game {
+      async onLeave(client) {
+        super.onLeave(client);
+        await leaving.wait();
+      }
+      onDispose() {
+        this.saved.setData("looted");
+        super.onDispose();
+      }
+    }
+    const world = await market({ room: Slow });
+    const [town, roomCount] = [world.room(), world.host.rooms.size];
+    void town.disconnect(4001);
+    await world.stepUntil(() => world.host.rooms.size > roomCount);
+    await world.step(5);
+    leaving.open();
+    await world.step(20);
+    expect([world.room() === town, world.room().atReady]).toEqual([false, "looted"]);
   });
 
   test("is saved for the first time without waiting for a timer", async () => {
