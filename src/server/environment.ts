@@ -60,18 +60,21 @@ export function listOf(flag: string): string[] | undefined {
 
 /** The options, with what they leave out taken from the environment. */
 export function withEnvironment<Options extends HostOptions>(options: Options): Options {
+  const redis = options.redis ?? textOf("redis");
+  // A cluster does not use `data`, which would then only move its players from the store into Redis.
+  const wantsFolder = options.data !== undefined && !redis;
   return {
     ...options,
     port: options.port ?? portFromEnvironment(),
     host: options.host ?? textOf("host"),
     data: options.data ?? textOf("data"),
-    store: options.store ?? (options.data === undefined ? textOf("store") : undefined),
-    redis: options.redis ?? textOf("redis"),
+    store: options.store ?? (wantsFolder ? undefined : textOf("store")),
+    redis,
     publicAddress: options.publicAddress ?? textOf("public-address"),
     record: options.record ?? textOf("record"),
     trustProxy: options.trustProxy ?? listOf("trust-proxy"),
     allowHosts: options.allowHosts ?? listOf("allow-host"),
-    monitorPassword: options.monitorPassword ?? process.env[variableOf("monitor-password")],
+    monitorPassword: options.monitorPassword ?? textOf("monitor-password"),
     sendThreads: options.sendThreads ?? wholeNumberIn(variableOf("send-threads"), MAX_SEND_THREADS),
   };
 }

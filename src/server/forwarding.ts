@@ -36,6 +36,14 @@ export function hostNameOf(address: string): string {
   return parsedUrl(`http://${address}`)?.hostname ?? "";
 }
 
+/** Clients put a scheme before a public address, so with one of its own nobody could connect. */
+export function checkAddress(what: string, address: string): void {
+  if (address.includes("://") || !hostNameOf(address))
+    throw new RangeError(
+      `the ${what} must be HOST, HOST:PORT or HOST/PATH, with no scheme; got "${address}"`,
+    );
+}
+
 export function parsedUrl(text: string): URL | undefined {
   return URL.canParse(text) ? new URL(text) : undefined;
 }

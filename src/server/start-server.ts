@@ -19,7 +19,7 @@ import { ArtServer } from "./art-server.js";
 import { connectCluster } from "./cluster.js";
 import { checkNoSecretWasLeftOut, colyseusLogger, importColyseus } from "./colyseus-entry.js";
 import { type HostOptions, loadEnvFiles, withEnvironment } from "./environment.js";
-import { Exposure, hostNameOf, isLoopback } from "./forwarding.js";
+import { checkAddress, Exposure, hostNameOf, isLoopback } from "./forwarding.js";
 import { createHttpApp } from "./http-app.js";
 import { listen } from "./listen.js";
 import { limitRequests } from "./request-limits.js";
@@ -67,6 +67,8 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
   const addresses = new AddressLimits(limits, trustProxy, nowMs);
   // Node would take it for every address, which an unset variable in a script must not bring about.
   if (bindHost === "") throw new RangeError("the host to listen on is empty");
+  if (publicAddress) checkAddress("public address", publicAddress);
+  for (const name of options.allowHosts ?? []) if (name) checkAddress("allowed host", name);
   if (redis && !publicAddress && ["0.0.0.0", "::"].includes(bindHost)) {
     throw new Error(
       `a cluster's process that listens on ${bindHost} needs a public address at which clients reach it`,
@@ -112,7 +114,7 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
       observers.push(recorder);
     }
 
-    const cluster = redis ? await connectCluster(redis, publicAddress ?? authority) : undefined;
+    const cluster = redis ? await connectCluster(redis, publicAddress || authority) : undefined;
     undo.push(() => cluster?.close());
 
     let world: MountedWorld | undefined;

@@ -6,6 +6,7 @@ import { RawClient } from "../../loadtest/bots/raw-client.js";
 import { launchServer, TRUESTEP_SCRIPT } from "../../loadtest/bots/server-process.js";
 import { serveCommand } from "../../src/cli/serve.js";
 import { MapRoom } from "../../src/index.js";
+import { withEnvironment } from "../../src/server/environment.js";
 import { get, maps } from "../server/support.js";
 import { serveProcess, truestep } from "../support/cli.js";
 import { freePort } from "../support/redis-server.js";
@@ -52,6 +53,21 @@ test("each kind of flag has a variable, and a flag wins", () => {
     record: "one,folder",
   });
   expect(flagsOf({ TRUESTEP_ART: "1" }, "--no-art").art).toBe(false);
+});
+
+test.each([
+  [{}, "postgres://db/world"],
+  [{ data: "folder" }, undefined],
+  [{ data: "folder", redis: "redis://cluster" }, "postgres://db/world"],
+])("with the options %j, the store from TRUESTEP_STORE is %s", (options, store) => {
+  setVariables({ TRUESTEP_STORE: "postgres://db/world" });
+  expect(withEnvironment(options).store).toBe(store);
+});
+
+test("a password from a file that ends its line can be sent", async () => {
+  setVariables({ TRUESTEP_MONITOR_PASSWORD: "sesame\n" });
+  const server = await testServer({ maps });
+  expect((await get(server, "/metrics", { authorization: "Bearer sesame" })).status).toBe(200);
 });
 
 test.each([

@@ -59,6 +59,8 @@ test.each([
   ["--limit roomSize=0", /bad limit roomSize/],
   ["field.txt --host=", /host.*empty/],
   ["field.txt --trust-proxy nonsense", /trusted proxy.*nonsense/],
+  ["field.txt --public-address wss://game.example/a", /public address.*no scheme.*wss:/],
+  ["field.txt --allow-host game.example:port", /allowed host.*game\.example:port/],
   ["field.txt --entry cellar", /"cellar" is not one of the maps/],
   ["field.txt --data field.txt", /field\.txt/],
   ["field.txt --record field.txt", /cannot record in field\.txt/],
