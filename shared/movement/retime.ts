@@ -50,8 +50,11 @@ function retimedSteps(ground: Ground, motion: Motion, now: Waypoint): Motion {
   const hasBegun =
     (dashOrPush && dashOrPush.startTick <= now.tick) || unfinished(motion.earlierDashOrPush, now.tick);
   // The end of the step before a dash keeps its time, or the dash would not begin on a centre.
-  if (dashOrPush && (hasBegun || motion.speed > 0))
-    return withChanges(motion, { track: stepsUntilWall(ground, motion, start), paces });
+  if (dashOrPush && (hasBegun || motion.speed > 0)) {
+    // A route that was to follow is given up, since it has the old speed.
+    const track = stepsUntilWall(ground, motion, start).filter(({ tick }) => tick <= dashOrPush.endTick);
+    return withChanges(motion, { track, paces });
+  }
   const walk = walking(ground, standing, cornersAfter(motion.track, now.tick));
   return walk === standing ? withTrack(standing, stopping) : walk;
 }
