@@ -1,13 +1,17 @@
 import { distance, GRID_SIZE, type Point } from "../math/geometry.js";
 import type { Blocker, Grid } from "./grid.js";
 import { LruCache } from "./lru-cache.js";
-import { checkRadius, checkTerrainSpeeds, DEFAULT_PROFILE, type MovementProfile } from "./profile.js";
+import {
+  checkRadius,
+  checkTerrainSpeeds,
+  DEFAULT_PROFILE,
+  type MovementProfile,
+  RADIUS_STEPS_PER_UNIT,
+} from "./profile.js";
 import { checkSidesFit, type Sides } from "./sides.js";
 import type { Steps } from "./steps.js";
 import { checkTerrainFits, type Terrain } from "./terrain.js";
 
-/** A radius in these steps adds to a cell's edge without rounding, which keeps the line test exact. */
-const RADIUS_STEPS_PER_UNIT = 2 ** 32;
 /** More than rounding can make of a line that only touches a cell. */
 const SLIVER_UNITS = 1e-9;
 const MAX_SHARED_GROUNDS = 256;

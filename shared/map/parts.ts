@@ -1,4 +1,5 @@
 import { type Cell, cellOf, GRID_SIZE, type Point } from "../math/geometry.js";
+import { RADIUS_STEPS_PER_UNIT } from "./profile.js";
 
 /** One of the maps that a world is made of, with its top-left at `x, y`. All in the world's cells. */
 export interface MapPart extends Cell {
@@ -62,7 +63,14 @@ interface Parted {
 export function positionByPart({ name, parts }: Parted, { x, y }: Point): MapPosition {
   const part = partAt(parts, cellOf({ x, y }));
   const zero = cellInWorld(part, { x: 0, y: 0 });
-  return { map: part?.name ?? name, x: x - zero.x * GRID_SIZE, y: y - zero.y * GRID_SIZE };
+  return { map: part?.name ?? name, x: countedFrom(zero.x, x), y: countedFrom(zero.y, y) };
+}
+
+/** Rounding must not put anyone on a wall or over a ledge, so a number that would lose bits goes between two edges. */
+function countedFrom(zeroCell: number, units: number): number {
+  const zero = zeroCell * GRID_SIZE;
+  if (units - zero + zero === units) return units - zero;
+  return (Math.floor(units * RADIUS_STEPS_PER_UNIT) + 0.5) / RADIUS_STEPS_PER_UNIT - zero;
 }
 
 /** The other way. Undefined for a position that is on neither the map nor a part of it. */

@@ -1,6 +1,8 @@
 import { checkTerrainSpeed } from "./terrain.js";
 
 export const MAX_RADIUS = 16;
+/** A radius in these steps adds to a cell's edge without rounding, which keeps the line test exact. */
+export const RADIUS_STEPS_PER_UNIT = 2 ** 32;
 
 /** An actor's own factors by the terrain's name. Names that a map lacks have no effect on it. */
 export type TerrainSpeeds = Readonly<Record<string, number>>;
