@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import type { Ground } from "../../shared/map/ground.js";
 import { pointBlocked } from "../../shared/map/line.js";
 import { GRID_SIZE, isFinitePoint, length, type Point } from "../../shared/math/geometry.js";
@@ -21,6 +22,8 @@ export function checkSpeed(unitsPerSecond: number): void {
 }
 
 export function checkStandable(ground: Ground, point: Point): void {
+  if (!isFinitePoint(point))
+    throw new RangeError(`nobody can stand at ${shown(point)}: x and y must be finite numbers`);
   if (!pointBlocked(ground, point)) return;
   const who = ground.radius > 0 ? `no body of radius ${ground.radius}` : "nobody";
   throw new RangeError(`${who} can stand at (${point.x}, ${point.y}): it is in or on a wall, or off the map`);
@@ -62,8 +65,8 @@ export function followOptionsOf(options: FollowOptions, defaultRange: number): R
 /** Returns the push's ticks. */
 export function checkPush(offset: Point, durationMs: number): number {
   checkBetween(
-    `the length of a push by (${offset.x}, ${offset.y})`,
-    length(offset.x, offset.y),
+    `the length of a push by ${shown(offset)}`,
+    isFinitePoint(offset) ? length(offset.x, offset.y) : Number.NaN,
     0,
     MAX_DISTANCE_UNITS,
   );
@@ -79,4 +82,9 @@ export function rootTicksOf(durationMs: number): number {
 function ticksOf(what: string, durationMs: number): number {
   checkBetween(what, durationMs, 0, MAX_DURATION_MS);
   return Math.max(1, Math.round(durationMs / TICK_MS));
+}
+
+/** A text has quotes, or it would look like the number that it should be. */
+function shown({ x, y }: Point): string {
+  return `(${inspect(x)}, ${inspect(y)})`;
 }
