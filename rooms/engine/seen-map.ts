@@ -1,5 +1,4 @@
 import { distance, type Point, samePlace } from "../../shared/math/geometry.js";
-import { standpoint } from "../../shared/movement/motion.js";
 import { viewMarginTicks } from "../../shared/time/delay.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import { USUAL_TRAVEL_UNITS } from "../replication/leg-history.js";
@@ -30,12 +29,7 @@ export function seenMap(sessions: Sessions, host: WorldHost, player: ZoneActor):
   // An entity is drawn as soon as its patch is there, which is before the time that others are drawn at.
   const heardTick = Math.min(othersTick + viewMarginTicks(time.patchIntervalTicks), tick);
   const maybeHeardTick = Math.min(heardTick + EARLY_PATCH_TICKS, tick);
-  const { x, y } = standpoint(
-    player.body.ground,
-    sessions.expectedMotion(player),
-    Math.max(view.ownTick, tick),
-  );
-  const own = { x, y };
+  const own = player.placeAt(Math.max(view.ownTick, tick), sessions.expectedMotion(player));
 
   const positionOf = (actor: Actor): Point | undefined => {
     if (actor === player) return own;

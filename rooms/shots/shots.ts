@@ -98,15 +98,16 @@ export class Shots<A extends Fighter> {
     this.#launch({ id, by, rule, from, direction, startTick: tick, waitTicks });
   }
 
-  /** Call just before the simulation's step. Nothing can change that any more, so shots leave from true places. */
+  /** Call just before the simulation's step. */
   beforeMove(): void {
-    const tick = this.#options.simulation.tick + 1;
-    this.targets.beginSteps(tick);
-    if (this.#orders.length > 0) this.#orders = this.#orders.filter((order) => this.#waits(order, tick));
+    this.targets.beginSteps(this.#options.simulation.tick + 1);
   }
 
+  /** Call before any hook. Only now is it known whom someone solid has stopped, so shots leave from true places. */
   afterMove(): void {
+    const { tick } = this.#options.simulation;
     this.targets.endSteps();
+    if (this.#orders.length > 0) this.#orders = this.#orders.filter((order) => this.#waits(order, tick));
   }
 
   /** Launches the players' shots that are due, sweeps all, and calls the hooks. */
@@ -126,16 +127,16 @@ export class Shots<A extends Fighter> {
     flights.length = kept;
   }
 
-  #waits(order: Order<A>, nextTick: number): boolean {
+  #waits(order: Order<A>, nowTick: number): boolean {
     const { id, by, rule, direction, tick } = order;
     const { body, entity } = by.replica;
     if (!by.present || !by.armament?.rules.has(rule.kind) || entity.teleportCount !== order.teleportCount) {
       this.calledOff.push(order);
       return false;
     }
-    if (tick > nextTick) return true;
+    if (tick > nowTick) return true;
     const { x, y } = standpoint(body.ground, body.motion, tick);
-    const startTick = Math.max(order.startTick, nextTick - this.maxRewindTicks, this.targets.sinceTick);
+    const startTick = Math.max(order.startTick, nowTick - this.maxRewindTicks, this.targets.sinceTick);
     this.#leaving.push({ id, by, rule, from: { x, y }, direction, startTick, waitTicks: undefined });
     return false;
   }

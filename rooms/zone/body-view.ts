@@ -1,6 +1,9 @@
+import { canWalk } from "../../shared/map/line.js";
 import type { Cell, Point } from "../../shared/math/geometry.js";
-import { clampPace, isWalkedRootedAt, paceAt } from "../../shared/movement/motion.js";
-import { lastWaypoint } from "../../shared/movement/track.js";
+import { placeAhead } from "../../shared/movement/bump.js";
+import { clampPace, isWalkedRootedAt, type Motion, paceAt, pushAt } from "../../shared/movement/motion.js";
+import { stepEndAt, stepStartAt } from "../../shared/movement/stepping.js";
+import { lastWaypoint, type Waypoint } from "../../shared/movement/track.js";
 import type { Body } from "../../shared/simulation/body.js";
 import type { Simulation } from "../../shared/simulation/simulation.js";
 
@@ -70,8 +73,28 @@ export class BodyView {
   }
 
   get beingPushed(): boolean {
-    const { dashOrPush } = this.body.motion;
-    return dashOrPush?.kind === "push" && dashOrPush.endTick > this.#simulation.tick;
+    return pushAt(this.body.motion, this.#simulation.tick) !== undefined;
+  }
+
+  /** Where a motion of its own will have it at a tick to come, unless someone solid stops it sooner. */
+  placeAt(tick: number, motion: Motion = this.body.motion): Point {
+    const { body } = this;
+    const { solids, tick: nowTick } = this.#simulation;
+    const isHeld = solids && ((x: number, y: number) => solids.holderAt(x, y, body) !== undefined);
+    return placeAhead(body.ground, isHeld, motion, nowTick, tick);
+  }
+
+  /** Where it comes back if it leaves now, and with what allowance. Leaving cuts no push short, and gains no ground. */
+  get placeOnLeaving(): Omit<Waypoint, "tick"> {
+    const { ground, motion } = this.body;
+    const now = this.body.now(this.#simulation.tick);
+    const at = ({ x, y }: Point, allowance = now.allowance) => ({ x, y, allowance });
+    const push = pushAt(motion, now.tick);
+    if (push) return at(this.placeAt(push.endTick));
+    if (!ground.steps) return now;
+    const [start, end] = [stepStartAt(motion.track, now.tick), stepEndAt(motion.track, now.tick)];
+    // A ledge, or a door that has closed behind it, leaves no way back.
+    return canWalk(ground, now, start) ? at(start) : at(end, now.allowance - ground.cost(now, end));
   }
 
   markRemoved(): void {

@@ -101,9 +101,10 @@ export function canMoveAt({ rooted, speed, dashOrPush }: Motion, tick: number): 
   return !rooted && speed > 0 && !(dashOrPush?.kind === "push" && tick < dashOrPush.endTick);
 }
 
-export function isPushedAt({ dashOrPush, earlierDashOrPush }: Motion, tick: number): boolean {
+/** The push that is under way at `tick`, also if a dash is to follow it. */
+export function pushAt({ dashOrPush, earlierDashOrPush }: Motion, tick: number): DashOrPush | undefined {
   const present = earlierDashOrPush && tick < earlierDashOrPush.endTick ? earlierDashOrPush : dashOrPush;
-  return present?.kind === "push" && tick < present.endTick;
+  return present?.kind === "push" && tick < present.endTick ? present : undefined;
 }
 
 /** Whether the game walks it while it is rooted, up to and including `tick`. Its client's pace does not count then. */

@@ -3,7 +3,7 @@ import type { MovementProfile } from "../map/profile.js";
 import { along, type Cell, cellOf, directionOf, distance, type Point, samePlace } from "../math/geometry.js";
 import { facingOf, type Turn } from "../movement/facing.js";
 import type { Leg } from "../movement/leg.js";
-import { isPushedAt, type Motion, standpoint } from "../movement/motion.js";
+import { type Motion, pushAt, standpoint } from "../movement/motion.js";
 import { Mover } from "../movement/mover.js";
 import { indexAfter, STANDING_UNITS, type Waypoint, waypointAt } from "../movement/track.js";
 import { FIRST_HEADING } from "../protocol/entity.js";
@@ -118,7 +118,7 @@ export class Body implements BodyIdentity {
     const here = standpoint(this.ground, this.motion, tick);
     const next: Waypoint | undefined = this.motion.track[indexAfter(this.motion.track, tick)];
     if (next && !samePlace(here, next)) {
-      const isPushed = isPushedAt(this.motion, tick);
+      const isPushed = pushAt(this.motion, tick) !== undefined;
       if (isPushed) this.turnTo({ direction: this.facing, hold: this.turn?.hold ?? false });
       this.isPushed = isPushed;
       this.mover.glide(here, next, distance(here, next) / ((next.tick - tick) * TICK_SECONDS));
