@@ -1,7 +1,7 @@
 import type { Blocker } from "../../shared/map/grid.js";
 import { along, type Point } from "../../shared/math/geometry.js";
 import type { ShotRule } from "../../shared/shots/shot-rule.js";
-import { firstTouch, unitsToWall } from "../../shared/shots/sweep.js";
+import { firstTouch, isWalledOff, unitsToWall } from "../../shared/shots/sweep.js";
 import type { Replica } from "../replication/replica.js";
 import { Trace } from "../sight/shot-trace.js";
 import type { Fighter } from "./armament.js";
@@ -77,7 +77,7 @@ export class Flight<A extends Fighter> extends Trace<Replica> implements Launch<
   }
 
   /** Where it first touches the target between what has been judged and `untilTick`, or Infinity. */
-  unitsTo(target: Target<A>, untilTick: number): number {
+  unitsTo(target: Target<A>, untilTick: number, walls: Blocker): number {
     const { from, direction, lastUnits, waitTicks } = this;
     const { steps, actor } = target;
     const aheadTicks = waitTicks && Math.min(waitTicks, actor.armament?.dodgeTicks.at(this.startTick) ?? 0);
@@ -99,7 +99,10 @@ export class Flight<A extends Fighter> extends Trace<Replica> implements Launch<
         direction.y * units - stepY * during,
         reach,
       );
-      if (share <= 1) return begin + units * share;
+      if (!(share <= 1)) continue;
+      const passed = before + during * share;
+      const center = { x: steps[at] + stepX * passed, y: steps[at + 1] + stepY * passed };
+      if (!isWalledOff(walls, this, begin + units * share, center)) return begin + units * share;
     }
     return Number.POSITIVE_INFINITY;
   }

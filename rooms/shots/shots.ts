@@ -190,7 +190,8 @@ export class Shots<A extends Fighter> {
     let touches: { target: Target<A>; units: number }[] | undefined;
     for (let index = boxes.search(x - reachX, y - reachY, x + reachX, y + reachY) - 1; index >= 0; index--) {
       const target = byId[boxes.found[index]] as Target<A>;
-      const units = flight.mayHit(target) ? flight.unitsTo(target, untilTick) : Number.POSITIVE_INFINITY;
+      if (!flight.mayHit(target)) continue;
+      const units = flight.unitsTo(target, untilTick, this.#options.simulation.grid);
       if (units === Number.POSITIVE_INFINITY) continue;
       touches ??= [];
       touches.push({ target, units });

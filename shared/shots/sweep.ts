@@ -1,5 +1,6 @@
 import type { Blocker } from "../map/grid.js";
-import { GRID_SIZE, type Point } from "../math/geometry.js";
+import { lineBlocked } from "../map/line.js";
+import { along, GRID_SIZE, type Point } from "../math/geometry.js";
 
 /** Walls are this much larger to a shot, so that rounding never lets one through where two corners meet. */
 const WALL_SLACK_UNITS = 1e-10;
@@ -42,6 +43,11 @@ export function unitsToWall(walls: Blocker, ray: Ray, radius: number, start: num
     clear = touch.leave + PAST_WALL_UNITS;
   const byCentre = clear > start ? firstWall(walls, ray, 0, start, Math.min(clear, end)) : undefined;
   return (byCentre ?? touch)?.enter ?? Number.POSITIVE_INFINITY;
+}
+
+/** A shot that started on a wall may jut through it, and must not hit whom it touches on the other side. */
+export function isWalledOff(walls: Blocker, { from, direction }: Ray, units: number, target: Point): boolean {
+  return lineBlocked(walls, along(from, direction, units), target);
 }
 
 function firstWall(

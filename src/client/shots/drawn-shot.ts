@@ -1,9 +1,9 @@
 import type { Grid } from "../../../shared/map/grid.js";
-import { along, dot, type Point } from "../../../shared/math/geometry.js";
+import { along, dot, lerp, type Point } from "../../../shared/math/geometry.js";
 import type { ShotStart, ShotStop } from "../../../shared/protocol/shots.js";
 import type { HitBox } from "../../../shared/shots/marks.js";
 import { MAX_SHOT_RANGE_UNITS } from "../../../shared/shots/shot-rule.js";
-import { firstTouch, unitsToWall } from "../../../shared/shots/sweep.js";
+import { firstTouch, isWalledOff, unitsToWall } from "../../../shared/shots/sweep.js";
 
 /** Places travel as float32, which may put the start of a shot on the wall that its shooter leans on. */
 export const ROUNDING_UNITS = 1 / 32;
@@ -145,8 +145,11 @@ export class DrawnShot implements Shot {
         direction.y * units - (now.y - before.y) * during,
         radius + this.radius,
       );
-      if (share <= 1 && begin + units * share <= this.#last.units)
-        this.#ending = { units: begin + units * share, why: "hit", target: id };
+      const touchUnits = begin + units * share;
+      if (!(share <= 1 && touchUnits <= this.#last.units)) continue;
+      const center = lerp(before, now, passed + during * share);
+      if (!(this.#wall && isWalledOff(this.#wall.grid, this, touchUnits, center)))
+        this.#ending = { units: touchUnits, why: "hit", target: id };
     }
   }
 

@@ -76,6 +76,17 @@ test("one who leans on a wall can shoot along it and away from it, but not throu
   expect(room.story().slice(3)).toEqual(["ends wall 240", "ends range 200", "ends range 240"]);
 });
 
+test("a wide shot that juts through the wall on which its shooter leans hits nobody behind it", async () => {
+  const { world, room, join, npc } = await scene();
+  npc("behind", 31, 3);
+  npc("beside", 29, 7);
+  const ada = await join("Ada", { at: [29, 1], arrow: { radius: 14 } }, LAG);
+  ada.shoot("arrow", { x: 0, y: 1 });
+  await world.step(20);
+  expect(room.story()).toEqual(["shot Ada 236", "hits beside 236", "ends hit 236"]);
+  expect(room.actors.get(ada.seen.at(-1).target).entity.name).toBe("beside");
+});
+
 test("it passes the team and the hidden, and one that pierces hits each once, in order", async () => {
   const { world, room, join, npc } = await scene();
   npc("friend", 14, 4).setTeam("red");
