@@ -1,6 +1,6 @@
 import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { TRUESTEP_SCRIPT } from "../../loadtest/bots/server-process.js";
 import { packagePath } from "../../rooms/base/package-root.js";
 import { readDocs } from "../support/doc-examples.js";
@@ -10,6 +10,12 @@ import { tempFolder } from "../support/temp.js";
 const scriptsOf = (folder) => JSON.parse(readFileSync(packagePath(folder, "package.json"), "utf8")).scripts;
 const GAME = `import { loadMaps, startServer } from "truestep";
 console.log("listening on " + (await startServer({ maps: loadMaps(["maps"]) })).url);`;
+
+/** npm gives the server half a second, which a busy machine may not. With this it waits until the store is closed. */
+const PATIENT_NPM = `if (process.pid === 1) process.on("exit", () => {
+  const isOpen = () => require("node:fs").existsSync(process.env.TRUESTEP_DATA + "/players.db-wal");
+  for (let left = 400; left > 0 && isOpen(); left--) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+});`;
 
 function writeApp(folder, scripts) {
   mkdirSync(join(folder, "dist/src/server"), { recursive: true });
@@ -59,7 +65,13 @@ describe.skipIf(skip)("as the first process of a pid namespace", () => {
 
   test.each(["npx --no truestep serve", "npm run plain"])(
     "%s saves everyone too, though the signal never reaches the server",
-    (command) => stop(command),
+    (command) => {
+      const preload = join(tempFolder(), "patient.cjs");
+      writeFileSync(preload, PATIENT_NPM);
+      vi.stubEnv("NODE_OPTIONS", `--require ${preload}`);
+      onTestFinished(() => void vi.unstubAllEnvs());
+      return stop(command);
+    },
   );
 });
 

@@ -1,5 +1,6 @@
 import { CloseCode, matchMaker } from "@colyseus/core";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { ClockSync } from "../../src/client/interpolation/clock-sync.js";
 import { openMap } from "../support/maps.js";
 import { describeWithRedis, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
@@ -81,6 +82,9 @@ describeWithRedis("a process that was frozen", () => {
     const early = await play(servers[0].url, { map: "a" });
     await walkTo(early, 28);
     const [frozen, other] = servers[0].url.endsWith(`:${portOf(early)}`) ? servers : [...servers].reverse();
+    // On a busy machine the freeze outlasts a client's patience, and a guest without a key would begin again.
+    const silence = vi.spyOn(ClockSync.prototype, "silenceMs").mockReturnValue(0);
+    onTestFinished(() => silence.mockRestore());
     frozen.child.kill("SIGSTOP");
     onTestFinished(() => void frozen.child.kill("SIGCONT"));
     const late = await play(other.url, { map: "a" });

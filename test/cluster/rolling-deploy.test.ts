@@ -66,7 +66,7 @@ describeWithRedis("processes with different maps", () => {
     await fresh.stop("SIGTERM");
     const { room } = await until(() => joinAt(old.url, "a", { guestKey }).catch(() => {}));
     expect(room.name).toBe("a");
-    expect(old.output.stderr).toContain("saved on a map that is gone");
+    await until(() => old.output.stderr.includes("saved on a map that is gone"));
     expect(await run(redis, ["HLEN", "truestep:catalogs"], ["HLEN", "truestep:heartbeats"])).toEqual([1, 1]);
   });
 
@@ -116,6 +116,6 @@ describeWithRedis("processes with different maps", () => {
     await expect(joinAt(other.url, "broken")).rejects.toThrow(
       /^"broken" could not be opened; try again shortly$/,
     );
-    expect(other.output.stderr).toContain("db.internal refused");
+    await until(() => other.output.stderr.includes("db.internal refused"));
   });
 });

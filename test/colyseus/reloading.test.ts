@@ -107,7 +107,9 @@ function gameFolder(mounting, main) {
     },
     edit(edition) {
       const file = join(folder, "rooms.js");
-      writeFileSync(file, readFileSync(file, "utf8").replace(/edition \d/, `edition ${edition}`));
+      const text = readFileSync(file, "utf8").replace(/edition \d/, `edition ${edition}`);
+      // Emptying the file first would be a change of its own, for which Vite may reload too.
+      writeFileSync(file, text, { flag: "r+" });
     },
   };
 }
@@ -205,5 +207,7 @@ test("a world that Vite cannot reload opens again, and says how to make it reloa
   await nextEvent(player, "status", (status) => status === "reconnecting");
   await until(() => player.status === "connected");
   expect(await player.room.request("report")).toMatchObject({ edition: "edition 1", engines: 1 });
-  expect(server.output.stdout + server.output.stderr).toContain("call mountWorld at the top level");
+  await until(() =>
+    (server.output.stdout + server.output.stderr).includes("call mountWorld at the top level"),
+  );
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { describeWithRedis, testRedis } from "../support/redis.js";
 import { freePort } from "../support/redis-server.js";
-import { testServer } from "../support/server.js";
+import { testServer, until } from "../support/server.js";
 import { maps } from "./support.js";
 
 // A request that is answered twice leaves an unhandled rejection, which fails the run.
@@ -21,7 +21,9 @@ describeWithRedis("a cluster's process that is starting", () => {
         if (status) statuses.add(status);
       }
     };
-    await Promise.all([testServer({ maps, port, redis: redis.url }), poll(), poll(), poll()]);
+    // The start may otherwise be over before the first request.
+    const express = () => until(() => statuses.size > 0);
+    await Promise.all([testServer({ maps, port, redis: redis.url, express }), poll(), poll(), poll()]);
     expect([...statuses]).toEqual([503, 200]);
   });
 });
