@@ -1,7 +1,5 @@
 import { positionByPart } from "../../shared/map/parts.js";
 import { cellOf } from "../../shared/math/geometry.js";
-import { stepStartAt } from "../../shared/movement/stepping.js";
-import { lastWaypoint } from "../../shared/movement/track.js";
 import { TICK_MS } from "../../shared/time/ticks.js";
 import type { RoomAddress } from "../matchmaking/local-rooms.js";
 import type { LiveRecord } from "../players/live-record.js";
@@ -9,15 +7,13 @@ import type { BoundTravel } from "../players/ticket.js";
 import type { Zone } from "../zone/zone.js";
 import type { ZoneActor } from "../zone/zone-actor.js";
 
-/** A player as they would come back. Leaving cuts no push short, and nobody comes back onto the portal that they took. */
+/** A player as they would come back. Nobody comes back onto the portal that they took. */
 export function recordOf(zone: Zone, actor: ZoneActor, unixMs: number, travel?: BoundTravel): LiveRecord {
   const { tick } = zone.simulation;
   const { body, rootEndTick } = actor;
-  const { track, lastDashTick } = body.motion;
-  const now = body.now(tick);
-  // The end of a step that has only begun would be ground gained for nothing.
-  const own = body.ground.steps ? stepStartAt(track, tick) : now;
-  const place = actor.beingPushed ? lastWaypoint(track) : (travel && actor.beforePortal) || own;
+  const { lastDashTick } = body.motion;
+  const own = actor.placeOnLeaving;
+  const place = (travel && actor.beforePortal) || own;
   const cell = cellOf(place);
   // A spread would give each record a hidden class of its own.
   const { map, x, y } = positionByPart(zone.map, place);
@@ -25,7 +21,7 @@ export function recordOf(zone: Zone, actor: ZoneActor, unixMs: number, travel?: 
     map,
     x,
     y,
-    allowance: now.allowance,
+    allowance: own.allowance,
     savedAtMs: unixMs,
     sinceDashMs: lastDashTick === undefined ? undefined : (tick - lastDashTick) * TICK_MS,
     shotCooldownsMs: actor.shotCooldownsMs,
