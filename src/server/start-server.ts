@@ -4,6 +4,7 @@ import type { Express } from "express";
 import { resolveLimits } from "../../rooms/base/limits.js";
 import { createLog, throttled } from "../../rooms/base/log.js";
 import { systemClock } from "../../rooms/base/system-clock.js";
+import { prepareForcedClose } from "../../rooms/colyseus/forced-close.js";
 import { cancelUnusedSeats } from "../../rooms/colyseus/seats.js";
 import { hasOwnOnAuth } from "../../rooms/matchmaking/identity.js";
 import { type MountedWorld, mountWorld, type WorldOptions } from "../../rooms/mount.js";
@@ -126,10 +127,16 @@ export async function startServer(given: ServerOptions): Promise<RunningServer> 
       gracefullyShutdown: false,
     });
     undo.push(async () => {
-      const rooms = [...(world?.host.rooms ?? [])].map(({ roomId }) => matchMaker.getLocalRoomById(roomId));
-      for (const room of rooms) if (room) cancelUnusedSeats(room);
+      const rooms = [...(world?.host.rooms ?? [])].flatMap(
+        ({ roomId }) => matchMaker.getLocalRoomById(roomId) ?? [],
+      );
+      for (const room of rooms) cancelUnusedSeats(room);
+      const forcedCloses = rooms.map(prepareForcedClose);
       await withDeadline(systemClock, colyseus.gracefullyShutdown(false), ROOMS_CLOSE_MS, "a room").catch(
-        (err) => log.warn({ err }, "stopping without waiting for every room to close"),
+        (err) => {
+          log.warn({ err }, "stopping without waiting for every room to close");
+          return Promise.allSettled(forcedCloses.map((closeRoom) => closeRoom()));
+        },
       );
       await world?.close();
     });

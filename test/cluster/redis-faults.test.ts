@@ -9,6 +9,7 @@ import { packagePath } from "../../rooms/base/package-root.js";
 import { HEARTBEATS_KEY, leaseTopic, roomIndexKey } from "../../rooms/cluster/keys.js";
 import { placeOf } from "../../rooms/cluster/room-index.js";
 import { RESTORE } from "../../rooms/players/player-store.js";
+import { openSqliteStore } from "../../src/index.js";
 import { describeWithRedis, keepBusy, run, testRedis } from "../support/redis.js";
 import { testServer, until } from "../support/server.js";
 import { tempFolder } from "../support/temp.js";
@@ -252,22 +253,42 @@ describeWithRedis("when Redis fails", () => {
   test.each([
     ["away", (redis) => redis.kill()],
     ["frozen", (redis) => redis.signal("SIGSTOP")],
-  ])("a server that is closed while it is %s lets its process end", async (_, trouble) => {
-    const [redis, cwd] = [await testRedis(), tempFolder()];
-    writeFileSync(
-      join(cwd, "game.mjs"),
-      `import { loadMaps, startServer } from "${pathToFileURL(packagePath("dist/src/index.js"))}";
+  ])(
+    "a server that is closed while it is %s closes its rooms, and lets its process end",
+    async (_, trouble) => {
+      const [redis, cwd] = [await testRedis(), tempFolder()];
+      writeFileSync(
+        join(cwd, "game.mjs"),
+        `import { loadMaps, MapRoom, openSqliteStore, startServer } from "${pathToFileURL(packagePath("dist/src/index.js"))}";
       const [, , folder, redis] = process.argv;
-      const server = await startServer({ maps: loadMaps([folder]), redis, port: 0, handleSignals: false });
+      class room extends MapRoom {
+        async onReady() {
+          this.saved.setData([]);
+          await this.saved.save();
+        }
+        onExit() {
+          this.saved.setData([...this.saved.data, "exit"]);
+        }
+        onDispose() {
+          this.saved.setData([...this.saved.data, "dispose"]);
+          super.onDispose();
+        }
+      }
+      const [maps, store] = [loadMaps([folder]), await openSqliteStore(".")];
+      const server = await startServer({ maps, room, store, redis, port: 0, handleSignals: false });
       process.once("SIGTERM", server.close);
       console.log("listening on " + server.url);`,
-    );
-    const server = launchServer("game.mjs", [corridors("a"), redis.url], { cwd });
-    onTestFinished(() => server.stop("SIGKILL"));
-    await server.listening;
-    await trouble(redis);
-    expect(await server.stop("SIGTERM"), server.output.stderr).toEqual({ code: 0, signal: null });
-  });
+      );
+      const server = launchServer("game.mjs", [corridors("a"), redis.url], { cwd });
+      onTestFinished(() => server.stop("SIGKILL"));
+      const client = await joinAt(await server.listening, "a");
+      await trouble(redis);
+      expect(await server.stop("SIGTERM"), server.output.stderr).toEqual({ code: 0, signal: null });
+      const store = await openSqliteStore(cwd);
+      const { record } = await store.load('room:["a",1]').finally(() => store.close());
+      expect([(await until(() => client.left)).code, record.data]).toEqual([4001, '["exit","dispose"]']);
+    },
+  );
 
   test("restarting empty under joins on two processes leaves one room", async () => {
     const redis = await testRedis();

@@ -76,6 +76,20 @@ test("dev-mode.ts: every room is listed for restoring, with no way to decline", 
   expect(await matchMaker.presence.hget("roomhistory", roomId)).toContain("stock_room");
 });
 
+test("forced-close.ts: onDispose waits for the driver", async () => {
+  const { room } = await joined();
+  const order = [];
+  const remove = matchMaker.driver.remove.bind(matchMaker.driver);
+  vi.spyOn(matchMaker.driver, "remove").mockImplementation(async (roomId) => {
+    await new Promise(setImmediate);
+    order.push("driver");
+    return remove(roomId);
+  });
+  room.onDispose = () => order.push("onDispose");
+  await room.disconnect();
+  expect([order[0], order.includes("onDispose")]).toEqual(["driver", true]);
+});
+
 test("game-timestep.ts: a room's second timestep ends its first", () => {
   vi.useFakeTimers();
   const [room, first, second] = [new Room(), vi.fn(), vi.fn()];
