@@ -11,6 +11,8 @@ const POLL_MS = 100;
 const RESTORE_TIMEOUT_MS = 3000;
 const MAX_POLLS = 100;
 const MAX_READS = 5;
+/** While a process restores, its heartbeat is this much lower: far below any that the others remember. */
+const RESTORING_BEATS = 1e6;
 
 /**
  * This process's place in the cluster, which may be a cluster of one. Its heartbeat tells the others that it
@@ -108,9 +110,7 @@ export class Membership {
 
   async #beat(): Promise<void> {
     const { directory } = this;
-    const count = await matchMaker.presence.hincrby(HEARTBEATS_KEY, matchMaker.processId, 1);
-    if (count > this.#count) this.#count = count;
-    else await this.#restore();
+    if (!(await this.#raise(1))) await this.#restore();
     await directory.refresh();
     await directory.countSilence();
     if (this.#announcedRevision !== directory.catalogRevision) await this.#announce();
@@ -118,8 +118,18 @@ export class Membership {
       throw new Error("this process's subscriptions are lost");
   }
 
+  /** Resolves to false if Redis had lost the heartbeat, or had an older one. */
+  async #raise(beats: number): Promise<boolean> {
+    const count = await matchMaker.presence.hincrby(HEARTBEATS_KEY, matchMaker.processId, beats);
+    if (count <= this.#count) return false;
+    this.#count = count;
+    return true;
+  }
+
+  /** It ends by raising the heartbeat, not by setting it, so another loss meanwhile leaves it behind. */
   async #restore(): Promise<void> {
     this.#log.warn({}, "Redis may have lost data; writing this process's rooms and players again");
+    await matchMaker.presence.hset(HEARTBEATS_KEY, matchMaker.processId, `${this.#count - RESTORING_BEATS}`);
     const players = withDeadline(this.#clock, this.#restorePlayers(), RESTORE_TIMEOUT_MS, "the player store");
     await Promise.all([
       // Saving goes on trying by itself, and a store that stays away must not hold up the whole cluster.
@@ -129,8 +139,7 @@ export class Membership {
       matchMaker.stats.persist(true),
       this.#announce(),
     ]);
-    await matchMaker.presence.hset(HEARTBEATS_KEY, matchMaker.processId, `${this.#count + 1}`);
-    this.#count++;
+    await this.#raise(RESTORING_BEATS + 1);
   }
 
   async #announce(): Promise<void> {

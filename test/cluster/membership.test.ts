@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
-import { CATALOGS_KEY, HEARTBEATS_KEY } from "../../rooms/cluster/keys.js";
+import { matchMaker } from "@colyseus/core";
+import { expect, test, vi } from "vitest";
+import { CATALOGS_KEY, HEARTBEATS_KEY, roomIndexKey } from "../../rooms/cluster/keys.js";
 import { PROTOCOL_VERSION } from "../../shared/protocol/version.js";
 import { describeWithRedis, run, testRedis } from "../support/redis.js";
 import { testServer } from "../support/server.js";
@@ -26,6 +27,26 @@ describeWithRedis("a process in a cluster", () => {
     for (const name of names) await leaveTraces(redis, name);
     const { host } = await testServer({ maps, redis: redis.url });
     expect(names.map((name) => host.membership.directory.has(name))).toEqual(names.map(() => waits));
+  });
+
+  test("does not count as restored if Redis loses data again while it writes", async () => {
+    const redis = await testRedis();
+    const server = await testServer({ maps, redis: redis.url });
+    await server.join();
+    const { membership, upkeep } = server.host;
+    const { rooms } = membership.directory;
+    // It would mend the index within a second, in which another process may open the map again.
+    upkeep.stop();
+    await upkeep.runNow();
+    vi.spyOn(rooms, "restore").mockImplementationOnce(async () => {
+      await rooms.restore();
+      await run(redis, ["FLUSHALL"]);
+    });
+    await run(redis, ["FLUSHALL"]);
+    await membership.untilRestored();
+    expect(await run(redis, ["HLEN", roomIndexKey(matchMaker.processId)], ["HLEN", "roomcaches"])).toEqual([
+      1, 1,
+    ]);
   });
 
   test("reads again if Redis loses data during a read, and gives up if it always does", async () => {
