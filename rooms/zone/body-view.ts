@@ -1,7 +1,14 @@
 import { canWalk } from "../../shared/map/line.js";
 import type { Cell, Point } from "../../shared/math/geometry.js";
-import { placeAhead } from "../../shared/movement/bump.js";
-import { clampPace, isWalkedRootedAt, type Motion, paceAt, pushAt } from "../../shared/movement/motion.js";
+import { bumpAhead } from "../../shared/movement/bump.js";
+import {
+  clampPace,
+  isWalkedRootedAt,
+  type Motion,
+  paceAt,
+  pushAt,
+  standpoint,
+} from "../../shared/movement/motion.js";
 import { stepEndAt, stepStartAt } from "../../shared/movement/stepping.js";
 import { lastWaypoint, type Waypoint } from "../../shared/movement/track.js";
 import type { Body } from "../../shared/simulation/body.js";
@@ -80,8 +87,9 @@ export class BodyView {
   placeAt(tick: number, motion: Motion = this.body.motion): Point {
     const { body } = this;
     const { solids, tick: nowTick } = this.#simulation;
-    const isHeld = solids && ((x: number, y: number) => solids.holderAt(x, y, body) !== undefined);
-    return placeAhead(body.ground, isHeld, motion, nowTick, tick);
+    const bump = solids && bumpAhead(body.ground, solids.heldTestFor(body), motion, nowTick, tick);
+    const { x, y } = bump?.at ?? standpoint(body.ground, motion, tick);
+    return { x, y };
   }
 
   /** Where it comes back if it leaves now, and with what allowance. Leaving cuts no push short, and gains no ground. */

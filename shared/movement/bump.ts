@@ -5,7 +5,7 @@ import { lineBlocked } from "../map/line.js";
 import { afterSteps, stepsBetween, stepTowards } from "../map/steps.js";
 import { along, type Cell, cellOf, directionOf, distance, type Point, samePlace } from "../math/geometry.js";
 import { clearUnits, unfinished } from "./dash-or-push.js";
-import { type Motion, standpoint, withChanges } from "./motion.js";
+import { type Motion, withChanges } from "./motion.js";
 import { outsetAt } from "./stepping.js";
 import { indexAfter, lastWaypoint, nextWaypoint, type Waypoint } from "./track.js";
 
@@ -41,24 +41,23 @@ export function firstBump(
   return undefined;
 }
 
-/** Where the motion is at `untilTick`, or is stopped before then if the cells that are held at `fromTick` stay so. */
-export function placeAhead(
+/** As `firstBump`, but leg by leg and with no tick, so `untilTick` may be far off or between two ticks. */
+export function bumpAhead(
   ground: Ground,
-  isHeld: HeldTest | undefined,
+  isHeld: HeldTest,
   motion: Motion,
   fromTick: number,
   untilTick: number,
-): Point {
+): Bump | undefined {
   const turns = motion.track.map(({ tick }) => tick).filter((tick) => tick > fromTick && tick < untilTick);
   let from = outsetAt(ground, motion, fromTick);
   for (const tick of [...turns, untilTick]) {
     const to = outsetAt(ground, motion, tick);
-    const bump = isHeld && bumpOf(ground, isHeld, from, to);
-    if (bump) return bump.at;
+    const bump = bumpOf(ground, isHeld, from, to);
+    if (bump) return bump;
     from = to;
   }
-  const { x, y } = standpoint(ground, motion, untilTick);
-  return { x, y };
+  return undefined;
 }
 
 /** The motion that follows `kept`, and ends at the bump within the next tick. A push keeps control as long as the game said. */

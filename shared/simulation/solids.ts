@@ -1,4 +1,4 @@
-import { cellKey, cellsUnder } from "../map/held-cells.js";
+import { cellKey, cellsUnder, type HeldTest } from "../map/held-cells.js";
 import { canWalk, pointBlocked } from "../map/line.js";
 import { afterSteps } from "../map/steps.js";
 import { type Cell, cellOf, GRID_SIZE, length, type Point, samePlace } from "../math/geometry.js";
@@ -54,6 +54,10 @@ export class Solids {
   holderAt(x: number, y: number, except?: Body): Body | undefined {
     const holders = this.#holders.get(cellKey(x, y));
     return holders && (holders[0] === except ? holders[1] : holders[0]);
+  }
+
+  heldTestFor(walker: Body): HeldTest {
+    return (x, y) => this.holderAt(x, y, walker) !== undefined;
   }
 
   /** Takes in a body just as it is. */
@@ -114,7 +118,7 @@ export class Solids {
 
   /** Whoever is about to step off a cell in the way goes first, so that a queue moves as one. */
   #bumpOf(walker: Body, from: Point, to: Point, tick: number, depth: number): Bump | undefined {
-    const isHeld = (x: number, y: number): boolean => this.holderAt(x, y, walker) !== undefined;
+    const isHeld = this.heldTestFor(walker);
     for (;;) {
       // The whole way is looked at again, since they may have stepped onto another part of it.
       const bump = bumpOf(walker.ground, isHeld, from, to);
